@@ -1,0 +1,71 @@
+cmake_minimum_required(VERSION 3.22)
+project(spank-site-policy VERSION 1.0.0 LANGUAGES C CXX
+  DESCRIPTION "Submit-time job policy for Slurm, from one TOML file")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+set(SLURM_ROOT "" CACHE PATH "Prefix of the Slurm to build for, if not the system's")
+option(SITE_POLICY_STATIC
+  "Link the C++ libraries into each binary, which saves every submission about 2 ms" ON)
+option(SITE_POLICY_WERROR "Treat warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+include(GNUInstallDirs)
+
+find_path(SLURM_INCLUDE_DIR slurm/spank.h HINTS ${SLURM_ROOT}/include REQUIRED)
+file(STRINGS ${SLURM_INCLUDE_DIR}/slurm/slurm_version.h slurm_version
+  REGEX "^#define SLURM_VERSION_NUMBER")
+string(REGEX MATCH "0x[0-9a-fA-F]+" slurm_version "${slurm_version}")
+math(EXPR SLURM_YEAR "${slurm_version} >> 16")
+math(EXPR SLURM_MONTH "(${slurm_version} >> 8) & 255")
+string(REGEX REPLACE "\\.([0-9])$" ".0\\1" SLURM_RELEASE "${SLURM_YEAR}.${SLURM_MONTH}")
+message(STATUS "Building for Slurm ${SLURM_RELEASE}")
+
+if(SITE_POLICY_STATIC)
+  find_library(BOOST_OPTIONS_ARCHIVE libboost_program_options.a)
+  if(BOOST_OPTIONS_ARCHIVE)
+    set(Boost_USE_STATIC_LIBS ON)
+  endif()
+endif()
+find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Lua 5.4 EXACT REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+
+# What every target of the project is compiled and linked with.
+add_library(common INTERFACE)
+target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_options(common INTERFACE -Wall -Wextra -Wshadow -Wconversion
+  -Wno-missing-field-initializers -ffunction-sections -fdata-sections
+  $<$<BOOL:${SITE_POLICY_WERROR}>:-Werror>)
+target_link_options(common INTERFACE LINKER:--gc-sections LINKER:--as-needed)
+if(SITE_POLICY_STATIC)
+  target_link_libraries(common INTERFACE fmt::fmt-header-only)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
+    OUTPUT_VARIABLE runtime_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
+  if(IS_ABSOLUTE ${runtime_archive})
+    target_link_options(common INTERFACE -static-libstdc++ -static-libgcc)
+  endif()
+else()
+  target_link_libraries(common INTERFACE fmt::fmt)
+endif()
+
+add_subdirectory(parser)
+add_subdirectory(spank)
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

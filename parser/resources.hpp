@@ -1,0 +1,24 @@
+// Lists of counted things: --gres, the --gpus options, --tres-per-task and --licenses.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parser/units.hpp"
+
+namespace spolicy {
+
+struct Resource {
+  std::string name;
+  std::optional<std::string> type;
+  Count count = 1;
+  std::string text;  // The element as written.
+};
+
+// "none" is an empty list. Elements that Slurm's controller would refuse are kept, with count 1.
+std::vector<Resource> parse_gres(std::string_view text);
+std::vector<Resource> parse_licenses(std::string_view text);
+
+}  // namespace spolicy

@@ -1,0 +1,24 @@
+// Small operations on ASCII text, none of which depends on the locale.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace spolicy {
+
+// Empty pieces are left out.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(std::span<const std::string> pieces, std::string_view separator);
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view left, std::string_view right);
+
+// Insertions, deletions, changes and swaps of neighbours between two short words.
+std::size_t edit_distance(std::string_view left, std::string_view right);
+// The candidate that `word` is most likely a slip for, if any is close.
+std::optional<std::string> nearest(std::string_view word, std::span<const std::string> candidates);
+
+}  // namespace spolicy

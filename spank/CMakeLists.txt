@@ -1,0 +1,3 @@
+add_subdirectory(policy)
+
+add_subdirectory(host)

@@ -1,0 +1,48 @@
+// The names that a policy may use for what it knows of a job.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "spank/policy/site.hpp"
+#include "spank/policy/value.hpp"
+
+namespace spolicy {
+
+class Job;
+
+// One row of the table of facts.
+struct FactRow {
+  std::string_view name;  // A family ends in a dot: "gres.".
+  Type type;
+  std::string_view meaning;
+  // The options that bear on it, separated by spaces, the one to suggest first.
+  std::string_view options;
+  // A fact that comes straight from the Site has a question; any other has a reader.
+  std::optional<Question> question;
+  std::optional<Value> (*read)(Job& job, std::string_view key) = nullptr;
+};
+std::span<const FactRow> all_facts();
+
+// A name, resolved.
+struct Fact {
+  enum class Kind : std::uint8_t {
+    given,   // "--time": the option as the user gave it.
+    option,  // "comment": the option after the rewrites.
+    row,     // "gpus", "gres.fpga": a row of the table.
+  };
+  std::string name;
+  Kind kind = Kind::row;
+  Type type = Type::text;
+  std::string key;  // The option's long name without dashes, or the member of a family.
+  const FactRow* row = nullptr;
+};
+
+using FactValues = std::map<std::string, Value, std::less<>>;
+
+}  // namespace spolicy

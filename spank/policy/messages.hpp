@@ -1,0 +1,38 @@
+// What users and administrators read. All of it is valid UTF-8 without control characters.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "spank/policy/decide.hpp"
+
+namespace spolicy {
+
+struct Presentation {
+  // "sbatch" starts each message with "sbatch: error: ". Empty in the controller, whose lines the
+  // commands label themselves.
+  std::string_view program;
+  OnError on_error = OnError::allow;
+  // Whether an accepted job is told of warnings, notes and faults.
+  bool notices = true;
+  bool colour = false;
+};
+
+// All that a gate prints: whole lines, or nothing. A refusal ends with a line that sums it up.
+// For a fault before any decision, pass a Decision that holds only that fault.
+std::string render_decision(const Decision& decision, const Submission& submission,
+                            const Policy& policy, const Presentation& presentation);
+
+// With the policy's line underlined. `severity` is "error" or "warning".
+std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity, bool colour);
+
+// For --site-rules.
+std::string describe_policy(const Policy& policy);
+
+// For --site-check and `spolicy explain`: options, facts, each rule's outcome, then the messages
+// and the verdict. It needs a Decision that lists its facts.
+std::string explain_decision(const Decision& decision, const Submission& submission,
+                             const Policy& policy, const Presentation& presentation);
+
+}  // namespace spolicy

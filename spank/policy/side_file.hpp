@@ -1,0 +1,39 @@
+// A file that the policy names: a list, or the site's Lua.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_set>
+#include <variant>
+
+#include "spank/policy/diagnostic.hpp"
+#include "spank/policy/site.hpp"
+
+namespace spolicy {
+
+using FileText = std::variant<std::string, Failure>;
+using FileReader = std::function<FileText(const std::string& path)>;
+
+// Read when first needed, since most jobs reach few of a policy's lists.
+class SideFile {
+ public:
+  SideFile(std::string path, Location named_at, FileReader read);
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const Location& named_at() const { return named_at_; }
+
+  // These throw RuleFault if the file cannot be read.
+  [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] bool has_line(std::string_view wanted, bool ignore_case) const;
+
+ private:
+  std::string path_;
+  Location named_at_;
+  FileReader read_;
+  mutable std::optional<FileText> content_;
+  mutable int searches_ = 0;
+  mutable std::unordered_multiset<std::string> index_;
+};
+
+}  // namespace spolicy

@@ -1,0 +1,26 @@
+// A Site whose answers are written down: by a [[test]], by --fact, or in an audit line.
+#pragma once
+
+#include <string_view>
+
+#include "spank/policy/fact.hpp"
+#include "spank/policy/site.hpp"
+
+namespace spolicy {
+
+// Answers from `facts`. There, "partition", "account" and "qos" are the cluster's defaults.
+class StatedSite final : public Site {
+ public:
+  // What is not stated is asked of `rest`, or is absent without one.
+  explicit StatedSite(FactValues facts, Site* rest = nullptr);
+  Answer ask(Question question, std::string_view key) override;
+
+ private:
+  FactValues facts_;
+  Site* rest_;
+};
+
+// Whether stating this fact has any effect.
+bool can_be_stated(const Fact& fact);
+
+}  // namespace spolicy
