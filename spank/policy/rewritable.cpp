@@ -1,0 +1,32 @@
+#include "spank/policy/rewritable.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "parser/text.hpp"
+
+namespace spolicy {
+namespace {
+
+struct Unrewritable {
+  std::string_view options;  // Separated by spaces.
+  std::string_view reason;
+};
+
+constexpr std::array unrewritable = {
+    Unrewritable{"help usage version autocomplete", "it asks for no job"},
+    Unrewritable{"wrap ignore-pbs", "it decides what Slurm reads as the script"},
+    Unrewritable{"jobid het-group pack-group", "it names a job that exists already"},
+};
+
+}  // namespace
+
+std::optional<std::string_view> why_not_rewritable(std::string_view option, Change /*change*/) {
+  for (const Unrewritable& row : unrewritable) {
+    const auto names = split(row.options, ' ');
+    if (std::find(names.begin(), names.end(), option) != names.end()) return row.reason;
+  }
+  return std::nullopt;
+}
+
+}  // namespace spolicy
