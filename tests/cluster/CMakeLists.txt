@@ -1,0 +1,10 @@
+# Each file in plugins/ is a SPANK plugin of the same name, for the cluster tests to load.
+file(GLOB sources CONFIGURE_DEPENDS plugins/*.c plugins/*.cpp)
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_library(${name} MODULE ${source})
+  set_target_properties(${name} PROPERTIES PREFIX ""
+    C_VISIBILITY_PRESET default CXX_VISIBILITY_PRESET default)
+  target_include_directories(${name} SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})
+  target_link_libraries(${name} PRIVATE common ${CMAKE_DL_LIBS})
+endforeach()

@@ -1,0 +1,180 @@
+"""munged, slurmctld and slurmd, with their own key, ports and folder."""
+
+import contextlib
+import itertools
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from . import site
+from .build import public_folder, slurm_release
+from .client import Client
+from .process import Daemon, free_port, wait_for
+from .records import parse_records
+
+_ACTIVE = {"PENDING", "CONFIGURING", "RUNNING", "COMPLETING"}
+
+
+class Cluster:
+    """`with Cluster(...) as cluster:` starts it, and afterwards leaves no process and no file.
+
+    conf       Lines to add to slurm.conf. One replaces the usual line with the same key.
+    plugstack  The lines of the daemons' plugstack.conf; see plugin_line.
+    files      Files to put beside slurm.conf, such as job_submit.lua or site-policy.toml.
+    prolog, epilog  The text of a script for slurmd to run.
+    slurmd     False saves time where no job has to run.
+
+    `server` is the Client that shares the daemons' configuration, and `admin` is one with no
+    plugin. `controller` and `node` are the Daemons, with `pid`, `alive()` and `output()`.
+    """
+
+    def __init__(
+        self,
+        *,
+        conf: Sequence[str] = (),
+        plugstack: Sequence[str] = (),
+        files: Mapping[str, str] | None = None,
+        prolog: str | None = None,
+        epilog: str | None = None,
+        slurmd: bool = True,
+    ) -> None:
+        self.folder = public_folder("spolicy-")
+        self.controller_port = free_port()
+        self.munge_socket = self.folder / "munge.socket"
+        self._with_slurmd = slurmd
+        self._daemons: list[Daemon] = []
+        self._numbers = itertools.count()
+        scripts = {name: text for name, text in [("Prolog", prolog), ("Epilog", epilog)] if text}
+        lines = [*conf, *(f"{name}={self.folder}/etc/{name}" for name in scripts)]
+        usual = site.slurm_conf(self.folder, self.controller_port, free_port())
+        self._conf = _overridden(usual, lines)
+        self.server = Client(self.folder, self._conf, plugstack)
+        self.admin = self.client()
+        usual_files = site.daemon_files(self.server.etc, slurm_release())
+        for name, text in {**usual_files, **(files or {})}.items():
+            self.server.write_etc(name, text)
+        for name, text in scripts.items():
+            self.server.write_etc(name, text, 0o755)
+
+    def __enter__(self) -> "Cluster":
+        try:
+            self.start_munge()
+            self.start_controller()
+            if self._with_slurmd:
+                self._start_node()
+        except BaseException:
+            self._remove()
+            raise
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            if self._with_slurmd and self.controller.alive():
+                self.cancel_jobs()
+        finally:
+            self._remove()
+
+    def client(
+        self,
+        *plugstack: str,
+        conf: Sequence[str] = (),
+        policy: str = "",
+        cli_filter: str | None = None,
+    ) -> Client:
+        """A submitting host with its own plugstack.conf lines, slurm.conf lines and policy.
+
+        `cli_filter` is the text of a cli_filter.lua. With no arguments it is bare Slurm.
+        conf=[f"SlurmctldPort={free_port()}", "MessageTimeout=1"] finds the controller down.
+        """
+        lines = [*conf, *(["CliFilterPlugins=lua"] if cli_filter else [])]
+        folder = self.folder / f"client{next(self._numbers)}"
+        client = Client(folder, _overridden(self._conf, lines), plugstack)
+        client.write_policy(policy)
+        if cli_filter:
+            client.write_etc("cli_filter.lua", cli_filter)
+        return client
+
+    def start_daemon(self, *words: str | Path, env: Mapping[str, str] | None = None) -> Daemon:
+        """Runs a foreground server, such as slurmdbd, under this slurm.conf until the end."""
+        log = self.folder / f"{Path(words[0]).name}.log"
+        daemon = Daemon(words, log, {"SLURM_CONF": str(self.server.slurm_conf), **(env or {})})
+        self._daemons.append(daemon)
+        return daemon
+
+    def start_munge(self) -> None:
+        """Call it before `with` only to start a server that slurmctld needs."""
+        if self.munge_socket.exists():
+            return
+        key = self.folder / "munge.key"
+        key.touch(0o600)
+        key.write_bytes(os.urandom(128))
+        self.start_daemon(
+            "munged",
+            "--foreground",
+            "--force",
+            f"--key-file={key}",
+            f"--socket={self.munge_socket}",
+            f"--pid-file={self.folder}/munged.pid",
+            f"--seed-file={self.folder}/munged.seed",
+        ).wait_until(self.munge_socket.exists)
+
+    def start_controller(self) -> None:
+        (self.folder / "state").mkdir(exist_ok=True)
+        self.controller = self.start_daemon("slurmctld", "-D", "-i")
+        self.controller.wait_for_port(self.controller_port)
+        self.controller.wait_until(lambda: self.admin.run("scontrol show partition").stdout)
+
+    def stop_controller(self) -> None:
+        """Jobs survive until start_controller."""
+        self.controller.stop()
+
+    def show(self, *what: str | int) -> list[dict[str, str]]:
+        """The records of `scontrol show`, such as show("node", HOST)."""
+        shown = self.admin.run(["scontrol", "show", *map(str, what)], check=True)
+        return parse_records(shown.stdout)
+
+    def job(self, job_id: int | str) -> dict[str, str]:
+        """A job's record, such as job(7)["TimeLimit"]. show("job", 7) gives every component."""
+        return self.show("job", job_id)[0]
+
+    def job_ids(self) -> list[int]:
+        """Every job that the controller has a record of, ended or not."""
+        listed = self.admin.run("squeue -h -t all -o %A", check=True)
+        return sorted(map(int, listed.stdout.split()))
+
+    def wait(self, job_id: int | str) -> dict[str, str]:
+        """Waits for a job to end, and gives its record."""
+        wait_for(lambda: self.job(job_id)["JobState"] not in _ACTIVE, f"the end of job {job_id}")
+        return self.job(job_id)
+
+    def output(self, job_id: int | str) -> str:
+        """Waits for a batch job to end, and gives what it printed."""
+        return Path(self.wait(job_id)["StdOut"]).read_text(errors="surrogateescape")
+
+    def cancel_jobs(self) -> None:
+        """Ends every job, and waits until this host runs none."""
+        if ids := self.admin.run("squeue -h -o %F").stdout.split():
+            self.admin.run(["scancel", "--quiet", *set(ids)])
+            with contextlib.suppress(TimeoutError):
+                wait_for(lambda: not self._runs_a_step(), "steps to end", 10)
+
+    def _runs_a_step(self) -> bool:
+        return any(path.is_socket() for path in self.folder.glob("spool/*"))
+
+    def _start_node(self) -> None:
+        (self.folder / "spool").mkdir()
+        self.node = self.start_daemon("slurmd", "-D", "-N", site.HOST)
+        self.node.wait_until(lambda: self.show("node", site.HOST)[0]["State"] == "IDLE")
+
+    def _remove(self) -> None:
+        for daemon in reversed(self._daemons):
+            daemon.kill()
+        shutil.rmtree(self.folder, ignore_errors=True)
+
+
+def _overridden(conf: str, lines: Sequence[str]) -> str:
+    """Appends `lines` in place of those with the same keys, since Slurm complains of a repeat."""
+    keys = {line.partition("=")[0].lower() for line in lines} - {"nodename", "partitionname"}
+    kept = [line for line in conf.splitlines() if line.partition("=")[0].lower() not in keys]
+    return "".join(f"{line}\n" for line in [*kept, *lines])
