@@ -1,0 +1,14 @@
+// Turns the controller's records into a Site's answers.
+#pragma once
+
+#include <string_view>
+
+#include "spank/host/controller_records.hpp"
+#include "spank/policy/site.hpp"
+
+namespace spolicy {
+
+// Absent for a question that is not about the cluster.
+Answer ask_cluster(ControllerRecords& records, Question question, std::string_view key);
+
+}  // namespace spolicy
