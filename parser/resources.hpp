@@ -19,6 +19,10 @@ struct Resource {
 
 // "none" is an empty list. Elements that Slurm's controller would refuse are kept, with count 1.
 std::vector<Resource> parse_gres(std::string_view text);
+// The value of --gpus, --gpus-per-node, --gpus-per-socket or --gpus-per-task.
+std::vector<Resource> parse_gpus(std::string_view text);
+// The elements of --tres-per-task that are of one kind: "gres", "license" or "cpu".
+std::vector<Resource> parse_tres(std::string_view text, std::string_view kind);
 std::vector<Resource> parse_licenses(std::string_view text);
 
 }  // namespace spolicy

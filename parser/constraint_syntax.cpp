@@ -1,0 +1,84 @@
+#include "parser/constraint_syntax.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "parser/arithmetic.hpp"
+
+namespace spolicy {
+namespace {
+
+std::string_view take_front(std::string_view& text, std::size_t length) {
+  const auto front = text.substr(0, length);
+  text.remove_prefix(front.size());
+  return front;
+}
+
+// `within` is the innermost enclosure: none at the top. So the depth is three at most.
+std::optional<FeatureTerms> take_terms(std::string_view& text,
+                                       std::optional<FeatureTerm::Kind> within);
+
+std::optional<FeatureTerm> take_term(std::string_view& text,
+                                     std::optional<FeatureTerm::Kind> within) {
+  using Kind = FeatureTerm::Kind;
+  FeatureTerm term;
+  if (!within && take_sign(text, '[')) {
+    term.kind = Kind::brackets;
+  } else if (within != Kind::parentheses && take_sign(text, '(')) {
+    term.kind = Kind::parentheses;
+  }
+  if (term.kind == Kind::name) {
+    term.name = take_front(text, text.find_first_of("&,|()[]*"));
+    if (term.name.empty()) return std::nullopt;
+  } else {
+    auto inside = take_terms(text, term.kind);
+    if (!inside || !take_sign(text, term.kind == Kind::brackets ? ']' : ')')) return std::nullopt;
+    term.inside = std::move(*inside);
+  }
+  if (within != Kind::parentheses && term.kind != Kind::brackets && take_sign(text, '*')) {
+    term.count = take_front(text, text.find_first_not_of("0123456789"));
+    if (term.count.empty()) return std::nullopt;
+  }
+  return term;
+}
+
+std::optional<FeatureTerms> take_terms(std::string_view& text,
+                                       std::optional<FeatureTerm::Kind> within) {
+  FeatureTerms terms;
+  // Slurm lets an expression end in an operator.
+  for (char joint = '&'; within || !text.empty();) {
+    auto term = take_term(text, within);
+    if (!term) return std::nullopt;
+    term->joint = joint;
+    terms.push_back(std::move(*term));
+    joint = take_sign(text, '|') ? '|' : '&';
+    if (joint == '&' && !take_sign(text, '&') && !take_sign(text, ',')) break;
+  }
+  return terms;
+}
+
+}  // namespace
+
+bool FeatureTerm::operator==(const FeatureTerm& other) const = default;
+
+std::optional<FeatureTerms> parse_constraint(std::string_view text) {
+  if (std::count(text.begin(), text.end(), '[') > 1) return std::nullopt;
+  auto terms = take_terms(text, std::nullopt);
+  return text.empty() ? terms : std::nullopt;
+}
+
+std::string to_text(const FeatureTerms& terms) {
+  std::string text;
+  for (const auto& term : terms) {
+    if (!text.empty()) text += term.joint;
+    text += term.name;
+    if (term.kind != FeatureTerm::Kind::name) {
+      const std::string_view pair = term.kind == FeatureTerm::Kind::brackets ? "[]" : "()";
+      text.append(1, pair[0]).append(to_text(term.inside)).append(1, pair[1]);
+    }
+    if (!term.count.empty()) text.append("*").append(term.count);
+  }
+  return text;
+}
+
+}  // namespace spolicy
