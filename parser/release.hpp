@@ -17,6 +17,15 @@ struct Release {
   friend std::strong_ordering operator<=>(Release, Release) = default;
 };
 
+inline constexpr Release v22_05{22, 5};
+inline constexpr Release v23_02{23, 2};
+inline constexpr Release v23_11{23, 11};
+inline constexpr Release v24_05{24, 5};
+inline constexpr Release v24_11{24, 11};
+inline constexpr Release v25_05{25, 5};
+inline constexpr Release v25_11{25, 11};
+inline constexpr Release v26_05{26, 5};
+
 enum class Command : std::uint8_t { sbatch, salloc, srun };
 
 std::string to_text(Release release);

@@ -1,0 +1,16 @@
+// The largest submission that the parser reads. Past a limit the reading is TooHard.
+#pragma once
+
+#include <cstddef>
+
+namespace spolicy {
+
+// Slurm's ceiling for max_script_size, whose default is 4 MiB.
+inline constexpr std::size_t max_script_bytes = std::size_t{512} << 20;
+// On the command line, or in one script's directives. Slurm sets no limit; a script of the default
+// largest size cannot hold more.
+inline constexpr std::size_t max_words = std::size_t{2} << 20;
+// Slurm's own limit for a heterogeneous job.
+inline constexpr std::size_t max_components = 128;
+
+}  // namespace spolicy
