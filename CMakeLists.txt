@@ -65,6 +65,7 @@ endif()
 
 add_subdirectory(parser)
 add_subdirectory(spank)
+add_subdirectory(man)
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -1,0 +1,97 @@
+# shellcheck shell=bash
+# Shared by the scripts in tests/ and .ci/.
+
+checkout=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+cache=${SITE_POLICY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/spank-site-policy}
+export PATH=$PATH:/usr/sbin:/sbin PYTHONDONTWRITEBYTECODE=1
+
+die() {
+  echo "${0##*/}: $*" >&2
+  exit 2
+}
+
+# The comment at the top of the calling script.
+usage() {
+  sed -n '2,/^[^#]/s/^# \?//p' "$0"
+}
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo -- "$@"; fi
+}
+
+# listed NAME...: the packages in tests/setup/NAME.packages.
+listed() {
+  local name
+  for name; do grep -v -e '^#' -e '^$' "$checkout/tests/setup/$name.packages"; done
+}
+
+# install_packages PACKAGE...: installs those that are missing.
+install_packages() {
+  command -v dpkg-query >/dev/null || die "this needs Debian, to install: $*"
+  local installed package missing=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n')
+  for package; do
+    grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  # Debian starts a daemon as it installs it, and Slurm's would join the site's cluster.
+  if [[ -e /etc/slurm/slurm.conf && ${missing[*]} == *slurm* ]]; then
+    die "this machine belongs to a cluster, so its Slurm is left alone; try tests/run --suite trixie"
+  fi
+  echo "Installing ${missing[*]}"
+  local apt=(flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive
+    apt-get -qq -o DPkg::Lock::Timeout=600)
+  as_root "${apt[@]}" update
+  as_root "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+install_listed() {
+  local packages
+  mapfile -t packages < <(listed "$@")
+  install_packages "${packages[@]}"
+}
+
+# conda_tools NAME PACKAGE...: prints the bin folder of an environment from conda-forge.
+conda_tools() {
+  local prefix=$cache/conda/$1
+  shift
+  if [[ $(cat "$prefix/wanted" 2>/dev/null) != "$*" ]]; then
+    command -v micromamba >/dev/null || die "this needs micromamba, to install from conda-forge: $*"
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 || exit
+    echo "$*" >"$prefix/wanted"
+  fi
+  echo "$prefix/bin"
+}
+
+# configure FOLDER [CMAKE_OPTION...]: sets $build. A root from tests/setup/in-root has its own.
+configure() {
+  build=$checkout/$1${SITE_POLICY_SUITE:+-$SITE_POLICY_SUITE}
+  shift
+  cmake -S "$checkout" -B "$build" -G Ninja --log-level=WARNING "$@" >/dev/null
+}
+
+unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+
+# What a site installs, with each library compiled as one file.
+configure_release() {
+  configure build-tests -DCMAKE_BUILD_TYPE=Release -DSITE_POLICY_WERROR=ON "${unity[@]}"
+}
+
+# What compiles soonest after an edit.
+configure_quick() {
+  install_packages ccache
+  export CCACHE_BASEDIR=$checkout CCACHE_NOHASHDIR=1
+  configure build-dev -DCMAKE_BUILD_TYPE=None -DSITE_POLICY_STATIC=OFF -DSITE_POLICY_WERROR=ON \
+    -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_FLAGS="-D_GLIBCXX_ASSERTIONS -fmax-errors=8"
+}
+
+# compile [TARGET...]
+compile() {
+  ninja -C "$build" -j "$(nproc)" "$@"
+}
+
+# harness_python ARGUMENT...: Debian's Python, as root, with the harness and $build in reach.
+harness_python() {
+  as_root env PATH="$PATH" PYTHONDONTWRITEBYTECODE=1 SITE_POLICY_BUILD="$build" \
+    PYTHONPATH="$checkout/tests/cluster:$checkout/tests" /usr/bin/python3 "$@"
+}
