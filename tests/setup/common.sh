@@ -41,7 +41,7 @@ install_packages() {
   echo "Installing ${missing[*]}"
   local apt=(flock /var/lib/apt env DEBIAN_FRONTEND=noninteractive
     apt-get -qq -o DPkg::Lock::Timeout=600)
-  as_root "${apt[@]}" update
+  as_root "${apt[@]}" update || echo "Going on with the package lists that apt already has" >&2
   as_root "${apt[@]}" install --no-install-recommends "${missing[@]}" >/dev/null
 }
 
