@@ -11,11 +11,11 @@ namespace {
 
 using TermKind = FeatureTerm::Kind;
 
-bool is_name(const FeatureTerm& term) { return term.kind == TermKind::name && term.count.empty(); }
+bool is_name(const FeatureTerm& term) { return term.kind == TermKind::name && !term.count; }
 bool is_anded(const FeatureTerm& term) { return term.joint == '&'; }
 bool is_bracketed(const FeatureTerm& term) { return term.kind == TermKind::brackets; }
 bool has_count(const FeatureTerm& term) {
-  return !term.count.empty() || std::ranges::any_of(term.inside, has_count);
+  return term.count || std::ranges::any_of(term.inside, has_count);
 }
 
 // The names of a term such as "a" or "(a|b)", which holds if a node has any of them.
@@ -58,45 +58,47 @@ std::optional<FeatureTerms> as_conjunction(const FeatureTerms& terms) {
   return conjunction;
 }
 
-// Slurm picks the nodes for each count by that term alone, so the feature has to go into each.
-bool add_to_counts(FeatureTerms& counts, const FeatureTerm& feature) {
+// Slurm picks the nodes for each count by that term alone, so `wanted` has to go into each.
+bool add_to_counts(FeatureTerms& counts, const FeatureTerm& wanted, Count nodes) {
   for (auto& term : counts) {
-    if (term.count.empty() || !is_anded(term)) return false;
-    if (term.kind == TermKind::name) {
-      term.inside.push_back({.name = std::exchange(term.name, {})});
-      term.kind = TermKind::parentheses;
-    }
-    if (implies(term.inside, feature)) continue;
-    if (!is_name(feature)) return false;
-    term.inside.push_back(feature);
+    if (!term.count || !is_anded(term)) return false;
+    nodes -= std::min(nodes, *term.count);
+    FeatureTerms inside = term.inside.empty() ? FeatureTerms{{.name = term.name}} : term.inside;
+    if (implies(inside, wanted)) continue;
+    if (!is_name(wanted)) return false;
+    inside.push_back(wanted);
+    term = {.kind = TermKind::parentheses, .inside = std::move(inside), .count = term.count};
+  }
+  if (nodes > 0) {
+    counts.push_back(wanted);
+    counts.back().count = nodes;
   }
   return true;
 }
 
-bool add_term(FeatureTerms& terms, const FeatureTerm& wanted) {
-  if (std::ranges::any_of(terms, has_count)) {
-    // From 23.02, a count stands either alone or in brackets.
-    if (terms.size() == 1 && !is_bracketed(terms[0])) {
-      terms = {FeatureTerm{.kind = TermKind::brackets, .inside = terms}};
-    }
-    for (auto& term : terms) {
-      if (!is_anded(term)) return false;
-      if (has_count(term) && !(is_bracketed(term) && add_to_counts(term.inside, wanted))) {
-        return false;
-      }
+bool add_term(FeatureTerms& terms, const FeatureTerm& wanted, Count nodes) {
+  // Later releases take a count only alone or in brackets.
+  if (terms.size() == 1 && terms[0].count) {
+    terms = {FeatureTerm{.kind = TermKind::brackets, .inside = terms}};
+  }
+  if (is_bracketed(wanted) && !implies(terms, wanted) && std::ranges::any_of(terms, is_bracketed)) {
+    return false;
+  }
+  for (auto& term : terms) {
+    if (has_count(term) && !(is_bracketed(term) && add_to_counts(term.inside, wanted, nodes))) {
+      return false;
     }
   }
-  if (implies(terms, wanted)) return true;
-  if (is_bracketed(wanted) && std::ranges::any_of(terms, is_bracketed)) return false;
-  terms.push_back(wanted);
+  if (!implies(terms, wanted)) terms.push_back(wanted);
   return true;
 }
 
-std::optional<FeatureTerms> followed_by(FeatureTerms terms, const FeatureTerms& addition) {
+std::optional<FeatureTerms> followed_by(FeatureTerms terms, const FeatureTerms& addition,
+                                        Count nodes) {
   const auto conjunction = as_conjunction(addition);
   if (!conjunction || std::ranges::any_of(addition, has_count)) return std::nullopt;
   for (const auto& term : *conjunction) {
-    if (!add_term(terms, term)) return std::nullopt;
+    if (!add_term(terms, term, nodes)) return std::nullopt;
   }
   return terms;
 }
@@ -120,7 +122,8 @@ std::vector<std::string> feature_names(std::string_view constraint) {
   return names;
 }
 
-std::optional<std::string> and_constraint(std::string_view constraint, std::string_view addition) {
+std::optional<std::string> and_constraint(std::string_view constraint, std::string_view addition,
+                                          Count nodes) {
   const auto own = parse_constraint(constraint);
   const auto added = parse_constraint(addition);
   if (!own || !added) return std::nullopt;
@@ -128,11 +131,11 @@ std::optional<std::string> and_constraint(std::string_view constraint, std::stri
   if (extends(*own, *added) && !std::ranges::any_of(*own, has_count)) {
     return std::string(constraint);
   }
-  auto both = followed_by(*own, *added);
+  auto both = followed_by(*own, *added, nodes);
   // An addition that cannot follow may still lead. Each term costs a pass over those before it.
   constexpr std::size_t most_terms_to_move = 256;
   if (!both && own->size() <= most_terms_to_move && !std::ranges::any_of(*added, has_count)) {
-    both = followed_by(*added, *own);
+    both = followed_by(*added, *own, nodes);
   }
   if (!both) return own == added ? std::optional(std::string(constraint)) : std::nullopt;
   return both == own ? std::string(constraint) : to_text(*both);

@@ -8,12 +8,6 @@
 namespace spolicy {
 namespace {
 
-std::string_view take_front(std::string_view& text, std::size_t length) {
-  const auto front = text.substr(0, length);
-  text.remove_prefix(front.size());
-  return front;
-}
-
 // `within` is the innermost enclosure: none at the top. So the depth is three at most.
 std::optional<FeatureTerms> take_terms(std::string_view& text,
                                        std::optional<FeatureTerm::Kind> within);
@@ -28,7 +22,8 @@ std::optional<FeatureTerm> take_term(std::string_view& text,
     term.kind = Kind::parentheses;
   }
   if (term.kind == Kind::name) {
-    term.name = take_front(text, text.find_first_of("&,|()[]*"));
+    term.name = text.substr(0, text.find_first_of("&,|()[]*"));
+    text.remove_prefix(term.name.size());
     if (term.name.empty()) return std::nullopt;
   } else {
     auto inside = take_terms(text, term.kind);
@@ -36,8 +31,8 @@ std::optional<FeatureTerm> take_term(std::string_view& text,
     term.inside = std::move(*inside);
   }
   if (within != Kind::parentheses && term.kind != Kind::brackets && take_sign(text, '*')) {
-    term.count = take_front(text, text.find_first_not_of("0123456789"));
-    if (term.count.empty()) return std::nullopt;
+    term.count = take_count(text);
+    if (term.count.value_or(0) == 0) return std::nullopt;
   }
   return term;
 }
@@ -76,7 +71,7 @@ std::string to_text(const FeatureTerms& terms) {
       const std::string_view pair = term.kind == FeatureTerm::Kind::brackets ? "[]" : "()";
       text.append(1, pair[0]).append(to_text(term.inside)).append(1, pair[1]);
     }
-    if (!term.count.empty()) text.append("*").append(term.count);
+    if (term.count) text.append("*").append(std::to_string(*term.count));
   }
   return text;
 }

@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "parser/units.hpp"
+
 namespace spolicy {
 
 struct FeatureTerm {
@@ -16,7 +18,7 @@ struct FeatureTerm {
   char joint = '&';  // To all that comes before it: '&' or '|'.
   std::string_view name;
   std::vector<FeatureTerm> inside;
-  std::string_view count;  // The 2 of "a*2"; empty without one.
+  std::optional<Count> count;  // The 2 of "a*2".
   bool operator==(const FeatureTerm& other) const;
 };
 using FeatureTerms = std::vector<FeatureTerm>;
