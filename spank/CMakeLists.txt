@@ -1,3 +1,4 @@
 add_subdirectory(policy)
 
 add_subdirectory(host)
+add_subdirectory(controller)
