@@ -1,0 +1,1 @@
+"""What tests/bench runs. Each module with a function `run(rounds: int) -> None` is a part."""
