@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "parser/option_table.hpp"
 #include "parser/text.hpp"
 
 namespace spolicy {
@@ -15,16 +16,20 @@ struct Unrewritable {
 
 constexpr std::array unrewritable = {
     Unrewritable{"help usage version autocomplete", "it asks for no job"},
-    Unrewritable{"wrap ignore-pbs", "it decides what Slurm reads as the script"},
+    Unrewritable{"verbose quiet", "sbatch acts on it before it reads the job"},
+    Unrewritable{"wrap ignore-pbs external", "it decides what Slurm reads as the script"},
     Unrewritable{"jobid het-group pack-group", "it names a job that exists already"},
 };
 
 }  // namespace
 
-std::optional<std::string_view> why_not_rewritable(std::string_view option, Change /*change*/) {
+std::optional<std::string_view> why_not_rewritable(std::string_view option, Change change) {
   for (const Unrewritable& row : unrewritable) {
     const auto names = split(row.options, ' ');
     if (std::find(names.begin(), names.end(), option) != names.end()) return row.reason;
+  }
+  if (change == Change::unset && !option.starts_with("site-") && find_option(option) == nullptr) {
+    return "SPANK cannot take back another plugin's option";
   }
   return std::nullopt;
 }
