@@ -7,9 +7,9 @@ namespace spolicy {
 
 // Slurm's ceiling for max_script_size, whose default is 4 MiB.
 inline constexpr std::size_t max_script_bytes = std::size_t{512} << 20;
-// On the command line, or in one script's directives. Slurm sets no limit; a script of the default
-// largest size cannot hold more.
-inline constexpr std::size_t max_words = std::size_t{2} << 20;
+// On the command line, or in a script's directives; also the options of all components together.
+// Slurm sets no limit but the script's size.
+inline constexpr std::size_t max_words = std::size_t{1} << 21;
 // Slurm's own limit for a heterogeneous job.
 inline constexpr std::size_t max_components = 128;
 

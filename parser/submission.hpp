@@ -12,6 +12,9 @@
 
 namespace spolicy {
 
+// Whose directive: #SBATCH (or #SLURM), #PBS or #BSUB.
+enum class Dialect : std::uint8_t { sbatch, pbs, bsub };
+
 struct Origin {
   enum class Kind : std::uint8_t { command_line, directive, environment, policy, job_description };
   Kind kind = Kind::command_line;
@@ -21,6 +24,7 @@ struct Origin {
   std::size_t length = 0;
   std::size_t line = 0;  // Of a directive, from 1.
   std::string name;      // The variable, or the rule that set the option.
+  Dialect dialect = Dialect::sbatch;
 };
 
 // One option, under its long name without dashes: "time", "site-project", "container-image".
@@ -34,6 +38,9 @@ struct Given {
 struct Component {
   // What takes effect, each option once, in the order that Slurm last set them.
   std::vector<Given> options;
+  // Every time that an option was given for this component, overridden or not, in the order that
+  // Slurm reads them. What the component only inherits is not here.
+  std::vector<Given> occurrences;
 
   [[nodiscard]] const Given* find(std::string_view name) const;
   // The option's text, if it is there and has one.

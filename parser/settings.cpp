@@ -1,0 +1,117 @@
+#include "parser/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "parser/cursor.hpp"
+#include "parser/limits.hpp"
+
+namespace spolicy {
+namespace {
+
+// Pairs that write one setting, so that the later undoes the earlier.
+constexpr std::array<std::array<std::string_view, 2>, 5> rival_options{{
+    {"bell", "no-bell"},
+    {"core-spec", "thread-spec"},
+    {"exclusive", "oversubscribe"},
+    {"no-requeue", "requeue"},
+    {"nodefile", "nodelist"},
+}};
+
+void drop_undone_options(Component& component) {
+  for (const auto& [one, other] : rival_options) {
+    const Given* first = component.find(one);
+    const Given* second = component.find(other);
+    if (first != nullptr && second != nullptr) component.erase(first < second ? one : other);
+  }
+}
+
+// The command prints something and exits.
+bool only_informs(const Given& given) {
+  if (given.name == "gres") return is_keyword(*given.text, {"help", "list"});
+  return given.name == "help" || given.name == "usage" || given.name == "version" ||
+         given.name == "autocomplete";
+}
+
+bool asks_for_no_mail(std::string_view types) {
+  return std::ranges::any_of(split(types, ','),
+                             [](auto type) { return is_keyword(type, {"none"}); });
+}
+
+}  // namespace
+
+MaybeHalt Settings::set(Given given) {
+  if (++count_ > max_words)
+    return TooHard{fmt::format("there are more than {} options", max_words)};
+  const Option* option = find_option(given.name);
+  if (const auto form = option != nullptr ? form_of(*option, command_, release_) : std::nullopt) {
+    if (form->arity != Arity::required && given.text == "") given.text.reset();
+    if (!accepts(*option, given.text, command_, release_)) {
+      return Refusal{
+          fmt::format("\"{}\" is not a valid --{}", given.text.value_or(""), given.name)};
+    }
+    if (only_informs(given)) return NoJob{fmt::format("--{} only prints text", given.name)};
+  }
+  if (given.name == "mail-type" && release_ < v25_05) {
+    add_mail_types(std::move(given));
+  } else {
+    current_.occurrences.push_back(given);
+    current_.set(std::move(given));
+  }
+  return std::nullopt;
+}
+
+MaybeHalt Settings::set_all(std::span<const Given> options) {
+  for (const Given& given : options) {
+    if (auto halt = set(given)) return halt;
+  }
+  return std::nullopt;
+}
+
+// A value with NONE adds no type, and takes none away.
+void Settings::add_mail_types(Given given) {
+  const auto earlier = current_.text(given.name);
+  if (earlier && asks_for_no_mail(*given.text)) {
+    current_.occurrences.push_back(std::move(given));
+    return;
+  }
+  if (!mail_wanted_) current_.erase(given.name);
+  mail_wanted_ = !asks_for_no_mail(*given.text);
+  extend(std::move(given), End::back);
+}
+
+void Settings::extend(Given given, End end) {
+  current_.occurrences.push_back(given);
+  const auto earlier = std::ranges::find(current_.options, given.name, &Given::name);
+  if (earlier != current_.options.end()) {
+    // In place, so that many additions take linear time.
+    std::string& text = *earlier->text;
+    text.insert(end == End::back ? text.size() : 0,
+                end == End::back ? "," + *given.text : *given.text + ",");
+    given.text = std::move(text);
+  }
+  current_.set(std::move(given));
+}
+
+void Settings::unset(std::string_view name) {
+  current_.erase(name);
+  for (const auto& [one, other] : rival_options) {
+    if (name == one || name == other) current_.erase(name == one ? other : one);
+  }
+}
+
+Component Settings::finish_component() {
+  drop_undone_options(current_);
+  Component finished = std::exchange(current_, {});
+  for (const Given& given : finished.options) {
+    const Option* option = find_option(given.name);
+    const auto form = option != nullptr ? form_of(*option, command_, release_) : std::nullopt;
+    if (!form || form->scope == Scope::job) current_.options.push_back(given);
+  }
+  return finished;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,43 @@
+// The options of a command as it reads them, one after another and component after component.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "parser/halt.hpp"
+
+namespace spolicy {
+
+class Settings {
+ public:
+  Settings(Command command, Release release) : command_(command), release_(release) {}
+
+  // Checks the value and lets it replace the option's earlier one (or add to it, for --mail-type).
+  MaybeHalt set(Given given);
+  MaybeHalt set_all(std::span<const Given> options);
+  // Adds to the option's earlier value, with a comma between.
+  enum class End : std::uint8_t { front, back };
+  void extend(Given given, End end);
+  // As a variable does that turns a flag off.
+  void unset(std::string_view name);
+
+  [[nodiscard]] Component& current() { return current_; }
+  // Gives the component that was read, and keeps what the next one inherits.
+  Component finish_component();
+
+  [[nodiscard]] Command command() const { return command_; }
+  [[nodiscard]] Release release() const { return release_; }
+
+ private:
+  void add_mail_types(Given given);
+
+  Command command_;
+  Release release_;
+  Component current_;
+  std::size_t count_ = 0;
+  bool mail_wanted_ = false;  // The value of --mail-type so far is not NONE.
+};
+
+}  // namespace spolicy

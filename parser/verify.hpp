@@ -1,0 +1,28 @@
+// What Slurm does with a component's options once it has read them all.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "parser/environment.hpp"
+#include "parser/submission.hpp"
+
+namespace spolicy {
+
+// Drops the options from the environment that a typed one cancels, such as $SBATCH_MEM_PER_NODE
+// beside --mem-per-cpu.
+void cancel_variables(Component& component, Release release);
+
+// Why the command refuses these options together, if it does.
+std::optional<std::string> find_conflict(const Component& component, Command command,
+                                         Release release, const Environment& environment);
+
+// On the command line or in a directive, as against in the environment.
+bool is_typed(const Component& component, std::string_view name);
+// Whether --tres-per-task mentions the resource. Slurm only searches its text.
+bool counts_per_task(const Component& component, std::string_view resource);
+// Slurm ignores a --hint beside an option that says the same more exactly.
+bool hint_applies(const Component& component, Release release);
+
+}  // namespace spolicy
