@@ -17,6 +17,8 @@ struct Mistake {
   Origin origin;
 };
 
+inline constexpr std::size_t most_mistakes_per_lint = 5;
+
 struct Lint {
   std::string_view name;
   std::string_view summary;

@@ -1,0 +1,136 @@
+// Lines that were meant as directives, and that sbatch takes for comments.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/cursor.hpp"
+#include "parser/directives.hpp"
+#include "parser/lints/finders.hpp"
+#include "parser/lints/report.hpp"
+#include "parser/lints/shell_lines.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::string_view directive_keyword = "#SBATCH";
+
+// Steps through a script's lines, and collects those that would change the job as directives.
+class IgnoredLines {
+ public:
+  explicit IgnoredLines(const Submission& submission)
+      : submission_(submission),
+        unread_{submission.script ? std::string_view(submission.script->text) : ""} {}
+
+  bool next() {
+    if (unread_.done()) return false;
+    line_ = unread_.take_field("\n");
+    ++number_;
+    return true;
+  }
+  [[nodiscard]] std::string_view line() const { return line_; }
+  [[nodiscard]] std::size_t number() const { return number_; }
+  [[nodiscard]] std::string_view unread() const { return unread_.rest; }
+  [[nodiscard]] bool at_command() const { return !trim(line_).empty() && trim(line_)[0] != '#'; }
+
+  // `hint` is followed by the corrected line: the keyword, then `options`.
+  void report(std::string_view options, std::string_view message, std::string_view hint) {
+    const std::string_view text = trim(line_);
+    const Origin origin{
+        .kind = Origin::Kind::directive,
+        .start = static_cast<std::size_t>(text.data() - submission_.script->text.data()),
+        .length = text.size(),
+        .line = number_};
+    if (!mistakes_.wants(origin)) return;
+    const std::string directive = fmt::format("{} {}", directive_keyword, trim(options));
+    if (!would_change_job(directive)) return;
+    mistakes_.add(
+        {0, std::string(message), fmt::format("{} {}.", hint, in_quotes(directive)), origin});
+  }
+  std::vector<Mistake> take() { return mistakes_.take(); }
+
+ private:
+  // Not prose, not a command that is commented out, and not what the job has anyway.
+  bool would_change_job(std::string_view directive) {
+    const auto words = sbatch_directives(directive, submission_.release).front().words;
+    if (words.empty() || !words[0].text.starts_with('-')) return false;
+    if (spellings_.empty()) spellings_ = spellings_for({.release = submission_.release});
+    const ParsedWords parsed = parse_words(words, spellings_, {});
+    if (parsed.error) return words.size() <= 2;  // It may be a plugin's option and its value.
+    if (parsed.used < words.size()) return false;
+    const auto is_new = [this](const Given& given) {
+      const Given* present = submission_.components.front().find(given.name);
+      return present == nullptr || !same_value(*present, given);
+    };
+    return std::ranges::count(parsed.options, "wrap", &Given::name) == 0 &&
+           std::ranges::any_of(parsed.options, is_new);
+  }
+
+  const Submission& submission_;
+  Cursor unread_;
+  std::string_view line_;
+  std::size_t number_ = 0;
+  std::vector<Spelling> spellings_;
+  Mistakes mistakes_;
+};
+
+// A mark before an intact keyword ("##SBATCH", "#!SBATCH", "#xSBATCH") turns a line off on purpose.
+bool is_slip_for_keyword(std::string_view word) {
+  if (word.starts_with(directive_keyword) || word == "#SLURM" || word.size() > 10) return false;
+  if (!word.starts_with('#')) return word == "SBATCH" || word == "$SBATCH" || word == "!SBATCH";
+  const std::string name = lower_case(word.substr(1));
+  if (name == "sbatch" || name == "ssbatch" || name == "slurm") return true;
+  return !name.ends_with("sbatch") && made_of(name, "abcdefghijklmnopqrstuvwxyz") &&
+         edit_distance(name, "sbatch") <= (name.starts_with('s') ? 2 : 1);
+}
+
+}  // namespace
+
+std::vector<Mistake> find_misspelt_keywords(const Submission& submission) {
+  IgnoredLines lines(submission);
+  while (lines.next()) {
+    Cursor line{lines.line()};
+    const std::string_view word = line.take(line.rest.find_first_of(" \t-"));
+    if (is_slip_for_keyword(word)) {
+      lines.report(line.rest, fmt::format("{} is not #SBATCH, so sbatch ignores this line", word),
+                   "Write");
+    }
+    if (lines.at_command()) break;
+  }
+  return lines.take();
+}
+
+std::vector<Mistake> find_indented_directives(const Submission& submission) {
+  IgnoredLines lines(submission);
+  while (lines.next() && !lines.at_command()) {
+    Cursor line{lines.line()};
+    if (!line.take_while(white_space).empty() && line.skip(directive_keyword)) {
+      lines.report(line.rest, "this directive is indented, so sbatch ignores it",
+                   "Start it in the first column:");
+    }
+  }
+  return lines.take();
+}
+
+std::vector<Mistake> find_late_directives(const Submission& submission) {
+  IgnoredLines lines(submission);
+  while (lines.next() && !lines.at_command()) {
+  }
+  if (!has_part(lines.unread(), directive_keyword)) return {};
+  const std::string message =
+      fmt::format("this directive is below the first command, on line {}, so sbatch ignores it",
+                  lines.number());
+  const std::string hint = fmt::format("Move it above line {}:", lines.number());
+  ShellLines shell;
+  do {
+    Cursor line{trim(lines.line())};
+    if (!shell.in_text()) {
+      // What follows is another script, or text that is kept for later.
+      if (line.rest.starts_with("#!/") || Cursor{lines.line()}.take_field(" ;") == "exit") break;
+      if (line.skip(directive_keyword)) lines.report(line.rest, message, hint);
+    }
+    shell.read(lines.line());
+  } while (lines.next());
+  return lines.take();
+}
+
+}  // namespace spolicy

@@ -1,0 +1,87 @@
+// Slips of the keyboard that leave Slurm with a value that nobody meant.
+#include <fmt/core.h>
+
+#include "parser/cursor.hpp"
+#include "parser/lints/finders.hpp"
+#include "parser/lints/report.hpp"
+#include "parser/option_table.hpp"
+
+namespace spolicy {
+namespace {
+
+bool is_free_text(const Given& given) { return given.name == "wrap" || given.name == "comment"; }
+
+std::string_view name_in(std::string_view word) { return word.substr(0, word.find('=')); }
+
+std::optional<Advice> missing_value(const Submission& submission, const Given& given) {
+  const std::string_view value = *given.text;
+  if (!is_sbatch_directive(given.origin) || !value.starts_with('-')) return std::nullopt;
+  const std::string_view typed = as_typed(submission, given.origin);
+  const bool on_next_line = has_part(typed, "\n") && value.find_first_of(decimal_digits) != 1;
+  const bool next_option = value.starts_with("--") && typed.ends_with(" " + *given.text) &&
+                           find_option(name_in(value.substr(2))) != nullptr;
+  if (!on_next_line && !next_option) return std::nullopt;
+  return Advice{fmt::format("--{} has no value, so it takes the next option, {}, for one",
+                            given.name, in_quotes(value)),
+                fmt::format(R"(Write "#SBATCH --{0}=VALUE", or remove --{0}.)", given.name)};
+}
+
+std::optional<Advice> non_breaking_space(const Submission& submission, const Given& given) {
+  if (is_free_text(given)) return std::nullopt;
+  std::string plain;
+  Cursor rest{*given.text};
+  while (!rest.done()) {
+    plain += rest.skip("\u00A0") || rest.skip("\u2007") || rest.skip("\u202F") ? " " : rest.take(1);
+  }
+  if (plain == *given.text) return std::nullopt;
+  // One that was meant to end the value has drawn the next option into it.
+  const std::size_t end = std::min(plain.find(" -"), plain.size());
+  const std::string value(trim(std::string_view(plain).substr(0, end)));
+  return Advice{
+      fmt::format("the value of --{} holds a non-breaking space, which Slurm keeps", given.name),
+      write_instead(submission, given.origin, long_form(given.name, value) + plain.substr(end))};
+}
+
+std::optional<Advice> stray_equals(const Submission& submission, const Given& given) {
+  if (!given.text->starts_with('=') || given.origin.dialect != Dialect::sbatch) return std::nullopt;
+  if (is_free_text(given)) return std::nullopt;
+  return Advice{
+      fmt::format(R"(the "=" is part of the value, so --{} is {})", given.name,
+                  in_quotes(*given.text)),
+      write_instead(submission, given.origin, long_form(given.name, given.text->substr(1)))};
+}
+
+std::optional<Advice> single_dash(const Submission& submission, const Given& given) {
+  const std::string_view typed = as_typed(submission, given.origin);
+  if (given.origin.dialect != Dialect::sbatch || typed.size() < 4) return std::nullopt;
+  const std::string_view name = name_in(typed.substr(1));
+  const std::string lower = lower_case(name);
+  const Option* meant = find_option(lower);
+  if (meant == nullptr || !exists_in(*meant, submission.command, submission.release)) {
+    return std::nullopt;
+  }
+  return Advice{fmt::format("with one dash, -{} is read as {}", name,
+                            in_quotes(long_form(given.name, given.text))),
+                write_instead(submission, given.origin,
+                              fmt::format("--{}{}", lower, typed.substr(1 + name.size())))};
+}
+
+}  // namespace
+
+std::vector<Mistake> find_missing_values(const Submission& submission) {
+  return judge_typed_options(submission, &Component::occurrences, missing_value);
+}
+
+std::vector<Mistake> find_non_breaking_spaces(const Submission& submission) {
+  return judge_typed_options(submission, &Component::options, non_breaking_space);
+}
+
+std::vector<Mistake> find_stray_equals(const Submission& submission) {
+  return judge_typed_options(submission, &Component::options, stray_equals);
+}
+
+std::vector<Mistake> find_single_dashes(const Submission& submission) {
+  return judge_typed_options(submission, &Component::occurrences, single_dash);
+}
+
+}  // namespace spolicy

@@ -1,0 +1,99 @@
+#include "parser/lints/report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "parser/option_table.hpp"
+#include "parser/text.hpp"
+#include "parser/values.hpp"
+
+namespace spolicy {
+
+bool Mistakes::wants(const Origin& origin) const {
+  return found_.size() < most_mistakes_per_lint &&
+         std::ranges::none_of(found_, [&origin](const Mistake& found) {
+           return found.origin.kind == origin.kind && found.origin.start == origin.start;
+         });
+}
+
+void Mistakes::add(Mistake mistake) {
+  if (wants(mistake.origin)) found_.push_back(std::move(mistake));
+}
+
+std::vector<Mistake> judge_typed_options(const Submission& submission,
+                                         std::vector<Given> Component::*list,
+                                         std::optional<Advice> (*judge)(const Submission&,
+                                                                        const Given&)) {
+  Mistakes mistakes;
+  for (std::size_t index = 0; index < submission.components.size(); ++index) {
+    for (const Given& given : submission.components[index].*list) {
+      const bool typed = given.origin.kind == Origin::Kind::command_line ||
+                         given.origin.kind == Origin::Kind::directive;
+      if (!typed || !given.text || !mistakes.wants(given.origin)) continue;
+      if (auto advice = judge(submission, given)) {
+        mistakes.add({index, std::move(advice->message), std::move(advice->hint), given.origin});
+      }
+    }
+  }
+  return mistakes.take();
+}
+
+bool is_sbatch_directive(const Origin& origin) {
+  return origin.kind == Origin::Kind::directive && origin.dialect == Dialect::sbatch;
+}
+
+bool same_value(const Given& one, const Given& other) {
+  if (one.text == other.text) return true;
+  const Option* option = find_option(one.name);
+  if (option == nullptr || !one.text || !other.text) return false;
+  const auto agree = [&](auto parse) {
+    const auto value = parse(*one.text);
+    return value && value == parse(*other.text);
+  };
+  return (option->type == ValueType::time && agree(parse_time)) ||
+         (option->type == ValueType::memory && agree(parse_memory)) ||
+         (option->type != ValueType::text && agree(parse_integer));
+}
+
+std::string_view as_typed(const Submission& submission, const Origin& origin) {
+  if (origin.kind == Origin::Kind::directive && submission.script) {
+    return std::string_view(submission.script->text).substr(origin.start, origin.length);
+  }
+  if (origin.start >= submission.argv.size()) return {};
+  return submission.argv[origin.start];
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest_quotation = 200;
+  if (text.size() <= longest_quotation) return fmt::format("\"{}\"", text);
+  std::size_t length = longest_quotation;
+  const auto continues_a_character = [](char byte) { return (byte & 0xC0) == 0x80; };
+  while (length > 0 && continues_a_character(text[length])) --length;
+  return fmt::format("\"{}...\"", text.substr(0, length));
+}
+
+std::string long_form(std::string_view name, const std::optional<std::string>& value) {
+  if (!value) return fmt::format("--{}", name);
+  if (value->find_first_of(" \t#\"'\\&|;<>()*?$`") == std::string::npos) {
+    return fmt::format("--{}={}", name, *value);
+  }
+  const char quote = value->find('\'') == std::string::npos ? '\'' : '"';
+  return fmt::format("--{0}={1}{2}{1}", name, quote, *value);
+}
+
+std::string write_instead(const Submission& submission, const Origin& origin,
+                          std::string_view option) {
+  std::string line(option);
+  if (origin.kind == Origin::Kind::directive && submission.script) {
+    const std::string_view script = submission.script->text;
+    const std::string_view before = script.substr(0, origin.start);
+    const std::string_view after = script.substr(origin.start + origin.length);
+    line = fmt::format("{}{}{}", before.substr(before.rfind('\n') + 1), option,
+                       after.substr(0, after.find('\n')));
+  }
+  return fmt::format("Write {}.", in_quotes(trim(line)));
+}
+
+}  // namespace spolicy

@@ -1,0 +1,105 @@
+// Options that follow the script's name, and so go to the script.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitset>
+
+#include "parser/cursor.hpp"
+#include "parser/lints/finders.hpp"
+#include "parser/lints/report.hpp"
+#include "parser/option_table.hpp"
+
+namespace spolicy {
+namespace {
+
+// What a script's text shows of the use that it makes of its arguments.
+struct ArgumentUse {
+  bool reads_all = false;
+  std::bitset<10> reads;  // $1 to $9.
+  bool calls_slurm = false;
+};
+
+ArgumentUse argument_use(std::string_view script) {
+  Cursor text{script};
+  const std::string_view interpreter = trim(text.take_field("\n"));
+  ArgumentUse use{.reads_all = !interpreter.ends_with("sh") && !has_part(interpreter, "sh ")};
+  while (!text.done()) {
+    Cursor line{trim(text.take_field("\n"))};
+    if (line.at_one_of("#")) continue;
+    const auto has_any = [&line](Keywords parts) {
+      return std::ranges::any_of(parts, [&line](auto part) { return has_part(line.rest, part); });
+    };
+    use.calls_slurm |= has_any({"sbatch", "salloc", "srun"});
+    use.reads_all |= has_any({"getopts", "shift", "$argv"});
+    for (line.take_field("$"); !line.done(); line.take_field("$")) {
+      line.skip("{");
+      use.reads_all |= line.at_one_of("@*#!");
+      if (line.at_one_of(decimal_digits)) use.reads.set(static_cast<unsigned>(line.rest[0] - '0'));
+    }
+  }
+  return use;
+}
+
+// Other programs have --output, --nodes and --partition too.
+bool is_slurms_alone(const Option& option, std::string_view value) {
+  return (option.name == "time" && has_part(value, ":")) ||
+         is_keyword(option.name, {"cpus-per-gpu", "cpus-per-task", "gpus-per-task", "gres",
+                                  "mail-type", "mail-user", "mem-per-cpu", "mem-per-gpu",
+                                  "nodelist", "ntasks", "ntasks-per-node", "qos"});
+}
+
+struct LateOption {
+  const Option* option;
+  std::optional<std::string> value;
+  std::size_t words = 1;
+};
+
+// The option that `words` start with, if sbatch would have taken it.
+std::optional<LateOption> option_at(std::span<const std::string> words, Release release) {
+  Cursor word{words[0]};
+  LateOption found{};
+  if (word.skip("--")) {
+    found.option = find_option(word.take_field("="));
+  } else if (word.skip("-") && !word.done()) {
+    found.option = find_letter(word.take(1)[0], Command::sbatch, release);
+  }
+  const auto form = found.option ? form_of(*found.option, Command::sbatch, release) : std::nullopt;
+  if (!form || (form->arity == Arity::none && !word.done())) return std::nullopt;
+  if (!word.done()) {
+    found.value = word.rest;
+  } else if (form->arity == Arity::required) {
+    if (words.size() == 1) return std::nullopt;
+    found = {found.option, words[1], 2};
+  }
+  if (!accepts(*found.option, found.value, Command::sbatch, release)) return std::nullopt;
+  return found;
+}
+
+}  // namespace
+
+std::vector<Mistake> find_options_after_script(const Submission& submission) {
+  const std::span arguments(submission.script_args);
+  if (!submission.script || arguments.empty()) return {};
+  const ArgumentUse use = argument_use(submission.script->text);
+  Mistakes mistakes;
+  for (std::size_t index = 0; index < arguments.size() && arguments[index] != "--"; ++index) {
+    const auto late = option_at(arguments.subspan(index), submission.release);
+    if (!late || (index + 1 < use.reads.size() && use.reads.test(index + 1))) continue;
+    if (use.reads_all && (use.calls_slurm || !arguments[index].starts_with("--") ||
+                          !is_slurms_alone(*late->option, late->value.value_or("")))) {
+      continue;
+    }
+    const std::string corrected = fmt::format(
+        "sbatch {} {}", long_form(late->option->name, late->value), submission.script->name);
+    mistakes.add(
+        {0,
+         fmt::format("--{} follows the script's name, so it goes to the script and not to sbatch",
+                     late->option->name),
+         fmt::format("Put it before the name: {}.", in_quotes(corrected)),
+         {.start = submission.argv.size() - arguments.size() + index, .length = late->words}});
+    index += late->words - 1;
+  }
+  return mistakes.take();
+}
+
+}  // namespace spolicy

@@ -1,0 +1,94 @@
+// $VARIABLE and ~ in directives, which no shell ever reads.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "parser/cursor.hpp"
+#include "parser/lints/finders.hpp"
+#include "parser/lints/report.hpp"
+#include "parser/option_table.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::string_view variable_letters =
+    "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+// What Slurm itself fills into the name of a job's output, error or input file.
+constexpr auto file_name_patterns = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"USER", "%u"},
+    {"LOGNAME", "%u"},
+    {"SLURM_JOB_ID", "%j"},
+    {"SLURM_JOBID", "%j"},
+    {"SLURM_JOB_NAME", "%x"},
+    {"SLURM_ARRAY_JOB_ID", "%A"},
+    {"SLURM_ARRAY_TASK_ID", "%a"},
+});
+
+// The first "$NAME", "${...}" or "$(...)".
+std::optional<std::string_view> first_expansion(std::string_view value) {
+  for (auto sign = value.find('$'); sign != std::string_view::npos;
+       sign = value.find('$', sign + 1)) {
+    Cursor rest{value.substr(sign + 1)};
+    if (rest.at_one_of("{(")) {
+      rest.take_field(rest.at_one_of("{") ? "}" : ")");
+    } else if (rest.take_while(variable_letters).empty()) {
+      continue;
+    }
+    return value.substr(sign, value.size() - sign - rest.rest.size());
+  }
+  return std::nullopt;
+}
+
+// Nothing unless Slurm has a pattern for every variable in it.
+std::optional<std::string> with_patterns(const Given& given) {
+  if (given.name != "output" && given.name != "error" && given.name != "input") return std::nullopt;
+  std::string result;
+  std::string_view rest = *given.text;
+  while (const auto expansion = first_expansion(rest)) {
+    Cursor name{expansion->substr(1)};
+    name.skip("{");
+    const auto* row = std::ranges::find(file_name_patterns, name.take_field("}"),
+                                        [](const auto& each) { return each.first; });
+    if (row == file_name_patterns.end()) return std::nullopt;
+    const auto start = static_cast<std::size_t>(expansion->data() - rest.data());
+    result.append(rest.substr(0, start)).append(row->second);
+    rest.remove_prefix(start + expansion->size());
+  }
+  return result.append(rest);
+}
+
+std::optional<Advice> unexpanded_variable(const Submission& submission, const Given& given) {
+  // Free text may speak of dollars, and the owner of a burst buffer or of another plugin's option
+  // may expand it.
+  const bool read_by_others = given.name == "comment" || given.name == "bb" ||
+                              (!find_option(given.name) && !given.name.starts_with("site-"));
+  if (given.origin.kind != Origin::Kind::directive || read_by_others) return std::nullopt;
+  const std::string_view value = *given.text;
+  const bool home = value == "~" || (value.starts_with('~') && has_part(value, "/"));
+  const auto expansion = home ? "~" : first_expansion(value);
+  if (!expansion || has_part(as_typed(submission, given.origin), "\\$")) return std::nullopt;
+
+  Advice advice{fmt::format("{} is not expanded in a directive, so --{} is {}",
+                            in_quotes(*expansion), given.name, in_quotes(value))};
+  const auto patterned = home ? std::nullopt : with_patterns(given);
+  if (patterned && is_sbatch_directive(given.origin)) {
+    advice.hint = write_instead(submission, given.origin, long_form(given.name, patterned));
+  } else {
+    // A shell expands "~" only at the start of a word.
+    advice.hint = fmt::format(
+        "Write the value out, or give it on the command line: {}.",
+        in_quotes(fmt::format("sbatch --{} {} {}", given.name, value, submission.script->name)));
+  }
+  return advice;
+}
+
+}  // namespace
+
+std::vector<Mistake> find_unexpanded_variables(const Submission& submission) {
+  return judge_typed_options(submission, &Component::options, unexpanded_variable);
+}
+
+}  // namespace spolicy
