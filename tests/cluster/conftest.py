@@ -22,6 +22,7 @@ from harness.build import BUILD
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--full", action="store_true", help="run the long tests, at full size")
+    parser.addoption("--clients", action="store_true", help="run the tests with real clients")
 
 
 def pytest_report_header() -> str:
@@ -31,6 +32,8 @@ def pytest_report_header() -> str:
 def pytest_runtest_setup(item: pytest.Item) -> None:
     if item.get_closest_marker("full") and not item.config.getoption("--full"):
         pytest.skip("a long test: pass --full")
+    if item.get_closest_marker("clients") and not item.config.getoption("--clients"):
+        pytest.skip("needs real clients: use tests/run --clients")
     for marker in item.iter_markers("since"):
         if slurm_release() < marker.args:
             pytest.skip("needs Slurm {}.{:02} or later".format(*marker.args))
