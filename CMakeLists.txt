@@ -8,7 +8,6 @@ endif()
 
 set(SLURM_ROOT "" CACHE PATH "Prefix of the Slurm to build for, if not the system's")
 set(SLURM_CONF_DIR "" CACHE PATH "Folder of slurm.conf, if not /etc/slurm or PREFIX/etc")
-set(SITE_POLICY_PLUGIN_DIR lib/slurm CACHE STRING "Folder for the plugin, under the prefix")
 option(SITE_POLICY_STATIC
   "Link the C++ libraries into each binary, which saves every submission about 2 ms" ON)
 option(SITE_POLICY_WERROR "Treat warnings as errors" OFF)

@@ -2,8 +2,7 @@
 set(CPACK_PACKAGE_CONTACT ${PROJECT_NAME} CACHE STRING "The maintainer that the packages name")
 
 include(../conf_dir.cmake)
-cmake_path(ABSOLUTE_PATH SITE_POLICY_PLUGIN_DIR BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX}
-  OUTPUT_VARIABLE plugin_dir)
+set(plugin_dir ${CMAKE_INSTALL_PREFIX}/lib/slurm)
 set(drop_in ${conf_dir}/plugstack.conf.d/zz-site-policy.conf)
 set(scripts ${CMAKE_CURRENT_BINARY_DIR})
 
