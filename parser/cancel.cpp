@@ -37,7 +37,8 @@ OptionNames hint_rivals(const Component& component, Release release) {
 
 bool is_typed(const Component& component, std::string_view name) {
   const Given* given = component.find(name);
-  return given != nullptr && given->origin.kind != Origin::Kind::environment;
+  return given != nullptr && given->origin.kind != Origin::Kind::environment &&
+         !given->origin.from_later_group;
 }
 
 bool counts_per_task(const Component& component, std::string_view resource) {

@@ -5,6 +5,7 @@
 
 #include "parser/cursor.hpp"
 #include "parser/grammars.hpp"
+#include "parser/hostlist.hpp"
 #include "parser/option_table.hpp"
 #include "parser/values.hpp"
 #include "parser/verify.hpp"
@@ -70,6 +71,14 @@ struct Verifier {
     if (together == Together::anywhere) return true;
     const bool typed = is_typed(component, one);
     return typed == is_typed(component, other) && (typed || together == Together::same_source);
+  }
+
+  [[nodiscard]] bool arbitrary() const {
+    return starts_with_keyword(text("distribution"), {"arbitrary", "hostfile"});
+  }
+  // Not a file's name, and not a part of the topology.
+  [[nodiscard]] bool lists_hosts() const {
+    return has("nodelist") && text("nodelist").find_first_of("/{") == std::string_view::npos;
   }
 
   [[nodiscard]] Conflict excluded_pair() const {
@@ -144,8 +153,13 @@ struct Verifier {
 
   [[nodiscard]] Conflict nodes() const {
     const auto range = parse_node_range(text("nodes"));
-    const bool arbitrary = starts_with_keyword(text("distribution"), {"arbitrary", "hostfile"});
-    if (release >= v23_11 && arbitrary && is_typed(component, "nodes") && !has("interactive")) {
+    // srun drops the hosts that are too many, and "2-0" has no upper bound.
+    if (release < v23_02 && (command != Command::srun || arbitrary()) && range && range->most > 0 &&
+        !text("nodes").ends_with("-0") && lists_hosts() &&
+        count_hosts(text("nodelist")) > range->most) {
+      return "--nodelist names more hosts than --nodes allows";
+    }
+    if (release >= v23_11 && arbitrary() && is_typed(component, "nodes") && !has("interactive")) {
       return exclusion_text("distribution=arbitrary", "nodes");
     }
     const Count segment = number("segment").value_or(0);
@@ -157,15 +171,23 @@ struct Verifier {
     return std::nullopt;
   }
 
-  [[nodiscard]] Conflict plane() const {
-    Cursor method{text("distribution")};
+  // Nothing for another method, and 0 for a plane without a size.
+  [[nodiscard]] std::optional<Count> plane_size(std::string_view distribution) const {
+    Cursor method{distribution};
     if (!method.skip_keyword({"plane"})) return std::nullopt;
     method.take_field("=");
-    const auto size = parse_integer(
-        method.done() ? environment.get("SLURM_DIST_PLANESIZE").value_or("") : method.rest);
-    if (size < 1) return "--distribution=plane needs a size";
+    const auto size = method.done() ? environment.get("SLURM_DIST_PLANESIZE") : method.rest;
+    return std::max<Count>(parse_integer(size.value_or("")).value_or(0), 0);
+  }
+
+  [[nodiscard]] Conflict plane() const {
+    for (const Given& each : component.occurrences) {
+      if (each.name == "distribution" && plane_size(*each.text) == 0)
+        return "--distribution=plane needs a size";
+    }
+    const auto size = plane_size(text("distribution"));
     const auto range = parse_node_range(text("nodes"));
-    if (command == Command::srun || !range) return std::nullopt;
+    if (command == Command::srun || !size || !range) return std::nullopt;
     // Before 23.02, --ntasks-per-node has given the number of tasks by now.
     const bool derived =
         release < v23_02 && (command == Command::salloc || range->least == range->most);
@@ -178,6 +200,16 @@ struct Verifier {
   [[nodiscard]] Conflict step_only() const {
     if (command != Command::srun || (!has("async") && !has("parsable"))) return std::nullopt;
     return "--async and --parsable are for a step inside a job";
+  }
+
+  [[nodiscard]] Conflict late() const {
+    if (lists_hosts() && !count_hosts(text("nodelist"))) return "--nodelist is not a list of hosts";
+    if (arbitrary() && !has("nodelist") && !has("nodefile") && !has("interactive") &&
+        !environment.get("SLURM_HOSTFILE")) {
+      return "--distribution=arbitrary needs a --nodelist";
+    }
+    if (has("relative") && !has("test-only")) return "--relative is for a step inside a job";
+    return std::nullopt;
   }
 };
 
@@ -192,6 +224,11 @@ std::optional<std::string> find_conflict(const Component& component, Command com
     if (auto conflict = (verifier.*check)()) return conflict;
   }
   return std::nullopt;
+}
+
+std::optional<std::string> find_late_conflict(const Component& component, Command command,
+                                              Release release, const Environment& environment) {
+  return Verifier{component, command, release, environment}.late();
 }
 
 }  // namespace spolicy

@@ -109,10 +109,15 @@ MaybeHalt Reader::complete_component(const ParsedWords& command_line) {
 }
 
 Reading Reader::finish(MaybeHalt halt) {
-  if (!halt) return std::move(submission);
-  if (auto* refusal = std::get_if<Refusal>(&*halt)) {
-    refusal->component = std::max(refusal->component, submission.components.size());
+  for (const Component& component : submission.components) {
+    if (halt) break;
+    if (auto conflict =
+            find_late_conflict(component, submission.command, submission.release, environment))
+      halt = Refusal{std::move(*conflict)};
   }
+  if (!halt) return std::move(submission);
+  if (auto* refusal = std::get_if<Refusal>(&*halt))
+    refusal->component = submission.components.size();
   return std::visit([](auto& reason) { return Reading(std::move(reason)); }, *halt);
 }
 

@@ -10,36 +10,42 @@
 namespace spolicy {
 namespace {
 
-// sbatch takes these from the whole command line in its first pass, and ignores them in directives.
+// sbatch takes these only in its first pass, so it ignores them in directives.
 bool is_early_option(const Given& given) {
   return given.name == "help" || given.name == "usage" || given.name == "version" ||
          given.name == "quiet" || given.name == "verbose" || given.name == "wrap";
 }
 
-// The first pass gives up here. Slurm's goes on, and the second stops at the same word.
-Halt refuse_command_line(const Reader& reader) {
-  const auto groups = reader.groups_of(reader.arguments);
-  if (const auto& error = groups.back().parsed.error) return Refusal{*error, groups.size() - 1};
-  return TooHard{
-      "sbatch takes a ':' for a value in one pass over its command line and not in the other"};
-}
-
-// The first pass, which sees no ':' word, finds the script and its arguments.
-MaybeHalt find_operands(Reader& reader, std::vector<Word>& operands) {
+// The first pass sees no ':' word and sets every option of Slurm's own. So one that belongs to the
+// whole job also reaches the components before the group that it was typed in.
+MaybeHalt run_first_pass(Reader& reader, std::vector<Word>& operands) {
   std::ranges::copy_if(reader.arguments, std::back_inserter(operands),
                        [](const Word& word) { return word.text != ":"; });
   ParsedWords parsed = parse_words(operands, reader.spellings, {});
   operands.erase(operands.begin(), operands.begin() + static_cast<std::ptrdiff_t>(parsed.used));
-  std::erase_if(parsed.options, std::not_fn(is_early_option));
   if (auto halt = set_early_variables(reader.environment, reader.settings)) return halt;
-  if (auto halt = reader.settings.set_all(parsed.options)) return halt;
-  if (parsed.error) return refuse_command_line(reader);
+  for (Given& given : parsed.options) {
+    if (!reader.settings.form_of(given.name)) continue;
+    given.origin.from_later_group = !is_early_option(given);
+    if (auto halt = reader.settings.set(std::move(given))) return halt;
+  }
+  if (parsed.error) return Refusal{*parsed.error};
   return std::nullopt;
 }
 
+// An --external job has no script. Since 26.05, only the first component decides that.
+bool is_external(const Reader& reader, const Component& first_pass) {
+  if (first_pass.find("external") == nullptr) return false;
+  if (reader.submission.release < v26_05) return true;
+  const auto first_group = parse_words(reader.arguments, reader.spellings, {}).options;
+  return std::ranges::find(first_group, "external", &Given::name) != first_group.end();
+}
+
 MaybeHalt load_script(std::span<const Word> operands, const ScriptReader& read_script,
-                      Submission& submission) {
+                      Reader& reader) {
+  Submission& submission = reader.submission;
   ScriptRequest request;
+  request.chdir = reader.settings.current().text("chdir");
   if (!operands.empty()) {
     request.operand = operands[0].text;
     submission.first_operand = operands[0].start;
@@ -69,7 +75,7 @@ MaybeHalt read_components(std::vector<Group> groups, std::string_view script, Re
     if (index < directives.size()) {
       if (auto halt = set_directives(directives[index], reader)) return halt;
     }
-    // sbatch has not yet read --ignore-pbs from the command line when it does this the first time.
+
     if (foreign && reader.settings.current().find("ignore-pbs") == nullptr) {
       if (auto halt = set_foreign_options(*foreign, reader.settings)) return halt;
     }
@@ -83,12 +89,17 @@ MaybeHalt read_components(std::vector<Group> groups, std::string_view script, Re
 
 MaybeHalt read_sbatch(Reader& reader, const ScriptReader& read_script) {
   std::vector<Word> operands;
-  if (auto halt = find_operands(reader, operands)) return halt;
-  if (reader.settings.current().find("wrap") == nullptr) {
-    if (auto halt = load_script(operands, read_script, reader.submission)) return halt;
+  if (auto halt = run_first_pass(reader, operands)) return halt;
+  const bool wraps = reader.settings.current().find("wrap") != nullptr;
+  const bool external = is_external(reader, reader.settings.current());
+  if (wraps && external && reader.submission.release >= v26_05)
+    return Refusal{"--external takes no --wrap"};
+  if (!wraps && !external) {
+    if (auto halt = load_script(operands, read_script, reader)) return halt;
   } else if (!operands.empty()) {
-    return Refusal{"--wrap takes no script"};
+    return Refusal{wraps ? "--wrap takes no script" : "--external takes no script"};
   }
+  reader.settings.finish_first_pass();
   const auto& script = reader.submission.script;
   const auto options = std::span(reader.arguments).first(reader.arguments.size() - operands.size());
   return read_components(reader.groups_of(options), script ? std::string_view(script->text) : "",

@@ -46,10 +46,9 @@ bool asks_for_no_mail(std::string_view types) {
 MaybeHalt Settings::set(Given given) {
   if (++count_ > max_words)
     return TooHard{fmt::format("there are more than {} options", max_words)};
-  const Option* option = find_option(given.name);
-  if (const auto form = option != nullptr ? form_of(*option, command_, release_) : std::nullopt) {
+  if (const auto form = form_of(given.name)) {
     if (form->arity != Arity::required && given.text == "") given.text.reset();
-    if (!accepts(*option, given.text, command_, release_)) {
+    if (!accepts(*find_option(given.name), given.text, command_, release_)) {
       return Refusal{
           fmt::format("\"{}\" is not a valid --{}", given.text.value_or(""), given.name)};
     }
@@ -105,13 +104,28 @@ void Settings::unset(std::string_view name) {
 
 Component Settings::finish_component() {
   drop_undone_options(current_);
-  Component finished = std::exchange(current_, {});
-  for (const Given& given : finished.options) {
-    const Option* option = find_option(given.name);
-    const auto form = option != nullptr ? form_of(*option, command_, release_) : std::nullopt;
-    if (!form || form->scope == Scope::job) current_.options.push_back(given);
-  }
+  Component finished{current_.options, std::exchange(current_.occurrences, {})};
+  drop_uninherited_options();
   return finished;
+}
+
+void Settings::finish_first_pass() {
+  std::erase_if(current_.occurrences,
+                [](const Given& given) { return given.origin.from_later_group; });
+  drop_uninherited_options();
+}
+
+void Settings::drop_uninherited_options() {
+  std::erase_if(current_.options, [this](const Given& given) {
+    const auto form = form_of(given.name);
+    return form && form->scope == Scope::component;
+  });
+}
+
+std::optional<Form> Settings::form_of(std::string_view name) const {
+  const Option* option = find_option(name);
+  if (option == nullptr) return std::nullopt;
+  return spolicy::form_of(*option, command_, release_);
 }
 
 }  // namespace spolicy

@@ -26,12 +26,18 @@ class Settings {
   [[nodiscard]] Component& current() { return current_; }
   // Gives the component that was read, and keeps what the next one inherits.
   Component finish_component();
+  // The same for sbatch's first pass, whose options the second pass reads again.
+  void finish_first_pass();
+
+  // Nothing for an extra option.
+  [[nodiscard]] std::optional<Form> form_of(std::string_view name) const;
 
   [[nodiscard]] Command command() const { return command_; }
   [[nodiscard]] Release release() const { return release_; }
 
  private:
   void add_mail_types(Given given);
+  void drop_uninherited_options();
 
   Command command_;
   Release release_;

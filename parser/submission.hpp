@@ -25,6 +25,8 @@ struct Origin {
   std::size_t line = 0;  // Of a directive, from 1.
   std::string name;      // The variable, or the rule that set the option.
   Dialect dialect = Dialect::sbatch;
+  // Typed after a later ':'. sbatch applies it here too, and ranks it with the environment.
+  bool from_later_group = false;
 };
 
 // One option, under its long name without dashes: "time", "site-project", "container-image".

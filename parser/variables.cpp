@@ -26,7 +26,7 @@ MaybeHalt set_from_variable(std::string_view name, std::string_view option,
   Given given{std::string(option),
               std::string(*text),
               {.kind = Origin::Kind::environment, .name = std::string(name)}};
-  const auto form = form_of(*find_option(option), settings.command(), settings.release());
+  const auto form = settings.form_of(option);
   if (!form) return std::nullopt;
   if (form->arity != Arity::none) return settings.set(std::move(given));
 

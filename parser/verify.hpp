@@ -18,6 +18,10 @@ void cancel_variables(Component& component, Release release);
 std::optional<std::string> find_conflict(const Component& component, Command command,
                                          Release release, const Environment& environment);
 
+// The same for what the command refuses only as it builds the request, after the post-option hook.
+std::optional<std::string> find_late_conflict(const Component& component, Command command,
+                                              Release release, const Environment& environment);
+
 // On the command line or in a directive, as against in the environment.
 bool is_typed(const Component& component, std::string_view name);
 // Whether --tres-per-task mentions the resource. Slurm only searches its text.

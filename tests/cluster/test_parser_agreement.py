@@ -1,0 +1,65 @@
+"""The parser reads a submission as the installed Slurm does. --full runs every case."""
+
+import collections
+import json
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from differential import generate, ours
+from differential.oracle import Oracle
+from differential.ours import Case
+from harness import SHARED
+
+SCRIPTS = Path(os.environ.get("SITE_POLICY_SCRIPTS", SHARED / "script-headers.jsonl"))
+
+
+@pytest.fixture(scope="module")
+def oracle() -> Iterator[Oracle]:
+    with Oracle.cluster() as cluster:
+        yield Oracle(cluster)
+
+
+def assert_agreement(oracle: Oracle, cases: Sequence[Case], *, least_accepted: float) -> None:
+    with ThreadPoolExecutor(4) as pool:
+        outcomes = list(pool.map(oracle.differences, cases, ours.read(cases)))
+    verdicts = collections.Counter(verdict for verdict, _ in outcomes)
+    failures = [f"{case}\n  {found}" for case, (_, found) in zip(cases, outcomes) if found]
+    print(f"{len(cases) - len(failures)} of {len(cases)} agree; Slurm's verdicts: {dict(verdicts)}")
+    if failures:
+        pytest.fail("\n".join(failures), pytrace=False)
+    assert verdicts["accepted"] >= least_accepted * len(cases), "too few values were compared"
+
+
+@pytest.mark.parametrize("command", ["sbatch", "salloc", "srun"])
+def test_the_option_table_is_slurms(oracle: Oracle, command: str) -> None:
+    printed = oracle.client.run([command], env={"PRINT_OPTION_TABLE": "1"}, check=True).stdout
+    arities = ["none", "required", "optional"]
+    slurms = {
+        (name, arities[int(arity)], letter)
+        for _, name, arity, letter in map(str.split, printed.splitlines())
+    }
+    rows = {(name, row["arity"], row["letter"] or "-") for name, row in ours.table(command).items()}
+    assert not slurms - rows, f"parser/option_table.cpp lacks {sorted(slurms - rows)}"
+    assert not rows - slurms, f"this {command} lacks {sorted(rows - slurms)}"
+
+
+def test_agrees_on_public_scripts(oracle: Oracle, full: bool) -> None:
+    if not SCRIPTS.exists():
+        pytest.skip(
+            f"{SCRIPTS} is missing: no public script was compared (see SITE_POLICY_SCRIPTS)"
+        )
+    lines = SCRIPTS.read_text().splitlines()[:: 1 if full else 20]
+    cases = [Case(["sbatch"], json.loads(line)["script"]) for line in lines]
+    assert_agreement(oracle, cases, least_accepted=0.8)
+
+
+def test_agrees_on_each_value(oracle: Oracle, full: bool) -> None:
+    cases = list(generate.each_value())[:: 1 if full else 7]
+    assert_agreement(oracle, cases, least_accepted=0.4)
+
+
+def test_agrees_on_generated_submissions(oracle: Oracle, full: bool) -> None:
+    assert_agreement(oracle, generate.generated(5000 if full else 300), least_accepted=0.4)
