@@ -48,6 +48,15 @@ bool equal_ignoring_case(std::string_view left, std::string_view right) {
                     [](char one, char other) { return lower_letter(one) == lower_letter(other); });
 }
 
+std::string normal_path(std::string_view path) {
+  std::vector<std::string> kept;
+  for (const auto name : split(path, '/')) {
+    if (name != "." && name != "..") kept.emplace_back(name);
+    if (name == ".." && !kept.empty()) kept.pop_back();
+  }
+  return "/" + join(kept, "/");
+}
+
 std::size_t edit_distance(std::string_view left, std::string_view right) {
   std::vector<std::size_t> older(right.size() + 1);
   std::vector<std::size_t> above(right.size() + 1);

@@ -15,6 +15,8 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);
 bool equal_ignoring_case(std::string_view left, std::string_view right);
+// An absolute path without ".", ".." or doubled slashes. It does not follow links.
+std::string normal_path(std::string_view path);
 
 // Insertions, deletions, changes and swaps of neighbours between two short words.
 std::size_t edit_distance(std::string_view left, std::string_view right);

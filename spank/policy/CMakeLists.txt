@@ -2,3 +2,14 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(policy STATIC ${sources})
 target_link_libraries(policy PUBLIC parser PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(policy SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${LUA_INCLUDE_DIR})
+
+# Lua is opened by name when a rule first needs it, and distributions name it differently.
+list(GET LUA_LIBRARIES 0 lua_library)
+execute_process(COMMAND ${CMAKE_COMMAND} -E env LC_ALL=C ${CMAKE_OBJDUMP} -p ${lua_library}
+  OUTPUT_VARIABLE lua_headers)
+if(NOT lua_headers MATCHES "SONAME +([^\n]+)")
+  message(FATAL_ERROR "${lua_library} is not a shared library")
+endif()
+set(LUA_SONAME ${CMAKE_MATCH_1} CACHE INTERNAL "")
+target_compile_definitions(policy PRIVATE LUA_SONAME="${LUA_SONAME}" TOML_HEADER_ONLY=0
+  TOML_EXCEPTIONS=0 TOML_ENABLE_FORMATTERS=0)

@@ -36,6 +36,8 @@ struct Gate {
   const Submission* before = nullptr;
   // A regular expression on longer text than this is a fault in its rule.
   std::size_t longest_regex_text = std::size_t{1} << 22;
+  // In place of site.mode, to learn what the rules will do once they are enforced.
+  std::optional<Mode> mode;
 };
 
 struct Finding {

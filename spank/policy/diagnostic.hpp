@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <memory>
 #include <string>
+#include <utility>
 
 namespace spolicy {
 
@@ -24,6 +26,13 @@ struct Diagnostic {
   std::string message;
   std::string hint;
   std::string rule;  // Empty if it concerns no one rule.
+};
+
+// Thrown where a part of the policy that is read late turns out to be broken.
+struct RuleFault : std::exception {
+  explicit RuleFault(Diagnostic cause) : diagnostic(std::move(cause)) {}
+  [[nodiscard]] const char* what() const noexcept override { return diagnostic.message.c_str(); }
+  Diagnostic diagnostic;
 };
 
 // One line: "FILE:LINE:COLUMN: message [rule] hint".

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "spank/policy/site.hpp"
 #include "spank/policy/value.hpp"
@@ -42,6 +43,13 @@ struct Fact {
   std::string key;  // The option's long name without dashes, or the member of a family.
   const FactRow* row = nullptr;
 };
+
+// "job_name" for the option "job-name".
+std::string bare_name(std::string_view option);
+// Accounts, QOS and mail types compare without case.
+bool ignores_case(const Fact& fact);
+// The options that bear on it, the one to suggest first.
+std::vector<std::string_view> options_behind(const Fact& fact);
 
 using FactValues = std::map<std::string, Value, std::less<>>;
 

@@ -15,10 +15,7 @@ namespace spolicy {
 
 class Regex;
 
-struct Bound {
-  std::variant<Value, Fact> limit;
-  std::string written;  // As the policy has it, if it is a value.
-};
+using Bound = std::variant<Value, Fact>;
 
 // Either `present` alone, or bounds (which all must hold) and choices (of which one must).
 struct Matcher {
@@ -26,9 +23,14 @@ struct Matcher {
   std::optional<Bound> min;
   std::optional<Bound> max;
   std::vector<Value> values;
+  std::vector<Fact> facts;  // "{fact}": its value, or any of its elements.
   std::vector<std::string> globs;
   std::vector<std::shared_ptr<const Regex>> regexes;
   std::shared_ptr<const SideFile> file;
+
+  [[nodiscard]] bool has_choices() const {
+    return !values.empty() || !facts.empty() || !globs.empty() || !regexes.empty() || file;
+  }
 };
 
 }  // namespace spolicy

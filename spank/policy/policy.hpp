@@ -56,6 +56,7 @@ struct Policy {
   std::vector<Rule> rules;  // The sound ones, and exemptions marked as broken.
   std::vector<TestCase> tests;
   std::vector<Diagnostic> errors;
+  std::vector<Diagnostic> doubtful_values;  // Noted while loading with the tests; see doubts().
   // False if a file could not be read or is not TOML, so that [option] tables may be missing.
   bool complete = true;
   // The list files and the Lua file. Each is read when a rule first needs it, and then kept.
@@ -63,6 +64,14 @@ struct Policy {
 };
 
 std::optional<Fact> find_fact(const Policy& policy, std::string_view name);
+// Every name that find_fact knows, but for the members of families.
+std::vector<std::string> fact_names(const Policy& policy);
+// Past this many errors none suggests a name: each search is a pass over all the names.
+inline constexpr std::size_t most_suggestions = 200;
+// The error for a name that find_fact does not know, without a location.
+Diagnostic unknown_fact(const Policy& policy, std::string_view name);
+// By its long name without dashes: "site-project".
+const SiteOption* find_site_option(const Policy& policy, std::string_view option);
 // The --site-* options, with --site-rules and --site-check, for the parser.
 std::vector<ExtraOption> site_options(const Policy& policy);
 // What the job sees in SITE_NAME: the value given, "1" for a flag, or the default.

@@ -66,6 +66,7 @@ struct Rule {
   std::optional<Clause> limit;
   std::optional<Clause> forbid;
   std::vector<const Lint*> lints;
+  Level lint_level = Level::warn;  // The rule's level, if it states one.
 
   std::vector<Edit> edits;
 
@@ -75,6 +76,9 @@ struct Rule {
   std::optional<Template> message;
   std::optional<Template> hint;
 };
+
+bool lifts(const Rule& exemption, const Rule& rule);
+std::vector<const Clause*> clauses_of(const Rule& rule);
 
 struct Policy;
 // The facts that decide whether the rule applies and holds, with those that its Lua names as

@@ -5,13 +5,15 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_set>
 #include <variant>
+#include <vector>
 
 #include "spank/policy/diagnostic.hpp"
 #include "spank/policy/site.hpp"
 
 namespace spolicy {
+
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
 using FileText = std::variant<std::string, Failure>;
 using FileReader = std::function<FileText(const std::string& path)>;
@@ -33,7 +35,7 @@ class SideFile {
   FileReader read_;
   mutable std::optional<FileText> content_;
   mutable int searches_ = 0;
-  mutable std::unordered_multiset<std::string> index_;
+  mutable std::vector<std::string_view> index_;  // The lines, sorted without regard to case.
 };
 
 }  // namespace spolicy

@@ -60,6 +60,10 @@ class Site {
   virtual ~Site() = default;
   // One decision asks each question once at most, and only if its outcome depends on it.
   virtual Answer ask(Question question, std::string_view key) = 0;
+  // Whether the answer is known already, so that asking is no look-up.
+  [[nodiscard]] virtual bool at_hand(Question /*question*/, std::string_view /*key*/) const {
+    return false;
+  }
 };
 
 }  // namespace spolicy

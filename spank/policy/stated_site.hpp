@@ -14,6 +14,7 @@ class StatedSite final : public Site {
   // What is not stated is asked of `rest`, or is absent without one.
   explicit StatedSite(FactValues facts, Site* rest = nullptr);
   Answer ask(Question question, std::string_view key) override;
+  [[nodiscard]] bool at_hand(Question question, std::string_view key) const override;
 
  private:
   FactValues facts_;

@@ -1,0 +1,202 @@
+#include "spank/policy/job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "parser/text.hpp"
+#include "parser/values.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t most_choices = 4096;
+
+// Each name once; a single "none" if the option is not there.
+std::vector<std::optional<std::string>> names_listed(const Component& component,
+                                                     std::string_view option) {
+  std::vector<std::optional<std::string>> names;
+  std::set<std::string_view> seen;
+  for (const auto name : split(component.text(option).value_or(""), ',')) {
+    if (seen.insert(name).second) names.emplace_back(name);
+  }
+  if (names.empty()) names.emplace_back();
+  return names;
+}
+
+std::string chosen_from(std::string_view list, const std::optional<std::string>& chosen) {
+  // A list this long is the one that the choice came from; searching it for each is quadratic.
+  constexpr std::size_t long_list = 4096;
+  if (chosen && list.size() > long_list) return *chosen;
+  const auto names = split(list, ',');
+  if (chosen && std::find(names.begin(), names.end(), *chosen) != names.end()) return *chosen;
+  return std::string(list);
+}
+
+std::optional<Value> value_when_bare(const Option* option, std::string_view name) {
+  constexpr Count default_niceness = 100;
+  if (name == "exclusive") return std::string("node");
+  if (name == "nice") return default_niceness;
+  if (option != nullptr && type_of(*option) == Type::text) return std::string();
+  return true;
+}
+
+std::optional<Value> typed_value(const Option& option, std::string_view text, RangeEnd end) {
+  switch (option.type) {
+    case ValueType::flag:
+      return true;
+    case ValueType::integer:
+      return parse_integer(text);
+    case ValueType::time:
+      return parse_time(text);
+    case ValueType::memory:
+      return parse_memory(text);
+    case ValueType::node_range: {
+      const auto range = parse_node_range(text);
+      if (!range) return std::nullopt;
+      return end == RangeEnd::least ? range->least : range->most;
+    }
+    case ValueType::text:
+      break;
+  }
+  return std::string(text);
+}
+
+}  // namespace
+
+Type type_of(const Option& option) {
+  switch (option.type) {
+    case ValueType::flag:
+      return Type::flag;
+    case ValueType::integer:
+    case ValueType::node_range:
+      return Type::count;
+    case ValueType::time:
+      return Type::time;
+    case ValueType::memory:
+      return Type::size;
+    case ValueType::text:
+      break;
+  }
+  return Type::text;
+}
+
+std::vector<Choice> choices_of(const Component& component) {
+  const auto partitions = names_listed(component, "partition");
+  const auto qos_names = names_listed(component, "qos");
+  if (partitions.size() * qos_names.size() > most_choices) {
+    throw RuleFault({.message = fmt::format("the job lists more than {} pairs of partition and QOS",
+                                            most_choices)});
+  }
+  std::vector<Choice> choices;
+  for (const auto& partition : partitions) {
+    for (const auto& qos : qos_names) choices.push_back({partition, qos});
+  }
+  return choices;
+}
+
+bool has_node_range(const Component& component) {
+  const auto text = component.text("nodes");
+  const auto range = text ? parse_node_range(*text) : std::nullopt;
+  return range && range->least != range->most;
+}
+
+std::vector<Choice> choices_at_each_end(const Component& component) {
+  auto choices = choices_of(component);
+  if (!has_node_range(component)) return choices;
+  for (std::size_t at = 0, count = choices.size(); at < count; ++at) {
+    choices.push_back({choices[at].partition, choices[at].qos, RangeEnd::most});
+  }
+  return choices;
+}
+
+Job::Job(Inquiry& in, std::size_t number, const Component& now, const Choice& chosen)
+    : Job(in, number, in.submission.components.at(number), now, chosen) {}
+
+Job::Job(Inquiry& in, std::size_t number, const Component& typed, const Component& now,
+         const Choice& chosen)
+    : inquiry(in), index(number), given(typed), current(now), choice(chosen) {}
+
+FactReading Job::read(const Fact& fact) {
+  const Gate& gate = inquiry.gate;
+  if (gate.knows && !gate.knows(fact)) return {std::nullopt, gap_of(Gap::Kind::unknown)};
+  if (gate.before != nullptr) inquiry.facts_seen.push_back(fact.name);
+  auto value = value_of(fact);
+  return {std::move(value), std::exchange(gap_, nullptr)};
+}
+
+std::optional<Value> Job::value_of(const Fact& fact) {
+  if (fact.kind == Fact::Kind::given) return option_in(given, fact.key);
+  if (fact.kind == Fact::Kind::option) {
+    if (auto value = option(fact.key)) return value;
+    const SiteOption* declared = find_site_option(inquiry.policy, fact.key);
+    return declared != nullptr ? declared->default_value : std::nullopt;
+  }
+  if (!fact.row->question) return fact.row->read(*this, fact.key);
+  if (fact.name.starts_with("partition_info.")) return ask_of_partition(*fact.row->question);
+  return ask(*fact.row->question, fact.key);
+}
+
+std::optional<Value> Job::option(std::string_view name) const { return option_in(current, name); }
+
+std::optional<Value> Job::option_in(const Component& component, std::string_view name) const {
+  const Given* found = component.find(name);
+  if (found == nullptr) return std::nullopt;
+  const Option* known = find_option(name);
+  if (!found->text) return value_when_bare(known, name);
+  // Slurm takes "--qos=" and then uses the default, so it must not meet a requirement.
+  if (found->text->empty() && (known == nullptr || known->arity == Arity::required)) {
+    return std::nullopt;
+  }
+  if (name == "partition") return chosen_from(*found->text, choice.partition);
+  if (name == "qos") return chosen_from(*found->text, choice.qos);
+  if (known == nullptr) return *found->text;
+  return typed_value(*known, *found->text, choice.end);
+}
+
+std::optional<Value> Job::noting_gap(FactReading reading) {
+  if (!gap_) gap_ = std::move(reading.gap);
+  return std::move(reading.value);
+}
+
+bool Job::is_for_another_cluster() {
+  const auto clusters = split(current.text("clusters").value_or(""), ',');
+  if (clusters.empty()) return false;
+  const auto local = noting_gap(inquiry.ask(Question::cluster, {}));
+  return !local || std::any_of(clusters.begin(), clusters.end(), [&local](std::string_view name) {
+    return !equal_ignoring_case(name, to_text(*local));
+  });
+}
+
+std::optional<Value> Job::ask(Question question, std::string_view key) {
+  if (is_for_controller(question) && is_for_another_cluster()) return std::nullopt;
+  const auto& stated = inquiry.policy.settings.default_partition;
+  if (question == Question::default_partition && stated) return *stated;
+  return noting_gap(inquiry.ask(question, key));
+}
+
+std::optional<Value> Job::partition() {
+  if (auto named = option("partition")) return named;
+  if (const auto reservation = option("reservation")) {
+    if (auto reserved = ask(Question::reservation_partition, to_text(*reservation))) {
+      return reserved;
+    }
+  }
+  return ask(Question::default_partition);
+}
+
+std::optional<Value> Job::ask_of_partition(Question question) {
+  // With no name, a Site of stated facts still answers, and a real one knows no such partition.
+  const auto name = partition();
+  if (gap_) return std::nullopt;
+  return ask(question, name ? to_text(*name) : std::string());
+}
+
+Request Job::request() {
+  return {current, inquiry.submission.command, inquiry.submission.release, choice.end,
+          [this](Question question) { return ask_of_partition(question); }};
+}
+
+}  // namespace spolicy

@@ -1,0 +1,64 @@
+// One component, as a rule sees it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spank/policy/inquiry.hpp"
+#include "spank/policy/request.hpp"
+
+namespace spolicy {
+
+// One of the ways that a job with several partitions or QOS, or a range of nodes, may run.
+struct Choice {
+  std::optional<std::string> partition;
+  std::optional<std::string> qos;
+  RangeEnd end = RangeEnd::least;
+  friend bool operator==(const Choice&, const Choice&) = default;
+};
+
+// Each partition with each QOS. Throws RuleFault past the limit on their number.
+std::vector<Choice> choices_of(const Component& component);
+// Those, at each end of a range of nodes.
+std::vector<Choice> choices_at_each_end(const Component& component);
+bool has_node_range(const Component& component);
+
+class Job {
+ public:
+  // `now` is the component after the rewrites so far.
+  Job(Inquiry& in, std::size_t number, const Component& now, const Choice& chosen);
+  // The same for the job as it was before an update.
+  Job(Inquiry& in, std::size_t number, const Component& typed, const Component& now,
+      const Choice& chosen);
+
+  FactReading read(const Fact& fact);
+
+  // For the table of facts. A gap gives nothing here, and is reported by read().
+  std::optional<Value> ask(Question question, std::string_view key = {});
+  std::optional<Value> ask_of_partition(Question question);
+  std::optional<Value> partition();
+  [[nodiscard]] std::optional<Value> option(std::string_view name) const;
+  Request request();
+
+  Inquiry& inquiry;
+  const std::size_t index;
+  const Component& given;
+  const Component& current;
+  const Choice& choice;
+
+ private:
+  [[nodiscard]] std::optional<Value> option_in(const Component& component,
+                                               std::string_view name) const;
+  std::optional<Value> value_of(const Fact& fact);
+  std::optional<Value> noting_gap(FactReading reading);
+  bool is_for_another_cluster();
+
+  GapPtr gap_;
+};
+
+// How a policy compares one of Slurm's options.
+Type type_of(const Option& option);
+
+}  // namespace spolicy

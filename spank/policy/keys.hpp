@@ -1,0 +1,23 @@
+// The keys of each table of a policy.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace spolicy::keys {
+
+inline constexpr auto top =
+    std::to_array<std::string_view>({"version", "site", "option", "rule", "test"});
+inline constexpr auto site = std::to_array<std::string_view>(
+    {"help_url", "mode", "notices", "audit", "default_partition", "foreign_options", "lua"});
+inline constexpr auto option =
+    std::to_array<std::string_view>({"help", "value", "match", "default"});
+inline constexpr auto rule = std::to_array<std::string_view>(
+    {"name", "when", "unless", "require", "limit", "forbid", "lint", "unset", "set", "default",
+     "cap", "add", "exempt", "level", "message", "hint"});
+inline constexpr auto matcher =
+    std::to_array<std::string_view>({"min", "max", "glob", "regex", "file"});
+inline constexpr auto test =
+    std::to_array<std::string_view>({"run", "script", "facts", "rejected_by", "warned_by", "gets"});
+
+}  // namespace spolicy::keys

@@ -1,0 +1,71 @@
+// Tries out what a gate leaves until a job reaches it.
+#include <set>
+
+#include "spank/policy/load.hpp"
+#include "spank/policy/lua/sandbox.hpp"
+#include "spank/policy/regex.hpp"
+
+namespace spolicy {
+namespace {
+
+class DeferredErrors {
+ public:
+  explicit DeferredErrors(const Policy& policy) : sandbox_(policy) {}
+
+  void try_file(const SideFile& file) {
+    catching({}, [&file] { static_cast<void>(file.text()); });
+  }
+
+  void try_matcher(const Matcher& matcher, const std::string& rule) {
+    for (const auto& regex : matcher.regexes) catching(rule, [&regex] { regex->compile(); });
+  }
+
+  void try_lua(const LuaExpression& expression, const std::string& rule) {
+    if (auto error = sandbox_.verify(expression)) add(*std::move(error), rule);
+  }
+
+  std::vector<Diagnostic> errors;
+
+ private:
+  template <class Attempt>
+  void catching(const std::string& rule, const Attempt& attempt) {
+    try {
+      attempt();
+    } catch (const RuleFault& fault) {
+      add(fault.diagnostic, rule);
+    }
+  }
+
+  // An error in site.lua comes back for every expression.
+  void add(Diagnostic error, const std::string& rule) {
+    if (!seen_.insert(to_text(error)).second) return;
+    error.rule = rule;
+    errors.push_back(std::move(error));
+  }
+
+  LuaSandbox sandbox_;
+  std::set<std::string> seen_;
+};
+
+}  // namespace
+
+std::vector<Diagnostic> deferred_errors(const Policy& policy) {
+  DeferredErrors found(policy);
+  for (const auto& file : policy.side_files) found.try_file(*file);
+  if (policy.settings.lua) found.try_lua({"true", policy.settings.lua->named_at()}, {});
+  for (const SiteOption& option : policy.options) {
+    if (option.match) found.try_matcher(*option.match, {});
+  }
+  for (const Rule& rule : policy.rules) {
+    for (const Clause* clause : clauses_of(rule)) {
+      for (const Entry& entry : clause->entries) found.try_matcher(entry.matcher, rule.name);
+      if (clause->lua) found.try_lua(*clause->lua, rule.name);
+    }
+    for (const Edit& edit : rule.edits) {
+      if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) found.try_lua(*lua, rule.name);
+    }
+  }
+  return std::move(found.errors);
+}
+
+}  // namespace spolicy

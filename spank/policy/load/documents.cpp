@@ -1,0 +1,192 @@
+// Loads a policy's files, and checks what spans them.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "parser/text.hpp"
+#include "spank/policy/keys.hpp"
+#include "spank/policy/load/loader.hpp"
+
+namespace spolicy {
+namespace {
+
+struct Document {
+  std::shared_ptr<const PolicyFile> file;
+  toml::table table;
+};
+
+using RuleNames = std::set<std::string, std::less<>>;
+
+// A file that is lost whole may have held an exemption, and then counts as a broken one.
+void lose_file(Loader& loader) {
+  loader.policy.complete = false;
+  if (loader.file->text.find("exempt") == std::string::npos) return;
+  loader.policy.rules.push_back({.name = loader.file->path,
+                                 .kind = Rule::Kind::exemption,
+                                 .where = {loader.file},
+                                 .broken = true});
+}
+
+// toml++ recurses once for each part of a dotted key, and bounds only the nesting of values.
+std::optional<toml::source_position> overlong_key(std::string_view text) {
+  constexpr int most_dots = 64;
+  toml::source_position position{1, 1};
+  int dots = 0;
+  char previous = '\n';
+  for (const char letter : text) {
+    if (letter == '\n') ++position.line;
+    if (letter == '\n' || letter == '=' || letter == ',' || letter == '|') dots = 0;
+    if (letter == '.' && previous != '.' && ++dots > most_dots) return position;
+    previous = letter;
+  }
+  return std::nullopt;
+}
+
+std::string hint_for_syntax(std::string_view text) {
+  if (text.find('\0') != std::string_view::npos) return "It looks like UTF-16. Save it as UTF-8.";
+  return "";
+}
+
+std::optional<toml::table> parse_document(Loader& loader) {
+  const std::string_view text = loader.file->text;
+  if (const auto position = overlong_key(text)) {
+    loader.error({*position, *position}, "this line has more than 64 dots in a row of words");
+    return std::nullopt;
+  }
+  toml::parse_result parsed = toml::parse(text);
+  if (!parsed) {
+    loader.error(parsed.error().source(), fmt::format("not TOML: {}", parsed.error().description()),
+                 hint_for_syntax(text));
+    return std::nullopt;
+  }
+  const toml::node* version = parsed.table().get("version");
+  if (version != nullptr && version->value_exact<Count>() != 1) {
+    loader.error(version->source(), "this release reads only version = 1");
+    return std::nullopt;
+  }
+  return std::move(parsed).table();
+}
+
+std::vector<const toml::table*> tables_under(Loader& loader, const toml::table& top,
+                                             std::string_view key) {
+  std::vector<const toml::table*> tables;
+  const toml::node* node = top.get(key);
+  if (node == nullptr) return tables;
+  for (const toml::node* element : one_or_many(*node)) {
+    if (node->is_array() && element->is_table()) {
+      tables.push_back(element->as_table());
+    } else {
+      loader.error(element->source(), fmt::format("each {0} is a table under [[{0}]]", key),
+                   "Use double brackets.");
+    }
+  }
+  return tables;
+}
+
+void load_declarations(Loader& loader, const toml::table& top,
+                       std::map<std::string, std::string>& settings_seen) {
+  loader.check_keys(top, keys::top);
+  const toml::node* site = top.get("site");
+  if (const auto* table = site != nullptr ? loader.table(*site, "site") : nullptr) {
+    for (const auto& [key, node] : *table) {
+      const auto [first, is_new] = settings_seen.emplace(key.str(), loader.file->path);
+      if (is_new || key.str() == "foreign_options") continue;
+      loader.error(key.source(), fmt::format("site.{} is set in {} too", key.str(), first->second));
+    }
+    load_settings(loader, *table);
+  }
+  const toml::node* options = top.get("option");
+  if (const auto* table = options != nullptr ? loader.table(*options, "option") : nullptr) {
+    for (const Member& member : members_of(*table)) load_site_option(loader, member);
+  }
+}
+
+void load_rules(Loader& loader, const toml::table& top, RuleNames& names) {
+  auto& rules = loader.policy.rules;
+  const auto tables = tables_under(loader, top, "rule");
+  if (rules.empty()) rules.reserve(tables.size());
+  for (const toml::table* table : tables) {
+    const std::size_t count = rules.size();
+    const auto name = load_rule(loader, *table);
+    if (!name || names.insert(*name).second) continue;
+    loader.error(table->get("name")->source(), fmt::format("another rule is named \"{}\"", *name));
+    if (rules.size() == count) continue;
+    rules.back().broken = true;
+    if (rules.back().kind != Rule::Kind::exemption) rules.pop_back();
+  }
+}
+
+// Whether every name in `used` is a rule's.
+bool check_rule_names(Loader& loader, const List& used, const RuleNames& names,
+                      const Location& where) {
+  bool sound = true;
+  for (const auto& name : used) {
+    if (names.contains(name)) continue;
+    const bool suggest = loader.policy.errors.size() < most_suggestions;
+    loader.unknown({}, "rule", name, suggest ? List(names.begin(), names.end()) : List{});
+    loader.policy.errors.back().where = where;
+    sound = false;
+  }
+  return sound;
+}
+
+void check_references(Loader& loader, RuleNames names) {
+  for (const SiteOption& option : loader.policy.options) names.insert("site-" + option.name);
+  for (Rule& rule : loader.policy.rules) {
+    if (rule.exempts.empty()) continue;
+    loader.rule = rule.name;
+    if (check_rule_names(loader, rule.exempts, names, rule.where)) continue;
+    // The misspelt name is most likely the nearest one.
+    for (auto& name : rule.exempts) {
+      if (names.contains(name) || loader.policy.errors.size() >= most_suggestions) continue;
+      name = nearest(name, List(names.begin(), names.end())).value_or(name);
+    }
+    rule.broken = true;
+  }
+  loader.rule.clear();
+  for (const TestCase& test : loader.policy.tests) {
+    check_rule_names(loader, test.rejected_by, names, test.where);
+    check_rule_names(loader, test.warned_by.value_or(List{}), names, test.where);
+  }
+}
+
+void sort_by_place(std::vector<Diagnostic>& diagnostics) {
+  const auto place = [](const Diagnostic& each) {
+    return std::tie(each.where.file->path, each.where.line, each.where.column);
+  };
+  std::stable_sort(diagnostics.begin(), diagnostics.end(),
+                   [&](const auto& one, const auto& other) { return place(one) < place(other); });
+}
+
+}  // namespace
+
+Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileReader& read,
+                    WithTests with_tests) {
+  Policy policy;
+  Loader loader{policy, release, read, with_tests};
+  std::vector<Document> documents;
+  std::map<std::string, std::string> settings_seen;
+  for (PolicyFile& file : files) {
+    loader.file = std::make_shared<const PolicyFile>(std::move(file));
+    if (auto table = parse_document(loader)) {
+      load_declarations(loader, *table, settings_seen);
+      documents.push_back({loader.file, *std::move(table)});
+    } else {
+      lose_file(loader);
+    }
+  }
+  RuleNames names;
+  for (const Document& document : documents) {
+    loader.file = document.file;
+    load_rules(loader, document.table, names);
+    if (with_tests == WithTests::no) continue;
+    for (const auto* test : tables_under(loader, document.table, "test")) load_test(loader, *test);
+  }
+  check_references(loader, std::move(names));
+  sort_by_place(policy.errors);
+  return policy;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,118 @@
+#include "spank/policy/load/loader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/text.hpp"
+#include "spank/policy/printable.hpp"
+#include "spank/policy/wording/phrase.hpp"
+
+namespace spolicy {
+
+Location Loader::at(const toml::source_region& region) const {
+  const bool on_one_line =
+      region.end.line == region.begin.line && region.end.column > region.begin.column;
+  return {file, region.begin.line, region.begin.column,
+          on_one_line ? region.end.column - region.begin.column : 1};
+}
+
+void Loader::error(const toml::source_region& region, std::string message, std::string hint) {
+  policy.errors.push_back({at(region), std::move(message), std::move(hint), rule});
+}
+
+void Loader::doubt(const toml::source_region& region, std::string message, std::string hint) {
+  if (with_tests == WithTests::no) return;
+  policy.doubtful_values.push_back({at(region), std::move(message), std::move(hint), rule});
+}
+
+void Loader::unknown(const toml::source_region& region, std::string_view what,
+                     std::string_view word, std::span<const std::string> known) {
+  constexpr std::size_t most_listed = 20;
+  constexpr std::size_t longest_shown = 80;
+  std::string hint;
+  if (policy.errors.size() < most_suggestions) {
+    if (const auto meant = nearest(word, known)) hint = fmt::format("Did you mean \"{}\"?", *meant);
+  }
+  if (hint.empty() && !known.empty() && known.size() <= most_listed) {
+    hint = fmt::format("Use {}.", either_of(known));
+  }
+  error(region, fmt::format("unknown {} \"{}\"", what, shortened(word, longest_shown)), hint);
+}
+
+void Loader::check_keys(const toml::table& table, std::span<const std::string_view> known) {
+  for (const auto& [key, node] : table) {
+    if (std::find(known.begin(), known.end(), key.str()) == known.end()) {
+      unknown(key.source(), "key", key.str(), List(known.begin(), known.end()));
+    }
+  }
+}
+
+std::optional<std::string> Loader::text(const toml::node& node, std::string_view name) {
+  if (const auto* string = node.as_string()) return string->get();
+  error(node.source(), fmt::format("{} must be a string", name), "Put it in double quotes.");
+  return std::nullopt;
+}
+
+std::optional<List> Loader::texts(const toml::node& node, std::string_view name) {
+  List list;
+  for (const toml::node* element : one_or_many(node)) {
+    if (!element->is_string()) {
+      error(element->source(), fmt::format("{} must be a list of strings", name));
+      return std::nullopt;
+    }
+    list.push_back(element->as_string()->get());
+  }
+  return list;
+}
+
+const toml::table* Loader::table(const toml::node& node, std::string_view name) {
+  if (!node.is_table()) {
+    error(node.source(), fmt::format("{} must be a table", name),
+          fmt::format("Write {}.NAME = VALUE.", name));
+  }
+  return node.as_table();
+}
+
+std::optional<std::size_t> Loader::one_of(const toml::node& node, std::string_view name,
+                                          std::span<const std::string_view> words) {
+  const auto word = text(node, name);
+  if (!word) return std::nullopt;
+  const auto found = std::find(words.begin(), words.end(), *word);
+  if (found != words.end()) return static_cast<std::size_t>(found - words.begin());
+  unknown(node.source(), name, *word, List(words.begin(), words.end()));
+  return std::nullopt;
+}
+
+std::shared_ptr<const SideFile> Loader::side_file(const toml::node& node, std::string_view name) {
+  auto path = text(node, name);
+  if (!path) return nullptr;
+  if (!path->starts_with('/')) path->insert(0, file->path, 0, file->path.rfind('/') + 1);
+  for (const auto& known : policy.side_files) {
+    if (known->path() == *path) return known;
+  }
+  return policy.side_files.emplace_back(
+      std::make_shared<SideFile>(*std::move(path), at(node.source()), read));
+}
+
+std::vector<Member> members_of(const toml::table& table) {
+  std::vector<std::pair<const toml::key*, const toml::node*>> sorted;
+  for (const auto& [key, node] : table) sorted.emplace_back(&key, &node);
+  std::sort(sorted.begin(), sorted.end(), [](const auto& one, const auto& other) {
+    return one.first->source().begin < other.first->source().begin;
+  });
+  std::vector<Member> members;
+  members.reserve(sorted.size());
+  for (const auto& [key, node] : sorted) members.push_back({*key, *node});
+  return members;
+}
+
+std::vector<const toml::node*> one_or_many(const toml::node& node) {
+  const auto* array = node.as_array();
+  if (array == nullptr) return {&node};
+  std::vector<const toml::node*> nodes;
+  for (const toml::node& element : *array) nodes.push_back(&element);
+  return nodes;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,74 @@
+// What the parts of the loader share: the policy so far, the file in hand, and how to report.
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spank/policy/load.hpp"
+
+namespace spolicy {
+
+struct Member {
+  const toml::key& key;
+  const toml::node& node;
+};
+
+struct Loader {
+  Policy& policy;
+  Release release;
+  const FileReader& read;
+  WithTests with_tests;
+  std::shared_ptr<const PolicyFile> file;
+  std::string rule;  // The name of the rule in hand.
+
+  [[nodiscard]] Location at(const toml::source_region& region) const;
+  void error(const toml::source_region& region, std::string message, std::string hint = {});
+  void doubt(const toml::source_region& region, std::string message, std::string hint = {});
+  // Reports that `word` is no `what`, and names the nearest of `known`.
+  void unknown(const toml::source_region& region, std::string_view what, std::string_view word,
+               std::span<const std::string> known);
+  void check_keys(const toml::table& table, std::span<const std::string_view> known);
+
+  // These report a node of another type, under `name`, and then give nothing.
+  std::optional<std::string> text(const toml::node& node, std::string_view name);
+  // A string, or an array of strings.
+  std::optional<List> texts(const toml::node& node, std::string_view name);
+  const toml::table* table(const toml::node& node, std::string_view name);
+  // The index of the word in `words`.
+  std::optional<std::size_t> one_of(const toml::node& node, std::string_view name,
+                                    std::span<const std::string_view> words);
+  // Relative to the policy file in hand.
+  std::shared_ptr<const SideFile> side_file(const toml::node& node, std::string_view name);
+};
+
+// In the order written; toml++ keeps them by name.
+std::vector<Member> members_of(const toml::table& table);
+// The node itself, or its elements if it is an array.
+std::vector<const toml::node*> one_or_many(const toml::node& node);
+
+void load_settings(Loader& loader, const toml::table& table);
+void load_site_option(Loader& loader, const Member& member);
+// Gives the rule's name even if it is broken, since exemptions and tests may name it.
+std::optional<std::string> load_rule(Loader& loader, const toml::table& table);
+void load_edits(Loader& loader, const toml::table& table, Rule& rule);
+void load_test(Loader& loader, const toml::table& table);
+
+enum class LuaEntry : std::uint8_t { allowed, refused };
+Clause load_clause(Loader& loader, const toml::table& table, LuaEntry lua);
+// Calls `found` for each fact that the table's keys name, following dotted keys.
+void for_each_fact(Loader& loader, const Member& member,
+                   const std::function<void(const Fact&, const Member&)>& found);
+Matcher load_matcher(Loader& loader, const Fact& fact, const toml::node& node);
+// In the fact's type; for a list, one element.
+std::optional<Value> load_value(Loader& loader, const Fact& fact, const toml::node& node);
+std::optional<Template> load_template(Loader& loader, const toml::node& node,
+                                      std::string_view name);
+std::optional<LuaExpression> load_lua(Loader& loader, const toml::node& node);
+
+}  // namespace spolicy

@@ -1,0 +1,162 @@
+// Loads one [[rule]].
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "parser/text.hpp"
+#include "spank/policy/keys.hpp"
+#include "spank/policy/load/loader.hpp"
+#include "spank/policy/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+void load_name(Loader& loader, const toml::table& table, Rule& rule) {
+  constexpr std::size_t longest_name = 100;
+  const toml::node* node = table.get("name");
+  if (node == nullptr) {
+    loader.error(table.source(), "this rule has no name", "Add name = \"...\".");
+    return;
+  }
+  rule.name = loader.text(*node, "name").value_or("");
+  rule.where = loader.at(node->source());
+  const bool usable = !trim(rule.name).empty() && rule.name.size() <= longest_name &&
+                      printable(rule.name) == rule.name;
+  if (node->is_string() && !usable) {
+    loader.error(node->source(), fmt::format("a name is one line of 1 to {} bytes", longest_name));
+    rule.name.clear();
+  }
+  loader.rule = rule.name;
+}
+
+std::vector<Clause> load_alternatives(Loader& loader, const toml::table& rule,
+                                      std::string_view key) {
+  std::vector<Clause> clauses;
+  const toml::node* node = rule.get(key);
+  if (node == nullptr) return clauses;
+  const auto alternatives = one_or_many(*node);
+  if (alternatives.empty()) loader.error(node->source(), "this list is empty");
+  for (const toml::node* alternative : alternatives) {
+    if (const auto* table = loader.table(*alternative, key)) {
+      clauses.push_back(load_clause(loader, *table, LuaEntry::allowed));
+    }
+  }
+  return clauses;
+}
+
+std::optional<Clause> load_single(Loader& loader, const toml::table& rule, std::string_view key,
+                                  LuaEntry lua) {
+  const toml::node* node = rule.get(key);
+  const toml::table* table = node != nullptr ? loader.table(*node, key) : nullptr;
+  if (table == nullptr) return std::nullopt;
+  return load_clause(loader, *table, lua);
+}
+
+void load_lints(Loader& loader, const toml::node& node, Rule& rule) {
+  if (const auto* flag = node.as_boolean()) {
+    for (const Lint& lint : all_lints()) {
+      if (flag->get()) rule.lints.push_back(&lint);
+    }
+    return;
+  }
+  List known;
+  for (const Lint& lint : all_lints()) known.emplace_back(lint.name);
+  for (const auto& name : loader.texts(node, "lint").value_or(List{})) {
+    const auto found = std::find(known.begin(), known.end(), name);
+    if (found == known.end()) {
+      loader.unknown(node.source(), "lint", name, known);
+    } else {
+      rule.lints.push_back(&all_lints()[static_cast<std::size_t>(found - known.begin())]);
+    }
+  }
+}
+
+void load_exempt(Loader& loader, const toml::node& node, Rule& rule) {
+  if (node.value_exact<bool>() == true) return;
+  auto names = node.is_boolean() ? List{} : loader.texts(node, "exempt");
+  if (names && names->empty()) {
+    loader.error(node.source(), "this exemption lifts no rule", "Write true, or a list of rules.");
+    // It guards nothing, so no check turns into a warning for it.
+    rule.kind = Rule::Kind::check;
+  }
+  rule.exempts = std::move(names).value_or(List{});
+}
+
+void load_level(Loader& loader, const toml::node& node, Rule& rule) {
+  constexpr std::array levels{Level::reject, Level::warn, Level::audit};
+  const auto index =
+      loader.one_of(node, "level", std::to_array<std::string_view>({"reject", "warn", "audit"}));
+  if (index) rule.level = rule.lint_level = levels.at(*index);
+  if (rule.kind == Rule::Kind::exemption) loader.error(node.source(), "an exemption has no level");
+}
+
+bool has_any(const toml::table& table, std::initializer_list<std::string_view> keys) {
+  return std::any_of(keys.begin(), keys.end(),
+                     [&table](std::string_view key) { return table.contains(key); });
+}
+
+void load_kind(Loader& loader, const toml::table& table, Rule& rule) {
+  const bool checks = has_any(table, {"require", "limit", "forbid", "lint"});
+  const bool rewrites = has_any(table, {"unset", "set", "default", "cap", "add"});
+  const bool exempts = table.contains("exempt");
+  if (rewrites) rule.kind = Rule::Kind::rewrite;
+  if (exempts) rule.kind = Rule::Kind::exemption;
+  if ((checks && rewrites) || (exempts && (checks || rewrites))) {
+    loader.error(table.source(),
+                 "a rule is a check, a rewrite or an exemption, and this one mixes them",
+                 "Split it into two rules with the same when.");
+  }
+}
+
+// A slip in the word "exempt" must not turn the checks on for those whom it was to spare.
+bool misspells_exempt(const toml::table& table) {
+  const List known(keys::rule.begin(), keys::rule.end());
+  return std::any_of(table.begin(), table.end(), [&known](const auto& member) {
+    return member.first.str() != "exempt" && nearest(member.first.str(), known) == "exempt";
+  });
+}
+
+void load_body(Loader& loader, const toml::table& table, Rule& rule) {
+  rule.when = load_alternatives(loader, table, "when");
+  rule.unless = load_alternatives(loader, table, "unless");
+  rule.require = load_alternatives(loader, table, "require");
+  rule.limit = load_single(loader, table, "limit", LuaEntry::refused);
+  rule.forbid = load_single(loader, table, "forbid", LuaEntry::allowed);
+  load_edits(loader, table, rule);
+  if (const auto* node = table.get("lint")) load_lints(loader, *node, rule);
+  if (const auto* node = table.get("level")) load_level(loader, *node, rule);
+  if (const auto* node = table.get("exempt")) load_exempt(loader, *node, rule);
+  if (const auto* node = table.get("message"))
+    rule.message = load_template(loader, *node, "message");
+  if (const auto* node = table.get("hint")) rule.hint = load_template(loader, *node, "hint");
+}
+
+bool does_nothing(const toml::table& table, const Rule& rule) {
+  return rule.kind == Rule::Kind::check && rule.require.empty() && !rule.limit && !rule.forbid &&
+         rule.lints.empty() && (!rule.message || table.contains("lint"));
+}
+
+}  // namespace
+
+std::optional<std::string> load_rule(Loader& loader, const toml::table& table) {
+  const std::size_t errors_before = loader.policy.errors.size();
+  const auto is_sound = [&] { return loader.policy.errors.size() == errors_before; };
+  Rule rule{.where = loader.at(table.source())};
+  load_name(loader, table, rule);
+  loader.check_keys(table, keys::rule);
+  load_kind(loader, table, rule);
+  load_body(loader, table, rule);
+  if (is_sound() && does_nothing(table, rule)) {
+    loader.error(table.source(), "this rule does nothing",
+                 "Add require, limit, forbid, a rewrite, exempt or a message.");
+  }
+  if (!is_sound() && misspells_exempt(table)) rule.kind = Rule::Kind::exemption;
+  rule.broken = !is_sound();
+  if (is_sound() || rule.kind == Rule::Kind::exemption)
+    loader.policy.rules.push_back(std::move(rule));
+  std::string name = std::exchange(loader.rule, {});
+  return name.empty() ? std::nullopt : std::optional(std::move(name));
+}
+
+}  // namespace spolicy

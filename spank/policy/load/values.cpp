@@ -1,0 +1,124 @@
+// Loads single values: in a fact's type, with {fact} in them, or as Lua.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "parser/hostlist.hpp"
+#include "parser/text.hpp"
+#include "spank/policy/load/loader.hpp"
+#include "spank/policy/lua/source.hpp"
+
+namespace spolicy {
+namespace {
+
+std::optional<Value> value_of_node(Type type, const toml::node& node) {
+  if (const auto* string = node.as_string()) return parse_value(type, string->get());
+  if (const auto* number = node.as_integer()) {
+    if (type == Type::flag || type == Type::date) return std::nullopt;
+    if (number->get() < 0 && type != Type::count) return std::nullopt;
+    return parse_value(type, std::to_string(number->get()));
+  }
+  if (const auto* flag = node.as_boolean(); flag != nullptr && type == Type::flag) {
+    return flag->get();
+  }
+  if (const auto* time = node.as_time(); time != nullptr && type == Type::time) {
+    const toml::time& parts = time->get();
+    return parse_value(type, fmt::format("{}:{}:{}", parts.hour, parts.minute, parts.second));
+  }
+  if (const auto* date = node.as_date(); date != nullptr && type == Type::date) {
+    return Date{date->get().year, date->get().month, date->get().day};
+  }
+  return std::nullopt;
+}
+
+void doubt_units(Loader& loader, const Value& value, const toml::node& node) {
+  const auto written = node.value_exact<std::string>();
+  if (const auto* time = std::get_if<Minutes>(&value); time != nullptr && written) {
+    if (std::count(written->begin(), written->end(), ':') != 1) return;
+    if (written->find('-') != std::string::npos) return;
+    loader.doubt(node.source(),
+                 fmt::format("\"{}\" is minutes and seconds: {} minutes", *written, time->count),
+                 fmt::format("For hours and minutes, write \"{}:00\".", *written));
+  }
+  constexpr Count least_likely_size = 1000;
+  const auto* size = std::get_if<Mebibytes>(&value);
+  const bool has_unit = written && written->find_first_not_of("0123456789") != std::string::npos;
+  if (size != nullptr && !has_unit && !size->unlimited && size->count < least_likely_size) {
+    loader.doubt(node.source(), fmt::format("{0} is {0} MiB", size->count),
+                 fmt::format("Write \"{0}G\", or \"{0}M\" if you mean it.", size->count));
+  }
+}
+
+void report_unknown_fact(Loader& loader, const toml::node& node, std::string_view name) {
+  Diagnostic error = unknown_fact(loader.policy, name);
+  loader.error(node.source(), std::move(error.message), std::move(error.hint));
+}
+
+}  // namespace
+
+std::optional<Value> load_value(Loader& loader, const Fact& fact, const toml::node& node) {
+  // In the order of Type.
+  constexpr std::array<std::string_view, 6> wanted{"true or false",
+                                                   "a whole number",
+                                                   "a time, such as \"1-12:00:00\" or 90 (minutes)",
+                                                   "a size, such as \"500G\" or 2048 (MiB)",
+                                                   "a date, such as 2027-01-31",
+                                                   "a string"};
+  const Type type = fact.type == Type::list ? Type::text : fact.type;
+  auto value = value_of_node(type, node);
+  if (!value) {
+    loader.error(node.source(),
+                 fmt::format("{} takes {}", fact.name, wanted.at(static_cast<std::size_t>(type))));
+  } else if (fact.name == "host" && !count_hosts(to_text(*value))) {
+    loader.error(node.source(), "this is not a host list", "Write one as \"login[01-04],vis1\".");
+  } else {
+    doubt_units(loader, *value, node);
+  }
+  return value;
+}
+
+std::optional<Template> load_template(Loader& loader, const toml::node& node,
+                                      std::string_view name) {
+  const auto written = loader.text(node, name);
+  if (!written) return std::nullopt;
+  Template result;
+  std::string literal;
+  for (std::string_view rest = *written; !rest.empty();) {
+    const bool doubled = rest.starts_with("{{") || rest.starts_with("}}");
+    if (doubled || !rest.starts_with('{')) {
+      literal += rest.front();
+      rest.remove_prefix(doubled ? 2 : 1);
+      continue;
+    }
+    const std::size_t close = rest.find('}');
+    if (close == std::string_view::npos) {
+      loader.error(node.source(), "a { has no }", "Write {{ for a brace.");
+      return std::nullopt;
+    }
+    auto fact = find_fact(loader.policy, rest.substr(1, close - 1));
+    if (!fact) {
+      report_unknown_fact(loader, node, rest.substr(1, close - 1));
+      return std::nullopt;
+    }
+    if (!literal.empty()) result.pieces.emplace_back(std::exchange(literal, {}));
+    result.pieces.emplace_back(*std::move(fact));
+    rest.remove_prefix(close + 1);
+  }
+  if (!literal.empty() || result.pieces.empty()) result.pieces.emplace_back(std::move(literal));
+  return result;
+}
+
+std::optional<LuaExpression> load_lua(Loader& loader, const toml::node& node) {
+  auto source = loader.text(node, "lua");
+  if (!source) return std::nullopt;
+  if (trim(*source).empty()) loader.error(node.source(), "the Lua expression is empty");
+  for (const auto& name : scan_lua(loader.policy, *source).names) {
+    if (!is_fact_group(name) && !find_fact(loader.policy, name)) {
+      report_unknown_fact(loader, node, name);
+    }
+  }
+  return LuaExpression{*std::move(source), loader.at(node.source())};
+}
+
+}  // namespace spolicy

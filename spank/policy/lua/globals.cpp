@@ -1,0 +1,153 @@
+// What a policy's Lua can see.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "spank/policy/lua/run.hpp"
+#include "spank/policy/lua/source.hpp"
+
+namespace spolicy {
+namespace {
+
+// Besides the ways out: pcall would catch the limits, and a __gc metamethod runs outside them.
+constexpr std::array<const char*, 17> banned_globals{
+    "io",     "os",        "package",      "debug",        "load",          "loadfile",
+    "dofile", "require",   "pcall",        "xpcall",       "print",         "warn",
+    "rawset", "coroutine", "setmetatable", "getmetatable", "collectgarbage"};
+
+std::string_view string_at(lua_State* state, int index) {
+  const auto& lua = lua_library();
+  if (lua.lua_type(state, index) != LUA_TSTRING) return {};
+  std::size_t length = 0;
+  const char* text = lua.lua_tolstring(state, index, &length);
+  return {text, length};
+}
+
+void push_text(lua_State* state, std::string_view text) {
+  lua_library().lua_pushlstring(state, text.data(), text.size());
+}
+
+template <class Unit>
+void push_amount(lua_State* state, Amount<Unit> amount) {
+  if (amount.unlimited) {
+    lua_library().lua_pushnumber(state, HUGE_VAL);
+  } else {
+    lua_library().lua_pushinteger(state, amount.count);
+  }
+}
+
+void push_value(lua_State* state, const Value& value) {
+  const auto& lua = lua_library();
+  if (const auto* flag = std::get_if<bool>(&value)) lua.lua_pushboolean(state, *flag ? 1 : 0);
+  if (const auto* count = std::get_if<Count>(&value)) lua.lua_pushinteger(state, *count);
+  if (const auto* time = std::get_if<Minutes>(&value)) push_amount(state, *time);
+  if (const auto* size = std::get_if<Mebibytes>(&value)) push_amount(state, *size);
+  if (const auto* text = std::get_if<std::string>(&value)) push_text(state, *text);
+  if (const auto* list = std::get_if<List>(&value)) {
+    lua.lua_createtable(state, 0, 0);
+    lua_Integer position = 0;
+    for (const auto& element : *list) {
+      push_text(state, element);
+      lua.lua_rawseti(state, -2, ++position);
+    }
+  }
+}
+
+// Leaves the answer in `run`: a group, a fact, a gap or an error.
+void look_up_for_lua(LuaRun& run, std::string_view group, std::string_view key) {
+  const std::string name = std::string(group).append(key);
+  run.group = is_fact_group(name) ? name + "." : "";
+  if (!run.group.empty()) return;
+  const auto fact = find_fact(run.policy, name);
+  if (!fact) {
+    run.stopped_by = unknown_fact(run.policy, name);
+  } else if (run.job == nullptr) {
+    run.stopped_by = Diagnostic{.message = "site.lua can read job only inside a function"};
+  } else {
+    run.fact = run.job->read(*fact);
+    run.gap = run.fact.gap;
+    auto& value = run.fact.value;
+    if (!value && fact->type == Type::list) value = List{};
+    if (value && fact->type == Type::date) value = to_text(*value);
+    run.read_absent_fact = run.read_absent_fact || !value || value == Value(List{});
+  }
+}
+
+void push_facts(lua_State* state, std::string_view group);
+
+int index_facts(lua_State* state) {
+  LuaRun& run = run_of(state);
+  look_up_for_lua(run, string_at(state, lua_upvalueindex(1)), string_at(state, 2));
+  if (run.gap || run.stopped_by) return stop_lua(state);
+  if (!run.group.empty()) {
+    push_facts(state, run.group);
+  } else if (run.fact.value) {
+    push_value(state, *run.fact.value);
+  } else {
+    lua_library().lua_pushnil(state);
+  }
+  return 1;
+}
+
+int refuse_change(lua_State* state) {
+  run_of(state).stopped_by = Diagnostic{.message = "job is read-only"};
+  return stop_lua(state);
+}
+
+void push_facts(lua_State* state, std::string_view group) {
+  const auto& lua = lua_library();
+  lua.lua_createtable(state, 0, 0);
+  lua.lua_createtable(state, 0, 2);
+  push_text(state, group);
+  lua.lua_pushcclosure(state, index_facts, 1);
+  lua.lua_setfield(state, -2, "__index");
+  lua.lua_pushcclosure(state, refuse_change, 0);
+  lua.lua_setfield(state, -2, "__newindex");
+  lua.lua_setmetatable(state, -2);
+}
+
+int index_missing_global(lua_State* state) {
+  const std::string_view name = string_at(state, 2);
+  if (std::find(banned_globals.begin(), banned_globals.end(), name) == banned_globals.end()) {
+    return 0;
+  }
+  run_of(state).stopped_by = Diagnostic{.message = fmt::format("a policy's Lua has no {}", name)};
+  return stop_lua(state);
+}
+
+}  // namespace
+
+LuaRun& run_of(lua_State* state) {
+  void* run = nullptr;
+  lua_library().lua_getallocf(state, &run);
+  return *static_cast<LuaRun*>(run);
+}
+
+int stop_lua(lua_State* state) {
+  lua_library().lua_pushnil(state);
+  return lua_library().lua_error(state);
+}
+
+int open_lua_globals(lua_State* state) {
+  const auto& lua = lua_library();
+  lua.luaL_requiref(state, "string", lua.luaopen_string, 1);
+  lua.luaL_requiref(state, "table", lua.luaopen_table, 1);
+  lua.luaL_requiref(state, "math", lua.luaopen_math, 1);
+  lua.luaL_requiref(state, "utf8", lua.luaopen_utf8, 1);
+  lua.luaL_requiref(state, "_G", lua.luaopen_base, 1);
+  for (const char* name : banned_globals) {
+    lua.lua_pushnil(state);
+    lua.lua_setfield(state, -2, name);
+  }
+  lua.lua_createtable(state, 0, 1);
+  lua.lua_pushcclosure(state, index_missing_global, 0);
+  lua.lua_setfield(state, -2, "__index");
+  lua.lua_setmetatable(state, -2);
+  push_facts(state, "");
+  lua.lua_setglobal(state, "job");
+  return 0;
+}
+
+}  // namespace spolicy

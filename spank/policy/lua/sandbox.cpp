@@ -1,0 +1,175 @@
+#include "spank/policy/lua/sandbox.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "spank/policy/lua/run.hpp"
+#include "spank/policy/lua/source.hpp"
+#include "spank/policy/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr int most_lua_instructions = 1'000'000;
+constexpr std::size_t most_lua_mebibytes = 32;
+
+void* allocate_for_lua(void* context, void* block, std::size_t old_size, std::size_t new_size) {
+  LuaRun& run = *static_cast<LuaRun*>(context);
+  const std::size_t others = run.memory - (block != nullptr ? old_size : 0);
+  if (new_size > (most_lua_mebibytes << 20U) - others) return nullptr;
+  void* resized = nullptr;
+  if (new_size == 0) {
+    std::free(block);
+  } else if (resized = std::realloc(block, new_size); resized == nullptr) {
+    return nullptr;
+  }
+  run.memory = others + new_size;
+  return resized;
+}
+
+void stop_long_run(lua_State* state, lua_Debug* /*where*/) {
+  run_of(state).stopped_by = Diagnostic{
+      .message = fmt::format("Lua ran past its limit of {} instructions", most_lua_instructions)};
+  stop_lua(state);
+}
+
+void close_state(LuaRun& run) {
+  if (run.state != nullptr) lua_library().lua_close(run.state);
+  run.state = nullptr;
+}
+
+Diagnostic lua_failure(LuaRun& run, int status) {
+  constexpr std::size_t longest_error = 300;
+  if (run.stopped_by) return *run.stopped_by;
+  if (status == LUA_ERRMEM) {
+    return {.message = fmt::format("Lua ran past its limit of {} MiB", most_lua_mebibytes)};
+  }
+  const auto& lua = lua_library();
+  if (lua.lua_type(run.state, -1) != LUA_TSTRING) return {.message = "Lua raised an error"};
+  return {.message = shortened(lua.lua_tolstring(run.state, -1, nullptr), longest_error)};
+}
+
+void compile_chunk(LuaRun& run, std::string_view source, const std::string& name) {
+  const auto& lua = lua_library();
+  run.gap = nullptr;
+  run.stopped_by.reset();
+  run.read_absent_fact = false;
+  lua.lua_settop(run.state, 0);
+  const std::string code = scan_lua(run.policy, source).runnable;
+  const int status = lua.luaL_loadbufferx(run.state, code.data(), code.size(), name.c_str(), "t");
+  if (status != LUA_OK) throw RuleFault(lua_failure(run, status));
+}
+
+int call_chunk(LuaRun& run) {
+  const auto& lua = lua_library();
+  lua.lua_sethook(run.state, stop_long_run, LUA_MASKCOUNT, most_lua_instructions);
+  return lua.lua_pcallk(run.state, 0, 1, 0, 0, nullptr);
+}
+
+void run_site_file(LuaRun& run, const SideFile& file) {
+  try {
+    compile_chunk(run, file.text(), "@" + file.path());
+    if (const int status = call_chunk(run); status != LUA_OK) {
+      throw RuleFault(lua_failure(run, status));
+    }
+  } catch (RuleFault& fault) {
+    fault.diagnostic.where = file.named_at();
+    throw;
+  }
+}
+
+void open_state(LuaRun& run) {
+  if (run.state != nullptr) return;
+  const auto& lua = lua_library();
+  run.job = nullptr;
+  run.state = lua.lua_newstate(allocate_for_lua, &run);
+  if (run.state == nullptr) throw RuleFault({.message = "no memory for Lua"});
+  lua.lua_pushcclosure(run.state, open_lua_globals, 0);
+  if (const int status = call_chunk(run); status != LUA_OK) {
+    throw RuleFault(lua_failure(run, status));
+  }
+  if (const auto& file = run.policy.settings.lua) run_site_file(run, *file);
+}
+
+void compile_expression(LuaRun& run, const LuaExpression& expression) {
+  open_state(run);
+  compile_chunk(run, "return " + expression.source, "=lua");
+}
+
+Value value_of_number(double number) {
+  constexpr double largest = 9e18;
+  if (number == HUGE_VAL) return Minutes::everything();
+  if (!(std::abs(number) < largest)) {
+    throw RuleFault({.message = "Lua gave a number that is out of range"});
+  }
+  return static_cast<Count>(std::ceil(number));
+}
+
+std::optional<Value> result_of_chunk(lua_State* state) {
+  const auto& lua = lua_library();
+  const int type = lua.lua_type(state, -1);
+  if (type == LUA_TNIL) return std::nullopt;
+  if (type == LUA_TBOOLEAN) return lua.lua_toboolean(state, -1) != 0;
+  if (type == LUA_TNUMBER) return value_of_number(lua.lua_tonumberx(state, -1, nullptr));
+  if (type == LUA_TTABLE) return true;
+  if (type != LUA_TSTRING) {
+    throw RuleFault({.message = fmt::format("Lua gave a {}", lua.lua_typename(state, type))});
+  }
+  std::size_t length = 0;
+  const char* text = lua.lua_tolstring(state, -1, &length);
+  return std::string(text, length);
+}
+
+// Lua says "a nil value" or "got nil", and names the global if that was the nil.
+bool tripped_over_absent_fact(const LuaRun& run, const Diagnostic& error) {
+  return run.read_absent_fact && !run.stopped_by &&
+         error.message.find(" nil") != std::string::npos &&
+         error.message.find("(global '") == std::string::npos;
+}
+
+// The next expression starts afresh, whatever this one left behind.
+Diagnostic after_lua_fault(LuaRun& run, Diagnostic fault, const LuaExpression& expression) {
+  close_state(run);
+  if (!fault.where.file) fault.where = expression.where;
+  return fault;
+}
+
+}  // namespace
+
+LuaSandbox::LuaSandbox(const Policy& policy) : run_(new LuaRun{policy}) {}
+
+LuaSandbox::~LuaSandbox() { close_state(*run_); }
+
+FactReading LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
+  try {
+    compile_expression(*run_, expression);
+    run_->job = &job;
+    const int status = call_chunk(*run_);
+    if (status == LUA_OK) return {result_of_chunk(run_->state)};
+    if (run_->gap) return {std::nullopt, run_->gap};
+    Diagnostic error = lua_failure(*run_, status);
+    if (tripped_over_absent_fact(*run_, error)) return {};
+    throw RuleFault(std::move(error));
+  } catch (const RuleFault& fault) {
+    return {std::nullopt, gap_of(after_lua_fault(*run_, fault.diagnostic, expression))};
+  }
+}
+
+std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {
+  try {
+    compile_expression(*run_, expression);
+    return std::nullopt;
+  } catch (const RuleFault& fault) {
+    return after_lua_fault(*run_, fault.diagnostic, expression);
+  }
+}
+
+FactReading run_lua(Job& job, const LuaExpression& expression) {
+  LuaSandbox* sandbox = job.inquiry.lua();
+  if (sandbox == nullptr) return {std::nullopt, gap_of(Gap::Kind::lua)};
+  return sandbox->evaluate(job, expression);
+}
+
+}  // namespace spolicy

@@ -1,0 +1,34 @@
+// Holds facts against matchers, and so decides clauses.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "spank/policy/job.hpp"
+
+namespace spolicy {
+
+// What the entry is for. A bound that names an absent fact never counts against the job: it holds
+// in a demand, and does not in a condition.
+enum class Use : std::uint8_t { condition, require, limit };
+
+// Why a value does not match.
+struct Mismatch {
+  enum class Kind : std::uint8_t { absent, present, below, above, no_choice };
+  Kind kind;
+  std::optional<Value> value;  // Of a list, the element at fault.
+  std::optional<Value> bound;
+};
+
+// No value: it matches.
+Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use);
+Truth holds(Job& job, const Entry& entry, Use use);
+Truth holds(Job& job, const LuaExpression& expression);
+Truth holds(Job& job, const Clause& clause, Use use);
+// Whether `when` holds and `unless` does not.
+Truth applies(Job& job, const Rule& rule);
+
+// What a matcher with choices found in a list fact; else the fact's value.
+std::optional<Value> matching_part(Job& job, const Entry& entry);
+
+}  // namespace spolicy

@@ -1,0 +1,39 @@
+#include "spank/policy/policy.hpp"
+
+#include <algorithm>
+
+namespace spolicy {
+
+const SiteOption* find_site_option(const Policy& policy, std::string_view option) {
+  constexpr std::string_view prefix = "site-";
+  if (!option.starts_with(prefix)) return nullptr;
+  for (const auto& declared : policy.options) {
+    if (declared.name == option.substr(prefix.size())) return &declared;
+  }
+  return nullptr;
+}
+
+std::vector<ExtraOption> site_options(const Policy& policy) {
+  std::vector<ExtraOption> options{{"site-rules"}, {"site-check"}};
+  for (const auto& option : policy.options) {
+    options.push_back({"site-" + option.name, option.value_name ? Arity::required : Arity::none});
+  }
+  return options;
+}
+
+std::optional<std::string> site_option_value(const SiteOption& option, const Component& component) {
+  const Given* given = component.find("site-" + option.name);
+  if (given != nullptr && !option.value_name) return "1";
+  if (given != nullptr && given->text && !given->text->empty()) return given->text;
+  return option.default_value;
+}
+
+std::string site_variable(std::string_view name) {
+  std::string variable = "SITE_" + bare_name(name);
+  std::transform(variable.begin(), variable.end(), variable.begin(), [](char letter) {
+    return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+  });
+  return variable;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,136 @@
+#include "spank/policy/test_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "parser/text.hpp"
+#include "spank/policy/match.hpp"
+#include "spank/policy/shell_words.hpp"
+#include "spank/policy/stated_site.hpp"
+#include "spank/policy/wording/phrase.hpp"
+
+namespace spolicy {
+namespace {
+
+bool is_assignment(std::string_view word) {
+  const auto end =
+      word.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_");
+  return end != 0 && end != std::string_view::npos && word[end] == '=';
+}
+
+std::variant<Invocation, Failure> invocation_of(const Policy& policy, std::string_view run,
+                                                Release release) {
+  const auto split_run = shell_words(run);
+  if (const auto* failure = std::get_if<Failure>(&split_run)) return *failure;
+  const List& words = std::get<List>(split_run);
+  const auto program = std::find_if_not(words.begin(), words.end(), is_assignment);
+  const auto command = program != words.end() ? command_named(*program) : std::nullopt;
+  if (!command) return Failure{"the command must be sbatch, salloc or srun"};
+  Invocation invocation{
+      *command, release, {program, words.end()}, {{words.begin(), program}}, site_options(policy)};
+  // Only the plugin that owns such an option knows whether it takes a value, so = must show it.
+  for (const auto& name : policy.settings.foreign_options) {
+    invocation.extra_options.push_back({name, Arity::optional});
+  }
+  return invocation;
+}
+
+FactValues facts_of_test(const TestCase& test, const Environment& environment) {
+  FactValues facts = test.facts;
+  for (const auto& entry : environment.entries) {
+    const std::size_t equals = entry.find('=');
+    facts.emplace("env." + entry.substr(0, equals), entry.substr(equals + 1));
+  }
+  facts.emplace("in_job", environment.get("SLURM_JOB_ID").has_value());
+  return facts;
+}
+
+// In a folder, a file's tests must keep passing when another file is copied in beside it. So they
+// run the rules of their own file and the rules that they name. A file of tests alone runs all.
+std::function<bool(const Rule&)> rules_under_test(const Policy& policy, const TestCase& test) {
+  const auto is_own = [&test](const Rule& rule) { return rule.where.file == test.where.file; };
+  if (std::none_of(policy.rules.begin(), policy.rules.end(), is_own)) return {};
+  return [&test, is_own](const Rule& rule) {
+    const auto names = [&rule](const List& list) {
+      return std::find(list.begin(), list.end(), rule.name) != list.end();
+    };
+    return is_own(rule) || rule.kind == Rule::Kind::exemption || names(test.rejected_by) ||
+           (test.warned_by && names(*test.warned_by));
+  };
+}
+
+void compare_rules(const Decision& decision, Level level, const List& expected,
+                   const TestCase& test, std::vector<Diagnostic>& failures) {
+  const std::set<std::string> wanted(expected.begin(), expected.end());
+  std::set<std::string> found;
+  std::string surprise;
+  for (const Finding& finding : decision.findings) {
+    if (finding.level != level) continue;
+    found.insert(finding.rule);
+    if (!wanted.contains(finding.rule)) surprise = finding.rule + " says: " + finding.message;
+  }
+  if (found == wanted) return;
+  const auto listed = [](const std::set<std::string>& names) {
+    return names.empty() ? "no rule" : join(List(names.begin(), names.end()), ", ");
+  };
+  failures.push_back(
+      {test.where,
+       fmt::format("the job is {} by {}, and the test expects {}",
+                   level == Level::reject ? "rejected" : "warned", listed(found), listed(wanted)),
+       surprise});
+}
+
+void compare_facts(Inquiry& inquiry, const Decision& decision, const TestCase& test,
+                   std::vector<Diagnostic>& failures) {
+  const Choice no_choice;
+  for (std::size_t index = 0; index < decision.components.size(); ++index) {
+    Job job(inquiry, index, decision.components[index], no_choice);
+    for (const Entry& entry : test.gets) {
+      if (is_true(inquiry.settle([&] { return holds(job, entry, Use::condition); }))) continue;
+      const auto value = job.read(entry.fact).value;
+      failures.push_back(
+          {entry.where, fmt::format("{} is {}, and the test expects that {}", entry.fact.name,
+                                    value ? shown_value(*value) : "absent", describe(entry))});
+    }
+  }
+}
+
+}  // namespace
+
+TestResult run_test(const Policy& policy, const TestCase& test, Release release) {
+  const auto failed = [&test](std::string message) {
+    return TestResult{{{test.where, std::move(message)}}};
+  };
+  const auto prepared = invocation_of(policy, test.run, release);
+  if (const auto* failure = std::get_if<Failure>(&prepared)) return failed(failure->reason);
+  const auto& invocation = std::get<Invocation>(prepared);
+  const Reading reading = read_submission(invocation, [&test](const ScriptRequest&) -> ScriptText {
+    return test.script.value_or("#!/bin/sh\ntrue\n");
+  });
+  if (const auto* refusal = std::get_if<Refusal>(&reading)) {
+    return failed("Slurm itself refuses this line: " + refusal->reason);
+  }
+  if (const auto* too_hard = std::get_if<TooHard>(&reading)) return failed(too_hard->reason);
+
+  // A step has no components, and so meets no rule.
+  const Submission step;
+  const auto* job = std::get_if<Submission>(&reading);
+  const Submission& submission = job != nullptr ? *job : step;
+  StatedSite site(facts_of_test(test, invocation.environment));
+  const Gate gate{.runs = rules_under_test(policy, test), .mode = Mode::enforce};
+  const Decision decision = decide(policy, submission, site, gate);
+
+  TestResult result{.outcomes = decision.outcomes};
+  for (std::size_t at = policy.errors.size(); at < decision.faults.size(); ++at) {
+    result.failures.push_back(decision.faults[at]);
+  }
+  compare_rules(decision, Level::reject, test.rejected_by, test, result.failures);
+  if (test.warned_by) compare_rules(decision, Level::warn, *test.warned_by, test, result.failures);
+  Inquiry inquiry(policy, submission, site, gate);
+  compare_facts(inquiry, decision, test, result.failures);
+  return result;
+}
+
+}  // namespace spolicy
