@@ -29,17 +29,30 @@ void lose_file(Loader& loader) {
                                  .broken = true});
 }
 
+// Of the string or comment that starts `text`, or 1.
+std::size_t quoted_length(std::string_view text) {
+  if (text.front() == '#') return std::min(text.find('\n'), text.size());
+  if (text.front() != '"' && text.front() != '\'') return 1;
+  const bool triple = text.starts_with("'''") || text.starts_with(R"(""")");
+  const std::string_view quote = text.substr(0, triple ? 3 : 1);
+  std::size_t at = quote.size();
+  while (at < text.size() && !text.substr(at).starts_with(quote)) {
+    at += text[at] == '\\' && quote.front() == '"' ? 2U : 1U;
+  }
+  if (triple) return std::min(text.find_first_not_of(quote.front(), at), text.size());
+  return std::min(at + 1, text.size());
+}
+
 // toml++ recurses once for each part of a dotted key, and bounds only the nesting of values.
 std::optional<toml::source_position> overlong_key(std::string_view text) {
-  constexpr int most_dots = 64;
-  toml::source_position position{1, 1};
+  constexpr int most_dots = 16;
   int dots = 0;
-  char previous = '\n';
-  for (const char letter : text) {
-    if (letter == '\n') ++position.line;
-    if (letter == '\n' || letter == '=' || letter == ',' || letter == '|') dots = 0;
-    if (letter == '.' && previous != '.' && ++dots > most_dots) return position;
-    previous = letter;
+  for (std::size_t at = 0; at < text.size(); at += quoted_length(text.substr(at))) {
+    if (text[at] == '\n' || text[at] == '=' || text[at] == ',') dots = 0;
+    if (text[at] == '.' && ++dots > most_dots) {
+      const auto lines = std::count(text.begin(), text.begin() + at, '\n');
+      return toml::source_position{static_cast<toml::source_index>(lines + 1), 1};
+    }
   }
   return std::nullopt;
 }
@@ -52,7 +65,7 @@ std::string hint_for_syntax(std::string_view text) {
 std::optional<toml::table> parse_document(Loader& loader) {
   const std::string_view text = loader.file->text;
   if (const auto position = overlong_key(text)) {
-    loader.error({*position, *position}, "this line has more than 64 dots in a row of words");
+    loader.error({*position, *position}, "a dotted key has too many parts");
     return std::nullopt;
   }
   toml::parse_result parsed = toml::parse(text);

@@ -1,0 +1,99 @@
+// Runs a policy, given as text, on a command line, with a Site that counts its look-ups.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "spank/policy/load.hpp"
+#include "spank/policy/messages.hpp"
+#include "spank/policy/shell_words.hpp"
+#include "spank/policy/stated_site.hpp"
+
+namespace spolicy {
+
+inline constexpr Release trial_release{24, 11};
+
+inline Policy policy_of(const std::string& toml, std::map<std::string, std::string> files = {}) {
+  const FileReader read = [files = std::move(files)](const std::string& path) -> FileText {
+    const auto found = files.find(path);
+    if (found == files.end()) return Failure{"No such file or directory"};
+    return found->second;
+  };
+  return parse_policy({{"p.toml", toml}}, trial_release, read, WithTests::yes);
+}
+
+// A policy of one rule, named "r".
+inline std::string one_rule(const std::string& body) {
+  return "[[rule]]\nname = 'r'\n" + body + "\n";
+}
+
+struct Trial : Site {
+  explicit Trial(const std::string& toml, FactValues stated = {},
+                 std::map<std::string, std::string> files = {})
+      : policy(policy_of(toml, std::move(files))), facts(std::move(stated)) {}
+
+  Answer ask(Question question, std::string_view key) override {
+    asked.push_back(question);
+    if (question == failing) return Failure{"the look-up failed"};
+    return facts.ask(question, key);
+  }
+
+  [[nodiscard]] Submission read(const std::string& line, const std::string& script = {}) const {
+    const List words = std::get<List>(shell_words(line));
+    const Invocation invocation{
+        command_named(words.front()).value(), trial_release, words, {}, site_options(policy)};
+    return std::get<Submission>(read_submission(
+        invocation, [&script](const ScriptRequest&) { return "#!/bin/sh\n" + script; }));
+  }
+
+  Trial& run(const std::string& line, const std::string& script = {}) {
+    asked.clear();
+    submission = read(line, script);
+    decision = decide(policy, submission, *this, gate);
+    return *this;
+  }
+
+  [[nodiscard]] List rules_at(Level level) const {
+    List names;
+    for (const Finding& finding : decision.findings) {
+      if (finding.level == level) names.push_back(finding.rule);
+    }
+    return names;
+  }
+
+  // Whether sbatch with these options gets through, with no fault on the way.
+  bool accepts(const std::string& options) {
+    run("sbatch " + options);
+    for (const Diagnostic& fault : decision.faults) ADD_FAILURE() << to_text(fault);
+    return !refuses(decision, OnError::allow);
+  }
+
+  // The option's text after the rewrites, or "-" if it is not there.
+  [[nodiscard]] std::string option(std::string_view name, std::size_t component = 0) const {
+    const Given* given = decision.components.at(component).find(name);
+    return given == nullptr ? "-" : given->text.value_or("");
+  }
+
+  [[nodiscard]] std::string faults() const {
+    std::string text;
+    for (const Diagnostic& fault : decision.faults) text += to_text(fault) + "\n";
+    return text;
+  }
+
+  [[nodiscard]] std::string printed(const Presentation& presentation = {"sbatch"}) const {
+    return render_decision(decision, submission, policy, presentation);
+  }
+
+  Policy policy;
+  StatedSite facts;
+  Gate gate;
+  std::optional<Question> failing;
+  std::vector<Question> asked;
+  Submission submission;
+  Decision decision;
+};
+
+}  // namespace spolicy
