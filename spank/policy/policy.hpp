@@ -19,7 +19,7 @@ enum class Mode : std::uint8_t { enforce, audit, off };
 enum class Notices : std::uint8_t { automatic, always, never };
 
 // The [site] table.
-struct Settings {
+struct SiteSettings {
   std::optional<std::string> help_url;
   Mode mode = Mode::enforce;
   Notices notices = Notices::automatic;
@@ -51,7 +51,7 @@ struct TestCase {
 };
 
 struct Policy {
-  Settings settings;
+  SiteSettings settings;
   std::vector<SiteOption> options;
   std::vector<Rule> rules;  // The sound ones, and exemptions marked as broken.
   std::vector<TestCase> tests;

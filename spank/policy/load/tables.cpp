@@ -25,7 +25,7 @@ void load_foreign_options(Loader& loader, const toml::node& node) {
 }
 
 void load_setting(Loader& loader, std::string_view key, const toml::node& node) {
-  Settings& settings = loader.policy.settings;
+  SiteSettings& settings = loader.policy.settings;
   if (key == "help_url") settings.help_url = loader.text(node, key);
   if (key == "default_partition") settings.default_partition = loader.text(node, key);
   if (key == "lua") settings.lua = loader.side_file(node, key);
