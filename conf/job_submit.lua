@@ -6,18 +6,15 @@ site_policy = {
 }
 
 local module = "/usr/lib/slurm/site_policy_controller.so"
-local check, last_fault
-
-local function call(...)
-  check = check or assert(package.loadlib(module, "site_policy_check"))
-  return check(site_policy, slurm, ...)
-end
+local check, not_loaded = package.loadlib(module, "site_policy_check")
+local last_fault
 
 function site_policy.modify(job_desc, job_rec, part_list, uid)
   -- What an uncaught error does to a job differs between Slurm's releases.
-  local ran, accepted, message, log = pcall(call, job_desc, job_rec, part_list, uid)
+  local ran, accepted, message, log =
+    pcall(check, site_policy, slurm, job_desc, job_rec, part_list, uid)
   if not ran or accepted == nil then
-    local fault = "site policy: cannot check jobs: " .. tostring(message or accepted)
+    local fault = "site policy: cannot check jobs: " .. tostring(not_loaded or message or accepted)
     if fault ~= last_fault then slurm.error(fault) end
     local always_works = job_rec and (uid == 0 or job_desc.priority ~= slurm.NO_VAL)
     last_fault, message, log = fault, fault, ""
@@ -30,6 +27,7 @@ function site_policy.modify(job_desc, job_rec, part_list, uid)
 end
 
 function site_policy.submit(job_desc, part_list, uid)
+  if not check then check, not_loaded = package.loadlib(module, "site_policy_check") end
   return site_policy.modify(job_desc, nil, part_list, uid)
 end
 

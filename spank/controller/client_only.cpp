@@ -35,9 +35,10 @@ constexpr std::array options_partly_told = {
 };
 
 // To set one of a group drops the others, or hides them in the field that they share.
-constexpr std::array<std::string_view, 4> rival_options = {
+constexpr std::array<std::string_view, 5> rival_options = {
     "mem mem-per-cpu mem-per-gpu",
     "gres gpus gpus-per-node gpus-per-socket gpus-per-task tres-per-task ntasks-per-gpu",
+    "cpus-per-task cpus-per-gpu",
     "exclusive oversubscribe",
     "requeue no-requeue",
 };
@@ -53,21 +54,10 @@ std::optional<std::string_view> reason_in(std::span<const Gap> gaps, std::string
   return std::nullopt;
 }
 
-std::vector<const Clause*> clauses_in(const Rule& rule) {
-  std::vector<const Clause*> clauses;
-  for (const auto* several : {&rule.when, &rule.unless, &rule.require}) {
-    for (const Clause& clause : *several) clauses.push_back(&clause);
-  }
-  for (const auto* one : {&rule.limit, &rule.forbid}) {
-    if (*one) clauses.push_back(&**one);
-  }
-  return clauses;
-}
-
 // Whether the rule asks only if the fact is there.
 bool asks_presence_only(const Rule& rule, const Fact& fact) {
   bool asked = false;
-  for (const Clause* clause : clauses_in(rule)) {
+  for (const Clause* clause : clauses_of(rule)) {
     if (clause->lua && clause->lua->source.find(fact.name) != std::string::npos) return false;
     for (const Entry& entry : clause->entries) {
       if (entry.fact.name != fact.name) continue;
@@ -78,15 +68,9 @@ bool asks_presence_only(const Rule& rule, const Fact& fact) {
   return asked;
 }
 
-bool has_fidelity(const Fact& fact, Fidelity fidelity) {
-  if (fact.kind == Fact::Kind::row) return false;
-  const OptionField* field = find_option_field(fact.key);
-  return field != nullptr && field->fidelity == fidelity;
-}
-
 // A job that passes as either salloc or srun passes, so a rule must not tell them apart.
 bool tells_salloc_from_srun(const Rule& rule) {
-  for (const Clause* clause : clauses_in(rule)) {
+  for (const Clause* clause : clauses_of(rule)) {
     if (clause->lua && clause->lua->source.find("command") != std::string::npos) return true;
     for (const auto& [fact, matcher, where] : clause->entries) {
       if (fact.name != "command") continue;

@@ -79,4 +79,10 @@ const OptionField* find_option_field(std::string_view option) {
   return found != option_fields.end() && found->option == option ? found : nullptr;
 }
 
+bool has_fidelity(const Fact& fact, Fidelity fidelity) {
+  if (fact.kind == Fact::Kind::row) return false;
+  const OptionField* field = find_option_field(fact.key);
+  return field != nullptr && field->fidelity == fidelity;
+}
+
 }  // namespace spolicy

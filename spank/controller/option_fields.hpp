@@ -5,6 +5,8 @@
 #include <span>
 #include <string_view>
 
+#include "spank/policy/fact.hpp"
+
 namespace spolicy {
 
 enum class Encoding : std::uint8_t {
@@ -47,5 +49,7 @@ struct OptionField {
 
 std::span<const OptionField> all_option_fields();
 const OptionField* find_option_field(std::string_view option);
+// Whether the fact is an option that arrives like this.
+bool has_fidelity(const Fact& fact, Fidelity fidelity);
 
 }  // namespace spolicy

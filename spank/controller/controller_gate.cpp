@@ -1,0 +1,105 @@
+#include "spank/controller/controller_gate.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "spank/controller/description.hpp"
+#include "spank/host/audit.hpp"
+#include "spank/policy/messages.hpp"
+
+namespace spolicy {
+namespace {
+
+// No path is longer. A regular expression may take quadratic time, and the locks are held.
+constexpr std::size_t longest_text_for_regex = 4096;
+
+struct Judged {
+  const Submission* submission;
+  Decision decision;
+};
+
+// Of the problems of one candidate, keeps those that another has too, if that leaves a refusal.
+void keep_common_findings(Decision& decision, const Decision& other) {
+  std::vector<Finding> common = decision.findings;
+  std::erase_if(common, [&other](const Finding& finding) {
+    return std::ranges::find(other.findings, finding.rule, &Finding::rule) == other.findings.end();
+  });
+  if (std::ranges::find(common, Level::reject, &Finding::level) != common.end()) {
+    decision.findings = std::move(common);
+  }
+}
+
+// The first candidate that passes, or else the likeliest.
+Judged decide_candidates(const Description& description, const Sight& sight, Site& site,
+                         OnError on_error) {
+  Gate gate{.report = sight.audits() ? FactReport::at_hand : FactReport::none,
+            .runs = [&](const Rule& rule) { return sight.runs(rule); },
+            .knows = [&](const Fact& fact) { return sight.knows(fact, description.doubts); },
+            .longest_regex_text = longest_text_for_regex};
+  std::optional<Judged> refused;
+  for (const auto& [submission, before] : description.candidates) {
+    gate.before = before ? &*before : nullptr;
+    Judged judged{&submission, decide(sight.policy(), submission, site, gate)};
+    if (!refuses(judged.decision, on_error)) return judged;
+    if (refused) {
+      keep_common_findings(refused->decision, judged.decision);
+    } else {
+      refused = std::move(judged);
+    }
+  }
+  return std::move(refused).value();
+}
+
+OnError on_error_of(const LuaTable& settings, LivePolicy& policy, LogLines& log) {
+  const std::string named = settings.text("on_error").value_or("allow");
+  if (named == "reject") return OnError::reject;
+  if (named != "allow") {
+    policy.log_new({{.message = R"(on_error is neither "allow" nor "reject", so it is "allow")"}},
+                   log);
+  }
+  return OnError::allow;
+}
+
+}  // namespace
+
+ControllerGate::ControllerGate(ControllerHost host)
+    : host_(std::move(host)), memory_{.slurm_conf_path = host_.slurm_conf_path} {}
+
+std::string ControllerGate::policy_path(const LuaTable& settings) const {
+  std::string path = settings.text("policy").value_or("site-policy.toml");
+  if (path.starts_with('/')) return path;
+  return host_.slurm_conf_path.substr(0, host_.slurm_conf_path.rfind('/') + 1) + path;
+}
+
+ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTable& settings,
+                                        uid_t sender) {
+  ControllerVerdict verdict;
+  const bool is_update = request.job_rec.exists();
+  if (is_update && host_.is_administrator(sender)) return verdict;
+  const Sight& sight = policy_.current(policy_path(settings), verdict.log);
+  const Policy& policy = sight.policy();
+  if (policy.settings.mode == Mode::off) return verdict;
+  const OnError on_error = on_error_of(settings, policy_, verdict.log);
+
+  ControllerSite site(request, memory_);
+  const Description description =
+      is_update ? describe_update(request.job_desc, request.job_rec, sight, host_.release, site)
+                : describe_submission(request.job_desc, sight, host_.release);
+  if (description.candidates.empty()) return verdict;
+  Judged judged = decide_candidates(description, sight, site, on_error);
+  if (refuses(judged.decision, on_error) && memory_.users.forget_old_groups(site.owner())) {
+    judged = decide_candidates(description, sight, site, on_error);
+  }
+
+  const auto& [submission, decision] = judged;
+  policy_.log_new(decision.faults, verdict.log);
+  record_decision(decision, *submission, policy, site, on_error);
+  verdict.accepted = !refuses(decision, on_error);
+  if (!verdict.accepted) {
+    verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});
+    if (verdict.message.ends_with('\n')) verdict.message.pop_back();
+  }
+  return verdict;
+}
+
+}  // namespace spolicy

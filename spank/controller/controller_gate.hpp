@@ -1,0 +1,42 @@
+// The controller's verdict on a submission or an update.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+
+#include "spank/controller/controller_site.hpp"
+#include "spank/controller/live_policy.hpp"
+#include "spank/policy/decide.hpp"
+
+namespace spolicy {
+
+// What the module learns from the process that it is loaded into.
+struct ControllerHost {
+  Release release;
+  std::string slurm_conf_path;
+  std::function<bool(uid_t)> is_administrator;
+};
+
+struct ControllerVerdict {
+  bool accepted = true;
+  std::string message;  // For the user. An accepted job hears nothing: the plugin has spoken.
+  LogLines log;
+};
+
+class ControllerGate {
+ public:
+  explicit ControllerGate(ControllerHost host);
+  // `settings` is the shim's table, with `policy` and `on_error`.
+  ControllerVerdict judge(const JobRequest& request, const LuaTable& settings, uid_t sender);
+
+ private:
+  [[nodiscard]] std::string policy_path(const LuaTable& settings) const;
+
+  ControllerHost host_;
+  SiteMemory memory_;
+  LivePolicy policy_;
+};
+
+}  // namespace spolicy

@@ -1,0 +1,57 @@
+// The Site inside slurmctld. It sends no request, since the controller's locks are held.
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "spank/controller/host_lua.hpp"
+#include "spank/controller/slurm_conf.hpp"
+#include "spank/controller/user_cache.hpp"
+#include "spank/policy/site.hpp"
+
+namespace spolicy {
+
+// What job_submit/lua hands to its script.
+struct JobRequest {
+  LuaTable job_desc;
+  LuaTable job_rec;  // Exists only for an update.
+  LuaTable part_list;
+  LuaTable slurm;
+};
+
+// What outlives a request.
+struct SiteMemory {
+  std::string slurm_conf_path;
+  std::optional<SlurmConf> slurm_conf;
+  UserCache users;
+};
+
+class ControllerSite final : public Site {
+ public:
+  ControllerSite(const JobRequest& request, SiteMemory& memory)
+      : request_(request), memory_(memory) {}
+  Answer ask(Question question, std::string_view key) override;
+  [[nodiscard]] bool at_hand(Question question, std::string_view key) const override;
+  // The job's owner, who may not be the one who sent the request.
+  [[nodiscard]] uid_t owner() const;
+
+ private:
+  // The field of job_desc, or else of job_rec.
+  [[nodiscard]] std::optional<std::string> job_text(const char* field) const;
+  [[nodiscard]] Answer submit_host() const;
+  [[nodiscard]] Answer default_partition() const;
+  [[nodiscard]] Answer reservation_partition(std::string_view names) const;
+  [[nodiscard]] std::optional<std::string> job_partition() const;
+  [[nodiscard]] Answer default_qos() const;
+  Answer ask_partition(Question question, const std::string& name);
+  Answer ask_slurm_conf(Question question, const LuaTable& partition, std::string_view name);
+  SlurmConf& slurm_conf();
+
+  const JobRequest& request_;
+  SiteMemory& memory_;
+  bool conf_checked_ = false;
+};
+
+}  // namespace spolicy

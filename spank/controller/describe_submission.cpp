@@ -1,0 +1,175 @@
+// Undoes what sbatch, salloc and srun do to the options before they send them.
+#include <slurm/slurm.h>
+
+#include <algorithm>
+#include <cmath>
+#include <initializer_list>
+
+#include "parser/arithmetic.hpp"
+#include "parser/hostlist.hpp"
+#include "parser/values.hpp"
+#include "spank/controller/description.hpp"
+#include "spank/controller/field_values.hpp"
+#include "spank/policy/request/demand.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr Release first_with_tres_per_task{23, 2};
+
+bool has_any(const Component& component, std::initializer_list<std::string_view> options) {
+  return std::ranges::any_of(options, [&](auto name) { return component.find(name) != nullptr; });
+}
+
+Component options_sent(const LuaTable& job, const Sight& sight, Release release) {
+  constexpr std::size_t usual_options = 12;
+  Component component;
+  component.options.reserve(usual_options);
+  for (const OptionField* row : sight.fields()) {
+    FieldValue value = read_field(job, row->field, row->encoding, release);
+    if (value.state != FieldValue::State::given) continue;
+    component.options.push_back(described_option(row->option, std::move(value.text)));
+  }
+  return component;
+}
+
+// A client of the REST API gives them in the job's environment.
+void add_site_options_of_environment(const LuaTable& job, const Sight& sight,
+                                     Component& component) {
+  const auto& options = sight.policy().options;
+  for (std::size_t index = 0; index < options.size(); ++index) {
+    const std::string& name = sight.site_options()[index];
+    if (component.find(name) != nullptr) continue;
+    const std::string variable = "SLURM_" + site_variable(options[index].name);
+    auto text = LuaTable(job, "environment").text(variable.c_str());
+    if (!text) continue;
+    component.set(described_option(name, options[index].value_name ? text : std::nullopt));
+  }
+}
+
+// --nodes always gives an upper bound too. A lower one alone follows from other options.
+void drop_implied_nodes(const LuaTable& job, Component& component) {
+  const auto nodes = positive_option(component, "nodes");
+  if (!nodes || count_in(job, "max_nodes") > 0) return;
+  const auto tasks = positive_option(component, "ntasks");
+  const auto per_node = positive_option(component, "ntasks-per-node");
+  if (has_any(component, {"nodelist"})
+          ? count_hosts(*component.text("nodelist")) == nodes
+          : tasks && per_node && largest_share(*tasks, *per_node) == nodes) {
+    component.erase("nodes");
+  }
+}
+
+// No field shows --overcommit, but with it the commands ask for one CPU on each node.
+void infer_overcommit(const LuaTable& job, Component& component) {
+  const auto tasks = positive_option(component, "ntasks");
+  const auto range = parse_node_range(component.text("nodes").value_or("1"));
+  if (!tasks || !range || *tasks <= range->least) return;
+  const double flags = job.number("bitflags").value_or(0);
+  const bool tasks_typed = std::fmod(flags, 2.0 * JOB_NTASKS_SET) >= JOB_NTASKS_SET;
+  if (tasks_typed && count_in(job, "min_cpus") == std::max<Count>(range->least, 1)) {
+    component.set(described_option("overcommit", std::nullopt));
+  }
+}
+
+// Options that are there and that the commands may have worked out from others.
+void doubt_derived_sizes(const Component& component, Release release, Doubts& doubts) {
+  const auto doubt = [&](std::string_view option, bool may_be_derived) {
+    if (may_be_derived && component.find(option) != nullptr) doubts.options.push_back(option);
+  };
+  const bool per_task = has_any(component, {"gpus-per-task", "tres-per-task"});
+  const bool topology =
+      has_any(component, {"sockets-per-node", "cores-per-socket", "threads-per-core"});
+  const auto range = parse_node_range(component.text("nodes").value_or(""));
+  const bool clamped = range && positive_option(component, "ntasks") == range->most;
+  doubt("nodes", clamped || has_any(component, {"gpus", "nodelist"}));
+  doubt("ntasks", per_task || topology ||
+                      has_any(component, {"ntasks-per-node", "ntasks-per-gpu", "nodelist"}));
+  doubt("ntasks-per-node", per_task && has_any(component, {"gres"}));
+  doubt("ntasks-per-socket", per_task && has_any(component, {"gpus-per-socket"}));
+  doubt("cpus-per-task", per_task && has_any(component, {"cpus-per-gpu"}));
+  doubt("mincpus", component.text("mincpus") == component.text("cpus-per-task"));
+  // --hint, -B and --ntasks-per-tres give these.
+  for (const auto* option : {"sockets-per-node", "cores-per-socket", "threads-per-core",
+                             "ntasks-per-core", "ntasks-per-gpu"}) {
+    doubt(option, topology || has_any(component, {"ntasks-per-core", "ntasks-per-gpu"}));
+  }
+  if (release < first_with_tres_per_task) return;
+  doubt("gpus-per-task", true);
+  if (has_any(component, {"cpus-per-task"})) doubts.typed.emplace_back("cpus-per-task");
+}
+
+void doubt_the_rest(const LuaTable& job, const Component& component, bool batch, Doubts& doubts) {
+  const bool heterogeneous = count_in(job, "het_job_offset").has_value();
+  if (heterogeneous) doubts.facts = {"component", "components"};
+  if (const auto name = component.text("job-name")) {
+    if (!batch || heterogeneous ||
+        may_be_default_name(*name, LuaTable(job, "argv").text_at(0).value_or(""))) {
+      doubts.options.emplace_back("job-name");
+    }
+  }
+  if (!has_any(component, {"mail-type"})) doubts.options.emplace_back("mail-type");
+  if (has_any(component, {"begin"}) && job.is_true("cron_job")) {
+    doubts.options.emplace_back("begin");
+  }
+  if (batch) return;
+  doubts.options.insert(doubts.options.end(), {"output", "error"});
+  // srun drops a --ntasks-per-node that does not fit.
+  if (has_any(component, {"nodes"}) && has_any(component, {"ntasks"}) &&
+      !has_any(component, {"ntasks-per-node"})) {
+    doubts.options.emplace_back("ntasks-per-node");
+  }
+}
+
+std::vector<Command> interactive_commands(const LuaTable& job, Release release) {
+  if (count_in(job, "argc") <= 0) return {Command::salloc};
+  if (release < Release{23, 2}) return {Command::srun};
+  if (job.text("name") == "interactive") return {Command::salloc, Command::srun};
+  return {Command::srun, Command::salloc};
+}
+
+// With a range of nodes and --ntasks-per-node, srun sends the tasks of the smallest size.
+std::optional<Component> without_implied_tasks(const Component& component) {
+  const auto range = parse_node_range(component.text("nodes").value_or(""));
+  const auto per_node = positive_option(component, "ntasks-per-node");
+  if (!range || range->least == range->most || !per_node ||
+      positive_option(component, "ntasks") != saturating_product(range->least, *per_node)) {
+    return std::nullopt;
+  }
+  Component typed = component;
+  typed.erase("ntasks");
+  return typed;
+}
+
+}  // namespace
+
+Description describe_submission(const LuaTable& job_desc, const Sight& sight, Release release) {
+  Description description;
+  const bool batch = is_batch_job(job_desc);
+  Component component = options_sent(job_desc, sight, release);
+  add_site_options(job_desc, "", sight, component);
+  if (batch) add_site_options_of_environment(job_desc, sight, component);
+  doubt_site_defaults(sight, component, description.doubts);
+  infer_overcommit(job_desc, component);
+  drop_implied_nodes(job_desc, component);
+  doubt_derived_sizes(component, release, description.doubts);
+  doubt_the_rest(job_desc, component, batch, description.doubts);
+
+  const auto add = [&](Command command, Component options) {
+    Submission submission{.command = command, .release = release};
+    submission.components.push_back(std::move(options));
+    description.candidates.push_back({std::move(submission)});
+  };
+  if (batch) {
+    add(Command::sbatch, std::move(component));
+    return description;
+  }
+  for (const Command command : interactive_commands(job_desc, release)) {
+    auto typed = command == Command::srun ? without_implied_tasks(component) : std::nullopt;
+    if (typed) add(command, *std::move(typed));
+    add(command, component);
+  }
+  return description;
+}
+
+}  // namespace spolicy

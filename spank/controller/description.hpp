@@ -1,0 +1,41 @@
+// From what slurmctld shows of a job back to the options that ask for it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "parser/submission.hpp"
+#include "spank/controller/host_lua.hpp"
+#include "spank/controller/sight.hpp"
+#include "spank/policy/site.hpp"
+
+namespace spolicy {
+
+// One way in which the job may have been asked for.
+struct Candidate {
+  Submission submission;
+  std::optional<Submission> before;  // For an update: the job as it stands.
+};
+
+struct Description {
+  // The likeliest first. A job is refused only if all of them are. None: there is nothing to judge.
+  std::vector<Candidate> candidates;
+  Doubts doubts;
+};
+
+Description describe_submission(const LuaTable& job_desc, const Sight& sight, Release release);
+// The change in job_desc, laid over job_rec.
+Description describe_update(const LuaTable& job_desc, const LuaTable& job_rec, const Sight& sight,
+                            Release release, Site& site);
+
+// Whether job_desc or job_rec is of a batch job.
+bool is_batch_job(const LuaTable& job);
+// Adds the --site-* options that spank_job_env holds as `prefix`SITE_NAME.
+void add_site_options(const LuaTable& job, std::string_view prefix, const Sight& sight,
+                      Component& component);
+// A default arrives as if it were typed, so such a value is taken out again and left in doubt.
+void doubt_site_defaults(const Sight& sight, Component& component, Doubts& doubts);
+// The name that sbatch gives a job by itself, from its script's path.
+bool may_be_default_name(std::string_view name, std::string_view script_path);
+
+}  // namespace spolicy

@@ -1,0 +1,69 @@
+// The Lua that slurmctld runs job_submit.lua in, which may be any release from 5.1 to 5.4.
+//
+// The module links no Lua, since a second one would crash the controller. It calls the few
+// functions whose signatures all those releases share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+struct lua_State;
+
+namespace spolicy {
+
+struct LuaFunctions;
+
+// The stack of one call from Lua.
+class HostLua {
+ public:
+  // `caller` is an address in that Lua's code. Nothing if it lacks a function.
+  static std::optional<HostLua> attach(lua_State* state, const void* caller);
+
+  // The value at a place on the stack, if it is of that type.
+  [[nodiscard]] std::optional<std::string> text(int index) const;
+  [[nodiscard]] std::optional<double> number(int index) const;
+  void push(std::string_view text) const;
+  void push_boolean(bool truth) const;
+  void push_nil() const;
+
+ private:
+  friend class LuaTable;
+  HostLua(const LuaFunctions& functions, lua_State* state) : api_(&functions), state_(state) {}
+  const LuaFunctions* api_;
+  lua_State* state_;
+};
+
+// A table on the stack. Any other value, nil included, reads as an empty table.
+class LuaTable {
+ public:
+  LuaTable(HostLua lua, int index);
+  // The table under a key of another. It stays on the stack as long as this lives.
+  LuaTable(const LuaTable& parent, const char* key);
+  LuaTable(const LuaTable&) = delete;
+  LuaTable& operator=(const LuaTable&) = delete;
+  ~LuaTable();
+
+  [[nodiscard]] bool exists() const { return is_table_; }
+  [[nodiscard]] std::optional<std::string> text(const char* key) const;
+  [[nodiscard]] std::optional<double> number(const char* key) const;
+  [[nodiscard]] std::optional<std::string> text_at(int position) const;
+  [[nodiscard]] bool is_true(const char* key) const;
+  // The keys, or the values, that are strings.
+  [[nodiscard]] std::vector<std::string> keys() const;
+  [[nodiscard]] std::vector<std::string> values() const;
+  void set(const char* key, std::string_view text) const;
+
+ private:
+  template <class Read>
+  auto field(const char* key, Read read) const;
+  [[nodiscard]] std::vector<std::string> strings_at(int place) const;
+
+  HostLua lua_;
+  int index_;
+  bool is_table_ = false;
+  bool pushed_ = false;
+};
+
+}  // namespace spolicy

@@ -1,0 +1,99 @@
+#include "spank/controller/live_policy.hpp"
+
+#include <fmt/core.h>
+
+#include "spank/controller/client_only.hpp"
+#include "spank/host/policy_files.hpp"
+#include "spank/policy/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t most_errors_logged = 10;
+
+Policy load_and_watch(const std::string& path, WatchedFiles& files) {
+  files = {};
+  files.watch(path);
+  const auto listed = policy_paths(path);
+  if (const auto* paths = std::get_if<std::vector<std::string>>(&listed)) {
+    for (const std::string& each : *paths) {
+      if (each != path) files.watch(each);
+    }
+  }
+  Policy policy = load_policy(path);
+  for (const auto& file : policy.side_files) files.watch(file->path());
+  return policy;
+}
+
+// The place and the rule, since a message may quote a job and so differ each time.
+std::string identity_of(const Diagnostic& fault) {
+  return fmt::format("{}:{}:{}:{}", fault.where.file ? fault.where.file->path : "",
+                     fault.where.line, fault.where.column, fault.rule);
+}
+
+LogLines errors_as_lines(const std::vector<Diagnostic>& errors, std::string_view consequence) {
+  LogLines lines;
+  for (const Diagnostic& error : errors) {
+    if (lines.size() < most_errors_logged) lines.push_back(printable(to_text(error)));
+  }
+  lines.emplace_back(consequence);
+  return lines;
+}
+
+LogLines waivers_as_lines(const Policy& policy) {
+  LogLines lines;
+  for (const Rule& rule : policy.rules) {
+    if (!waives_controller_checks(policy, rule)) continue;
+    lines.push_back(printable(fmt::format(
+        "the exemption {} is client-only, so its checks are waived for every job that it might "
+        "exempt: {}",
+        rule.name, why_client_only(policy, rule).value_or(""))));
+  }
+  return lines;
+}
+
+}  // namespace
+
+const Sight& LivePolicy::current(const std::string& path, LogLines& log) {
+  if (!loaded_ || path != path_) {
+    *this = {};
+    path_ = path;
+    reload(log);
+  } else if (files_.edited()) {
+    faulted_.clear();
+    reload(log);
+  } else if (files_.due_again()) {
+    reload(log);
+  }
+  return loaded_->sight;
+}
+
+void LivePolicy::reload(LogLines& log) {
+  Policy policy = load_and_watch(path_, files_);
+  // This also reads the list files, so that the policy stays whole if they are spoilt later.
+  std::vector<Diagnostic> errors = deferred_errors(policy);
+  errors.insert(errors.begin(), policy.errors.begin(), policy.errors.end());
+
+  LogLines complaints = waivers_as_lines(policy);
+  if (!errors.empty()) {
+    complaints = errors_as_lines(errors, good_ ? "the last good policy stays in force"
+                                               : "the sound rules apply, and on_error decides");
+  }
+  if (errors.empty() || !good_) {
+    good_ = errors.empty();
+    loaded_ = std::make_unique<Loaded>(std::move(policy));
+    for (const Diagnostic& error : errors) faulted_.insert(identity_of(error));
+  }
+  if (complaints != last_complaints_) log.insert(log.end(), complaints.begin(), complaints.end());
+  last_complaints_ = std::move(complaints);
+}
+
+void LivePolicy::log_new(const std::vector<Diagnostic>& faults, LogLines& log) {
+  constexpr std::size_t longest_line = 1024;
+  for (const Diagnostic& fault : faults) {
+    if (!faulted_.insert(identity_of(fault)).second) continue;
+    log.push_back(shortened(printable(to_text(fault)), longest_line));
+  }
+}
+
+}  // namespace spolicy

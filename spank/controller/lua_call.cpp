@@ -1,0 +1,28 @@
+#include "spank/controller/lua_call.hpp"
+
+#include <exception>
+
+#include "parser/text.hpp"
+
+namespace spolicy {
+
+int answer_shim(HostLua lua, const std::function<ControllerGate&()>& gate) try {
+  enum Argument { settings = 1, slurm, job_desc, job_rec, part_list, uid };
+  const auto sender = static_cast<uid_t>(lua.number(uid).value());
+  const ControllerVerdict verdict = gate().judge({.job_desc = {lua, job_desc},
+                                                  .job_rec = {lua, job_rec},
+                                                  .part_list = {lua, part_list},
+                                                  .slurm = {lua, slurm}},
+                                                 {lua, settings}, sender);
+  const std::string log = join(verdict.log, "\n");
+  lua.push_boolean(verdict.accepted);
+  lua.push(verdict.message);
+  lua.push(log);
+  return 3;
+} catch (const std::exception& error) {
+  lua.push_nil();
+  lua.push(error.what());
+  return 2;
+}
+
+}  // namespace spolicy

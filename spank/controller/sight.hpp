@@ -1,0 +1,44 @@
+// What the controller reads and judges under one policy, worked out once.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "spank/controller/option_fields.hpp"
+#include "spank/policy/policy.hpp"
+
+namespace spolicy {
+
+// What one job's description leaves in doubt.
+struct Doubts {
+  std::vector<std::string_view> typed;    // Options that the user may not have typed like this.
+  std::vector<std::string_view> options;  // Options whose value is not known either.
+  std::vector<std::string_view> facts;    // Rows of the table of facts.
+};
+
+class Sight {
+ public:
+  explicit Sight(const Policy& policy);
+
+  [[nodiscard]] const Policy& policy() const { return policy_; }
+  // Each field costs Slurm a search through a hundred names, so only these are read.
+  [[nodiscard]] const std::vector<const OptionField*>& fields() const { return fields_; }
+  // "site-NAME", for each of the policy's options.
+  [[nodiscard]] const std::vector<std::string>& site_options() const { return site_options_; }
+  [[nodiscard]] bool audits() const { return audits_; }
+
+  [[nodiscard]] bool runs(const Rule& rule) const;
+  [[nodiscard]] bool knows(const Fact& fact, const Doubts& doubts) const;
+
+ private:
+  const Policy& policy_;
+  bool audits_;
+  std::vector<std::string_view> rewritten_;
+  std::vector<const OptionField*> fields_;
+  std::vector<std::string> site_options_;
+  std::vector<bool> runs_;        // Of each rule.
+  std::vector<bool> known_rows_;  // Of each row of the table of facts.
+};
+
+}  // namespace spolicy
