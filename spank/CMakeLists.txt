@@ -2,3 +2,4 @@ add_subdirectory(policy)
 
 add_subdirectory(host)
 add_subdirectory(controller)
+add_subdirectory(cli)

@@ -58,6 +58,23 @@ Stamp make_stamp(const Decision& decision, const Submission& submission, Site& s
   return stamp;
 }
 
+// Such as the defaults that the job's partition does not set.
+List absent_facts(const RecordedComponent& component, Site& site) {
+  const auto partition = component.facts.find("partition");
+  List names;
+  for (const FactRow& row : all_facts()) {
+    if (!row.question || row.name.ends_with('.') || component.facts.contains(row.name)) continue;
+    const bool of_partition = row.name.starts_with("partition_info.");
+    if (of_partition && partition == component.facts.end()) continue;
+    const std::string key = of_partition ? to_text(partition->second) : "";
+    if (key.find(',') == std::string::npos && site.at_hand(*row.question, key) &&
+        std::holds_alternative<Absent>(site.ask(*row.question, key))) {
+      names.emplace_back(row.name);
+    }
+  }
+  return names;
+}
+
 // A value is whole or withheld, never cut, so that a replay cannot misread it.
 void fit_into(Record& record, Room room) {
   const auto withhold_long = [room](std::optional<std::string>& text, bool& withheld) {
@@ -118,6 +135,7 @@ std::string audit_line(const Decision& decision, const Submission& submission, c
   Record record = make_record(decision, submission, on_error);
   record.stamp = make_stamp(decision, submission, site);
   Secrets(policy, decision).remove_from(record);
+  for (auto& component : record.components) component.absent = absent_facts(component, site);
   for (const Room room : rooms) {
     fit_into(record, room);
     std::string line = to_json(record);

@@ -36,6 +36,7 @@ OrderedJson component_json(const RecordedComponent& component) {
   OrderedJson json;
   json["given"] = std::move(given);
   json["facts"] = std::move(facts);
+  if (!component.absent.empty()) json["absent"] = component.absent;
   return json;
 }
 

@@ -27,6 +27,8 @@ struct RecordedOption {
 struct RecordedComponent {
   std::vector<RecordedOption> given;
   FactValues facts;
+  // In an audit line: facts from outside that are known not to be there. Any other is unknown.
+  List absent;
 };
 
 struct RecordedRewrite {

@@ -99,6 +99,11 @@ RecordedComponent parse_component(const ParsedJson& json) {
     if (!value) throw BadField(name);
     component.facts.emplace_hint(component.facts.end(), name, std::move(*value));
   }
+  if (json.contains("absent")) {
+    const auto names = typed_value(field(json, "absent", ParsedJson::value_t::array), Type::list);
+    if (!names) throw BadField("absent");
+    component.absent = std::get<List>(*names);
+  }
   return component;
 }
 

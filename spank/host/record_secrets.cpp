@@ -42,17 +42,15 @@ bool is_never_recorded(const Fact& fact) {
 bool rests_on(const Fact& fact, const OptionNames& options) {
   if (options.empty()) return false;
   if (fact.kind != Fact::Kind::row) return options.contains(fact.key);
-  return std::ranges::any_of(split(fact.row->options, ' '), [&options](std::string_view name) {
-    return options.contains(name.starts_with("--") ? name.substr(2) : name);
-  });
+  return std::ranges::any_of(split(fact.row->options, ' '),
+                             [&options](std::string_view name) { return options.contains(name); });
 }
 
 Secrets::Secrets(const Policy& policy, const Decision& decision)
     : policy_(policy), options_(secret_options.begin(), secret_options.end()) {
-  for (const auto& rewrite : decision.rewrites) {
-    const Rule* rule = rule_named(rewrite.rule);
-    if (rule == nullptr) continue;
-    for (const auto& edit : rule->edits) {
+  for (std::size_t i = 0; i < decision.outcomes.size(); ++i) {
+    if (decision.outcomes[i] < Outcome::passed) continue;
+    for (const auto& edit : policy.rules.at(i).edits) {
       if (writes_secret(edit)) options_.insert(edit.option);
     }
   }
@@ -123,6 +121,8 @@ void Secrets::remove_from(Record& record) const {
   for (auto& finding : record.findings) {
     const Rule* rule = rule_named(finding.rule);
     if (rule != nullptr && !may_quote_secret(*rule)) continue;
+    const SiteOption* option = rule == nullptr ? find_site_option(policy_, finding.rule) : nullptr;
+    if (option != nullptr && option->match && option->match->facts.empty()) continue;
     finding.message.clear();
     finding.hint.clear();
   }
@@ -131,15 +131,10 @@ void Secrets::remove_from(Record& record) const {
 Diagnostic Secrets::without_secrets(Diagnostic fault) const {
   const Rule* rule = rule_named(fault.rule);
   if (rule == nullptr || rule->broken) return fault;
-  bool secret = may_quote_secret(*rule);
-  const auto inspect = [&](const Clause& clause) {
-    secret = secret || (clause.lua && reads_secret(*clause.lua));
+  const auto lua_reads_secret = [this](const Clause* clause) {
+    return clause->lua && reads_secret(*clause->lua);
   };
-  for (const auto* clauses : {&rule->when, &rule->unless, &rule->require}) {
-    std::ranges::for_each(*clauses, inspect);
-  }
-  if (rule->forbid) inspect(*rule->forbid);
-  if (secret) {
+  if (may_quote_secret(*rule) || std::ranges::any_of(clauses_of(*rule), lua_reads_secret)) {
     fault.message = "the rule failed; the cause is withheld, as it may quote the user's secrets";
     fault.hint.clear();
   }

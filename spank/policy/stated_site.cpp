@@ -14,6 +14,8 @@ constexpr std::array<std::pair<Question, std::string_view>, 4> stated_defaults{{
     {Question::workdir, "workdir"},
 }};
 
+}  // namespace
+
 std::string fact_that_answers(Question question, std::string_view key) {
   for (const auto& [asked, name] : stated_defaults) {
     if (asked == question) return std::string(name);
@@ -24,8 +26,6 @@ std::string fact_that_answers(Question question, std::string_view key) {
   }
   return {};
 }
-
-}  // namespace
 
 StatedSite::StatedSite(FactValues facts, Site* rest) : facts_(std::move(facts)), rest_(rest) {}
 

@@ -1,6 +1,7 @@
 // A Site whose answers are written down: by a [[test]], by --fact, or in an audit line.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "spank/policy/fact.hpp"
@@ -21,6 +22,8 @@ class StatedSite final : public Site {
   Site* rest_;
 };
 
+// The name under which an answer is stated; empty if it cannot be.
+std::string fact_that_answers(Question question, std::string_view key);
 // Whether stating this fact has any effect.
 bool can_be_stated(const Fact& fact);
 

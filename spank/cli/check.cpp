@@ -1,0 +1,124 @@
+#include "spank/cli/check.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "parser/text.hpp"
+#include "spank/cli/commands.hpp"
+#include "spank/cli/inputs.hpp"
+#include "spank/cli/json_output.hpp"
+#include "spank/cli/terminal.hpp"
+#include "spank/controller/client_only.hpp"
+#include "spank/host/built_for.hpp"
+#include "spank/host/policy_files.hpp"
+#include "spank/policy/messages.hpp"
+#include "spank/policy/printable.hpp"
+#include "spank/policy/test_run.hpp"
+
+namespace spolicy {
+namespace {
+
+void run_tests(const Policy& policy, CheckResult& result) {
+  std::vector<bool> fired(policy.rules.size());
+  for (const auto& test : policy.tests) {
+    const TestResult run = run_test(policy, test, built_for);
+    ++result.tests;
+    if (!run.failures.empty()) ++result.failed_tests;
+    result.test_failures.insert(result.test_failures.end(), run.failures.begin(),
+                                run.failures.end());
+    for (std::size_t i = 0; i < run.outcomes.size(); ++i) {
+      if (run.outcomes[i] == Outcome::fired) fired[i] = true;
+    }
+  }
+  for (std::size_t i = 0; i < fired.size(); ++i) {
+    if (!fired[i]) result.unexercised.push_back(policy.rules[i].name);
+  }
+}
+
+std::string rule_list(std::string text, const std::vector<RuleAndReason>& rules) {
+  if (rules.empty()) return {};
+  for (const auto& [rule, reason] : rules) {
+    text += fmt::format("  {}: {}\n", printable(rule), printable(reason));
+  }
+  return text;
+}
+
+}  // namespace
+
+CheckResult check_policy(const Policy& policy, std::string path) {
+  CheckResult result{.path = std::move(path),
+                     .rules = policy.rules.size(),
+                     .errors = policy.errors,
+                     .warnings = doubts(policy, built_for)};
+  for (auto& error : deferred_errors(policy)) result.errors.push_back(std::move(error));
+  // With a rule missing, tests would fail for no fault of their own.
+  if (result.errors.empty()) run_tests(policy, result);
+  return result;
+}
+
+void check_for_controller(const Policy& policy, CheckResult& result) {
+  result.client_only.emplace();
+  for (const auto& rule : policy.rules) {
+    if (const auto gap = why_partly_judged(policy, rule)) {
+      result.partly_judged.push_back({rule.name, *gap});
+    }
+    const auto reason = why_client_only(policy, rule);
+    if (!reason) continue;
+    result.client_only->push_back({rule.name, *reason});
+    if (!waives_controller_checks(policy, rule)) continue;
+    result.errors.push_back(
+        {.where = rule.where,
+         .message = "the controller cannot tell whom this exempts: " + *reason,
+         .hint =
+             "It waives the checks for every job that may be exempt. Base the exemption on what "
+             "the controller knows, such as user or groups.",
+         .rule = rule.name});
+  }
+}
+
+std::string check_summary(const CheckResult& result) {
+  std::vector<std::string> parts{result.errors.empty() ? counted(result.rules, "rule")
+                                                       : counted(result.errors.size(), "error")};
+  if (result.failed_tests > 0) {
+    parts.push_back(
+        fmt::format("{} of {} failed", result.failed_tests, counted(result.tests, "test")));
+  } else if (result.tests > 0) {
+    parts.push_back(counted(result.tests, "test") + " passed");
+  } else {
+    parts.emplace_back(result.errors.empty() ? "no tests" : "tests not run");
+  }
+  if (!result.warnings.empty()) parts.push_back(counted(result.warnings.size(), "warning"));
+  return join(parts, ", ");
+}
+
+std::string to_text(const CheckResult& result, bool colour) {
+  std::string text;
+  for (const auto& each : result.warnings) text += render_diagnostic(each, "warning", colour);
+  for (const auto& each : result.errors) text += render_diagnostic(each, "error", colour);
+  for (const auto& each : result.test_failures) text += render_diagnostic(each, "error", colour);
+  if (!result.unexercised.empty()) {
+    text += fmt::format("No test exercises: {}\n", printable(join(result.unexercised, ", ")));
+  }
+  if (result.client_only) {
+    const std::string gaps =
+        rule_list("The controller does not run these rules:\n", *result.client_only) +
+        rule_list("The controller cannot judge every job by these rules:\n", result.partly_judged);
+    text += gaps.empty() ? "The controller enforces every rule.\n" : gaps;
+  }
+  return text + fmt::format("{} is {}: {}\n", printable(result.path),
+                            result.sound() ? "sound" : "unsound", check_summary(result));
+}
+
+Status run_check(const Arguments& arguments) {
+  const auto& operands = arguments.operands;
+  const std::string path =
+      policy_path(operands.empty() ? std::nullopt : std::optional(operands.front()));
+  const Policy policy = load_policy(path, WithTests::yes);
+  CheckResult result = check_policy(policy, path);
+  if (arguments.has("controller")) check_for_controller(policy, result);
+  write_output(arguments.has("json") ? to_json(result) : to_text(result, wants_colour(stdout)));
+  return result.sound() ? Status::sound : Status::unsound;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,142 @@
+#include "spank/cli/commands.hpp"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <exception>
+
+#include "parser/text.hpp"
+#include "spank/cli/terminal.hpp"
+#include "spank/host/built_for.hpp"
+
+namespace spolicy {
+namespace {
+
+std::vector<Subcommand> subcommand_table() {
+  const Flag json{"json", "", "print one JSON object"};
+  const Flag policy{"policy", "PATH", "the policy's file or folder, if not the installed one"};
+  const Flag fact{"fact", "NAME=VALUE", "state a fact that comes from outside the job"};
+  const Flag gate{"gate", "GATE", "read only the lines of the plugin, or of the controller"};
+  const Flag top{"top", "N", "list this many users (default 20)"};
+  return {
+      {"check",
+       "Validate a policy and run its [[test]] cases",
+       Operands::at_most_one,
+       "[POLICY]",
+       {{"controller", "", "also list the rules that slurmctld cannot enforce"}, json},
+       "spolicy check new-policy.toml",
+       run_check},
+      {"explain",
+       "Show what the plugin would see in a submission, and do with it",
+       Operands::command_line,
+       "-- sbatch|salloc|srun ARGUMENTS...",
+       {policy,
+        {"user", "NAME", "judge it as this user's job"},
+        fact,
+        {"all-facts", "", "list every fact, also those that cost a look-up"},
+        {"offline", "", "never ask the controller"},
+        {"on-error", "ACTION", "allow or reject, if not as plugstack.conf says"},
+        {"plugin-option", "NAME", "another SPANK plugin's option; NAME= if it takes a value"},
+        json},
+       "spolicy explain --policy new-policy.toml -- sbatch -p gpu job.sh",
+       run_explain},
+      {"replay",
+       "Run recorded submissions through a policy, to see who would be stopped",
+       Operands::some,
+       "FILE...",
+       {policy,
+        {"against", "PATH", "also show what changes from this older policy"},
+        fact,
+        {"look-up-groups", "", "ask this host for the groups that a line lacks"},
+        gate,
+        top,
+        json},
+       "spolicy replay --policy new.toml --against old.toml /var/log/syslog",
+       run_replay},
+      {"report",
+       "Summarise audit lines by rule, user and day",
+       Operands::some,
+       "FILE...",
+       {gate, top, json},
+       "journalctl -t site-policy | spolicy report -",
+       run_report},
+      {"install",
+       "Check a policy, put it in place atomically, and keep the one before",
+       Operands::one,
+       "NEW",
+       {{"to", "PATH", "where to put it, if not where the plugin reads it"}, json},
+       "spolicy install new-policy.toml",
+       run_install},
+      {"doctor",
+       "Check the installation on this host, and say how to mend it",
+       Operands::none,
+       "",
+       {json},
+       "SLURM_CONF=/etc/slurm/slurm.conf spolicy doctor",
+       run_doctor},
+  };
+}
+
+std::string overview() {
+  std::string text = "Usage: spolicy COMMAND [FLAGS] [ARGUMENTS]\n\n";
+  for (const auto& command : all_subcommands()) {
+    text += fmt::format("  {:<9} {}\n", command.name, command.summary);
+  }
+  return text +
+         "\n  --help    Show this text; after a command, its flags and an example\n"
+         "  --version Show the version, and the Slurm release that it was built for\n"
+         "\nExit status: 0 accepted or sound, 1 rejected or unsound, 2 could not run.\n";
+}
+
+const Subcommand& subcommand_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto& command : all_subcommands()) {
+    if (command.name == name) return command;
+    names.push_back(command.name);
+  }
+  const auto meant = nearest(name, names);
+  throw CannotRun(fmt::format("there is no command \"{}\". Try \"spolicy {}\".", name,
+                              meant.value_or("--help")));
+}
+
+Status dispatch(std::span<const std::string> words) {
+  if (words.empty()) {
+    write_error(overview());
+    return Status::could_not_run;
+  }
+  if (words[0] == "--help" || words[0] == "-h") {
+    write_output(overview());
+  } else if (words[0] == "--version" || words[0] == "-V") {
+    write_output(fmt::format("spolicy {} for Slurm {}\n", product_version, to_text(built_for)));
+  } else {
+    const Subcommand& command = subcommand_named(words[0]);
+    const Arguments arguments = parse_arguments(command, words.subspan(1));
+    if (!arguments.has("help")) return command.run(arguments);
+    write_output(help_text(command));
+  }
+  return Status::sound;
+}
+
+}  // namespace
+
+std::span<const Subcommand> all_subcommands() {
+  static const std::vector<Subcommand> table = subcommand_table();
+  return table;
+}
+
+Status run_spolicy(std::span<const std::string> words) {
+  try {
+    const Status status = dispatch(words);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
+      throw CannotRun(fmt::format("cannot write the result: {}", std::strerror(errno)));
+    }
+    return status;
+  } catch (const std::exception& error) {
+    complain("error", error.what());
+    return Status::could_not_run;
+  }
+}
+
+}  // namespace spolicy

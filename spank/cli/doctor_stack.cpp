@@ -1,0 +1,110 @@
+// Reads plugstack.conf as Slurm does, and the files near it that Slurm does not read.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "spank/cli/doctor.hpp"
+
+namespace spolicy {
+namespace {
+
+namespace fs = std::filesystem;
+
+// spolicy is in PREFIX/bin.
+fs::path installed_plugin() {
+  std::error_code no_proc;
+  const fs::path prefix = fs::read_symlink("/proc/self/exe", no_proc).parent_path().parent_path();
+  return prefix / "lib/slurm/site_policy.so";
+}
+
+std::vector<fs::path> files_near_stack(const Installation& installation) {
+  std::vector<fs::path> files;
+  for (const auto& file : {installation.plugstack_conf, installation.slurm_conf}) {
+    files.push_back(file.parent_path() / "plugstack.conf");
+    std::error_code absent;
+    for (const auto& entry :
+         fs::directory_iterator(file.parent_path() / "plugstack.conf.d", absent)) {
+      files.push_back(entry.path());
+    }
+  }
+  return files;
+}
+
+std::string how_to_include(const fs::path& file, const Installation& installation) {
+  const std::string stack = installation.plugstack_conf;
+  if (file.parent_path().filename() != "plugstack.conf.d") {
+    return fmt::format("Slurm reads {}. Move the line there.", stack);
+  }
+  if (file.extension() != ".conf") return "Give the file a name that ends in .conf.";
+  return fmt::format("Add \"include {}/*.conf\" to {}.", file.parent_path().string(), stack);
+}
+
+void explain_missing_line(const Installation& installation, Diagnosis& diagnosis) {
+  for (const auto& file : files_near_stack(installation)) {
+    for (const auto& line : read_plugin_stack(file).lines) {
+      if (!line.is_ours()) continue;
+      diagnosis.fail("plugstack", line.place + " names the plugin, but Slurm never reads that file",
+                     how_to_include(line.file, installation));
+      return;
+    }
+  }
+  for (const auto& file : installation.stack.files) {
+    if (file_text(file).value_or("").find("site_policy.so") == std::string::npos) continue;
+    diagnosis.fail("plugstack",
+                   fmt::format("the plugin is off: its line in {} is not active", file.string()),
+                   "The line must start with \"required\", in lower case and without a \"#\".");
+    return;
+  }
+  diagnosis.fail(
+      "plugstack", fmt::format("{} does not name the plugin", installation.plugstack_conf.string()),
+      fmt::format("Add the line \"required {}\" at its end.", installed_plugin().string()));
+}
+
+void examine_arguments(const StackLine& line, Diagnosis& diagnosis) {
+  const std::string last = line.arguments.empty() ? line.plugin.string() : line.arguments.back();
+  if (last.ends_with('\r')) {
+    diagnosis.fail("plugstack", line.place + " ends in a carriage return, which Slurm keeps",
+                   "Save the file with Unix line ends.");
+    return;
+  }
+  for (const auto& each : line.arguments) {
+    if (each.starts_with("policy=/") || each == "on_error=allow" || each == "on_error=reject") {
+      continue;
+    }
+    diagnosis.fail(
+        "arguments", fmt::format("{} has the argument \"{}\"", line.place, each),
+        "The plugin takes policy=/ABSOLUTE/PATH, and on_error=allow or on_error=reject.");
+  }
+}
+
+void examine_order(const PluginStack& stack, const StackLine& ours, Diagnosis& diagnosis) {
+  for (const auto& line : stack.lines) {
+    if (&line <= &ours) continue;
+    if (line.is_ours()) {
+      diagnosis.fail("plugstack", line.place + " names the plugin a second time",
+                     fmt::format("Keep either that line or {}.", ours.place));
+    } else {
+      diagnosis.warn("order",
+                     fmt::format("{} comes after the plugin, which sees its options late",
+                                 line.plugin.filename().string()),
+                     fmt::format("Move {} below {}.", ours.place, line.place));
+    }
+  }
+}
+
+}  // namespace
+
+void examine_stack(const Installation& installation, Diagnosis& diagnosis) {
+  for (const auto& file : installation.stack.files) examine_access(file, installation, diagnosis);
+  const StackLine* line = installation.our_line();
+  if (line == nullptr) {
+    explain_missing_line(installation, diagnosis);
+    return;
+  }
+  diagnosis.ok("plugstack", line->place + " names the plugin");
+  examine_arguments(*line, diagnosis);
+  examine_order(installation.stack, *line, diagnosis);
+  if (line->plugin.is_absolute()) examine_access(line->plugin, installation, diagnosis);
+}
+
+}  // namespace spolicy

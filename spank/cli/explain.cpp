@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "spank/cli/commands.hpp"
+#include "spank/cli/explain_site.hpp"
+#include "spank/cli/inputs.hpp"
+#include "spank/cli/installation.hpp"
+#include "spank/cli/terminal.hpp"
+#include "spank/host/built_for.hpp"
+#include "spank/host/policy_files.hpp"
+#include "spank/host/record.hpp"
+#include "spank/host/script_file.hpp"
+#include "spank/policy/messages.hpp"
+#include "spank/policy/printable.hpp"
+#include "spank/policy/stated_site.hpp"
+
+namespace spolicy {
+namespace {
+
+struct Query {
+  const Arguments& arguments;
+  Installation installation;
+  Policy policy;
+  OnError on_error;
+  Invocation invocation;
+};
+
+Policy policy_to_explain(const Arguments& arguments, const Installation& installation) {
+  if (const auto named = arguments.value("policy")) {
+    // With --on-error, the question is what the plugin does about a policy that it cannot read.
+    return load_policy(arguments.has("on-error") ? *named : policy_path(named));
+  }
+  if (installation.our_line() != nullptr || is_present(installation.policy())) {
+    return load_policy(installation.policy());
+  }
+  if (!arguments.has("json")) {
+    complain("note", fmt::format("there is no {}, so no rule applies; --policy names another",
+                                 installation.policy().string()));
+  }
+  return {};
+}
+
+OnError on_error_to_explain(const Arguments& arguments, const Installation& installation) {
+  auto action = arguments.choice("on-error", "allow", "reject");
+  if (const StackLine* line = installation.our_line(); !action && line != nullptr) {
+    action = line->argument("on_error");
+  }
+  return action == "reject" ? OnError::reject : OnError::allow;
+}
+
+std::vector<ExtraOption> other_options(const Arguments& arguments, const Policy& policy) {
+  std::vector<ExtraOption> options = site_options(policy);
+  for (const auto& each : arguments.values("plugin-option")) {
+    const std::string name = each.substr(each.starts_with("--") ? 2 : 0);
+    const auto equals = name.find('=');
+    options.push_back(
+        {name.substr(0, equals), equals == std::string::npos ? Arity::none : Arity::required});
+  }
+  for (const auto& name : policy.settings.foreign_options) {
+    if (std::ranges::find(options, name, &ExtraOption::name) == options.end()) {
+      options.push_back({name, Arity::required});
+    }
+  }
+  return options;
+}
+
+Invocation invocation_to_explain(const Arguments& arguments, const Policy& policy) {
+  const auto command = command_named(arguments.operands.front());
+  if (!command) {
+    throw CannotRun(
+        fmt::format("explain takes a line that starts with sbatch, salloc or srun, "
+                    "not with \"{}\"",
+                    arguments.operands.front()));
+  }
+  Invocation invocation{.command = *command,
+                        .release = built_for,
+                        .argv = arguments.operands,
+                        .extra_options = other_options(arguments, policy)};
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    invocation.environment.entries.emplace_back(*entry);
+  }
+  return invocation;
+}
+
+Reading read_without_prompting(const Invocation& invocation) {
+  return read_submission(invocation, [&invocation](const ScriptRequest& request) {
+    if (!request.operand && isatty(STDIN_FILENO) == 1) {
+      return ScriptText(Refusal{"no script is named, and none is piped in"});
+    }
+    return read_script_file(request, invocation.environment);
+  });
+}
+
+Decision decide_here(const Query& query, const Submission& submission, FactValues stated) {
+  const Arguments& arguments = query.arguments;
+  const bool online = query.installation.has_slurm_conf && !arguments.has("offline");
+  ExplainSite live({.environment = query.invocation.environment, .user = arguments.value("user")},
+                   online ? std::optional(query.installation.slurm_conf.string()) : std::nullopt);
+  StatedSite site(std::move(stated), &live);
+  const FactReport report = arguments.has("all-facts") ? FactReport::all : FactReport::at_hand;
+  Decision decision = decide(query.policy, submission, site, {.report = report});
+  if (live.missed_controller() && !arguments.has("json")) {
+    complain("note", "no controller was asked, so its facts are absent; --fact states one");
+  }
+  return decision;
+}
+
+Status show_decision(const Query& query, const Submission& submission, const Decision& decision) {
+  if (query.arguments.has("json")) {
+    for (const auto& fault : decision.faults) complain("fault", to_text(fault));
+    write_output(to_json(make_record(decision, submission, query.on_error)) + "\n");
+  } else {
+    const Presentation presentation{.program = to_text(submission.command),
+                                    .on_error = query.on_error,
+                                    .colour = wants_colour(stdout)};
+    write_output(explain_decision(decision, submission, query.policy, presentation));
+  }
+  return refuses(decision, query.on_error) ? Status::unsound : Status::sound;
+}
+
+// For a line that never reaches the rules.
+Status show_verdict(const Query& query, Verdict verdict, const std::string& why) {
+  if (query.arguments.has("json")) {
+    complain("note", why);
+    write_output(to_json(Record{.verdict = verdict}) + "\n");
+  } else {
+    write_output(fmt::format("Verdict: {}. {}\n", to_text(verdict), printable(why)));
+  }
+  return verdict == Verdict::accept ? Status::sound : Status::unsound;
+}
+
+void warn_of_unknown_user(const Arguments& arguments) {
+  const auto user = arguments.value("user");
+  if (user && getpwnam(user->c_str()) == nullptr) {
+    complain("warning", fmt::format("this host knows no user \"{}\"; --fact groups=... states "
+                                    "that user's groups",
+                                    *user));
+  }
+}
+
+}  // namespace
+
+Status run_explain(const Arguments& arguments) {
+  Query query{.arguments = arguments, .installation = find_installation()};
+  query.on_error = on_error_to_explain(arguments, query.installation);
+  query.policy = policy_to_explain(arguments, query.installation);
+  query.invocation = invocation_to_explain(arguments, query.policy);
+  FactValues stated = stated_facts(arguments, query.policy);
+  warn_of_unknown_user(arguments);
+
+  const Reading reading = read_without_prompting(query.invocation);
+  if (const auto* submission = std::get_if<Submission>(&reading)) {
+    return show_decision(query, *submission, decide_here(query, *submission, std::move(stated)));
+  }
+  if (const auto* refusal = std::get_if<Refusal>(&reading)) {
+    return show_verdict(query, Verdict::invalid, "Slurm refuses this line: " + refusal->reason);
+  }
+  if (const auto* no_job = std::get_if<NoJob>(&reading)) {
+    return show_verdict(query, Verdict::accept, "No rule applies: " + no_job->reason);
+  }
+  return show_verdict(
+      query, query.on_error == OnError::allow ? Verdict::accept : Verdict::reject,
+      "It cannot be read, so on_error decides: " + std::get<TooHard>(reading).reason);
+}
+
+}  // namespace spolicy

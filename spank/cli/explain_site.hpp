@@ -1,0 +1,34 @@
+// The Site of `spolicy explain`, which is no Slurm command and so has no libslurm until it opens
+// one.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "spank/host/live_site.hpp"
+
+namespace spolicy {
+
+class ExplainSite final : public Site {
+ public:
+  // Without a slurm.conf, the controller's facts are absent.
+  ExplainSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf);
+  Answer ask(Question question, std::string_view key) override;
+  [[nodiscard]] bool at_hand(Question question, std::string_view key) const override {
+    return site_->at_hand(question, key);
+  }
+  // Whether a fact was absent only because there was no controller to ask.
+  [[nodiscard]] bool missed_controller() const { return missed_controller_; }
+
+ private:
+  void open_libslurm();
+
+  LiveSiteSetup setup_;
+  std::optional<std::string> slurm_conf_;
+  std::unique_ptr<Site> site_;
+  std::optional<Failure> failure_;
+  bool missed_controller_ = false;
+};
+
+}  // namespace spolicy

@@ -1,0 +1,158 @@
+#include "spank/cli/install.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "spank/cli/atomic_replace.hpp"
+#include "spank/cli/commands.hpp"
+#include "spank/cli/inputs.hpp"
+#include "spank/cli/installation.hpp"
+#include "spank/cli/json_output.hpp"
+#include "spank/cli/terminal.hpp"
+#include "spank/host/built_for.hpp"
+#include "spank/host/policy_files.hpp"
+#include "spank/policy/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path without_last_slash(const fs::path& path) {
+  const fs::path whole = fs::absolute(path);
+  return whole.has_filename() ? whole : whole.parent_path();
+}
+
+std::string text_of_policy(const fs::path& path) {
+  FileText text = read_regular_file(path);
+  if (const auto* failure = std::get_if<Failure>(&text)) {
+    throw CannotRun(fmt::format("cannot read {}: {}", path.string(), failure->reason));
+  }
+  return std::get<std::string>(std::move(text));
+}
+
+// The policy is checked where it will stand, but it is mended where it came from.
+void blame_source(CheckResult& result, const std::string& checked, const std::string& source) {
+  for (auto* list : {&result.errors, &result.test_failures, &result.warnings}) {
+    for (auto& diagnostic : *list) {
+      auto& file = diagnostic.where.file;
+      if (!file || !file->path.starts_with(checked)) continue;
+      file = std::make_shared<PolicyFile>(
+          PolicyFile{source + file->path.substr(checked.size()), file->text});
+    }
+  }
+}
+
+// With the other files of `folder`, if it is to be one of a policy's files.
+Policy policy_with(const PolicyFile& file, const std::optional<fs::path>& folder) {
+  std::vector<PolicyFile> files{file};
+  const auto listed = folder ? policy_paths(*folder) : Failure{};
+  if (const auto* paths = std::get_if<std::vector<std::string>>(&listed)) {
+    for (const auto& path : *paths) {
+      if (path != file.path) files.push_back({path, text_of_policy(path)});
+    }
+  }
+  std::ranges::sort(files, {}, &PolicyFile::path);
+  return parse_policy(std::move(files), built_for, read_regular_file, WithTests::yes);
+}
+
+void name_files_left_behind(const Policy& policy, const fs::path& source, InstallResult& result) {
+  for (const auto& file : policy.side_files) {
+    const fs::path place = file->path();
+    const fs::path beside =
+        source.parent_path() / place.lexically_relative(fs::path(result.target).parent_path());
+    const auto text = file_text(beside);
+    if (!text || text == file_text(place)) continue;
+    result.check.warnings.push_back(
+        {.where = file->named_at(),
+         .message =
+             fmt::format("the installed policy reads {}, not {}", place.string(), beside.string()),
+         .hint = "Copy that file into place first, or keep the policy in a folder."});
+  }
+}
+
+InstallResult install_file(const fs::path& source, fs::path target, const fs::path& installed) {
+  if (fs::is_directory(target)) target /= source.filename();
+  std::optional<fs::path> folder;
+  if (std::error_code absent; fs::equivalent(target.parent_path(), installed, absent)) {
+    folder = target.parent_path();
+    if (target.extension() != ".toml") {
+      throw CannotRun(
+          fmt::format("only *.toml files count in {}; name one with --to", folder->string()));
+    }
+  }
+  // A link stays a link, and what it leads to is replaced.
+  Staging staging(fs::weakly_canonical(target));
+  const PolicyFile file{target, text_of_policy(source)};
+  const Policy policy = policy_with(file, folder);
+  InstallResult result{.check = check_policy(policy, source), .target = target};
+  // Read as a gate reads it, a file past the limit on size has an error.
+  const Policy staged = load_policy(staging.stage_text(file.text));
+  if (result.check.sound() && !staged.complete) {
+    result.check.errors.push_back({.message = staged.errors.front().message});
+  }
+  name_files_left_behind(policy, source, result);
+  blame_source(result.check, target, source);
+  result.changed = result.check.sound() && file_text(target) != file.text;
+  if (result.changed) result.previous = staging.commit();
+  return result;
+}
+
+// A slip in --to must not move a folder such as /etc/slurm aside.
+bool holds_only_a_policy(const fs::path& folder, const fs::path& installed) {
+  if (is_present(folder / "slurm.conf")) return false;
+  return folder == installed || fs::is_empty(folder) || !load_policy(folder).rules.empty();
+}
+
+InstallResult install_folder(const fs::path& source, const fs::path& target,
+                             const fs::path& installed) {
+  if (is_present(target) && !fs::is_directory(target)) {
+    throw CannotRun(
+        fmt::format("{} is a folder and {} is a file. Install the folder with --to, "
+                    "then name it with policy= in plugstack.conf",
+                    source.string(), target.string()));
+  }
+  if (is_present(target) && !holds_only_a_policy(target, installed)) {
+    throw CannotRun(
+        fmt::format("{} is no policy's folder, and would be replaced whole. Give the "
+                    "policy a folder of its own with --to",
+                    target.string()));
+  }
+  const fs::path real_target = fs::weakly_canonical(target);
+  if (real_target.string().starts_with((fs::canonical(source) / "").string())) {
+    throw CannotRun(fmt::format("{} cannot be installed inside itself", source.string()));
+  }
+  Staging staging(real_target);
+  const fs::path staged = staging.stage_folder(source);
+  InstallResult result{.check = check_policy(load_policy(staged, WithTests::yes), source),
+                       .target = target};
+  blame_source(result.check, staged, source);
+  result.changed = result.check.sound();
+  if (result.changed) result.previous = staging.commit();
+  return result;
+}
+
+std::string outcome_text(const InstallResult& result) {
+  if (!result.check.sound()) return "Nothing was installed.";
+  if (!result.changed) return result.target + " is the same already.";
+  return fmt::format("Installed as {}.{}", result.target,
+                     result.previous ? " The one before is " + *result.previous + "." : "");
+}
+
+}  // namespace
+
+Status run_install(const Arguments& arguments) {
+  const fs::path source = policy_path(arguments.operands.front());
+  const fs::path installed = without_last_slash(find_installation().policy());
+  const fs::path target = without_last_slash(arguments.value("to").value_or(installed));
+  const InstallResult result = fs::is_directory(source) ? install_folder(source, target, installed)
+                                                        : install_file(source, target, installed);
+  write_output(arguments.has("json") ? to_json(result)
+                                     : to_text(result.check, wants_colour(stdout)) +
+                                           printable(outcome_text(result)) + "\n");
+  return result.check.sound() ? Status::sound : Status::unsound;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,143 @@
+#include "spank/cli/replay.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "spank/cli/recorded_job.hpp"
+#include "spank/controller/client_only.hpp"
+#include "spank/host/live_site.hpp"
+#include "spank/policy/stated_site.hpp"
+
+namespace spolicy {
+namespace {
+
+// Answers what a line lacks, where the administrator said how, and names the rest.
+class Unrecorded final : public Site {
+ public:
+  Unrecorded(const ReplaySetup& setup, std::map<std::string, Answer>& groups,
+             const std::string& user, std::set<std::string>& missing)
+      : setup_(setup), groups_(groups), user_(user), missing_(missing) {}
+
+  [[nodiscard]] bool at_hand(Question question, std::string_view key) const override {
+    return setup_.stated.contains(fact_that_answers(question, key));
+  }
+
+  Answer ask(Question question, std::string_view key) override {
+    const std::string name = fact_that_answers(question, key);
+    if (const auto stated = setup_.stated.find(name); stated != setup_.stated.end()) {
+      return stated->second;
+    }
+    if (question == Question::groups && setup_.look_up_groups) {
+      const auto [entry, is_new] = groups_.try_emplace(user_);
+      if (is_new) entry->second = make_live_site({.user = user_})->ask(question, key);
+      if (std::holds_alternative<Value>(entry->second)) return entry->second;
+    }
+    if (!name.empty()) missing_.insert(name);
+    return Unknown{};
+  }
+
+ private:
+  const ReplaySetup& setup_;
+  std::map<std::string, Answer>& groups_;
+  const std::string& user_;
+  std::set<std::string>& missing_;
+};
+
+bool same_options(const Component& one, const Component& other) {
+  return std::ranges::is_permutation(
+      one.options, other.options,
+      [](const Given& a, const Given& b) { return a.name == b.name && a.text == b.text; });
+}
+
+bool may_change_verdict(const Rule& rule) {
+  return rule.kind != Rule::Kind::check || rule.level == Level::reject;
+}
+
+}  // namespace
+
+struct Replay::Judgement {
+  Record record;  // Without components.
+  std::vector<Component> components;
+  std::vector<Outcome> outcomes;
+  bool open = false;
+
+  [[nodiscard]] bool rejected() const { return record.verdict == Verdict::reject; }
+};
+
+Replay::Replay(ReplaySetup setup) : setup_(std::move(setup)) {
+  if (setup_.older) result_.changes.emplace();
+}
+
+Replay::Judgement Replay::judge(const Policy& policy, const Record& record) {
+  Unrecorded rest(setup_, groups_, record.stamp->user, result_.missing_facts);
+  RecordedJob job(record, rest);
+  const bool of_controller = record.stamp->gate == "controller";
+  const auto rewritten =
+      of_controller ? rewritten_options(policy) : std::vector<std::string_view>();
+  const auto knows = [&](const Fact& fact) {
+    if (job.knows(fact) && !(of_controller && why_never_told(fact, rewritten))) return true;
+    result_.missing_facts.insert(fact.name);
+    return false;
+  };
+  const auto runs = [](const Rule& rule) { return rule.lints.empty(); };
+  Decision decision = decide(policy, job.submission(), job, {.runs = runs, .knows = knows});
+
+  const bool rejected = refuses(decision, OnError::allow);
+  Judgement judgement{.record = {.stamp = record.stamp,
+                                 .verdict = rejected ? Verdict::reject : Verdict::accept,
+                                 .findings = std::move(decision.findings)},
+                      .components = std::move(decision.components),
+                      .outcomes = std::move(decision.outcomes)};
+  for (auto& rewrite : decision.rewrites) judgement.record.rewrites.push_back({std::move(rewrite)});
+  for (std::size_t i = 0; i < judgement.outcomes.size(); ++i) {
+    const Rule& rule = policy.rules[i];
+    Outcome& outcome = judgement.outcomes[i];
+    if (!runs(rule) && policy.settings.mode != Mode::off) {
+      outcome = Outcome::unjudged;
+      result_.missing_facts.insert("script");
+    }
+    if (outcome == Outcome::unjudged && !rejected && may_change_verdict(rule) &&
+        policy.settings.mode == Mode::enforce) {
+      judgement.open = true;
+    }
+  }
+  return judgement;
+}
+
+void Replay::count_gaps(const Judgement& judgement, std::size_t times) {
+  if (judgement.open) result_.open += times;
+  for (std::size_t i = 0; i < judgement.outcomes.size(); ++i) {
+    const std::string& rule = setup_.policy.rules[i].name;
+    if (judgement.outcomes[i] == Outcome::unjudged) result_.unjudged[rule] += times;
+    if (judgement.outcomes[i] == Outcome::faulted) result_.faulted[rule] += times;
+  }
+}
+
+void Replay::compare(const Judgement& before, const Judgement& after, std::size_t times) {
+  Changes& changes = *result_.changes;
+  if (before.rejected() == after.rejected()) {
+    if (!after.rejected() &&
+        !std::ranges::equal(before.components, after.components, same_options)) {
+      changes.rewritten_differently += times;
+    }
+  } else if (before.open || after.open) {
+    changes.not_compared += times;
+  } else if (after.rejected()) {
+    changes.newly_rejected.add(after.record, times);
+  } else {
+    changes.newly_accepted.add(before.record, times);
+  }
+}
+
+void Replay::add(const Record& record, std::size_t times) {
+  if (record.components.empty() || !command_named(record.stamp->command)) {
+    result_.skipped += times;
+    return;
+  }
+  const Judgement judgement = judge(setup_.policy, record);
+  result_.tally.add(judgement.record, times);
+  count_gaps(judgement, times);
+  if (setup_.older) compare(judge(*setup_.older, record), judgement, times);
+}
+
+}  // namespace spolicy

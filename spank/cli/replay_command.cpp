@@ -1,0 +1,96 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "parser/text.hpp"
+#include "spank/cli/audit_reader.hpp"
+#include "spank/cli/commands.hpp"
+#include "spank/cli/inputs.hpp"
+#include "spank/cli/json_output.hpp"
+#include "spank/cli/replay.hpp"
+#include "spank/cli/terminal.hpp"
+#include "spank/host/policy_files.hpp"
+#include "spank/policy/messages.hpp"
+
+namespace spolicy {
+namespace {
+
+// A broken rule would be left out, and the counts would mislead.
+Policy valid_policy(const std::string& path) {
+  Policy policy = load_policy(path);
+  const auto errors = policy.errors.empty() ? deferred_errors(policy) : policy.errors;
+  for (const auto& error : errors) {
+    write_error(render_diagnostic(error, "error", wants_colour(stderr)));
+  }
+  if (!errors.empty())
+    throw CannotRun(fmt::format("{} has {}", path, counted(errors.size(), "error")));
+  return policy;
+}
+
+ReplaySetup replay_setup(const Arguments& arguments) {
+  ReplaySetup setup{.policy = valid_policy(policy_path(arguments.value("policy"))),
+                    .look_up_groups = arguments.has("look-up-groups")};
+  if (arguments.has("against")) setup.older = valid_policy(policy_path(arguments.value("against")));
+  setup.stated = stated_facts(arguments, setup.policy);
+  if (std::exchange(setup.policy.settings.mode, Mode::enforce) != Mode::enforce) {
+    complain("note", "the policy is replayed as if its mode were \"enforce\"");
+  }
+  return setup;
+}
+
+std::string count_table(std::string heading, const CountsByName& counts) {
+  std::vector<Row> rows{{std::move(heading), "Submissions"}};
+  for (const auto& [rule, count] : counts) rows.push_back({rule, std::to_string(count)});
+  return table_text(std::move(rows));
+}
+
+std::string gaps_text(const ReplayResult& result) {
+  std::string text = count_table("Could not judge", result.unjudged);
+  if (!text.empty() && !result.missing_facts.empty()) {
+    const std::vector facts(result.missing_facts.begin(), result.missing_facts.end());
+    text += fmt::format("Not recorded: {}. See --fact and --look-up-groups.\n", join(facts, ", "));
+  }
+  if (result.open > 0) {
+    text +=
+        fmt::format("That leaves the verdict open for {}.\n", counted(result.open, "submission"));
+  }
+  return text + count_table("Fault in rule", result.faulted);
+}
+
+std::string changes_text(const Changes& changes, std::size_t most_users) {
+  return fmt::format(
+      "\nAgainst the older policy: {} newly rejected, {} newly accepted, {} rewritten "
+      "differently{}\n{}{}",
+      changes.newly_rejected.total.submissions, changes.newly_accepted.total.submissions,
+      changes.rewritten_differently,
+      changes.not_compared > 0 ? fmt::format(", {} left open", changes.not_compared) : "",
+      rejection_table(changes.newly_rejected, "Newly rejected", most_users),
+      rejection_table(changes.newly_accepted, "Newly accepted", most_users));
+}
+
+}  // namespace
+
+std::string to_text(const ReplayResult& result, std::size_t most_users) {
+  std::string text = to_text(result.tally.total) + "\n";
+  if (result.skipped > 0) {
+    text += fmt::format("Left out: {} for scontrol update, or truncated.\n",
+                        counted(result.skipped, "line"));
+  }
+  text += rule_table(result.tally) + rejection_table(result.tally, "Rejected", most_users) +
+          gaps_text(result);
+  return result.changes ? text + changes_text(*result.changes, most_users) : text;
+}
+
+Status run_replay(const Arguments& arguments) {
+  const std::size_t users = users_to_list(arguments);
+  Replay replay(replay_setup(arguments));
+  const LineCounts lines = read_audit_files(
+      arguments, [&replay](const RepeatedRecord& each) { replay.add(each.record, each.times); });
+  const ReplayResult& result = replay.result();
+  write_output(arguments.has("json") ? to_json(result, lines)
+                                     : remarks(lines) + to_text(result, users));
+  const Tally& stopped = result.changes ? result.changes->newly_rejected : result.tally;
+  return stopped.total.rejected > 0 ? Status::unsound : Status::sound;
+}
+
+}  // namespace spolicy
