@@ -71,6 +71,8 @@ configure() {
 }
 
 unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
+# shellcheck disable=SC2034
+sanitize="-g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
 
 # What a site installs, with each library compiled as one file.
 configure_release() {
