@@ -181,4 +181,20 @@ Answer ask_cluster(ControllerRecords& records, Question question, std::string_vi
   return Failure{error.what()};
 }
 
+bool needs_no_request(const ControllerRecords& records, Question question) {
+  switch (question) {
+    case Question::cluster:
+    case Question::default_account:
+    case Question::default_qos:
+      return true;
+    case Question::reservation_partition:
+    case Question::cpus_per_node:
+    case Question::mem_per_node:
+      return false;
+    default:
+      return question >= Question::default_partition && question <= Question::allow_accounts &&
+             records.has_partitions();
+  }
+}
+
 }  // namespace spolicy

@@ -10,5 +10,7 @@ namespace spolicy {
 
 // Absent for a question that is not about the cluster.
 Answer ask_cluster(ControllerRecords& records, Question question, std::string_view key);
+// Whether asking would send no request.
+bool needs_no_request(const ControllerRecords& records, Question question);
 
 }  // namespace spolicy

@@ -21,6 +21,7 @@ class ControllerRecords {
   explicit ControllerRecords(void* libslurm) : libslurm_(libslurm) {}
   [[nodiscard]] void* libslurm() const { return libslurm_; }
 
+  [[nodiscard]] bool has_partitions() const { return partitions_ != nullptr; }
   std::span<const partition_info_t> partitions();
   std::span<const node_info_t> nodes();
   std::span<const reserve_info_t> reservations();

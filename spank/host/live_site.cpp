@@ -55,6 +55,10 @@ class LiveSite final : public Site {
     }
   }
 
+  [[nodiscard]] bool at_hand(Question question, std::string_view /*key*/) const override {
+    return controller_ && needs_no_request(*controller_, question);
+  }
+
  private:
   LiveSiteSetup setup_;
   std::optional<ControllerRecords> controller_;

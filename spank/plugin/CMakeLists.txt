@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(site_policy MODULE ${sources})
+target_link_libraries(site_policy PRIVATE host)
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_target_properties(site_policy PROPERTIES PREFIX "" LINK_DEPENDS ${exports})
+target_link_options(site_policy PRIVATE LINKER:--version-script=${exports})
+install(TARGETS site_policy LIBRARY DESTINATION lib/slurm)

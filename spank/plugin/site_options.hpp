@@ -1,0 +1,47 @@
+// The --site-* options, as the running command knows them.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "parser/submission.hpp"
+#include "spank/plugin/spank.hpp"
+#include "spank/policy/policy.hpp"
+
+namespace spolicy {
+
+class SiteOptions {
+ public:
+  // What Slurm passes to the callback. The policy's options follow, in order.
+  enum Number : std::uint8_t { rules, check, first_declared };
+
+  // Only while the plugin is being initialised.
+  void register_built_in(spank_t spank, spank_opt_cb_f callback);
+  void add(spank_t spank, const SiteOption& option);
+  // For a policy that may have lost its [option] tables: takes any --site-NAME that the job has,
+  // unchecked, so that the job still submits. Each tells whether it found one.
+  bool guess_from_words(spank_t spank, std::span<char* const> words);
+  bool guess_from_directives(spank_t spank, std::string_view script);
+
+  void note_given(int number, const char* text);
+  [[nodiscard]] std::span<const SiteOption> declared() const { return declared_; }
+  // What Slurm has passed to the callback so far, for a job that has no decision.
+  [[nodiscard]] const Component& given() const { return given_; }
+
+ private:
+  [[nodiscard]] std::vector<std::string> names() const;
+  bool add_guessed(spank_t spank, std::span<const ExtraOption> guesses);
+
+  spank_opt_cb_f callback_ = nullptr;
+  std::vector<SiteOption> declared_;
+  Component given_;
+};
+
+// Whether the words may hold a site option or ask for --help: a cheap test that errs towards yes.
+bool may_need_site_options(std::span<char* const> words);
+// Whether --site-rules is among the first component's options.
+bool asks_for_rules(std::span<char* const> words);
+
+}  // namespace spolicy

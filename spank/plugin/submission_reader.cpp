@@ -1,0 +1,69 @@
+#include "spank/plugin/submission_reader.hpp"
+
+#include <unistd.h>
+
+#include <utility>
+
+#include "spank/host/built_for.hpp"
+#include "spank/host/script_file.hpp"
+#include "spank/plugin/guessed_options.hpp"
+#include "spank/plugin/process.hpp"
+#include "spank/plugin/script_capture.hpp"
+#include "spank/plugin/slurm_options.hpp"
+
+namespace spolicy {
+
+SubmissionReader::SubmissionReader(Command command, std::span<char* const> words)
+    : words_(words),
+      invocation_{command, built_for, {words.begin(), words.end()}, process_environment()} {}
+
+Reading SubmissionReader::read() {
+  auto from_plugins = spank_options(invocation_.command);
+  spank_option_count_ = from_plugins.size();
+  // A new option may have a name that abbreviates an old one.
+  if (built_for > v26_05) return read_with(SlurmOptions().extra_options(invocation_.command));
+  Reading reading = read_with(std::move(from_plugins));
+  if (!std::holds_alternative<Refusal>(reading)) return reading;
+  // The line may hold an option that the running Slurm has and the parser's table lacks.
+  auto from_slurm = SlurmOptions().extra_options(invocation_.command);
+  return from_slurm.size() > spank_option_count_ ? read_with(std::move(from_slurm)) : reading;
+}
+
+void SubmissionReader::read_ahead() {
+  // On a terminal, a mistyped option would wait for input before Slurm could complain of it.
+  if (invocation_.command != Command::sbatch || script_ || isatty(STDIN_FILENO) == 1) return;
+  const SlurmOptions slurm;
+  std::vector<std::string> known;
+  for (const option& row : slurm.rows()) known.emplace_back(row.name);
+  auto extra = slurm.extra_options(invocation_.command);
+  for (ExtraOption& guess : guess_options_in_words(words_, "", known))
+    extra.push_back(std::move(guess));
+  read_with(std::move(extra));
+}
+
+bool SubmissionReader::options_have_grown() const {
+  return spank_options(invocation_.command).size() > spank_option_count_;
+}
+
+std::optional<std::string_view> SubmissionReader::script() const {
+  if (!script_ || !std::holds_alternative<std::string>(*script_)) return std::nullopt;
+  return std::get<std::string>(*script_);
+}
+
+Reading SubmissionReader::read_with(std::vector<ExtraOption> extra_options) {
+  invocation_.extra_options = std::move(extra_options);
+  return read_submission(invocation_,
+                         [this](const ScriptRequest& request) { return script_for(request); });
+}
+
+ScriptText SubmissionReader::script_for(const ScriptRequest& request) {
+  if (script_ && operand_ == request.operand) return *script_;
+  if (input_closed_ && !(request.operand && find_script(request, environment()).regular)) {
+    return TooHard{"sbatch took the script before a later plugin's options were known"};
+  }
+  operand_ = request.operand;
+  script_ = capture_script(request, environment());
+  return *script_;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,43 @@
+"""What the plugin's tests share."""
+
+import re
+import shlex
+
+from harness import Client, Result
+
+COMMANDS = ["sbatch", "salloc", "srun"]
+
+SCRIPT = "#!/bin/sh\ntrue\n"
+
+NEEDS_TIME = """
+[[rule]]
+name = "needs-time"
+require.--time = true
+"""
+
+
+def job_line(command: str, options: str, program: str = "true") -> str:
+    """A batch job is held; the other two run their program."""
+    if command == "sbatch":
+        return f"sbatch -H {options} --wrap {shlex.quote(program)}"
+    return f"{command} {options} sh -c {shlex.quote(program)}"
+
+
+def rules_named(result: Result) -> list[str]:
+    """The rules that a command's messages name, in order."""
+    return re.findall(r"^\w+: (?:error|warning): .* \[([\w-]+)\]$", result.stderr, re.MULTILINE)
+
+
+def refused_by(result: Result) -> list[str]:
+    """The rules that refused a job. A failure for any other reason fails the test."""
+    assert (result.returncode != 0) == ("with site policy" in result.stderr), result
+    return rules_named(result) if result.returncode else []
+
+
+def variables(printed: str) -> dict[str, str]:
+    """Reads the output of `env`."""
+    return dict(line.split("=", 1) for line in printed.splitlines() if "=" in line)
+
+
+def script_of(client: Client, job_id: int) -> str:
+    return client.run(f"scontrol write batch_script {job_id} -", check=True).stdout
