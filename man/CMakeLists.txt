@@ -17,7 +17,7 @@ if(LOWDOWN)
   foreach(source ${sources})
     cmake_path(GET source STEM LAST_ONLY page)
     string(REGEX MATCH "[1-8]$" section ${page})
-    add_custom_command(OUTPUT ${page} DEPENDS ${source} to_roff.cmake VERBATIM
+    add_custom_command(OUTPUT ${page} DEPENDS ${source} to_roff.cmake polish.awk VERBATIM
       COMMAND ${CMAKE_COMMAND} -DLOWDOWN=${LOWDOWN} -DSOURCE=${source} -DPAGE=${page}
         -DVERSION=${PROJECT_VERSION} -P ${CMAKE_CURRENT_SOURCE_DIR}/to_roff.cmake)
     list(APPEND pages ${page})

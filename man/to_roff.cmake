@@ -16,5 +16,6 @@ execute_process(
   COMMAND ${LOWDOWN} -s -Tman --out-no-smarty --parse-no-super -M title=${title}
     -M section=${section} -M date=${date} -M "source=spank-site-policy ${VERSION}"
     -M shiftheadinglevelby=-1 ${PAGE}.md
+  COMMAND awk -f ${CMAKE_CURRENT_LIST_DIR}/polish.awk
   OUTPUT_VARIABLE roff COMMAND_ERROR_IS_FATAL ANY)
 file(WRITE ${PAGE} "${roff}")
