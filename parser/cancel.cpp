@@ -41,8 +41,21 @@ bool is_typed(const Component& component, std::string_view name) {
          !given->origin.from_later_group;
 }
 
+bool is_later(const Component& component, std::string_view one, std::string_view other) {
+  const Given* first = component.find(one);
+  const Given* second = component.find(other);
+  return first != nullptr && second != nullptr && first > second;
+}
+
 bool counts_per_task(const Component& component, std::string_view resource) {
   return has_part(lower_case(component.text("tres-per-task").value_or("")), resource);
+}
+
+bool counts_the_same_gpus(const Component& component) {
+  const auto gpus = component.text("gpus-per-task").value_or("");
+  const auto type = has_part(gpus, ":") ? ":" + lower_case(Cursor{gpus}.take_field(":")) : "";
+  return counts_per_task(component, "gres/gpu" + type) ||
+         counts_per_task(component, "gres:gpu" + type);
 }
 
 bool hint_applies(const Component& component, Release release) {
@@ -66,7 +79,7 @@ void cancel_variables(Component& component, Release release) {
   if (counts_per_task(component, "cpu")) {
     cancel_beside(component, {"tres-per-task"}, {"cpus-per-task", "cpus-per-gpu"});
   }
-  if (counts_per_task(component, "gpu"))
+  if (counts_the_same_gpus(component))
     cancel_beside(component, {"tres-per-task"}, {"gpus-per-task"});
   cancel_each_other(component, {"cpus-per-task"}, {"cpus-per-gpu"});
 }

@@ -1,56 +1,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "parser/cursor.hpp"
 #include "parser/grammars.hpp"
 #include "parser/hostlist.hpp"
-#include "parser/option_table.hpp"
+
 #include "parser/values.hpp"
 #include "parser/verify.hpp"
 
 namespace spolicy {
 namespace {
 
-// When two options count as given together.
-enum class Together : std::uint8_t { anywhere, both_typed, same_source };
-
-struct Exclusion {
-  std::string_view one;
-  std::string_view other;
-  Together together;
-  Availability availability = in::all;
-};
-
-constexpr auto exclusions = std::to_array<Exclusion>({
-    {"mem", "mem-per-cpu", Together::anywhere},
-    {"mem", "mem-per-gpu", Together::anywhere},
-    {"mem-per-cpu", "mem-per-gpu", Together::anywhere},
-    {"ntasks-per-gpu", "gpus-per-task", Together::anywhere},
-    {"ntasks-per-gpu", "gpus-per-socket", Together::anywhere},
-    {"ntasks-per-gpu", "ntasks-per-node", Together::anywhere},
-    {"ntasks-per-tres", "gpus-per-task", Together::anywhere},
-    {"ntasks-per-tres", "gpus-per-socket", Together::anywhere},
-    {"ntasks-per-tres", "ntasks-per-node", Together::anywhere},
-    {"core-spec", "thread-spec", Together::same_source},
-    {"quiet", "verbose", Together::anywhere},
-    {"bb", "bbf", Together::anywhere},
-    {"exclusive", "oversubscribe", Together::both_typed, in::all.since(v23_02)},
-    {"cpus-per-task", "cpus-per-gpu", Together::same_source, in::all.since(v23_11)},
-    {"exact", "whole", Together::anywhere, in::srun},
-    {"exclusive", "overlap", Together::both_typed, in::srun},
-    {"relative", "exclude", Together::anywhere, in::srun},
-    {"relative", "nodelist", Together::anywhere, in::srun},
-    {"pty", "error", Together::anywhere, in::srun},
-    {"pty", "input", Together::anywhere, in::srun},
-    {"pty", "output", Together::anywhere, in::srun},
-});
-
 using Conflict = std::optional<std::string>;
 
-std::string exclusion_text(std::string_view one, std::string_view other) {
-  return fmt::format("--{} and --{} exclude each other", one, other);
+// The command passes some malformed lists on, for the controller to refuse.
+bool is_host_list(std::string_view hosts, Release release) {
+  const auto left_open = std::ranges::count(hosts, '[') - std::ranges::count(hosts, ']');
+  if (left_open != 0) return left_open < 0 || release < v24_11;
+  if (has_part(hosts, "[[")) return release >= v23_02;
+  return count_hosts(hosts) && !has_part(hosts, ",]");
 }
 
 struct Verifier {
@@ -66,11 +35,8 @@ struct Verifier {
   [[nodiscard]] std::optional<Count> number(std::string_view name) const {
     return parse_integer(text(name));
   }
-  [[nodiscard]] bool given(std::string_view one, std::string_view other, Together together) const {
-    if (!has(one) || !has(other)) return false;
-    if (together == Together::anywhere) return true;
-    const bool typed = is_typed(component, one);
-    return typed == is_typed(component, other) && (typed || together == Together::same_source);
+  [[nodiscard]] std::string invalid(std::string_view name) const {
+    return fmt::format("\"{}\" is not a valid --{}", text(name), name);
   }
 
   [[nodiscard]] bool arbitrary() const {
@@ -81,26 +47,10 @@ struct Verifier {
     return has("nodelist") && text("nodelist").find_first_of("/{") == std::string_view::npos;
   }
 
-  [[nodiscard]] Conflict excluded_pair() const {
-    for (const auto& [one, other, together, availability] : exclusions) {
-      if (availability.holds(command, release) && given(one, other, together)) {
-        return exclusion_text(one, other);
-      }
-    }
-    return std::nullopt;
-  }
-
   [[nodiscard]] Conflict gpus() const {
     if (has("ntasks-per-gpu") && has("ntasks-per-tres") &&
         number("ntasks-per-gpu") != number("ntasks-per-tres")) {
       return "--ntasks-per-gpu and --ntasks-per-tres differ";
-    }
-    const auto is_gpu = [](std::string_view element) {
-      return element.starts_with("gpu") || has_part(element, "gres/gpu");
-    };
-    if (release >= v26_05 && has("gpus-per-node") &&
-        std::ranges::any_of(split(text("gres"), ','), is_gpu)) {
-      return exclusion_text("gpus-per-node", "gres=gpu");
     }
     if (has_part(lower_case(text("gres-flags")), "one-task-per-sharing") &&
         !counts_per_task(component, "shard") && !counts_per_task(component, "mps")) {
@@ -109,43 +59,46 @@ struct Verifier {
     return std::nullopt;
   }
 
+  // `cpus` is what --tres-per-task says. A typed --cpus-per-task replaces it.
+  [[nodiscard]] Conflict cpus_per_task(Count cpus) const {
+    if (is_typed(component, "cpus-per-task")) return std::nullopt;
+    if (cpus < 1) return invalid("tres-per-task");
+    if (!has("cpus-per-task") || number("cpus-per-task") == cpus) return std::nullopt;
+    return "the variables for --cpus-per-task and --tres-per-task differ";
+  }
+
   [[nodiscard]] Conflict tres_per_task() const {
-    const auto together = release < v23_11 ? Together::anywhere : Together::both_typed;
-    const bool cpus = counts_per_task(component, release < v24_05 ? "cpu:" : "cpu");
-    if (cpus && given("tres-per-task", "cpus-per-task", together)) {
-      return exclusion_text("tres-per-task=cpu", "cpus-per-task");
-    }
-    if (cpus && release >= v23_11 &&
-        given("tres-per-task", "cpus-per-gpu", Together::same_source)) {
-      return exclusion_text("tres-per-task=cpu", "cpus-per-gpu");
-    }
-    // Slurm looks for the type that --gpus-per-task names, if it names one.
-    const auto gpus = text("gpus-per-task");
-    const auto type = has_part(gpus, ":") ? ":" + lower_case(Cursor{gpus}.take_field(":")) : "";
-    if (given("tres-per-task", "gpus-per-task", together) &&
-        (counts_per_task(component, "gres/gpu" + type) ||
-         counts_per_task(component, "gres:gpu" + type))) {
-      return exclusion_text("tres-per-task=gres/gpu", "gpus-per-task");
-    }
     for (const auto element : split(text("tres-per-task"), ',')) {
       if (release >= v23_11 && starts_with_keyword(element, {"mem", "energy", "node", "billing",
                                                              "fs", "vmem", "pages", "bb"})) {
         return fmt::format("--tres-per-task cannot count {}", element);
       }
+      if (Cursor cpus{element}; cpus.skip_keyword({"cpu:", release >= v24_05 ? "cpu=" : "cpu:"})) {
+        if (auto conflict = cpus_per_task(leading_number(cpus.rest).number.value_or(0)))
+          return conflict;
+      }
     }
     return std::nullopt;
   }
 
+  [[nodiscard]] std::optional<Count> threads_per_core() const {
+    if (!has("extra-node-info") || is_later(component, "threads-per-core", "extra-node-info")) {
+      return number("threads-per-core");
+    }
+    Cursor levels{text("extra-node-info")};
+    levels.take_field(":");
+    levels.take_field(":");
+    const auto [threads, rest] = leading_number(levels.rest);
+    return starts_with_keyword(rest, {"k", "m"}) ? std::nullopt : threads;
+  }
+
   [[nodiscard]] Conflict binding() const {
     const bool hinted = hint_applies(component, release);
-    if (hinted && !is_hint(text("hint")))
-      return fmt::format("\"{}\" is not a valid --hint", text("hint"));
-    if (has("cpu-bind") && !is_cpu_bind(text("cpu-bind"))) {
-      return fmt::format("\"{}\" is not a valid --cpu-bind", text("cpu-bind"));
-    }
+    if (hinted && !is_hint(text("hint"))) return invalid("hint");
+    if (has("cpu-bind") && !is_cpu_bind(text("cpu-bind"))) return invalid("cpu-bind");
     const bool unchecked = command == Command::salloc && environment.get("SLURM_NTASKS_PER_CORE");
-    if (release >= v23_02 && !unchecked && has("threads-per-core") && !has("extra-node-info") &&
-        number("ntasks-per-core") > number("threads-per-core")) {
+    if (const auto threads = threads_per_core();
+        release >= v23_02 && !unchecked && threads && number("ntasks-per-core") > threads) {
       return "--ntasks-per-core is above --threads-per-core";
     }
     return std::nullopt;
@@ -160,7 +113,7 @@ struct Verifier {
       return "--nodelist names more hosts than --nodes allows";
     }
     if (release >= v23_11 && arbitrary() && is_typed(component, "nodes") && !has("interactive")) {
-      return exclusion_text("distribution=arbitrary", "nodes");
+      return "--distribution=arbitrary and --nodes exclude each other";
     }
     const Count segment = number("segment").value_or(0);
     if (release >= v26_05 && range && segment > 0) {
@@ -203,11 +156,12 @@ struct Verifier {
   }
 
   [[nodiscard]] Conflict late() const {
-    if (lists_hosts() && !count_hosts(text("nodelist"))) return "--nodelist is not a list of hosts";
+    if (lists_hosts() && !is_host_list(text("nodelist"), release)) return invalid("nodelist");
     if (arbitrary() && !has("nodelist") && !has("nodefile") && !has("interactive") &&
         !environment.get("SLURM_HOSTFILE")) {
       return "--distribution=arbitrary needs a --nodelist";
     }
+    if (!has("get-user-env") && !are_rlimits(text("propagate"))) return invalid("propagate");
     if (has("relative") && !has("test-only")) return "--relative is for a step inside a job";
     return std::nullopt;
   }
@@ -218,9 +172,8 @@ struct Verifier {
 std::optional<std::string> find_conflict(const Component& component, Command command,
                                          Release release, const Environment& environment) {
   const Verifier verifier{component, command, release, environment};
-  for (const auto check :
-       {&Verifier::excluded_pair, &Verifier::gpus, &Verifier::tres_per_task, &Verifier::binding,
-        &Verifier::nodes, &Verifier::plane, &Verifier::step_only}) {
+  for (const auto check : {&Verifier::gpus, &Verifier::tres_per_task, &Verifier::binding,
+                           &Verifier::nodes, &Verifier::plane, &Verifier::step_only}) {
     if (auto conflict = (verifier.*check)()) return conflict;
   }
   return std::nullopt;

@@ -119,6 +119,19 @@ bool is_get_user_env(std::string_view text) {
 
 }  // namespace
 
+bool are_rlimits(std::string_view text) {
+  if (text == "ALL" || text == "NONE") return true;
+  Cursor names{text};
+  while (!names.done()) {
+    Cursor name{names.take_field(", \t\n")};
+    name.skip("RLIMIT_");
+    const Keywords known{"",        "AS",     "CORE",  "CPU", "DATA", "FSIZE",
+                         "MEMLOCK", "NOFILE", "NPROC", "RSS", "STACK"};
+    if (std::ranges::find(known, name.rest) == known.end()) return false;
+  }
+  return true;
+}
+
 bool matches(Grammar grammar, std::string_view text, Command command, Release release) {
   // clang-format off
   switch (grammar) {

@@ -13,6 +13,9 @@ bool matches(Grammar grammar, std::string_view text, Command command, Release re
 // --begin and --deadline.
 bool is_date(std::string_view text, Release release);
 
+// --propagate.
+bool are_rlimits(std::string_view text);
+
 // Where tasks are placed, and on what.
 bool is_distribution(std::string_view text);
 bool is_extra_node_info(std::string_view text);

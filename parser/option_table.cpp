@@ -220,6 +220,7 @@ constexpr auto departures = std::to_array<Departure>({
     {"pty", {none, Grammar::any, job}, srun.before(v23_02)},
     {"requeue", {optional, Grammar::requeue, job}, sbatch.since(v25_11)},
     {"resv-ports", {optional, Grammar::natural, component}, srun},
+    {"stepmgr", {none, Grammar::any, component}, srun.since(v24_05)},
     {"uid", {required, Grammar::any, job}, all.before(v23_02)},
     {"wait", {required, Grammar::natural, job}, srun},
 });

@@ -47,12 +47,10 @@ MaybeHalt read_salloc_or_srun(Reader& reader) {
   const auto groups = reader.groups_of(reader.arguments);
   if (srun && is_step(groups, reader.environment)) return NoJob{"it is a step, not a new job"};
   for (const Group& group : groups) {
-    if (auto halt = reader.complete_component(group.parsed)) return halt;
-    auto& components = reader.submission.components;
-    if (auto halt = srun ? check_srun_program(group, components.back()) : std::nullopt) {
-      components.pop_back();
+    if (auto halt = reader.set_options(group.parsed)) return halt;
+    if (auto halt = srun ? check_srun_program(group, reader.settings.current()) : std::nullopt)
       return halt;
-    }
+    if (auto halt = reader.verify_component()) return halt;
     if (!reader.submission.first_operand && !group.operands.empty() &&
         group.operands[0].text != ":") {
       reader.submission.first_operand = group.operands[0].start;
@@ -89,7 +87,7 @@ std::vector<Group> Reader::groups_of(std::span<const Word> words) const {
   return groups;
 }
 
-MaybeHalt Reader::complete_component(const ParsedWords& command_line) {
+MaybeHalt Reader::set_options(const ParsedWords& command_line) {
   const std::size_t index = submission.components.size();
   if (index == max_components) {
     return TooHard{fmt::format("the job has more than {} components", max_components)};
@@ -97,7 +95,14 @@ MaybeHalt Reader::complete_component(const ParsedWords& command_line) {
   if (auto halt = set_variables(environment, index, settings)) return halt;
   if (auto halt = settings.set_all(command_line.options)) return halt;
   if (command_line.error) return Refusal{*command_line.error};
+  return std::nullopt;
+}
 
+MaybeHalt Reader::verify_component() {
+  Component as_checked = settings.with_leftovers();
+  cancel_variables(as_checked, submission.release);
+  if (auto pair = find_exclusion(as_checked, submission.command, submission.release))
+    return Refusal{std::move(*pair)};
   cancel_variables(settings.current(), submission.release);
   if (auto conflict =
           find_conflict(settings.current(), submission.command, submission.release, environment)) {

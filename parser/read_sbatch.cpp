@@ -80,7 +80,8 @@ MaybeHalt read_components(std::vector<Group> groups, std::string_view script, Re
       if (auto halt = set_foreign_options(*foreign, reader.settings)) return halt;
     }
     const Group& group = groups[std::min(index, groups.size() - 1)];
-    if (auto halt = reader.complete_component(group.parsed)) return halt;
+    if (auto halt = reader.set_options(group.parsed)) return halt;
+    if (auto halt = reader.verify_component()) return halt;
   }
   return std::nullopt;
 }

@@ -21,8 +21,10 @@ struct Reader {
 
   // The groups of a command line. The last is the first with an error or without a ':' after it.
   [[nodiscard]] std::vector<Group> groups_of(std::span<const Word> words) const;
-  // The end of a component's pass: the environment, then the command line, then Slurm's checks.
-  MaybeHalt complete_component(const ParsedWords& command_line);
+  // After a component's directives: the environment, and then the command line.
+  MaybeHalt set_options(const ParsedWords& command_line);
+  // Runs Slurm's checks, and adds the component to the submission.
+  MaybeHalt verify_component();
   // The submission, unless reading halted.
   Reading finish(MaybeHalt halt);
 

@@ -8,6 +8,7 @@
 
 #include "parser/cursor.hpp"
 #include "parser/limits.hpp"
+#include "parser/verify.hpp"
 
 namespace spolicy {
 namespace {
@@ -21,12 +22,23 @@ constexpr std::array<std::array<std::string_view, 2>, 5> rival_options{{
     {"nodefile", "nodelist"},
 }};
 
+// The first writes all that the second does, and more.
+constexpr std::array<std::array<std::string_view, 2>, 4> wider_options{{
+    {"extra-node-info", "sockets-per-node"},
+    {"extra-node-info", "cores-per-socket"},
+    {"extra-node-info", "threads-per-core"},
+    {"gpu-bind", "tres-bind"},
+}};
+
 void drop_undone_options(Component& component) {
+  const auto undo = [&component](std::string_view later, std::string_view earlier) {
+    if (is_later(component, later, earlier)) component.erase(earlier);
+  };
   for (const auto& [one, other] : rival_options) {
-    const Given* first = component.find(one);
-    const Given* second = component.find(other);
-    if (first != nullptr && second != nullptr) component.erase(first < second ? one : other);
+    undo(one, other);
+    undo(other, one);
   }
+  for (const auto& [wider, narrower] : wider_options) undo(wider, narrower);
 }
 
 // The command prints something and exits.
@@ -56,8 +68,12 @@ MaybeHalt Settings::set(Given given) {
   }
   if (given.name == "mail-type" && release_ < v25_05) {
     add_mail_types(std::move(given));
+  } else if (given.name == "accel-bind" || given.name == "mem-bind") {
+    extend(std::move(given), End::back);
   } else {
     current_.occurrences.push_back(given);
+    // A plain --requeue does not undo --requeue=expedite.
+    if (given.name == "requeue" && !given.text) given.text = current_.text(given.name);
     current_.set(std::move(given));
   }
   return std::nullopt;
@@ -96,6 +112,7 @@ void Settings::extend(Given given, End end) {
 }
 
 void Settings::unset(std::string_view name) {
+  std::erase(leftovers_, name);
   current_.erase(name);
   for (const auto& [one, other] : rival_options) {
     if (name == one || name == other) current_.erase(name == one ? other : one);
@@ -112,7 +129,25 @@ Component Settings::finish_component() {
 void Settings::finish_first_pass() {
   std::erase_if(current_.occurrences,
                 [](const Given& given) { return given.origin.from_later_group; });
+  note_leftovers();
   drop_uninherited_options();
+}
+
+void Settings::note_leftovers() {
+  for (const Given& given : current_.options) {
+    std::erase(leftovers_, given.name);
+    if (!is_typed(current_, given.name)) leftovers_.push_back(given.name);
+  }
+}
+
+Component Settings::with_leftovers() {
+  note_leftovers();
+  Component component{current_.options};
+  for (const std::string& name : leftovers_) {
+    if (current_.find(name) != nullptr) continue;
+    component.options.push_back({name, std::nullopt, {Origin::Kind::environment}});
+  }
+  return component;
 }
 
 void Settings::drop_uninherited_options() {

@@ -4,7 +4,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "parser/halt.hpp"
 
@@ -14,7 +16,7 @@ class Settings {
  public:
   Settings(Command command, Release release) : command_(command), release_(release) {}
 
-  // Checks the value and lets it replace the option's earlier one (or add to it, for --mail-type).
+  // Checks the value and lets it replace the option's earlier one or, for a few lists, add to it.
   MaybeHalt set(Given given);
   MaybeHalt set_all(std::span<const Given> options);
   // Adds to the option's earlier value, with a comma between.
@@ -28,6 +30,9 @@ class Settings {
   Component finish_component();
   // The same for sbatch's first pass, whose options the second pass reads again.
   void finish_first_pass();
+  // The options so far and, without values, those that the environment or the first pass once set.
+  // Slurm forgets their values but not that they were set, and still finds conflicts with them.
+  Component with_leftovers();
 
   // Nothing for an extra option.
   [[nodiscard]] std::optional<Form> form_of(std::string_view name) const;
@@ -38,10 +43,12 @@ class Settings {
  private:
   void add_mail_types(Given given);
   void drop_uninherited_options();
+  void note_leftovers();
 
   Command command_;
   Release release_;
   Component current_;
+  std::vector<std::string> leftovers_;
   std::size_t count_ = 0;
   bool mail_wanted_ = false;  // The value of --mail-type so far is not NONE.
 };

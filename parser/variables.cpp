@@ -10,8 +10,9 @@
 namespace spolicy {
 namespace {
 
-bool is_early_variable(const Variable& variable) {
-  return variable.name.view() == "SBATCH_IGNORE_PBS" || variable.name.view() == "SBATCH_DEBUG";
+bool is_early_variable(const Variable& variable, Release release) {
+  return variable.name.view() == "SBATCH_IGNORE_PBS" ||
+         (variable.name.view() == "SBATCH_DEBUG" && release >= v23_02);
 }
 
 bool turns_flag_on(std::string_view text) {
@@ -56,7 +57,7 @@ Environment slurm_variables(const Environment& environment) {
 
 MaybeHalt set_early_variables(const Environment& environment, Settings& settings) {
   for (const Variable& variable : all_variables()) {
-    if (!is_early_variable(variable)) continue;
+    if (!is_early_variable(variable, settings.release())) continue;
     auto halt =
         set_from_variable(variable.name.view(), variable.option.view(), environment, settings);
     if (halt) return halt;
@@ -76,7 +77,7 @@ MaybeHalt set_variables(const Environment& environment, std::size_t component, S
   std::string name;
   for (const Variable& variable : all_variables()) {
     if (!variable.availability.holds(settings.command(), settings.release())) continue;
-    if (is_early_variable(variable)) continue;
+    if (is_early_variable(variable, settings.release())) continue;
     for (const std::string& suffix : suffixes) {
       name.assign(variable.name.view()).append(suffix);
       if (auto halt = set_from_variable(name, variable.option.view(), environment, settings)) {

@@ -11,8 +11,8 @@ namespace spolicy {
 // The few entries that Slurm's commands look at.
 Environment slurm_variables(const Environment& environment);
 
-// sbatch reads $SBATCH_IGNORE_PBS and $SBATCH_DEBUG before anything else, and the rest for each
-// component after its directives.
+// sbatch reads $SBATCH_IGNORE_PBS and $SBATCH_DEBUG before anything else. It reads the rest for
+// each component, after its directives.
 MaybeHalt set_early_variables(const Environment& environment, Settings& settings);
 MaybeHalt set_variables(const Environment& environment, std::size_t component, Settings& settings);
 

@@ -19,6 +19,7 @@ EXTRA_OPTIONS = {
 LEFT_OUT = {
     *("jobid", "het-group", "no-allocate"),  # These make srun start a step.
     *("bbf", "nodefile", "export-file", "multi-prog", "bcast"),  # Slurm opens the file.
+    "debugger-test",  # It sets other options.
     *("x11", "wait-for-children", "autocomplete"),  # These need a display, cgroups or a shell.
 }
 

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 from harness import Cluster, plugin_line
 
@@ -46,8 +47,23 @@ RIVALS = [
 ]
 """Each pair is one setting. Slurm lists both names, with the value that the later one gave."""
 
-SHARING_A_FIELD = [
-    {"extra-node-info", "sockets-per-node", "cores-per-socket", "threads-per-core"},
+LAYOUT = {"extra-node-info", "sockets-per-node", "cores-per-socket", "threads-per-core"}
+"""The first writes the other three, and Slurm prints it from them."""
+
+WIDER = {
+    "extra-node-info": LAYOUT,
+    "gpu-bind": {"tres-bind"},
+    "tres-per-task": {"cpus-per-task", "gpus-per-task"},
+}
+"""Slurm still lists an option whose value one of these has replaced."""
+
+UNASKED = [
+    ("mpi", "none"),  # srun sets $SLURM_MPI_TYPE for itself.
+    ("verbose", "0"),  # The rest are still listed after a variable has turned them off.
+    ("requeue", "unset"),
+    ("no-requeue", "unset"),
+    ("bell", "bell-after-delay"),
+    ("stepmgr", "unset"),  # srun clears it for each component.
 ]
 
 
@@ -90,6 +106,8 @@ class Oracle:
             kind = "accepted"
         elif UP_TO_THE_SITE.search(result.stderr):
             kind = "up to the site"
+        elif verified and sum(int(each.get("quiet") or 0) for each in components) > 1:
+            kind = "silenced"
         elif result.returncode < 0:
             kind = "crashed"
         else:
@@ -111,7 +129,7 @@ class Oracle:
     def differences(self, case: Case, ours: Reading) -> tuple[str, list[str]]:
         """Slurm's verdict, and each way in which our reading departs from Slurm's."""
         slurm = self.ask(case)
-        if slurm.kind in ("up to the site", "crashed"):
+        if slurm.kind in ("up to the site", "silenced", "crashed"):
             # The plugin stands aside for a refusal, but only from the component that it names.
             early = ours.kind == "refused" and ours.component < len(slurm.verified)
             found = [f"refused too early: {ours.reason}"] if early else []
@@ -132,14 +150,10 @@ class Oracle:
     ) -> list[str]:
         found = []
         for name in slurms.keys() - ours.keys():
-            undone = any(name in pair and pair & ours.keys() for pair in RIVALS)
-            # srun sets $SLURM_MPI_TYPE for itself, and an empty $SBATCH_DEBUG is level 0.
-            unasked = (name, slurms[name]) in [
-                ("mpi", "none"),
-                ("verbose", "0"),
-                ("no-requeue", "unset"),
-            ]
-            if name in verified and not undone and not unasked:
+            undone = any(name in each and each & ours.keys() for each in RIVALS) or any(
+                name in narrower for wider, narrower in WIDER.items() if wider in ours
+            )
+            if name in verified and not undone and (name, slurms[name]) not in UNASKED:
                 found.append(f"we lack --{name}={slurms[name]}")
         for name, text in ours.items():
             if name not in slurms:
@@ -150,11 +164,19 @@ class Oracle:
 
     def _same_value(self, case: Case, ours: Options, name: str, shown: str | None) -> bool:
         text = ours[name]
-        if name in ("verbose", "quiet") or (text, shown) == (None, "(null)"):
-            return True  # Slurm counts the first two, and the parser keeps no level.
+        if name in ("verbose", "quiet", "overlap") or (text, shown) == (None, "(null)"):
+            return True  # Slurm prints a count or a state, not what was typed.
         if name in ("input", "output", "error") and shown == f"{self.client.work}/{text}":
             return True  # A later component inherits the full path.
-        group = next((names for names in SHARING_A_FIELD if name in names), {name})
+        if (case.argv[0], name, shown) == ("salloc", "chdir", str(self.client.work)):
+            return True  # salloc has changed its directory by the second component.
+        if (name, text) == ("begin", "now") and shown:
+            return abs(datetime.fromisoformat(shown) - datetime.now()) < timedelta(minutes=5)
+        group = LAYOUT if name in LAYOUT else {name}
         options = {each: text for each, text in ours.items() if each in group}
         environment = {key: text for key, text in case.environment.items() if "PLANESIZE" in key}
-        return self.shown(case.argv[0], options, environment).get(name, "absent") == shown
+        alone = self.shown(case.argv[0], options, environment).get(name, "absent")
+        if name == "signal" and alone and shown:
+            # The letters before the colon stay from an overridden value.
+            return alone.split(":")[-1] == shown.split(":")[-1]
+        return alone == shown

@@ -11,7 +11,7 @@
 namespace spolicy {
 namespace {
 
-using nlohmann::json;
+using json = nlohmann::ordered_json;
 
 json table_as_json(Command command, Release release) {
   json rows;

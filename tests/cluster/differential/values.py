@@ -70,6 +70,7 @@ _BY_NAMES = {
     "chdir": "/tmp . | /",
     "output error input": "out /tmp/%j none | 'a b' ''",
     "export": "ALL NONE A=1,B | ''",
+    "propagate": "ALL STACK MEMLOCK,CORE | NONE none stack RLIMIT_AS 'AS CPU' ALL,AS x AS,",
     "mpi": "none | list",
     "slurmd-debug": "error | info",
     "compress": "lz4 | none",
