@@ -44,7 +44,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 }
 
 std::string bar(std::size_t count, std::size_t most) {
-  constexpr std::size_t longest = 30;
+  constexpr std::size_t longest = 20;
   std::string text;
   if (count > 0) text.assign((count * longest + most - 1) / most, '#');
   return text;

@@ -17,7 +17,7 @@ bool wants_colour(std::FILE* stream);
 
 // "1 rule", "2 rules".
 std::string counted(std::size_t count, std::string_view noun);
-// Its length is to 30 as `count` is to `most`, and never 0 for a count above 0.
+// Its length is to 20 as `count` is to `most`, and never 0 for a count above 0.
 std::string bar(std::size_t count, std::size_t most);
 
 using Row = std::vector<std::string>;

@@ -1,0 +1,201 @@
+"""Each of doctor's findings, caused on a private host with the real sbatch."""
+
+import json
+import os
+import shutil
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness import CHECKOUT, USER, Client, Cluster, built, plugin_line, slurm_release
+from spolicy_tools import spolicy, spolicy_json, with_dev_log
+
+LISTED = '[[rule]]\nname = "listed"\nrequire.user = { file = "lists/users.txt" }\n'
+
+
+def ailments(client: Client, status: int = 1, **run: Any) -> dict[str, str]:
+    """Message and hint, by "LEVEL CHECK"."""
+    return {
+        f"{each['level']} {each['check']}": f"{each['message']} {each['hint']}"
+        for each in spolicy_json(client, "doctor", status, **run)["findings"]
+        if each["level"] != "ok"
+    }
+
+
+def test_a_sound_installation_has_no_finding(client: Client) -> None:
+    assert ailments(client, 0) == {}
+    result = spolicy(client, "doctor", user=USER)
+    assert result.returncode == 0
+    assert "ok: sbatch, salloc and srun load it" in result.stdout
+
+
+def test_cannot_run_without_a_slurm_conf(client: Client) -> None:
+    client.slurm_conf.unlink()
+    result = spolicy(client, "doctor")
+    assert result.returncode == 2
+    assert "SLURM_CONF" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "advice"),
+    [
+        ({}, 'Add the line "required '),
+        ({"plugstack.conf": "#LINE"}, "is not active"),
+        ({"plugstack.conf.d/zz.conf": "LINE"}, 'Add "include '),
+        (
+            {"plugstack.conf": "include plugstack.conf.d/*.conf", "plugstack.conf.d/zz": "LINE"},
+            "ends in .conf",
+        ),
+        ({"plugstack.conf": "LINE on_error=allow\r"}, "carriage return"),
+        ({"plugstack.conf": "LINE\nLINE"}, "a second time"),
+    ],
+)
+def test_finds_a_missing_or_misplaced_line(
+    bare: Client, files: dict[str, str], advice: str
+) -> None:
+    for name, text in files.items():
+        bare.write_etc(name, text.replace("LINE", plugin_line()) + "\n")
+    assert advice in ailments(bare)["error plugstack"]
+
+
+def test_follows_includes_to_the_plugstack_conf_that_slurm_reads(client: Client) -> None:
+    other = client.write_etc("other.conf", "")
+    client.write_etc("more.conf", f"plugstackconfig = {other} # moved\n")
+    client.write_etc("slurm.conf", client.slurm_conf.read_text() + "Include more.conf\n")
+    assert f"Slurm reads {other}" in ailments(client)["error plugstack"]
+    client.write_etc("other.conf", "include plugstack.conf\n")
+    assert ailments(client, 0) == {}
+
+
+def test_finds_a_misspelt_argument(client: Client) -> None:
+    client.write_plugstack(plugin_line("onerror=reject"))
+    assert "onerror=reject" in ailments(client)["error arguments"]
+
+
+@pytest.mark.parametrize("mode", ["required", "optional"])
+def test_finds_a_plugin_built_for_another_release(client: Client, mode: str) -> None:
+    plugin = shutil.copy(built("other_release.so"), client.etc / "site_policy.so")
+    client.write_plugstack(f"{mode} {plugin}")
+    found = ailments(client)
+    wanted = "built for Slurm 20.11, and this is Slurm {}.{:02}".format(*slurm_release())
+    assert wanted in found.pop("error release")
+    assert list(found) == (["error optional"] if mode == "optional" else [])
+
+
+def test_finds_what_optional_hides(client: Client) -> None:
+    client.write_plugstack(f"optional {client.etc}/site_policy.so")
+    assert client.run("sbatch -H --wrap true").job_id
+    found = ailments(client)
+    assert "there is no" in found["error load"]
+    assert "unchecked" in found["error optional"]
+    client.write_etc("site_policy.so", "not a library")
+    assert "Slurm does not load the plugin: sbatch: error: " in ailments(client)["error load"]
+    client.write_plugstack(plugin_line(mode="optional"))
+    assert list(ailments(client, 0)) == ["warning optional"]
+
+
+def test_says_when_it_cannot_run_slurm(client: Client) -> None:
+    assert "cannot run sbatch" in ailments(client, env={"PATH": str(client.work)})["error load"]
+
+
+def test_finds_a_clash_with_a_plugin_on_either_side(client: Client) -> None:
+    rival = plugin_line(name="rival_option.so")
+    client.write_plugstack(rival, plugin_line())
+    assert ailments(client, 0) == {}
+    client.write_policy('[option.project]\nhelp = "ours"\n')
+    assert '"site-project" provided by both' in ailments(client)["error clash"]
+    client.write_plugstack(plugin_line(), rival)
+    assert set(ailments(client)) == {"error clash", "warning order"}
+
+
+def test_finds_a_missing_broken_or_failing_policy(client: Client) -> None:
+    client.policy.unlink()
+    assert "spolicy install" in ailments(client)["error policy"]
+    client.write_policy('[[rule]]\nname = "slip"\nrequire.--tmie = true\n')
+    assert f"{client.policy}:3:" in ailments(client)["error policy"]
+    client.write_policy(LISTED)
+    assert "users.txt" in ailments(client)["error policy"]
+    client.write_policy('[[test]]\nrun = "srun -t 0 --no-such-option true"\nrejected_by = []\n')
+    assert "1 of 1 test failed" in ailments(client)["error policy"]
+
+
+@pytest.mark.parametrize(
+    ("name", "mode", "check"),
+    [
+        ("site-policy.toml", 0o640, "readable"),
+        ("lists/users.txt", 0o600, "readable"),
+        ("lists", 0o750, "readable"),
+        ("plugstack.conf", 0o600, "readable"),
+        ("site-policy.toml", 0o666, "writable"),
+        ("lists/users.txt", 0o646, "writable"),
+        ("lists", 0o777, "writable"),
+    ],
+)
+def test_finds_files_that_users_cannot_read_or_can_write(
+    client: Client, name: str, mode: int, check: str
+) -> None:
+    client.write_policy(LISTED)
+    client.write_etc("lists/users.txt", "ada\n")
+    (client.etc / name).chmod(mode)
+    access = client.run(["test", f"-{check[0]}", client.etc / name], user=USER).returncode == 0
+    assert access == (check == "writable")
+    found = ailments(client)
+    assert list(found) == [f"error {check}"]
+    assert f"{client.etc / name} Run" in found[f"error {check}"]
+
+
+def test_warns_of_a_policy_that_a_user_or_a_group_can_change(client: Client) -> None:
+    shutil.chown(client.policy, USER)
+    assert "chown root" in ailments(client, 0)["warning writable"]
+    os.chown(client.policy, 0, 100)
+    client.policy.chmod(0o664)
+    assert "group 100" in ailments(client, 0)["warning writable"]
+
+
+def test_warns_of_audit_mode_and_of_a_missing_syslog(client: Client) -> None:
+    client.write_policy('[site]\nmode = "audit"\n')
+    result = client.run([*with_dev_log(client, None), built("spolicy"), "doctor", "--json"])
+    findings = json.loads(result.stdout)["findings"]
+    assert [each["check"] for each in findings if each["level"] != "ok"] == ["mode", "syslog"]
+
+
+def with_gate(client: Client, module: Path, settings: str = "") -> None:
+    shim = (CHECKOUT / "conf/job_submit.lua").read_text()
+    shim = shim.replace("/usr/lib/slurm/site_policy_controller.so", str(module))
+    loaded = client.write_etc("shim.lua", shim)
+    client.write_etc("job_submit.lua", f'dofile("{loaded}")\n{settings}')
+
+
+def test_finds_a_gate_that_is_half_set_up(cluster: Cluster, client: Client) -> None:
+    module = built("site_policy_controller.so")
+    with_gate(client, module)
+    assert "JobSubmitPlugins=lua" in ailments(client)["error controller"]
+
+    client = cluster.client(plugin_line(), conf=["JobSubmitPlugins=lua"])
+    with_gate(client, module)
+    assert ailments(client, 0) == {}
+    with_gate(client, client.etc / module.name)
+    assert "there is no" in ailments(client)["error controller"]
+    with_gate(client, module, 'site_policy.policy = "other.toml"\n')
+    found = ailments(client)
+    assert "other.toml" in found["warning controller"]
+    assert "other.toml" in found["error policy"]
+
+
+def test_finds_an_exemption_that_the_controller_cannot_tell(cluster: Cluster) -> None:
+    policy = """
+        [[rule]]
+        name = "old-hosts"
+        when.os = "centos7"
+        exempt = true
+        [[rule]]
+        name = "time"
+        require.--time = true
+    """
+    client = cluster.client(plugin_line(), conf=["JobSubmitPlugins=lua"], policy=policy)
+    with_gate(client, built("site_policy_controller.so"))
+    assert '"old-hosts"' in ailments(client)["error controller"]
+    assert spolicy_json(client, "check", 0)["sound"]
+    result = spolicy_json(client, "check --controller", 1)
+    assert list(result["client_only"]) == ["old-hosts"]
+    assert [each["rule"] for each in result["errors"]] == ["old-hosts"]
