@@ -77,9 +77,8 @@ bool lists_element(std::string_view option, std::string_view list, std::string_v
   });
 }
 
-std::optional<std::string> text_with_addition(std::string_view option, std::string_view theirs,
+std::string text_with_addition(std::string_view option, std::string_view theirs,
                                               std::string_view operand) {
-  if (option == "constraint") return and_constraint(theirs, operand);
   std::string result(theirs);
   if (option == "mail-type" && equal_ignoring_case(theirs, "none")) result.clear();
   const auto append = [&result](std::string_view element) {
@@ -177,7 +176,9 @@ EditResult changes_for(const Component& component, Edit::Verb verb, const std::s
   if (verb != Edit::Verb::add) {
     return with_value(rivals_dropped(component, option), component, option, operand);
   }
-  const auto sum = text_with_addition(option, theirs, text);
+  const Request request{component, Command::sbatch, {}, RangeEnd::least};
+  const auto sum = option == "constraint" ? and_constraint(theirs, text, nodes(request))
+                                          : text_with_addition(option, theirs, text);
   if (!sum) return Inexpressible{};
   return with_value({}, component, option, sum);
 }

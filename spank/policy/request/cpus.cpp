@@ -31,8 +31,8 @@ bool takes_whole_nodes(const Component& component) {
          !equal_ignoring_case(scope, "oversubscribe");
 }
 
-Count cpus_for_each_gpu(const Request& request, const Layout& layout) {
-  if (layout.gpus.empty()) return 0;
+Count cpus_for_each_gpu(const Request& request) {
+  if (demands(request.component, "gpu").empty()) return 0;
   if (const auto typed = positive_option(request.component, "cpus-per-gpu")) return *typed;
   if (typed_cpus_per_task(request.component)) return 0;
   return ask_partition<Count>(request, Question::def_cpus_per_gpu).value_or(0);
@@ -42,8 +42,8 @@ CpuCounts count_cpus(const Request& request) {
   const Component& component = request.component;
   const Layout layout = lay_out(request);
   const Count per_task = typed_cpus_per_task(component).value_or(1);
-  const Count per_gpu = cpus_for_each_gpu(request, layout);
   const bool overcommit = component.find("overcommit") != nullptr;
+  const Count per_gpu = overcommit ? 0 : cpus_for_each_gpu(request);
 
   Count node_floor = positive_option(component, "mincpus").value_or(1);
   if (takes_whole_nodes(component)) {
