@@ -27,6 +27,7 @@ constexpr std::array facts_never_told = {
 
 constexpr std::array facts_partly_told = {
     Gap{"component components", "and a heterogeneous job arrives one component at a time"},
+    Gap{"workdir", "and salloc does not send its --chdir"},
 };
 
 constexpr std::array options_partly_told = {

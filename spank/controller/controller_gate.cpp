@@ -1,5 +1,7 @@
 #include "spank/controller/controller_gate.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -98,6 +100,11 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});
     if (verdict.message.ends_with('\n')) verdict.message.pop_back();
+    // scrontab drops the message of a refusal, so the log is the only place to read it.
+    if (request.job_desc.is_true("cron_job")) {
+      verdict.log.push_back(
+          fmt::format("refused a crontab entry of uid {}:\n{}", site.owner(), verdict.message));
+    }
   }
   return verdict;
 }

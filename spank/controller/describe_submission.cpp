@@ -60,20 +60,41 @@ void drop_implied_nodes(const LuaTable& job, Component& component) {
   }
 }
 
-// No field shows --overcommit, but with it the commands ask for one CPU on each node.
+bool has_job_flag(const LuaTable& job, double flag) {
+  return std::fmod(job.number("bitflags").value_or(0), 2 * flag) >= flag;
+}
+
+// With GPUs, --ntasks-per-gpu gives the tasks whatever was sent.
+void drop_implied_tasks(const LuaTable& job, Component& component) {
+  if (has_any(component, {"ntasks-per-gpu"}) && !demands(component, "gpu").empty() &&
+      !has_job_flag(job, JOB_NTASKS_SET)) {
+    component.erase("ntasks");
+  }
+}
+
+// The tasks for which the commands ask for CPUs.
+std::optional<Count> tasks_counted(const LuaTable& job, const Component& component,
+                                   NodeRange nodes) {
+  if (has_job_flag(job, JOB_NTASKS_SET)) return positive_option(component, "ntasks");
+  if (nodes.least != nodes.most || has_any(component, {"gpus"})) return std::nullopt;
+  const auto per_node = positive_option(component, "ntasks-per-node");
+  return per_node && !has_any(component, {"gpus-per-task"})
+             ? std::optional(saturating_product(nodes.least, *per_node))
+             : std::nullopt;
+}
+
+// No field shows --overcommit, but with it the commands ask for only one CPU on each node.
 void infer_overcommit(const LuaTable& job, Component& component) {
-  const auto tasks = positive_option(component, "ntasks");
-  const auto range = parse_node_range(component.text("nodes").value_or("1"));
-  if (!tasks || !range || *tasks <= range->least) return;
-  const double flags = job.number("bitflags").value_or(0);
-  const bool tasks_typed = std::fmod(flags, 2.0 * JOB_NTASKS_SET) >= JOB_NTASKS_SET;
-  if (tasks_typed && count_in(job, "min_cpus") == std::max<Count>(range->least, 1)) {
+  const auto cpus = count_in(job, "min_cpus");
+  const auto nodes = parse_node_range(component.text("nodes").value_or("1"));
+  if (!cpus || !nodes || *cpus > nodes->least) return;
+  if (tasks_counted(job, component, *nodes) > cpus) {
     component.set(described_option("overcommit", std::nullopt));
   }
 }
 
 // Options that are there and that the commands may have worked out from others.
-void doubt_derived_sizes(const Component& component, Release release, Doubts& doubts) {
+void doubt_derived_sizes(const Component& component, bool batch, Release release, Doubts& doubts) {
   const auto doubt = [&](std::string_view option, bool may_be_derived) {
     if (may_be_derived && component.find(option) != nullptr) doubts.options.push_back(option);
   };
@@ -94,6 +115,11 @@ void doubt_derived_sizes(const Component& component, Release release, Doubts& do
                              "ntasks-per-core", "ntasks-per-gpu"}) {
     doubt(option, topology || has_any(component, {"ntasks-per-core", "ntasks-per-gpu"}));
   }
+  // Before 24.05, srun drops a --ntasks-per-node that does not fit.
+  if (release < Release{24, 5} && !batch && has_any(component, {"ntasks"}) &&
+      has_any(component, {"nodes", "nodelist"}) && !has_any(component, {"ntasks-per-node"})) {
+    doubts.options.emplace_back("ntasks-per-node");
+  }
   if (release < first_with_tres_per_task) return;
   doubt("gpus-per-task", true);
   if (has_any(component, {"cpus-per-task"})) doubts.typed.emplace_back("cpus-per-task");
@@ -112,33 +138,19 @@ void doubt_the_rest(const LuaTable& job, const Component& component, bool batch,
   if (has_any(component, {"begin"}) && job.is_true("cron_job")) {
     doubts.options.emplace_back("begin");
   }
-  if (batch) return;
-  doubts.options.insert(doubts.options.end(), {"output", "error"});
-  // srun drops a --ntasks-per-node that does not fit.
-  if (has_any(component, {"nodes"}) && has_any(component, {"ntasks"}) &&
-      !has_any(component, {"ntasks-per-node"})) {
-    doubts.options.emplace_back("ntasks-per-node");
-  }
+  if (!batch) doubts.options.insert(doubts.options.end(), {"output", "error"});
 }
 
-std::vector<Command> interactive_commands(const LuaTable& job, Release release) {
+// From 23.02 both commands send their program, and only their ways with tasks tell them apart.
+std::vector<Command> interactive_commands(const LuaTable& job, const Component& component,
+                                          Release release) {
   if (count_in(job, "argc") <= 0) return {Command::salloc};
   if (release < Release{23, 2}) return {Command::srun};
+  if (!has_any(component, {"ntasks"}) && has_any(component, {"ntasks-per-node"})) {
+    return {Command::salloc};
+  }
   if (job.text("name") == "interactive") return {Command::salloc, Command::srun};
   return {Command::srun, Command::salloc};
-}
-
-// With a range of nodes and --ntasks-per-node, srun sends the tasks of the smallest size.
-std::optional<Component> without_implied_tasks(const Component& component) {
-  const auto range = parse_node_range(component.text("nodes").value_or(""));
-  const auto per_node = positive_option(component, "ntasks-per-node");
-  if (!range || range->least == range->most || !per_node ||
-      positive_option(component, "ntasks") != saturating_product(range->least, *per_node)) {
-    return std::nullopt;
-  }
-  Component typed = component;
-  typed.erase("ntasks");
-  return typed;
 }
 
 }  // namespace
@@ -152,8 +164,9 @@ Description describe_submission(const LuaTable& job_desc, const Sight& sight, Re
   doubt_site_defaults(sight, component, description.doubts);
   infer_overcommit(job_desc, component);
   drop_implied_nodes(job_desc, component);
-  doubt_derived_sizes(component, release, description.doubts);
+  doubt_derived_sizes(component, batch, release, description.doubts);
   doubt_the_rest(job_desc, component, batch, description.doubts);
+  drop_implied_tasks(job_desc, component);
 
   const auto add = [&](Command command, Component options) {
     Submission submission{.command = command, .release = release};
@@ -164,9 +177,9 @@ Description describe_submission(const LuaTable& job_desc, const Sight& sight, Re
     add(Command::sbatch, std::move(component));
     return description;
   }
-  for (const Command command : interactive_commands(job_desc, release)) {
-    auto typed = command == Command::srun ? without_implied_tasks(component) : std::nullopt;
-    if (typed) add(command, *std::move(typed));
+  for (const Command command : interactive_commands(job_desc, component, release)) {
+    // salloc sends the directory that it was started in, whatever --chdir says.
+    if (command == Command::salloc) description.doubts.facts.emplace_back("workdir");
     add(command, component);
   }
   return description;

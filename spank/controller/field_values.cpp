@@ -25,7 +25,7 @@ FieldValue flag_value(bool given) { return {given ? State::given : State::empty}
 // What Slurm takes from one element of a TRES list: "gpu:2" from "gres/gpu:2". It passes in
 // silence over an element without that mark, and the job gets nothing for it.
 std::optional<std::string_view> generic_resource(std::string_view element, Release release) {
-  const std::string_view mark = release < Release{23, 2} ? "gres:" : "gres";
+  const std::string_view mark = release < Release{23, 11} ? "gres:" : "gres";
   const std::size_t place = element.find(mark);
   if (place == std::string_view::npos) return std::nullopt;
   element.remove_prefix(place + mark.size());
@@ -57,7 +57,8 @@ FieldValue tres_value(std::string_view list, Encoding encoding, Release release)
     if (const auto part = tres_element(element, encoding, release)) kept.emplace_back(*part);
   }
   if (encoding != Encoding::per_gpu || kept.empty()) return text_value(join(kept, ","));
-  return text_value(std::to_string(parse_gpus(kept.back()).at(0).count));
+  const auto last = parse_gpus(kept.back());
+  return text_value(last.empty() ? "" : std::to_string(last.front().count));
 }
 
 FieldValue sharing_value(Count shared) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "parser/resources.hpp"
 #include "parser/text.hpp"
 #include "parser/values.hpp"
 
@@ -41,6 +42,13 @@ std::optional<Value> value_when_bare(const Option* option, std::string_view name
   if (name == "nice") return default_niceness;
   if (option != nullptr && type_of(*option) == Type::text) return std::string();
   return true;
+}
+
+// Slurm takes --tres-per-task=cpu=N for --cpus-per-task=N.
+std::optional<Value> cpus_in_tres_per_task(const Component& component) {
+  const auto cpus = parse_tres(component.text("tres-per-task").value_or(""), "cpu");
+  if (cpus.empty()) return std::nullopt;
+  return cpus.back().count;
 }
 
 std::optional<Value> typed_value(const Option& option, std::string_view text, RangeEnd end) {
@@ -131,6 +139,7 @@ std::optional<Value> Job::value_of(const Fact& fact) {
   if (fact.kind == Fact::Kind::given) return option_in(given, fact.key);
   if (fact.kind == Fact::Kind::option) {
     if (auto value = option(fact.key)) return value;
+    if (fact.key == "cpus-per-task") return cpus_in_tres_per_task(current);
     const SiteOption* declared = find_site_option(inquiry.policy, fact.key);
     return declared != nullptr ? declared->default_value : std::nullopt;
   }

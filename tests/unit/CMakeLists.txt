@@ -14,3 +14,8 @@ foreach(library parser policy host cli controller)
   endif()
 endforeach()
 target_compile_definitions(cli_tests PRIVATE MANUAL_DIR="${PROJECT_SOURCE_DIR}/man")
+
+# The controller's tests run the shim in Lua 5.4, as a Slurm other than Debian's may.
+target_include_directories(controller_tests SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
+target_link_libraries(controller_tests PRIVATE ${LUA_LIBRARIES})
+target_compile_definitions(controller_tests PRIVATE SHIM="${PROJECT_SOURCE_DIR}/conf/job_submit.lua")

@@ -40,10 +40,9 @@ ControllerGate& the_gate() {
 }  // namespace spolicy
 
 extern "C" [[gnu::visibility("default")]] int site_policy_check(lua_State* state) {
-  // Without a database, Slurm takes whatever errno holds as the result of a change of partition.
-  const int slurms_errno = errno;
   const auto lua = spolicy::HostLua::attach(state, __builtin_return_address(0));
   const int results = lua ? spolicy::answer_shim(*lua, spolicy::the_gate) : 0;
-  errno = slurms_errno;
+  // Without a database, Slurm takes whatever errno holds as the result of a change of partition.
+  errno = 0;
   return results;
 }

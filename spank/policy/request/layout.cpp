@@ -82,6 +82,44 @@ std::optional<Count> tasks_by_topology(const Request& request, const NodeBounds&
   return tasks;
 }
 
+// Whether the command itself turns --ntasks-per-node into a task count, for the fewest nodes.
+bool command_counts_tasks(const Request& request, const NodeBounds& bounds) {
+  if (request.command == Command::srun) return true;
+  const bool fixed = bounds.most.value_or(bounds.least) == bounds.least;
+  return request.release < Release{23, 2} && (fixed || request.command == Command::salloc);
+}
+
+struct Tasks {
+  std::optional<Count> in_job;
+  std::optional<Count> per_node;
+};
+
+// The task counts as the command sends them to the controller.
+Tasks tasks_sent(const Request& request, const NodeBounds& bounds, const Topology& topology,
+                 const std::vector<Demand>& gpus) {
+  const Component& component = request.component;
+  const bool srun = request.command == Command::srun;
+  auto per_node = positive_option(component, "ntasks-per-node");
+  if (const auto typed = positive_option(component, "ntasks")) {
+    // Before 24.05, srun drops a --ntasks-per-node that does not fit.
+    const bool checks_fit = srun && bounds.given && request.release < Release{24, 5};
+    if (checks_fit && per_node != *typed / std::min(bounds.least, *typed)) per_node.reset();
+    return {typed, per_node};
+  }
+  if (!per_node || (srun && request.release < Release{23, 11})) {
+    if (const auto tasks = tasks_by_topology(request, bounds, topology)) return {tasks, per_node};
+  }
+  if (per_node) {
+    if (!command_counts_tasks(request, bounds)) return {std::nullopt, per_node};
+    return {saturating_product(bounds.least, *per_node), per_node};
+  }
+  const bool gpus_per_task =
+      std::ranges::any_of(gpus, [](auto& each) { return each.per_task > 0; });
+  const bool one_on_each_node =
+      gpus_per_task && bounds.most == bounds.least && component.find("cpus-per-task") == nullptr;
+  return {one_on_each_node ? bounds.most : std::nullopt, std::nullopt};
+}
+
 void bound_by_gpus(NodeBounds& bounds, const std::vector<Demand>& gpus) {
   for (const auto& demand : gpus) {
     if (demand.per_job == 0) continue;
@@ -126,9 +164,7 @@ Layout lay_out(const Request& request) {
   NodeBounds bounds = typed_nodes(request);
   const bool has_range = bounds.most.has_value();
 
-  auto per_node = positive_option(component, "ntasks-per-node");
-  auto tasks = positive_option(component, "ntasks");
-  if (!tasks && !per_node) tasks = tasks_by_topology(request, bounds, topology);
+  auto [tasks, per_node] = tasks_sent(request, bounds, topology, layout.gpus);
   if (!tasks) tasks = tasks_by_gpus(layout.gpus, &Demand::per_job);
   if (!per_node) per_node = tasks_by_gpus(layout.gpus, &Demand::per_node);
 

@@ -17,6 +17,12 @@ TEST(Matchers, CompareInTheFactsType) {
   EXPECT_FALSE(time.accepts("-t6"));
 }
 
+TEST(Matchers, CpusPerTaskCountsInEitherSpelling) {
+  Trial trial(one_rule("limit.cpus_per_task = { max = 4 }"));
+  EXPECT_TRUE(trial.accepts("--tres-per-task=cpu=4"));
+  EXPECT_FALSE(trial.accepts("--tres-per-task=cpu=5"));
+}
+
 TEST(Matchers, EverythingIsThereAndExceedsEveryMax) {
   Trial trial(one_rule("require.time = { max = '365-0' }\nlimit.--mem = { max = '900T' }"));
   EXPECT_TRUE(trial.accepts("-t 365-0"));

@@ -44,6 +44,22 @@ auto computed(Fact fact, std::string_view options, std::map<Question, Value> par
   return fact(Asking(options, std::move(partition)).least());
 }
 
+TEST(Request, SrunFixesTheTasksAtTheLowEndOfARange) {
+  Asking asking("nodes=2-4 ntasks-per-node=2");
+  EXPECT_EQ(ntasks(asking.at(RangeEnd::most, Command::srun)), 4);
+  EXPECT_EQ(ntasks(asking.at(RangeEnd::most, Command::salloc, {22, 5})), 4);
+  EXPECT_EQ(ntasks(asking.at(RangeEnd::most, Command::salloc)), 8);
+}
+
+TEST(Request, CountsTasksAsTheCommandSendsThem) {
+  EXPECT_EQ(computed(ntasks, "nodes=4 gpus-per-node=2 gpus-per-task=1"), 4);
+  const auto old_srun = [](auto fact, std::string_view options) {
+    return fact(Asking(options).at(RangeEnd::least, Command::srun, {22, 5}));
+  };
+  EXPECT_EQ(old_srun(ntasks, "ntasks-per-node=2 extra-node-info=2:4:1"), 8);
+  EXPECT_EQ(old_srun(nodes, "nodes=1-8 ntasks=24 ntasks-per-node=4"), 1);
+}
+
 TEST(Request, DerivesNodesAndTasksAsSlurmDoes) {
   EXPECT_EQ(computed(ntasks, ""), 1);
   EXPECT_EQ(computed(ntasks, "nodes=3"), 3);

@@ -1,0 +1,43 @@
+// Usage: burst COUNT COMMENT GRES ACCOUNTS
+//
+// Sends the benchmark's job COUNT times, far faster than sbatch can start, and ignores the answers.
+// The requests go round ACCOUNTS different accounts.
+#include <slurm/slurm.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+int main(int argc, char** argv) {
+  if (argc != 5) return 2;
+  slurm_init(NULL);
+  char account[32];
+  char* environment[] = {"A=b"};
+  job_desc_msg_t job;
+  slurm_init_job_desc_msg(&job);
+  job.name = "train-7";
+  job.partition = "gpu";
+  job.account = account;
+  job.qos = "normal";
+  job.features = "el9";
+  job.comment = argv[2];
+  job.tres_per_node = argv[3];
+  job.min_nodes = job.max_nodes = 1;
+  job.num_tasks = 4;
+  job.cpus_per_task = 2;
+  job.min_cpus = 8;
+  job.pn_min_memory = 16384;
+  job.time_limit = 240;
+  job.script = "#!/bin/sh\ntrue\n";
+  job.std_in = "/dev/null";
+  job.work_dir = "/";
+  job.environment = environment;
+  job.env_size = 1;
+  job.user_id = getuid();
+  job.group_id = getgid();
+  for (int sent = 0; sent < atoi(argv[1]); ++sent) {
+    snprintf(account, sizeof account, "ab%d", 1000 + sent % atoi(argv[4]));
+    submit_response_msg_t* response = NULL;
+    if (slurm_submit_batch_job(&job, &response) == SLURM_SUCCESS) return 1;
+  }
+  return 0;
+}

@@ -1,0 +1,103 @@
+"""What 50 rules cost slurmctld: the controller's gate, and the same rules as job_submit.lua.
+
+Both are timed inside one slurmctld, on the processor's clock, around the call that holds its locks.
+"""
+
+import re
+import statistics
+import subprocess
+from functools import partial
+from pathlib import Path
+
+from gated import gated_cluster, rules_in
+from harness import Cluster, slurm_release
+
+from .measure import BATCHES, interleave, report
+from .rules import DEFAULTED, GOOD_JOB, as_lua, as_policy, rules
+
+HERE = Path(__file__).parent
+CONTENDERS = ("nothing", "gate", "lua")
+BURST = 50
+SUBMISSIONS = 50_000
+
+
+class Bench:
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.samples = cluster.folder / "samples"
+        self.burst_program = cluster.folder / "burst"
+        subprocess.run(["cc", HERE / "burst.c", "-o", self.burst_program, "-lslurm"], check=True)
+        cluster.admin.write("job.sh", GOOD_JOB.format(defaulted=DEFAULTED))
+
+    def sbatch(self, contender: str, options: str = "") -> str:
+        return self.cluster.admin.run(f"sbatch --comment={contender} {options} job.sh").stderr
+
+    def burst(self, contender: str, count: int, accounts: int = 1) -> None:
+        gres = ("gres:" if slurm_release() < (23, 11) else "gres/") + "gpu:a100:2"
+        words = [self.burst_program, str(count), contender, gres, str(accounts)]
+        self.cluster.admin.run(words, check=True, timeout=3600, stderr=subprocess.DEVNULL)
+
+    def accepted(self) -> list[float]:
+        """The microseconds of each request that has passed since the last call."""
+        seconds = self.samples.read_text().split()
+        self.samples.unlink()
+        return [float(each) * 1e6 for each in seconds]
+
+    def time_alone(self, contender: str) -> float:
+        self.sbatch(contender)
+        (microseconds,) = self.accepted()
+        return microseconds
+
+    def time_in_burst(self, contender: str) -> float:
+        self.burst(contender, BURST)
+        samples = self.accepted()
+        assert len(samples) == BURST
+        return statistics.median(samples)
+
+    def resident_mebibytes(self) -> float:
+        status = Path(f"/proc/{self.cluster.controller.pid}/status").read_text()
+        return int(re.findall(r"RssAnon:\s*(\d+)", status)[0]) / 1024
+
+
+def check_same_work(bench: Bench) -> None:
+    for rule in rules():
+        gate, lua = (rules_in(bench.sbatch(name, rule.broken_by)) for name in ("gate", "lua"))
+        assert rule.name in gate and gate == lua, (rule, gate, lua)
+
+
+def measure_time(bench: Bench, rounds: int) -> None:
+    for title, probe, count in [
+        ("one sbatch at a time", bench.time_alone, rounds),
+        ("in a burst of requests", bench.time_in_burst, max(rounds // 20, BATCHES)),
+    ]:
+        times = interleave({name: partial(probe, name) for name in CONTENDERS}, count)
+        gate, lua = (times[name] - times["nothing"] for name in ("gate", "lua"))
+        print(f"\nThe controller's gate, 50 rules, {title}")
+        report("added µs", f"{gate:.0f}", "100", gate.median < 100)
+        report("the same for job_submit.lua", f"{lua:.0f}")
+        report("as a share of Lua's", f"{gate / lua:.2f}", "1.00", gate.median <= lua.median)
+
+
+def measure_memory(bench: Bench) -> None:
+    """Every request has another account, and most are refused for it."""
+    bench.burst("gate", SUBMISSIONS // 10, accounts=SUBMISSIONS)
+    bench.accepted()
+    before = bench.resident_mebibytes()
+    bench.burst("gate", SUBMISSIONS, accounts=SUBMISSIONS)
+    growth = bench.resident_mebibytes() - before
+    print(f"\nslurmctld after {SUBMISSIONS:,} more submissions, {len(bench.accepted()):,} accepted")
+    report("memory before, MiB", f"{before:.2f}")
+    report("growth, MiB", f"{growth:.2f}", "0.25", growth < 0.25)
+
+
+def run(rounds: int) -> None:
+    own = f'local samples_path = "samples"\n{as_lua(rules())}site_policy.on_error = "reject"\n'
+    own += (HERE / "job_submit.lua").read_text()
+    cluster = gated_cluster(as_policy(rules()), own_lua=own)
+    script = cluster.server.etc / "job_submit.lua"
+    script.write_text(script.read_text().replace('"samples"', f'"{cluster.folder}/samples"'))
+    with cluster:
+        bench = Bench(cluster)
+        check_same_work(bench)
+        measure_time(bench, rounds)
+        measure_memory(bench)
