@@ -35,11 +35,4 @@ constexpr std::optional<Count> take_count(std::string_view& text) {
   return number;
 }
 
-// Takes `sign` if `text` starts with it.
-constexpr bool take_sign(std::string_view& text, char sign) {
-  if (!text.starts_with(sign)) return false;
-  text.remove_prefix(1);
-  return true;
-}
-
 }  // namespace spolicy

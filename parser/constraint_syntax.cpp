@@ -4,50 +4,47 @@
 #include <utility>
 
 #include "parser/arithmetic.hpp"
+#include "parser/cursor.hpp"
 
 namespace spolicy {
 namespace {
 
 // `within` is the innermost enclosure: none at the top. So the depth is three at most.
-std::optional<FeatureTerms> take_terms(std::string_view& text,
-                                       std::optional<FeatureTerm::Kind> within);
+std::optional<FeatureTerms> take_terms(Cursor& text, std::optional<FeatureTerm::Kind> within);
 
-std::optional<FeatureTerm> take_term(std::string_view& text,
-                                     std::optional<FeatureTerm::Kind> within) {
+std::optional<FeatureTerm> take_term(Cursor& text, std::optional<FeatureTerm::Kind> within) {
   using Kind = FeatureTerm::Kind;
   FeatureTerm term;
-  if (!within && take_sign(text, '[')) {
+  if (!within && text.skip("[")) {
     term.kind = Kind::brackets;
-  } else if (within != Kind::parentheses && take_sign(text, '(')) {
+  } else if (within != Kind::parentheses && text.skip("(")) {
     term.kind = Kind::parentheses;
   }
   if (term.kind == Kind::name) {
-    term.name = text.substr(0, text.find_first_of("&,|()[]*"));
-    text.remove_prefix(term.name.size());
+    term.name = text.take(text.rest.find_first_of("&,|()[]*"));
     if (term.name.empty()) return std::nullopt;
   } else {
     auto inside = take_terms(text, term.kind);
-    if (!inside || !take_sign(text, term.kind == Kind::brackets ? ']' : ')')) return std::nullopt;
+    if (!inside || !text.skip(term.kind == Kind::brackets ? "]" : ")")) return std::nullopt;
     term.inside = std::move(*inside);
   }
-  if (within != Kind::parentheses && term.kind != Kind::brackets && take_sign(text, '*')) {
-    term.count = take_count(text);
+  if (within != Kind::parentheses && term.kind != Kind::brackets && text.skip("*")) {
+    term.count = take_count(text.rest);
     if (term.count.value_or(0) == 0) return std::nullopt;
   }
   return term;
 }
 
-std::optional<FeatureTerms> take_terms(std::string_view& text,
-                                       std::optional<FeatureTerm::Kind> within) {
+std::optional<FeatureTerms> take_terms(Cursor& text, std::optional<FeatureTerm::Kind> within) {
   FeatureTerms terms;
   // Slurm lets an expression end in an operator.
-  for (char joint = '&'; within || !text.empty();) {
+  for (char joint = '&'; within || !text.done();) {
     auto term = take_term(text, within);
     if (!term) return std::nullopt;
     term->joint = joint;
     terms.push_back(std::move(*term));
-    joint = take_sign(text, '|') ? '|' : '&';
-    if (joint == '&' && !take_sign(text, '&') && !take_sign(text, ',')) break;
+    joint = text.skip("|") ? '|' : '&';
+    if (joint == '&' && !text.skip("&") && !text.skip(",")) break;
   }
   return terms;
 }
@@ -58,8 +55,9 @@ bool FeatureTerm::operator==(const FeatureTerm& other) const = default;
 
 std::optional<FeatureTerms> parse_constraint(std::string_view text) {
   if (std::count(text.begin(), text.end(), '[') > 1) return std::nullopt;
-  auto terms = take_terms(text, std::nullopt);
-  return text.empty() ? terms : std::nullopt;
+  Cursor unread{text};
+  auto terms = take_terms(unread, std::nullopt);
+  return unread.done() ? terms : std::nullopt;
 }
 
 std::string to_text(const FeatureTerms& terms) {

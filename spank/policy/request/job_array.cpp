@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "parser/arithmetic.hpp"
+#include "parser/cursor.hpp"
 #include "parser/text.hpp"
 #include "spank/policy/request.hpp"
 
@@ -23,24 +24,24 @@ struct IndexRange {
 };
 
 // Slurm reads each number with strtol, which takes blanks and a plus, and gives 0 for no digits.
-Count take_index(std::string_view& text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  take_sign(text, '+');
-  const Count index = take_count(text).value_or(0);
-  take_sign(text, ']');
+Count take_index(Cursor& text) {
+  text.take_while(white_space);
+  text.skip("+");
+  const Count index = take_count(text.rest).value_or(0);
+  text.skip("]");
   return index;
 }
 
-std::optional<IndexRange> index_range(std::string_view text) {
-  if (text.starts_with('-')) return std::nullopt;
-  take_sign(text, '[');
+std::optional<IndexRange> index_range(Cursor text) {
+  if (text.at_one_of("-")) return std::nullopt;
+  text.skip("[");
   const Count first = take_index(text);
   IndexRange range{first, first, 1};
-  if (take_sign(text, '-')) {
+  if (text.skip("-")) {
     range.last = take_index(text);
-    if (take_sign(text, ':')) range.step = take_index(text);
+    if (text.skip(":")) range.step = take_index(text);
   }
-  if (range.last < first || range.step == 0 || !(text.empty() || text[0] == '%')) return {};
+  if (range.last < first || range.step == 0 || !(text.done() || text.skip("%"))) return {};
   return range;
 }
 
@@ -83,7 +84,7 @@ Count count_indexes(const std::vector<IndexRange>& ranges) {
 std::optional<Count> array_size(const Request& request) {
   std::vector<IndexRange> ranges;
   for (const auto piece : split(request.component.text("array").value_or(""), ',')) {
-    const auto range = index_range(piece);
+    const auto range = index_range({piece});
     if (!range) return std::nullopt;
     ranges.push_back(*range);
   }
@@ -92,10 +93,8 @@ std::optional<Count> array_size(const Request& request) {
 }
 
 std::optional<Count> array_throttle(const Request& request) {
-  std::string_view text = request.component.text("array").value_or("");
-  const auto sign = text.find('%');
-  if (sign == std::string_view::npos) return std::nullopt;
-  text.remove_prefix(sign + 1);
+  Cursor text{request.component.text("array").value_or("")};
+  text.take_field("%");
   const Count throttle = take_index(text);
   return throttle > 0 ? std::optional(throttle) : std::nullopt;
 }
