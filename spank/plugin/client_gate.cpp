@@ -148,7 +148,7 @@ void ClientGate::check_progress() {
 void ClientGate::export_site_options(spank_t spank) const {
   if (hooked_) withdraw_option(spank, ParseHook::option_name);
   for (const Given& given : site_options_.given().options) withdraw_option(spank, given.name);
-  if (is_step()) return;
+  if (is_step()) return pass_on_to_job_control(spank);
   const bool decided = judgement_ && !failure_;
   const auto components = decided ? std::span<const Component>(judgement_->decision().components)
                                   : std::span(&site_options_.given(), 1);

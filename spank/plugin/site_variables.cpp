@@ -104,6 +104,12 @@ void export_to_job_control(spank_t spank, std::span<const SiteOption> options,
   }
 }
 
+void pass_on_to_job_control(spank_t spank) {
+  for (const auto& [name, value] : carried_values(environ)) {
+    spank_job_control_setenv(spank, ("SITE_" + name).c_str(), value.c_str(), 1);
+  }
+}
+
 void expect_forwarded_options(spank_t spank) noexcept try {
   register_silently(spank, "site-check");
   for (const auto& [variable, value] : carried_values(job_environment(spank))) {

@@ -27,6 +27,9 @@ void export_to_job(std::span<const SiteOption> options, std::span<const Componen
 void export_to_job_control(spank_t spank, std::span<const SiteOption> options,
                            const Component& component);
 
+// Without PrologFlags=Alloc, a node's prolog runs with the variables of the first step to reach it.
+void pass_on_to_job_control(spank_t spank);
+
 // In slurmstepd, which reads no policy. It logs a warning for an option that srun sends and no
 // plugin has registered.
 void expect_forwarded_options(spank_t spank) noexcept;

@@ -3,11 +3,16 @@
 import re
 import shlex
 
-from harness import Client, Result
+from harness import HOST, Client, Cluster, Result, wait_for
 
 COMMANDS = ["sbatch", "salloc", "srun"]
 
 SCRIPT = "#!/bin/sh\ntrue\n"
+
+# While the real node is still completing one job, Slurm would send the next to a node on paper.
+HERE = f"--nodelist={HOST}"
+
+PREFIX = {"sbatch": "SBATCH_", "salloc": "SALLOC_", "srun": "SLURM_"}
 
 NEEDS_TIME = """
 [[rule]]
@@ -20,7 +25,12 @@ def job_line(command: str, options: str, program: str = "true") -> str:
     """A batch job is held; the other two run their program."""
     if command == "sbatch":
         return f"sbatch -H {options} --wrap {shlex.quote(program)}"
-    return f"{command} {options} sh -c {shlex.quote(program)}"
+    return f"{command} {options} {HERE} sh -c {shlex.quote(program)}"
+
+
+def wait_until_idle(cluster: Cluster) -> None:
+    """For a job that cannot take HERE, or must not be told to wait."""
+    wait_for(lambda: not cluster.admin.run("squeue -h -t R,CG").stdout, "an idle cluster")
 
 
 def rules_named(result: Result) -> list[str]:

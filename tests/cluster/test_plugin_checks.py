@@ -7,7 +7,17 @@ import subprocess
 
 import pytest
 from harness import USER, Client, Cluster, plugin_line, slurm_release
-from plugin_support import COMMANDS, NEEDS_TIME, SCRIPT, job_line, refused_by, script_of
+from plugin_support import (
+    COMMANDS,
+    HERE,
+    NEEDS_TIME,
+    PREFIX,
+    SCRIPT,
+    job_line,
+    refused_by,
+    script_of,
+    wait_until_idle,
+)
 
 TIME_AND_QOS = """
 [site]
@@ -27,8 +37,6 @@ require.gpus_per_node = { min = 1, max = 4 }
 """
 
 WARNS = NEEDS_TIME + 'level = "warn"\n'
-
-PREFIX = {"sbatch": "SBATCH", "salloc": "SALLOC", "srun": "SLURM"}
 
 
 def test_refuses_for_the_qos_alone(client: Client) -> None:
@@ -109,7 +117,7 @@ def test_gpu_partition_is_known_in_every_spelling(client: Client, command: str) 
     client.write_policy(GPU_PARTITION)
     for options in ["-pgpu", "--part gpu", "-p cpu,gpu", "-p cpu -p gpu"]:
         assert refused_by(client.run(job_line(command, options))) == ["gpu-partition"], options
-    from_variable = client.run(job_line(command, ""), env={f"{PREFIX[command]}_PARTITION": "gpu"})
+    from_variable = client.run(job_line(command, ""), env={f"{PREFIX[command]}PARTITION": "gpu"})
     assert refused_by(from_variable) == ["gpu-partition"]
     client.write_policy(GPU_PARTITION.replace('"gpu"', '"cpu"'))
     assert refused_by(client.run(job_line(command, ""))) == ["gpu-partition"]
@@ -153,12 +161,18 @@ def test_a_later_component_is_judged_on_its_own(client: Client, command: str) ->
     ],
 )
 def test_an_accepted_line_prints_what_it_would_without_the_plugin(
-    client: Client, bare: Client, line: str
+    client: Client, bare: Client, cluster: Cluster, line: str
 ) -> None:
+    def printed(host: Client) -> str:
+        wait_until_idle(cluster)
+        # Whether salloc hears of the end of its allocation before it exits is a race.
+        said = re.sub(
+            r"salloc: Job allocation \d+ has been revoked.\\n", "", repr(host.run(line, check=True))
+        )
+        return re.sub(r"\d+", "N", said)
+
     client.write_policy(NEEDS_TIME)
-    ours, theirs = (re.sub(r"\d+", "N", repr(each.run(line))) for each in (client, bare))
-    assert ours == theirs
-    assert "returncode=0" in repr(client.run(line))
+    assert printed(client) == printed(bare)
 
 
 @pytest.mark.parametrize(
@@ -190,7 +204,7 @@ def test_an_accepted_job_runs_and_its_steps_are_not_judged(
     client.write_policy(NEEDS_TIME)
     script = "#!/bin/sh\nsrun echo step\nid=$SLURM_JOB_ID\nunset SLURM_JOB_ID SLURM_JOBID\n"
     script += 'srun --jobid="$id" echo by id\n'
-    assert cluster.output(client.run("sbatch -t 5", input=script).job_id) == "step\nby id\n"
+    assert cluster.output(client.run(f"sbatch -t 5 {HERE}", input=script).job_id) == "step\nby id\n"
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,186 @@
+"""A rewritten job equals the one that bare Slurm makes of the same options, typed."""
+
+import functools
+import json
+import random
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+
+import pytest
+from harness import Client, Cluster, slurm_release
+from plugin_support import COMMANDS, PREFIX, job_line
+from rewrite_bench import Bench, Job
+from rewrite_cases import BATCH_ONLY, COMMON, COMPANIONS, SRUN_VARIABLES, VALUES, VARIABLES
+
+
+@pytest.fixture
+def bench(cluster: Cluster) -> Bench:
+    return Bench(cluster)
+
+
+@functools.cache
+def has_option(client: Client, command: str, option: str) -> bool:
+    """An ambiguous abbreviation makes getopt list the options that it could stand for."""
+    listed = client.run([command, f"--{option[0]}"]).stderr
+    return f"'--{option}'" in listed
+
+
+def typed(option: str, value: str | None) -> str:
+    return shlex.quote(f"--{option}" if value is None else f"--{option}={value}")
+
+
+def ways_to_give(plain: Job, option: str, value: str | None) -> Iterator[Job]:
+    yield replace(plain, options=f"{typed(option, value)} {plain.options}")
+    if plain.command == "sbatch":
+        yield replace(plain, directives=f"#SBATCH {typed(option, value)}")
+    names = VARIABLES | (SRUN_VARIABLES if plain.command == "srun" else {})
+    if option in names:
+        yield replace(plain, env={PREFIX[plain.command] + names[option]: value or ""})
+
+
+def compare(bench: Bench, command: str, option: str) -> None:
+    users, policys = VALUES[option]
+    queued_by = "--begin=2035-01-01" if option in ("hold", "priority") else "--hold"
+    plain = Job(command, COMPANIONS.get(option, ""), queued_by=queued_by)
+    wanted = replace(plain, options=f"{plain.options} {typed(option, policys)}")
+    set_edit = f"set.--{option} = {json.dumps(True if policys is None else policys)}"
+    with_it, without_it = bench.typed(wanted), bench.typed(plain)
+    assert bench.rewritten(plain, set_edit) == with_it, plain
+    for job in ways_to_give(plain, option, users):
+        expected = bench.typed(replace(wanted, env=job.env)) if job.env else with_it
+        assert bench.rewritten(job, set_edit) == expected, job
+        assert bench.rewritten(job, f'unset = ["--{option}"]') == without_it, job
+
+
+def cases() -> Iterator[object]:
+    every = [(command, option) for option in VALUES for command in COMMANDS]
+    every = [case for case in every if case[0] == "sbatch" or case[1] not in BATCH_ONLY]
+    quick = {("sbatch", option) for option in COMMON}
+    quick |= {("salloc", "ntasks"), ("salloc", "mem"), ("srun", "cpus-per-task"), ("srun", "gres")}
+    quick |= set(random.Random(1).sample(every, 12))
+    for command, option in every:
+        marks = [] if (command, option) in quick else [pytest.mark.full]
+        yield pytest.param(command, option, marks=marks)
+
+
+@pytest.mark.parametrize(("command", "option"), list(cases()))
+def test_set_and_unset_equal_typing(bench: Bench, command: str, option: str) -> None:
+    if not has_option(bench.cluster.admin, command, option):
+        pytest.skip(f"this {command} has no --{option}")
+    compare(bench, command, option)
+
+
+HET = "#SBATCH hetjob\n"
+
+
+@pytest.mark.parametrize(
+    ("job", "edits", "equal"),
+    [
+        (
+            Job("sbatch", "-N2", "#SBATCH -c8", script="pipe"),
+            "cap.--cpus-per-task = 2\ndefault.--ntasks-per-node = 3",
+            Job("sbatch", "-N2 -c2 --ntasks-per-node=3", script="pipe"),
+        ),
+        (
+            Job("sbatch", "-OJx -n8", script="wrap"),
+            'cap.--ntasks = 2\nunset = ["--overcommit"]',
+            Job("sbatch", "-Jx -n2", script="wrap"),
+        ),
+        (Job("sbatch", "-c8 --"), "cap.--cpus-per-task = 2", Job("sbatch", "-c2 --")),
+        (
+            Job("sbatch", directives="#SBATCH -H", queued_by=""),
+            "default.--ntasks = 2",
+            Job("sbatch", "-n2"),
+        ),
+        (
+            Job("sbatch", directives="#PBS -l walltime=09:00:00"),
+            "cap.--time = 30",
+            Job("sbatch", "-t30"),
+        ),
+        (
+            Job("sbatch", "--mem=8G"),
+            'set.--mem-per-cpu = "1G"',
+            Job("sbatch", "--mem-per-cpu=1G"),
+        ),
+        (
+            Job("srun", env={"SLURM_MEM_PER_NODE": "8G"}),
+            'set.--mem-per-cpu = "1G"',
+            Job("srun", "--mem-per-cpu=1G"),
+        ),
+        (
+            Job("sbatch", "--tasks-per-node=4 -N2"),
+            'unset = ["--ntasks-per-node"]',
+            Job("sbatch", "-N2"),
+        ),
+        (
+            Job("sbatch", "-B 2:2:1 --cores-per-socket=4"),
+            'unset = ["--cores-per-socket"]',
+            Job("sbatch", "-B 2:2:1"),
+        ),
+        (
+            Job("sbatch", "-p long --mail-type=END -L matlab -x c1"),
+            'add = { --partition = "cpu", --mail-type = "FAIL", --licenses = "ansys" }',
+            Job("sbatch", "-p long,cpu --mail-type=END,FAIL -L matlab,ansys -x c1"),
+        ),
+        (
+            Job("sbatch", "-c8 : -c1 : -c4"),
+            "cap.--cpus-per-task = 2",
+            Job("sbatch", "-c2 : -c1 : -c2"),
+        ),
+        (
+            Job("sbatch", directives=f"#SBATCH -H -c8\n{HET}{HET}#SBATCH -c4", queued_by=""),
+            "cap.--cpus-per-task = 2",
+            Job("sbatch", directives=f"#SBATCH -H -c2\n{HET}{HET}#SBATCH -c2", queued_by=""),
+        ),
+        (
+            Job("sbatch", "--export-file=exported-a", f"#SBATCH -n8\n{HET}#SBATCH -n4"),
+            "cap.--ntasks = 2",
+            Job("sbatch", "--export-file=exported-a", f"#SBATCH -n2\n{HET}#SBATCH -n2"),
+        ),
+        (
+            Job("sbatch", "-p gpu -t 60 : -p cpu"),
+            'when.partition = "gpu"\ncap.--time = 10\ndefault.--mem = "1G"',
+            Job("sbatch", "-p gpu -t 10 --mem=1G : -p cpu -t 60 --mem=0"),
+        ),
+    ],
+)
+def test_other_shapes_equal_typing(bench: Bench, job: Job, edits: str, equal: Job) -> None:
+    outcome = bench.rewritten(job, edits)
+    assert outcome == bench.typed(equal)
+    assert outcome != bench.typed(job)
+
+
+@pytest.mark.parametrize("command", ["salloc", "srun"])
+def test_each_component_of_an_interactive_job_equals_typing(bench: Bench, command: str) -> None:
+    bench.ours.write_policy('[[rule]]\nname = "edit"\ncap = { --cpus-per-task = 2, --nodes = 2 }')
+    between = "true :" if command == "srun" else ":"
+    line = f"{command} -H -c%d -N%d {between} {between} -c%d --ntasks-per-node=2 -N%d true"
+    outcome = bench.held(bench.ours, line % (8, 4, 4, 3), 3)
+    assert outcome == bench.held(bench.bare, line % (2, 2, 2, 2), 3)
+    assert [record["CPUs/Task"] for record in outcome] == ["2", "1", "2"]
+
+
+@pytest.mark.since(23, 2)
+def test_unset_drops_a_list_of_node_counts(bench: Bench) -> None:
+    job = Job("sbatch", "-n4", "#SBATCH -N 2,4")
+    assert bench.rewritten(job, 'unset = ["--nodes"]') == bench.typed(Job("sbatch", "-n4"))
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_recorded_line_is_the_users_own(client: Client, cluster: Cluster, command: str) -> None:
+    client.write_policy('[[rule]]\nname = "cap"\ncap.--time = 5')
+    line = job_line(command, "-t 60")
+    client.run(line, check=True)
+    record = cluster.job(cluster.job_ids()[-1])
+    assert record["TimeLimit"] == "00:05:00"
+    if slurm_release() >= (25, 11):
+        assert record["SubmitLine"] == line
+
+
+@pytest.mark.parametrize("option", ["--wrap", "--verbose", "--ignore-pbs", "--jobid"])
+def test_a_rewrite_that_cannot_be_honoured_is_a_policy_error(client: Client, option: str) -> None:
+    client.write_policy(f'[[rule]]\nname = "edit"\nunset = ["{option}"]')
+    said = client.run(job_line("sbatch", ""), check=True).stderr
+    assert re.search(rf"site-policy.toml:3:\d+: .*{option}", said)
