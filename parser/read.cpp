@@ -101,12 +101,13 @@ MaybeHalt Reader::set_options(const ParsedWords& command_line) {
 MaybeHalt Reader::verify_component() {
   Component as_checked = settings.with_leftovers();
   cancel_variables(as_checked, submission.release);
-  if (auto pair = find_exclusion(as_checked, submission.command, submission.release))
-    return Refusal{std::move(*pair)};
   cancel_variables(settings.current(), submission.release);
-  if (auto conflict =
-          find_conflict(settings.current(), submission.command, submission.release, environment)) {
-    return Refusal{std::move(*conflict)};
+  if (submission.release <= latest_known) {
+    auto conflict = find_exclusion(as_checked, submission.command, submission.release);
+    if (!conflict)
+      conflict =
+          find_conflict(settings.current(), submission.command, submission.release, environment);
+    if (conflict) return Refusal{std::move(*conflict)};
   }
   submission.components.push_back(settings.finish_component());
   export_to_next_component(submission.components.back(), settings, environment);
@@ -115,7 +116,7 @@ MaybeHalt Reader::verify_component() {
 
 Reading Reader::finish(MaybeHalt halt) {
   for (const Component& component : submission.components) {
-    if (halt) break;
+    if (halt || submission.release > latest_known) break;
     if (auto conflict =
             find_late_conflict(component, submission.command, submission.release, environment))
       halt = Refusal{std::move(*conflict)};

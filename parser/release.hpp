@@ -26,6 +26,9 @@ inline constexpr Release v25_05{25, 5};
 inline constexpr Release v25_11{25, 11};
 inline constexpr Release v26_05{26, 5};
 
+// What a later release refuses is not known, so most refusals are left to it.
+inline constexpr Release latest_known = v26_05;
+
 enum class Command : std::uint8_t { sbatch, salloc, srun };
 
 std::string to_text(Release release);

@@ -60,7 +60,9 @@ MaybeHalt Settings::set(Given given) {
     return TooHard{fmt::format("there are more than {} options", max_words)};
   if (const auto form = form_of(given.name)) {
     if (form->arity != Arity::required && given.text == "") given.text.reset();
-    if (!accepts(*find_option(given.name), given.text, command_, release_)) {
+    const Option& option = *find_option(given.name);
+    const bool checked = release_ <= latest_known || option.type != ValueType::text;
+    if (checked && !accepts(option, given.text, command_, release_)) {
       return Refusal{
           fmt::format("\"{}\" is not a valid --{}", given.text.value_or(""), given.name)};
     }

@@ -1,4 +1,8 @@
-"""The parser reads a submission as the installed Slurm does. --full runs every case."""
+"""The parser reads a submission as the installed Slurm does.
+
+--full runs every case, and -s prints the counts. $SITE_POLICY_SEED is the first seed of the
+generated submissions, and $SITE_POLICY_SCRIPTS names the file of public scripts.
+"""
 
 import collections
 import json
@@ -11,7 +15,7 @@ import pytest
 from differential import generate, ours
 from differential.oracle import Oracle
 from differential.ours import Case
-from harness import SHARED
+from harness import SHARED, built
 
 SCRIPTS = Path(os.environ.get("SITE_POLICY_SCRIPTS", SHARED / "script-headers.jsonl"))
 
@@ -26,7 +30,8 @@ def assert_agreement(oracle: Oracle, cases: Sequence[Case], *, least_accepted: f
     with ThreadPoolExecutor(4) as pool:
         outcomes = list(pool.map(oracle.differences, cases, ours.read(cases)))
     verdicts = collections.Counter(verdict for verdict, _ in outcomes)
-    failures = [f"{case}\n  {found}" for case, (_, found) in zip(cases, outcomes) if found]
+    paired = zip(cases, outcomes, strict=True)
+    failures = [f"{case}\n  {found}" for case, (_, found) in paired if found]
     print(f"{len(cases) - len(failures)} of {len(cases)} agree; Slurm's verdicts: {dict(verdicts)}")
     if failures:
         pytest.fail("\n".join(failures), pytrace=False)
@@ -62,4 +67,38 @@ def test_agrees_on_each_value(oracle: Oracle, full: bool) -> None:
 
 
 def test_agrees_on_generated_submissions(oracle: Oracle, full: bool) -> None:
-    assert_agreement(oracle, generate.generated(5000 if full else 300), least_accepted=0.4)
+    cases = generate.generated(int(os.environ.get("SITE_POLICY_SEED", 0)), 5000 if full else 300)
+    assert_agreement(oracle, cases, least_accepted=0.4)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sbatch job.sh",
+        "sbatch -D there job.sh",
+        "sbatch -D there ./job.sh",
+        "sbatch -D bin only-here.sh",
+        "sbatch on-path.sh",
+        "sbatch nowhere.sh",
+        "sbatch there",
+        "sbatch --bbf buffers job.sh",
+        "sbatch --bbf buffers : job.sh",
+        "sbatch --uid root --gid 0 job.sh",
+        "sbatch --uid no-such-user job.sh",
+        "sbatch --gid no-such-group job.sh",
+    ],
+)
+def test_explain_finds_the_script_and_the_user_that_sbatch_finds(oracle: Oracle, line: str) -> None:
+    client = oracle.client
+    for name in ["job.sh", "there/job.sh", "only-here.sh", "bin/job.sh", "bin/on-path.sh"]:
+        client.write(name, f"#!/bin/sh\n#SBATCH --comment={name}\n" + "true\n" * 10)
+    client.write("buffers", "#BB create_persistent\n")
+    environment = {"PATH": f"{client.work}/bin:{client.env['PATH']}"}
+    slurm = oracle.ask(Case(line.split(), environment=environment))
+    explained = client.run(
+        f"{built('spolicy')} explain --offline --json -- {line}", env=environment
+    )
+    reading = json.loads(explained.stdout)
+    assert reading["verdict"] == ("accept" if slurm.kind == "accepted" else "invalid")
+    comments = [each["given"]["--comment"]["text"] for each in reading["components"]]
+    assert comments == [each["comment"] for each in slurm.components]

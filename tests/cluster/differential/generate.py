@@ -135,8 +135,8 @@ class Generator:
         return Case(argv + self.operands(), script, self.environment())
 
 
-def generated(count: int) -> list[Case]:
-    return [Generator(seed).case() for seed in range(count)]
+def generated(first_seed: int, count: int) -> list[Case]:
+    return [Generator(seed).case() for seed in range(first_seed, first_seed + count)]
 
 
 def each_value() -> Iterator[Case]:

@@ -32,7 +32,8 @@ SENT = re.compile(
 
 UP_TO_THE_SITE = re.compile(
     r"Invalid generic resource|Invalid TRES specification|Invalid GRES specification"
-    r"|--mpi is only supported|--tres-per-task option unsupported|requires Launch|step management must be enabled"
+    r"|--mpi is only supported|--tres-per-task option unsupported"
+    r"|requires Launch|step management must be enabled"
     r"|governor of .* is not allowed|explicitly choose a governor|In order to use --gres-flags"
     r"|chdir\(|slurm_read_hostfile|Invalid --(bbf|uid|gid|nodefile)|Incompatible begin and deadline"
 )
@@ -141,7 +142,7 @@ class Oracle:
             found = [f"{len(ours.components)} components, Slurm has {len(slurm.components)}"]
         else:
             found = []
-        for component in zip(ours.components, slurm.components, slurm.verified):
+        for component in zip(ours.components, slurm.components, slurm.verified, strict=False):
             found += self._value_differences(case, *component)
         return slurm.kind, found
 

@@ -63,6 +63,14 @@ TEST(Conflicts, AreRefusedInTheReleasesThatRefuseThem) {
   }
 }
 
+TEST(Conflicts, AndUnknownKeywordsAreLeftToALaterRelease) {
+  const Release later{latest_known.year + 1, 5};
+  for (const auto* line : {"sbatch --exclusive=rack", "sbatch -c2 --cpus-per-gpu=2"}) {
+    EXPECT_EQ(options_of(line, "", latest_known), "refused") << line;
+    EXPECT_NE(options_of(line, "", later), "refused") << line;
+  }
+}
+
 TEST(Conflicts, AHintIsCheckedOnlyWhereItApplies) {
   EXPECT_EQ(options_of("sbatch --hint=x"), "refused");
   EXPECT_EQ(options_of("sbatch --hint=x --ntasks-per-core=1"), "hint=x ntasks-per-core=1");
