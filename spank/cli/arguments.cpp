@@ -9,7 +9,7 @@ namespace spolicy {
 namespace {
 
 [[noreturn]] void misuse(const Subcommand& command, std::string_view problem) {
-  throw CannotRun(fmt::format("{}. Try \"spolicy {} --help\".", problem, command.name));
+  throw CannotRun(fmt::format("{}; see \"spolicy {} --help\"", problem, command.name));
 }
 
 [[noreturn]] void unknown_flag(const Subcommand& command, std::string_view word) {

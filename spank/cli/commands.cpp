@@ -49,7 +49,7 @@ std::vector<Subcommand> subcommand_table() {
        {policy,
         {"against", "PATH", "also show what changes from this older policy"},
         fact,
-        {"look-up-groups", "", "ask this host for the groups that a line lacks"},
+        {"look-up", "", "where a line lacks them, use today's groups and partitions"},
         gate,
         top,
         json},
@@ -106,7 +106,7 @@ Status dispatch(std::span<const std::string> words) {
     write_error(overview());
     return Status::could_not_run;
   }
-  if (words[0] == "--help" || words[0] == "-h") {
+  if (words[0] == "--help" || words[0] == "help" || words[0] == "-h") {
     write_output(overview());
   } else if (words[0] == "--version" || words[0] == "-V") {
     write_output(fmt::format("spolicy {} for Slurm {}\n", product_version, to_text(built_for)));

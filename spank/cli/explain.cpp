@@ -5,11 +5,12 @@
 #include <algorithm>
 
 #include "spank/cli/commands.hpp"
-#include "spank/cli/explain_site.hpp"
 #include "spank/cli/inputs.hpp"
 #include "spank/cli/installation.hpp"
+#include "spank/cli/outside_site.hpp"
 #include "spank/cli/terminal.hpp"
 #include "spank/host/built_for.hpp"
+#include "spank/host/identity.hpp"
 #include "spank/host/policy_files.hpp"
 #include "spank/host/record.hpp"
 #include "spank/host/script_file.hpp"
@@ -71,8 +72,8 @@ Invocation invocation_to_explain(const Arguments& arguments, const Policy& polic
   const auto command = command_named(arguments.operands.front());
   if (!command) {
     throw CannotRun(
-        fmt::format("explain takes a line that starts with sbatch, salloc or srun, "
-                    "not with \"{}\"",
+        fmt::format("explain takes sbatch, salloc or srun and its arguments as separate "
+                    "words, and cannot start with \"{}\"",
                     arguments.operands.front()));
   }
   Invocation invocation{.command = *command,
@@ -96,9 +97,9 @@ Reading read_without_prompting(const Invocation& invocation) {
 
 Decision decide_here(const Query& query, const Submission& submission, FactValues stated) {
   const Arguments& arguments = query.arguments;
-  const bool online = query.installation.has_slurm_conf && !arguments.has("offline");
-  ExplainSite live({.environment = query.invocation.environment, .user = arguments.value("user")},
-                   online ? std::optional(query.installation.slurm_conf.string()) : std::nullopt);
+  OutsideSite live(
+      {.environment = query.invocation.environment, .user = arguments.value("user")},
+      arguments.has("offline") ? std::nullopt : query.installation.readable_slurm_conf());
   StatedSite site(std::move(stated), &live);
   const FactReport report = arguments.has("all-facts") ? FactReport::all : FactReport::at_hand;
   Decision decision = decide(query.policy, submission, site, {.report = report});
@@ -151,7 +152,7 @@ Status run_explain(const Arguments& arguments) {
   FactValues stated = stated_facts(arguments, query.policy);
   warn_of_unknown_user(arguments);
 
-  const Reading reading = read_without_prompting(query.invocation);
+  const Reading reading = refuse_unknown_identity(read_without_prompting(query.invocation));
   if (const auto* submission = std::get_if<Submission>(&reading)) {
     return show_decision(query, *submission, decide_here(query, *submission, std::move(stated)));
   }

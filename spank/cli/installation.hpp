@@ -39,6 +39,9 @@ struct Installation {
   std::filesystem::path plugstack_conf;
   PluginStack stack;
 
+  [[nodiscard]] std::optional<std::string> readable_slurm_conf() const {
+    return has_slurm_conf ? std::optional(slurm_conf.string()) : std::nullopt;
+  }
   [[nodiscard]] const StackLine* our_line() const;
   // Where the plugin looks. There may be nothing there.
   [[nodiscard]] std::filesystem::path policy() const;

@@ -5,7 +5,6 @@
 
 #include "spank/cli/recorded_job.hpp"
 #include "spank/controller/client_only.hpp"
-#include "spank/host/live_site.hpp"
 #include "spank/policy/stated_site.hpp"
 
 namespace spolicy {
@@ -14,9 +13,8 @@ namespace {
 // Answers what a line lacks, where the administrator said how, and names the rest.
 class Unrecorded final : public Site {
  public:
-  Unrecorded(const ReplaySetup& setup, std::map<std::string, Answer>& groups,
-             const std::string& user, std::set<std::string>& missing)
-      : setup_(setup), groups_(groups), user_(user), missing_(missing) {}
+  Unrecorded(ReplaySetup& setup, const std::string& user, std::set<std::string>& missing)
+      : setup_(setup), user_(user), missing_(missing) {}
 
   [[nodiscard]] bool at_hand(Question question, std::string_view key) const override {
     return setup_.stated.contains(fact_that_answers(question, key));
@@ -27,18 +25,13 @@ class Unrecorded final : public Site {
     if (const auto stated = setup_.stated.find(name); stated != setup_.stated.end()) {
       return stated->second;
     }
-    if (question == Question::groups && setup_.look_up_groups) {
-      const auto [entry, is_new] = groups_.try_emplace(user_);
-      if (is_new) entry->second = make_live_site({.user = user_})->ask(question, key);
-      if (std::holds_alternative<Value>(entry->second)) return entry->second;
-    }
-    if (!name.empty()) missing_.insert(name);
-    return Unknown{};
+    Answer answer = setup_.today ? setup_.today->ask(user_, question, key) : Unknown{};
+    if (std::holds_alternative<Unknown>(answer) && !name.empty()) missing_.insert(name);
+    return answer;
   }
 
  private:
-  const ReplaySetup& setup_;
-  std::map<std::string, Answer>& groups_;
+  ReplaySetup& setup_;
   const std::string& user_;
   std::set<std::string>& missing_;
 };
@@ -69,7 +62,7 @@ Replay::Replay(ReplaySetup setup) : setup_(std::move(setup)) {
 }
 
 Replay::Judgement Replay::judge(const Policy& policy, const Record& record) {
-  Unrecorded rest(setup_, groups_, record.stamp->user, result_.missing_facts);
+  Unrecorded rest(setup_, record.stamp->user, result_.missing_facts);
   RecordedJob job(record, rest);
   const bool of_controller = record.stamp->gate == "controller";
   const auto rewritten =

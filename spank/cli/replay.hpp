@@ -1,11 +1,12 @@
 // Runs recorded submissions through a policy.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
 
+#include "spank/cli/present_day.hpp"
 #include "spank/cli/tally.hpp"
 
 namespace spolicy {
@@ -31,8 +32,8 @@ struct ReplayResult {
 struct ReplaySetup {
   Policy policy;
   std::optional<Policy> older;
-  FactValues stated;  // For what a line lacks.
-  bool look_up_groups = false;
+  FactValues stated;                  // For what a line lacks.
+  std::unique_ptr<PresentDay> today;  // For what is not stated either.
 };
 
 class Replay {
@@ -48,7 +49,6 @@ class Replay {
   void compare(const Judgement& before, const Judgement& after, std::size_t times);
 
   ReplaySetup setup_;
-  std::map<std::string, Answer> groups_;  // By user.
   ReplayResult result_;
 };
 

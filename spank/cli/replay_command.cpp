@@ -6,6 +6,7 @@
 #include "spank/cli/audit_reader.hpp"
 #include "spank/cli/commands.hpp"
 #include "spank/cli/inputs.hpp"
+#include "spank/cli/installation.hpp"
 #include "spank/cli/json_output.hpp"
 #include "spank/cli/replay.hpp"
 #include "spank/cli/terminal.hpp"
@@ -28,8 +29,10 @@ Policy valid_policy(const std::string& path) {
 }
 
 ReplaySetup replay_setup(const Arguments& arguments) {
-  ReplaySetup setup{.policy = valid_policy(policy_path(arguments.value("policy"))),
-                    .look_up_groups = arguments.has("look-up-groups")};
+  ReplaySetup setup{.policy = valid_policy(policy_path(arguments.value("policy")))};
+  if (arguments.has("look-up")) {
+    setup.today = std::make_unique<PresentDay>(find_installation().readable_slurm_conf());
+  }
   if (arguments.has("against")) setup.older = valid_policy(policy_path(arguments.value("against")));
   setup.stated = stated_facts(arguments, setup.policy);
   if (std::exchange(setup.policy.settings.mode, Mode::enforce) != Mode::enforce) {
@@ -48,7 +51,7 @@ std::string gaps_text(const ReplayResult& result) {
   std::string text = count_table("Could not judge", result.unjudged);
   if (!text.empty() && !result.missing_facts.empty()) {
     const std::vector facts(result.missing_facts.begin(), result.missing_facts.end());
-    text += fmt::format("Not recorded: {}. See --fact and --look-up-groups.\n", join(facts, ", "));
+    text += fmt::format("Not recorded: {}. See --fact and --look-up.\n", join(facts, ", "));
   }
   if (result.open > 0) {
     text +=

@@ -57,7 +57,7 @@ def test_each_command_has_help_with_an_example(host: Client, command: str) -> No
         ("explain", "needs -- sbatch"),
         ("explain --policy", "--policy needs a value"),
         ("explain --policy gone.toml -- srun true", "gone.toml: No such file"),
-        ("explain -- squeue", 'not with "squeue"'),
+        ("explain -- squeue", 'start with "squeue"'),
         ("explain --on-error maybe -- srun true", "allow or reject"),
         ("explain --fact grups=a -- srun true", '"groups"'),
         ("explain --fact gpus=1 -- srun true", "the job's own options"),

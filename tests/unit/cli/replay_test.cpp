@@ -89,8 +89,9 @@ TEST(Replay, LooksUpGroupsOnlyForAUserWhoIsStillThere) {
   of_root.stamp->user = "root";
   Record of_nobody = recorded({});
   of_nobody.stamp->user = "no such user";
-  const auto result = replayed(
-      {.policy = one_rule("forbid.groups = 'root'"), .look_up_groups = true}, {of_root, of_nobody});
+  const auto result = replayed({.policy = one_rule("forbid.groups = 'root'"),
+                                .today = std::make_unique<PresentDay>(std::nullopt)},
+                               {of_root, of_nobody});
   EXPECT_EQ(result.tally.total.rejected, 1U);
   EXPECT_EQ(result.open, 1U);
 }

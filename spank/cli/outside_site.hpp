@@ -1,5 +1,4 @@
-// The Site of `spolicy explain`, which is no Slurm command and so has no libslurm until it opens
-// one.
+// The live Site outside Slurm's own commands, where there is no libslurm until it opens one.
 #pragma once
 
 #include <memory>
@@ -10,10 +9,10 @@
 
 namespace spolicy {
 
-class ExplainSite final : public Site {
+class OutsideSite final : public Site {
  public:
   // Without a slurm.conf, the controller's facts are absent.
-  ExplainSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf);
+  OutsideSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf);
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool at_hand(Question question, std::string_view key) const override {
     return site_->at_hand(question, key);

@@ -1,4 +1,4 @@
-#include "spank/cli/explain_site.hpp"
+#include "spank/cli/outside_site.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -34,10 +34,10 @@ bool survives(SlurmInit init, const std::string& slurm_conf) {
 
 }  // namespace
 
-ExplainSite::ExplainSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf)
+OutsideSite::OutsideSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf)
     : setup_(std::move(setup)), slurm_conf_(std::move(slurm_conf)), site_(make_live_site(setup_)) {}
 
-void ExplainSite::open_libslurm() {
+void OutsideSite::open_libslurm() {
   // Slurm's own plugins take their symbols from the global scope.
   void* library = dlopen(SLURM_LIBRARY_PATH, RTLD_LAZY | RTLD_GLOBAL);
   void* symbol = library == nullptr ? nullptr : dlsym(library, "slurm_init");
@@ -55,7 +55,7 @@ void ExplainSite::open_libslurm() {
   site_ = make_live_site(setup_);
 }
 
-Answer ExplainSite::ask(Question question, std::string_view key) {
+Answer OutsideSite::ask(Question question, std::string_view key) {
   if (needs_libslurm(question)) {
     if (!slurm_conf_) {
       missed_controller_ = true;
