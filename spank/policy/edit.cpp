@@ -78,7 +78,7 @@ bool lists_element(std::string_view option, std::string_view list, std::string_v
 }
 
 std::string text_with_addition(std::string_view option, std::string_view theirs,
-                                              std::string_view operand) {
+                               std::string_view operand) {
   std::string result(theirs);
   if (option == "mail-type" && equal_ignoring_case(theirs, "none")) result.clear();
   const auto append = [&result](std::string_view element) {
