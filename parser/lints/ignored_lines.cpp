@@ -43,8 +43,11 @@ class IgnoredLines {
     if (!mistakes_.wants(origin)) return;
     const std::string directive = fmt::format("{} {}", directive_keyword, trim(options));
     if (!would_change_job(directive)) return;
-    mistakes_.add(
-        {0, std::string(message), fmt::format("{} {}.", hint, in_quotes(directive)), origin});
+    const bool has_variable = has_part(options.substr(0, options.find(" #")), "$");
+    const std::string_view caveat =
+        has_variable ? " Write the value out: a directive does not expand variables." : "";
+    mistakes_.add({0, std::string(message),
+                   fmt::format("{} {}.{}", hint, in_quotes(directive), caveat), origin});
   }
   std::vector<Mistake> take() { return mistakes_.take(); }
 
@@ -101,11 +104,16 @@ std::vector<Mistake> find_misspelt_keywords(const Submission& submission) {
 
 std::vector<Mistake> find_indented_directives(const Submission& submission) {
   IgnoredLines lines(submission);
-  while (lines.next() && !lines.at_command()) {
+  while (lines.next()) {
     Cursor line{lines.line()};
-    if (!line.take_while(white_space).empty() && line.skip(directive_keyword)) {
+    // A web page indents with non-breaking spaces.
+    while (line.skip("\u00A0") || !line.take_while(white_space).empty()) {
+    }
+    if (line.rest != lines.line() && line.skip(directive_keyword)) {
       lines.report(line.rest, "this directive is indented, so sbatch ignores it",
                    "Start it in the first column:");
+    } else if (lines.at_command()) {
+      break;
     }
   }
   return lines.take();
@@ -120,9 +128,14 @@ std::vector<Mistake> find_late_directives(const Submission& submission) {
       fmt::format("this directive is below the first command, on line {}, so sbatch ignores it",
                   lines.number());
   const std::string hint = fmt::format("Move it above line {}:", lines.number());
+  const bool is_shell = is_shell_script(submission.script->text);
   ShellLines shell;
   do {
     Cursor line{trim(lines.line())};
+    // In another language, there is no telling where a text ends.
+    if (!is_shell && lines.at_command() && line.rest.find_first_of("'\"{<") != std::string::npos) {
+      break;
+    }
     if (!shell.in_text()) {
       // What follows is another script, or text that is kept for later.
       if (line.rest.starts_with("#!/") || Cursor{lines.line()}.take_field(" ;") == "exit") break;

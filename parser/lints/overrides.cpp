@@ -57,7 +57,7 @@ std::optional<Mistake> lost_to_foreign_line(const Given& directive, const Given&
                      "sbatch reads this {} line as {}, which overrides {} on line {}",
                      winner.origin.dialect == Dialect::pbs ? "#PBS" : "#BSUB",
                      quoted_option(winner), quoted_option(directive), directive.origin.line),
-                 .hint = R"(Remove this line, or add "#SBATCH --ignore-pbs".)",
+                 .hint = R"(Add "#SBATCH --ignore-pbs", or remove this line.)",
                  .origin = winner.origin};
 }
 

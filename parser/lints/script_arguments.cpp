@@ -7,6 +7,7 @@
 #include "parser/cursor.hpp"
 #include "parser/lints/finders.hpp"
 #include "parser/lints/report.hpp"
+#include "parser/lints/shell_lines.hpp"
 #include "parser/option_table.hpp"
 
 namespace spolicy {
@@ -21,8 +22,7 @@ struct ArgumentUse {
 
 ArgumentUse argument_use(std::string_view script) {
   Cursor text{script};
-  const std::string_view interpreter = trim(text.take_field("\n"));
-  ArgumentUse use{.reads_all = !interpreter.ends_with("sh") && !has_part(interpreter, "sh ")};
+  ArgumentUse use{.reads_all = !is_shell_script(script)};
   while (!text.done()) {
     Cursor line{trim(text.take_field("\n"))};
     if (line.at_one_of("#")) continue;
@@ -30,7 +30,11 @@ ArgumentUse argument_use(std::string_view script) {
       return std::ranges::any_of(parts, [&line](auto part) { return has_part(line.rest, part); });
     };
     use.calls_slurm |= has_any({"sbatch", "salloc", "srun"});
-    use.reads_all |= has_any({"getopts", "shift", "$argv"});
+    use.reads_all |= has_any({"getopts", "shift", "$argv", "zparseopts"});
+    // A sourced file sees the script's arguments, and so does a "for" without "in".
+    const bool sources = line.rest.starts_with("source ") || line.rest.starts_with(". ");
+    use.reads_all |= (sources && has_any({"arg", "option", "opts", "pars"})) ||
+                     (line.rest.starts_with("for ") && !has_any({" in ", "(("}));
     for (line.take_field("$"); !line.done(); line.take_field("$")) {
       line.skip("{");
       use.reads_all |= line.at_one_of("@*#!");

@@ -24,6 +24,11 @@ std::string take_delimiter(Cursor& line) {
 
 }  // namespace
 
+bool is_shell_script(std::string_view script) {
+  const std::string_view interpreter = trim(Cursor{script}.take_field("\n"));
+  return interpreter.ends_with("sh") || has_part(interpreter, "sh ");
+}
+
 bool ShellLines::in_text() const { return !open_.empty() || !delimiters_.empty(); }
 
 void ShellLines::read(std::string_view line) {
@@ -36,24 +41,28 @@ void ShellLines::read(std::string_view line) {
 }
 
 void ShellLines::read_code(std::string_view text) {
+  constexpr char dollar_quote = '$';  // $'...', in which a backslash escapes.
   Cursor line{text};
   for (bool starts_word = true; !line.done();) {
     const char inside = open_.empty() ? ' ' : open_.back();
-    const bool quoted = inside == '\'' || inside == '"';
+    const char closing = inside == dollar_quote ? '\'' : inside;
+    const bool quoted = closing == '\'' || closing == '"';
     const char letter = line.take(1)[0];
-    if (quoted ? letter == inside : inside == '(' && letter == ')') {
+    if (quoted ? letter == closing : inside == '(' && letter == ')') {
       open_.pop_back();
     } else if (inside != '\'' && letter == '\\') {
       line.take(1);
-    } else if (inside != '\'' && letter == '$' && line.skip("(")) {
+    } else if (closing != '\'' && letter == '$' && line.skip("(")) {
       open_ += '(';
     } else if (quoted) {
       continue;
+    } else if (letter == '$' && line.skip("'")) {
+      open_ += dollar_quote;
     } else if (letter == '\'' || letter == '"' || (letter == '(' && inside == '(')) {
       open_ += letter;
     } else if (letter == '#' && starts_word) {
       return;
-    } else if (letter == '<' && !line.skip("<<") && line.skip("<")) {
+    } else if (letter == '<' && !open_.ends_with("((") && !line.skip("<<") && line.skip("<")) {
       delimiters_.push_back(take_delimiter(line));
     }
     starts_word = letter == ' ' || letter == '\t' || letter == ';';

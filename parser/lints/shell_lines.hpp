@@ -7,6 +7,9 @@
 
 namespace spolicy {
 
+// By its "#!" line.
+bool is_shell_script(std::string_view script);
+
 // Where it loses track it stays inside text, so that a lint says nothing.
 class ShellLines {
  public:
@@ -15,7 +18,7 @@ class ShellLines {
   void read(std::string_view line);
 
  private:
-  void read_code(std::string_view line);
+  void read_code(std::string_view text);
 
   std::string open_;                    // The open quotes and "$(", innermost last.
   std::deque<std::string> delimiters_;  // Of the here-documents to come, or being read.

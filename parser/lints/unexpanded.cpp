@@ -77,10 +77,12 @@ std::optional<Advice> unexpanded_variable(const Submission& submission, const Gi
   if (patterned && is_sbatch_directive(given.origin)) {
     advice.hint = write_instead(submission, given.origin, long_form(given.name, patterned));
   } else {
-    // A shell expands "~" only at the start of a word.
+    // A shell expands "~" only at the start of a word, and outside quotes.
+    const auto word =
+        has_part(value, " ") && !home ? fmt::format("\"{}\"", value) : std::string(value);
     advice.hint = fmt::format(
         "Write the value out, or give it on the command line: {}.",
-        in_quotes(fmt::format("sbatch --{} {} {}", given.name, value, submission.script->name)));
+        in_quotes(fmt::format("sbatch --{} {} {}", given.name, word, submission.script->name)));
   }
   return advice;
 }

@@ -66,16 +66,20 @@ TEST(Lints, FindsAnIndentedDirective) {
   EXPECT_THAT(linted("\t#SBATCH -p gpu\n"),
               ElementsAre(R"(indented-directive job.sh:2: Start it in the first column: )"
                           R"("#SBATCH -p gpu".)"));
+  EXPECT_THAT(linted("\u00A0 #SBATCH -p gpu\n"), ElementsAre(StartsWith("indented-directive")));
 }
 
 TEST(Lints, FindsADirectiveBelowTheFirstCommand) {
   EXPECT_THAT(linted("set -e\n#SBATCH --mem=8G\n"),
               ElementsAre(R"(late-directive job.sh:3: Move it above line 2: "#SBATCH --mem=8G".)"));
-  for (const std::string before : {"cat <<-'E F'\n\ttext\n\tE F", "echo \"a\nb\" # it's", "a <<<b",
-                                   "a=\"$(b \"it's\")\"", "echo \\\" ${#a}", "if a; then"}) {
+  for (const std::string before :
+       {"cat <<-'E F'\n\ttext\n\tE F", "echo \"a\nb\" # it's", "a <<<b", "a=\"$(b \"it's\")\"",
+        "echo \\\" ${#a}", "if a; then", "a=$((1<<4))", "a=$'it\\'s'"}) {
     EXPECT_THAT(linted(before + "\n  #SBATCH -n 2\n"), ElementsAre(StartsWith("late-directive")))
         << before;
   }
+  EXPECT_THAT(linted("#!/usr/bin/python3\nimport os\n#SBATCH -n 2\n"), SizeIs(1));
+  EXPECT_THAT(linted("N=4\n#SBATCH -J $N\n"), ElementsAre(HasSubstr("Write the value out")));
 }
 
 TEST(Lints, LeavesDirectivesInTextThatTheScriptWrites) {
@@ -84,7 +88,8 @@ TEST(Lints, LeavesDirectivesInTextThatTheScriptWrites) {
                      "a <<A <<B\nA\n#SBATCH -n 2\nB\n", "exit 0\n#SBATCH -n 2\n",
                      "a=\"$(cat <<E\n\"\n#SBATCH -n 2\nE\n)\"\n",
                      "#!/usr/bin/python3\na = \"\"\"\n#SBATCH -n 2\n\"\"\"\n",
-                     "#SBATCH -n 2\ntrue\n#SBATCH -n 2\n"});
+                     "#!/usr/bin/perl\nprint qq{\n#SBATCH -n 2\n};\n",
+                     "echo $'it\\'s\n#SBATCH -n 2\n'\n", "#SBATCH -n 2\ntrue\n#SBATCH -n 2\n"});
 }
 
 TEST(Lints, FindsAVariableInADirective) {
@@ -92,6 +97,7 @@ TEST(Lints, FindsAVariableInADirective) {
               ElementsAre(R"(unexpanded-variable job.sh:2: Write "#SBATCH --output=%u-%j.out )"
                           R"(-n 2".)"));
   EXPECT_THAT(linted("#SBATCH -D ~/run\n"), ElementsAre(HasSubstr("sbatch --chdir ~/run job.sh")));
+  EXPECT_THAT(linted("#SBATCH -D '$A/b c'\n"), ElementsAre(HasSubstr(R"(--chdir "$A/b c" job)")));
   EXPECT_THAT(linted("#SBATCH -J $(date)\n"), ElementsAre(StartsWith("unexpanded-variable")));
   expect_no_mistake({"#SBATCH -J a\\$b\n", "#SBATCH -J a~b$\n", "#SBATCH -J a # $HOME\n"});
   EXPECT_THAT(linted("#SBATCH -J $NAME\n", "sbatch -J real job.sh"), IsEmpty());
@@ -153,6 +159,7 @@ TEST(Lints, FindsAnOptionAfterTheScriptsName) {
   EXPECT_THAT(linted("true\n", "sbatch job.sh -t 5"),
               ElementsAre(R"(option-after-script command line: Put it before the name: )"
                           R"("sbatch --time=5 job.sh".)"));
+  EXPECT_THAT(linted("source activate env\n", "sbatch job.sh --mem=4G"), SizeIs(1));
   EXPECT_THAT(linted("wc $1\n", "sbatch job.sh input --mem=4G"), SizeIs(1));
   EXPECT_THAT(linted("train \"$@\"\n", "sbatch job.sh --gres=gpu:1"), SizeIs(1));
 }
@@ -160,6 +167,9 @@ TEST(Lints, FindsAnOptionAfterTheScriptsName) {
 TEST(Lints, LeavesArgumentsThatTheScriptMayWant) {
   EXPECT_THAT(linted("train \"$@\"\n", "sbatch job.sh --output=a -n 4 --time=5"), IsEmpty());
   EXPECT_THAT(linted("srun \"$@\"\n", "sbatch job.sh --gres=gpu:1"), IsEmpty());
+  for (const char* script : {". utils/parse_options.sh\n", "for word; do a; done\n"}) {
+    EXPECT_THAT(linted(script, "sbatch job.sh --nodes 4"), IsEmpty()) << script;
+  }
   EXPECT_THAT(linted("wc ${1}\n", "sbatch job.sh --mem=4G"), IsEmpty());
   EXPECT_THAT(linted("#!/usr/bin/python3\n", "sbatch job.sh --nodes=4"), IsEmpty());
   EXPECT_THAT(linted("true\n", "sbatch job.sh --time=noon --colour"), IsEmpty());
