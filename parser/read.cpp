@@ -127,6 +127,19 @@ Reading Reader::finish(MaybeHalt halt) {
   return std::visit([](auto& reason) { return Reading(std::move(reason)); }, *halt);
 }
 
+std::optional<std::string> find_new_conflict(const Submission& submission,
+                                             const Component& original, const Component& changed) {
+  const auto conflict_in = [&submission](const Component& component) {
+    auto found = find_exclusion(component, submission.command, submission.release);
+    return found ? found : find_conflict(component, submission.command, submission.release, {});
+  };
+  if (submission.release > latest_known || !conflict_in(changed) || conflict_in(original))
+    return {};
+  Component as_checked = changed;
+  cancel_variables(as_checked, submission.release);
+  return conflict_in(as_checked);
+}
+
 Reading read_submission(const Invocation& invocation, const ScriptReader& read_script) {
   if (invocation.argv.size() > max_words) {
     return TooHard{fmt::format("the command line has more than {} words", max_words)};

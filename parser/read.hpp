@@ -53,6 +53,10 @@ using ScriptText = std::variant<std::string, Refusal, TooHard>;
 // Called at most once, and only where sbatch itself would read a script.
 using ScriptReader = std::function<ScriptText(const ScriptRequest&)>;
 
+// Why the command would refuse `changed`, where it takes `original`, a component of `submission`.
+std::optional<std::string> find_new_conflict(const Submission& submission,
+                                             const Component& original, const Component& changed);
+
 Reading read_submission(const Invocation& invocation, const ScriptReader& read_script);
 
 }  // namespace spolicy

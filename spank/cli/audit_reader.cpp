@@ -176,7 +176,7 @@ std::string remarks(const LineCounts& lines) {
   if (lines.plugin > 0 && lines.controller > 0) {
     text += "Both gates wrote lines, so a job may count twice; --gate picks one.\n";
   }
-  if (lines.plugin + lines.controller == 0) {
+  if (lines.plugin + lines.controller + lines.damaged == 0) {
     text += "There are no audit lines here. \"audit = true\" under [site] has them written.\n";
   }
   return text;

@@ -104,7 +104,7 @@ std::string to_text(const CheckResult& result, bool colour) {
     const std::string gaps =
         rule_list("The controller does not run these rules:\n", *result.client_only) +
         rule_list("The controller cannot judge every job by these rules:\n", result.partly_judged);
-    text += gaps.empty() ? "The controller enforces every rule.\n" : gaps;
+    text += gaps.empty() && result.errors.empty() ? "The controller enforces every rule.\n" : gaps;
   }
   return text + fmt::format("{} is {}: {}\n", printable(result.path),
                             result.sound() ? "sound" : "unsound", check_summary(result));

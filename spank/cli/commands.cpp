@@ -97,7 +97,7 @@ const Subcommand& subcommand_named(const std::string& name) {
     names.push_back(command.name);
   }
   const auto meant = nearest(name, names);
-  throw CannotRun(fmt::format("there is no command \"{}\". Try \"spolicy {}\".", name,
+  throw CannotRun(fmt::format(R"(there is no command "{}". Try "spolicy {}".)", name,
                               meant.value_or("--help")));
 }
 

@@ -52,7 +52,7 @@ void explain_missing_line(const Installation& installation, Diagnosis& diagnosis
     if (file_text(file).value_or("").find("site_policy.so") == std::string::npos) continue;
     diagnosis.fail("plugstack",
                    fmt::format("the plugin is off: its line in {} is not active", file.string()),
-                   "The line must start with \"required\", in lower case and without a \"#\".");
+                   R"(The line must start with "required", in lower case and without a "#".)");
     return;
   }
   diagnosis.fail(

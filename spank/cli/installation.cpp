@@ -84,7 +84,7 @@ fs::path slurm_conf_path() {
     return fs::absolute(named);
   }
   const auto places = split(SLURM_CONF_PLACES, ':');
-  const auto found = std::ranges::find_if(places, [](fs::path path) { return is_present(path); });
+  const auto found = std::ranges::find_if(places, [](auto place) { return is_present(place); });
   return found == places.end() ? places.front() : *found;
 }
 

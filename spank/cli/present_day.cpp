@@ -5,7 +5,7 @@
 
 namespace spolicy {
 
-PresentDay::PresentDay(std::optional<std::string> slurm_conf)
+PresentDay::PresentDay(const std::optional<std::string>& slurm_conf)
     : cluster_({}, slurm_conf), cluster_answers_(slurm_conf.has_value()) {}
 
 Answer PresentDay::look_up(Question question, const std::string& key) {

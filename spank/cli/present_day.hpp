@@ -13,7 +13,7 @@ namespace spolicy {
 
 class PresentDay {
  public:
-  explicit PresentDay(std::optional<std::string> slurm_conf);
+  explicit PresentDay(const std::optional<std::string>& slurm_conf);
   // Unknown for what this host cannot tell of a submission made elsewhere, and after a failure.
   Answer ask(const std::string& user, Question question, std::string_view key);
 

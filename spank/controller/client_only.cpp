@@ -122,7 +122,8 @@ std::optional<std::string_view> why_never_told(const Fact& fact,
                                                const std::vector<std::string_view>& rewritten) {
   if (fact.kind == Fact::Kind::row) return reason_in(facts_never_told, fact.row->name);
   if (fact.kind == Fact::Kind::given && among(rewritten, fact.key)) {
-    return "and the controller sees that option only after the policy has rewritten it";
+    return "and the controller sees that option only after the policy has rewritten it; "
+           "the name without dashes holds here";
   }
   if (fact.key.starts_with("site-")) return std::nullopt;
   if (fact.key == "gpus-per-node" || has_fidelity(fact, Fidelity::effect)) {
@@ -163,9 +164,7 @@ std::optional<std::string> why_partly_judged(const Policy& policy, const Rule& r
 bool waives_controller_checks(const Policy& policy, const Rule& rule) {
   if (rule.kind != Rule::Kind::exemption || !why_client_only(policy, rule)) return false;
   return std::ranges::any_of(policy.rules, [&](const Rule& check) {
-    const bool guarded =
-        rule.exempts.empty() || std::ranges::find(rule.exempts, check.name) != rule.exempts.end();
-    return guarded && check.kind == Rule::Kind::check && !why_client_only(policy, check);
+    return lifts(rule, check) && check.kind == Rule::Kind::check && !why_client_only(policy, check);
   });
 }
 

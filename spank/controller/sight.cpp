@@ -75,11 +75,8 @@ Sight::Sight(const Policy& policy)
 }
 
 bool Sight::runs(const Rule& rule) const {
-  // A site option's `match` is judged as a rule too, and is none of the policy's.
-  const std::less<const Rule*> before;
-  const Rule* first = policy_.rules.data();
-  if (before(&rule, first) || !before(&rule, first + runs_.size())) return true;
-  return runs_[static_cast<std::size_t>(&rule - first)];
+  const auto index = index_of(policy_, rule);
+  return !index || runs_[*index];
 }
 
 bool Sight::knows(const Fact& fact, const Doubts& doubts) const {

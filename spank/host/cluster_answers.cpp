@@ -155,7 +155,7 @@ Answer member_of_json(const char* text, std::string_view key) {
 }
 
 Answer ask_submit_node(ControllerRecords& records, Question question, std::string_view key) {
-  const Answer host = short_host_name();
+  Answer host = short_host_name();
   if (!std::holds_alternative<Value>(host)) return host;
   const node_info_t* node = records.node_of_host(to_text(std::get<Value>(host)));
   if (node == nullptr) return Absent{};

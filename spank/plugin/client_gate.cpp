@@ -28,8 +28,8 @@ bool has_rewrites(const Policy& policy) {
 }  // namespace
 
 ClientGate::ClientGate(Command command, std::span<char*> words) noexcept
-    : command_(command),
-      words_(words),
+    : words_(words),
+      command_(command),
       inside_job_step_(command == Command::srun && std::getenv("SLURM_JOB_ID") != nullptr),
       cursor_(command, words) {}
 

@@ -43,8 +43,8 @@ class ClientGate {
   [[nodiscard]] bool is_step() const;
   [[nodiscard]] bool is_off() const { return policy_.settings.mode == Mode::off; }
 
-  Command command_;
   std::span<char*> words_;
+  Command command_;
   bool inside_job_step_;
   PluginArguments arguments_;
   Policy policy_;
@@ -53,10 +53,10 @@ class ClientGate {
 
   std::optional<SubmissionReader> reader_;
   std::optional<Reading> reading_;
-  bool settled_ = false;
   std::optional<Judgement> judgement_;
   std::optional<OptionEdits> edits_;
   ParseHook hook_;
+  bool settled_ = false;
   bool hooked_ = false;
 
   bool check_only_ = false;

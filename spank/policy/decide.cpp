@@ -36,6 +36,7 @@ std::vector<Rule> checks_of_site_options(const Policy& policy) {
 void run_checks(Docket& docket, Inquiry& inquiry) {
   const std::vector<Component>& components = docket.decision.components;
   std::vector<std::vector<Choice>> choices;
+  choices.reserve(components.size());
   for (const Component& component : components) choices.push_back(choices_at_each_end(component));
   const std::vector<Rule> of_options = checks_of_site_options(inquiry.policy);
   for (const auto* rules : {&of_options, &inquiry.policy.rules}) {

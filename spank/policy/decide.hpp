@@ -10,7 +10,6 @@
 
 #include "parser/submission.hpp"
 #include "spank/policy/policy.hpp"
-#include "spank/policy/rewritable.hpp"
 #include "spank/policy/site.hpp"
 
 namespace spolicy {

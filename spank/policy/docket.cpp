@@ -17,12 +17,9 @@ Docket::Docket(const Policy& policy) : policy_(policy) {
 }
 
 void Docket::reach(const Rule& rule, Outcome outcome) {
-  // A site option's `match` is judged as a rule, but is none of the policy's.
-  const std::less<const Rule*> before;
-  const Rule* first = policy_.rules.data();
-  if (before(&rule, first) || !before(&rule, first + policy_.rules.size())) return;
-  Outcome& so_far = decision.outcomes[static_cast<std::size_t>(&rule - first)];
-  so_far = std::max(so_far, outcome);
+  if (const auto index = index_of(policy_, rule)) {
+    decision.outcomes[*index] = std::max(decision.outcomes[*index], outcome);
+  }
 }
 
 void Docket::give_up(const Rule& rule, const Gap& gap) {

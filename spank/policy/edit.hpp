@@ -9,7 +9,6 @@
 
 #include "parser/option_table.hpp"
 #include "parser/submission.hpp"
-#include "spank/policy/rewritable.hpp"
 #include "spank/policy/rule.hpp"
 
 namespace spolicy {

@@ -16,8 +16,8 @@ inline constexpr auto rule = std::to_array<std::string_view>(
     {"name", "when", "unless", "require", "limit", "forbid", "lint", "unset", "set", "default",
      "cap", "add", "exempt", "level", "message", "hint"});
 inline constexpr auto matcher =
-    std::to_array<std::string_view>({"min", "max", "glob", "regex", "file"});
-inline constexpr auto test =
-    std::to_array<std::string_view>({"run", "script", "facts", "rejected_by", "warned_by", "gets"});
+    std::to_array<std::string_view>({"min", "max", "above", "below", "glob", "regex", "file"});
+inline constexpr auto test = std::to_array<std::string_view>(
+    {"run", "script", "update", "facts", "rejected_by", "warned_by", "gets"});
 
 }  // namespace spolicy::keys

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "parser/read.hpp"
 #include "spank/policy/fill.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/match.hpp"
@@ -64,11 +65,19 @@ bool has_effect_on(const Job& job, const Component& component, const Edit& edit)
 // Adding a partition to a job that names none adds it to the default, not in its place.
 GapPtr spell_out_default_partition(Job& job, const Rule& rule, Draft& draft) {
   const auto fact = find_fact(job.inquiry.policy, "partition");
-  if (!fact || draft.component.text("partition").value_or("") != "") return nullptr;
+  if (!fact || !draft.component.text("partition").value_or("").empty()) return nullptr;
   const auto [name, gap] = job.read(*fact);
   if (name && !gap)
     apply_change(draft.component, {"partition", Change::set, to_text(*name)}, rule.name);
   return gap;
+}
+
+// As "--nodes=1" does with "--nodelist=a[1-3]" in Slurm 22.05.
+bool would_conflict(const Job& job, const Component& component,
+                    const std::vector<OptionChange>& changes) {
+  Component changed{component.options};
+  for (const OptionChange& change : changes) apply_change(changed, change, {});
+  return find_new_conflict(job.inquiry.submission, component, changed).has_value();
 }
 
 GapPtr draft_edit(Job& job, const Rule& rule, const Edit& edit, Draft& draft) {
@@ -83,7 +92,10 @@ GapPtr draft_edit(Job& job, const Rule& rule, const Edit& edit, Draft& draft) {
     draft.impossible = word_inexpressible(job, operand->value_or(""));
     return nullptr;
   }
-  for (const OptionChange& change : std::get<std::vector<OptionChange>>(result)) {
+  const auto& changes = std::get<std::vector<OptionChange>>(result);
+  if (edit.verb == Edit::Verb::fill && would_conflict(job, draft.component, changes))
+    return nullptr;
+  for (const OptionChange& change : changes) {
     apply_change(draft.component, change, rule.name);
     draft.steps.push_back({&rule, edit.verb, *operand, change});
   }

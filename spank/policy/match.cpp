@@ -61,14 +61,17 @@ Truth is_a_choice(Job& job, const Entry& entry, const Value& value, Use use) {
   });
 }
 
-Verdict breach_of(Job& job, const Bound& bound, Mismatch::Kind kind, const Value& value, Use use) {
+Verdict breach_of(Job& job, const Matcher& matcher, Mismatch::Kind kind, const Value& value,
+                  Use use) {
+  const bool lower = kind == Mismatch::Kind::below;
+  const Bound& bound = lower ? *matcher.min : *matcher.max;
   const auto* fact = std::get_if<Fact>(&bound);
   FactReading limit = fact != nullptr ? job.read(*fact) : FactReading{std::get<Value>(bound)};
   if (limit.gap || (!limit.value && use != Use::condition)) return {std::nullopt, limit.gap};
-  if (limit.value) {
-    const bool within =
-        kind == Mismatch::Kind::below ? value >= *limit.value : value <= *limit.value;
-    if (within) return {};
+  if (value == limit.value) {
+    if (!(lower ? matcher.min_excluded : matcher.max_excluded)) return {};
+  } else if (limit.value && (lower ? value > *limit.value : value < *limit.value)) {
+    return {};
   }
   return {Mismatch{kind, value, limit.value}};
 }
@@ -76,9 +79,9 @@ Verdict breach_of(Job& job, const Bound& bound, Mismatch::Kind kind, const Value
 Verdict element_mismatch(Job& job, const Entry& entry, const Value& value, Use use) {
   const Matcher& matcher = entry.matcher;
   Verdict verdict;
-  if (matcher.min) verdict = breach_of(job, *matcher.min, Mismatch::Kind::below, value, use);
+  if (matcher.min) verdict = breach_of(job, matcher, Mismatch::Kind::below, value, use);
   if (matcher.max && !verdict.value && !verdict.gap) {
-    verdict = breach_of(job, *matcher.max, Mismatch::Kind::above, value, use);
+    verdict = breach_of(job, matcher, Mismatch::Kind::above, value, use);
   }
   if (verdict.value || verdict.gap || !matcher.has_choices()) return verdict;
   const Truth chosen = is_a_choice(job, entry, value, use);

@@ -20,6 +20,8 @@ using Bound = std::variant<Value, Fact>;
 // Either `present` alone, or bounds (which all must hold) and choices (of which one must).
 struct Matcher {
   std::optional<bool> present;
+  bool min_excluded = false;  // Written as `above`.
+  bool max_excluded = false;  // Written as `below`.
   std::optional<Bound> min;
   std::optional<Bound> max;
   std::vector<Value> values;

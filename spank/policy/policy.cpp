@@ -4,6 +4,13 @@
 
 namespace spolicy {
 
+std::optional<std::size_t> index_of(const Policy& policy, const Rule& rule) {
+  const std::less<> before;
+  const Rule* first = policy.rules.data();
+  if (before(&rule, first) || !before(&rule, first + policy.rules.size())) return std::nullopt;
+  return static_cast<std::size_t>(&rule - first);
+}
+
 const SiteOption* find_site_option(const Policy& policy, std::string_view option) {
   constexpr std::string_view prefix = "site-";
   if (!option.starts_with(prefix)) return nullptr;

@@ -43,6 +43,7 @@ struct SiteOption {
 struct TestCase {
   std::string run;
   std::optional<std::string> script;
+  std::optional<std::string> update;  // What `scontrol update` then changes, as options.
   FactValues facts;
   std::vector<std::string> rejected_by;
   std::optional<std::vector<std::string>> warned_by;
@@ -62,6 +63,9 @@ struct Policy {
   // The list files and the Lua file. Each is read when a rule first needs it, and then kept.
   std::vector<std::shared_ptr<const SideFile>> side_files;
 };
+
+// None for a site option's `match`, which is judged as a rule but is none of the policy's.
+std::optional<std::size_t> index_of(const Policy& policy, const Rule& rule);
 
 std::optional<Fact> find_fact(const Policy& policy, std::string_view name);
 // Every name that find_fact knows, but for the members of families.

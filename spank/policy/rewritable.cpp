@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "parser/option_table.hpp"
 #include "parser/text.hpp"
 
 namespace spolicy {
@@ -23,13 +22,10 @@ constexpr std::array unrewritable = {
 
 }  // namespace
 
-std::optional<std::string_view> why_not_rewritable(std::string_view option, Change change) {
+std::optional<std::string_view> why_not_rewritable(std::string_view option) {
   for (const Unrewritable& row : unrewritable) {
     const auto names = split(row.options, ' ');
     if (std::find(names.begin(), names.end(), option) != names.end()) return row.reason;
-  }
-  if (change == Change::unset && !option.starts_with("site-") && find_option(option) == nullptr) {
-    return "SPANK cannot take back another plugin's option";
   }
   return std::nullopt;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "parser/read.hpp"
 #include "spank/policy/lane.hpp"
 #include "spank/policy/wording/problem.hpp"
 
@@ -136,6 +137,22 @@ void merge_lanes(Docket& docket, std::size_t index, const std::vector<Lane>& lan
   }
 }
 
+// Slurm's own message would blame the user for an option that the user never typed.
+void refuse_new_conflict(Docket& docket, const Submission& submission, std::size_t index) {
+  const Component& typed = submission.components[index];
+  const auto conflict = find_new_conflict(submission, typed, docket.decision.components[index]);
+  if (!conflict) return;
+  Component replayed = typed;
+  for (const Rewrite& rewrite : docket.decision.rewrites) {
+    if (rewrite.component != index || !rewrite.applied) continue;
+    const OptionChange change{rewrite.option, rewrite.change, rewrite.value};
+    apply_change(replayed, change, rewrite.rule);
+    if (find_new_conflict(submission, typed, replayed) != conflict) continue;
+    const Problem problem = word_conflict(change, *conflict);
+    return docket.add_finding({rewrite.rule, Level::reject, index, problem.message, problem.hint});
+  }
+}
+
 }  // namespace
 
 void rewrite_component(Docket& docket, Inquiry& inquiry, std::size_t index) {
@@ -152,6 +169,7 @@ void rewrite_component(Docket& docket, Inquiry& inquiry, std::size_t index) {
     run_in_lanes(docket, inquiry, index, rule, lanes);
   }
   merge_lanes(docket, index, lanes);
+  if (!docket.decision.rewrites.empty()) refuse_new_conflict(docket, inquiry.submission, index);
 }
 
 }  // namespace spolicy

@@ -16,7 +16,8 @@ std::string_view to_text(Level level) {
 bool lifts(const Rule& exemption, const Rule& rule) {
   const auto& names = exemption.exempts;
   if (names.empty()) return rule.kind == Rule::Kind::check;
-  return std::find(names.begin(), names.end(), rule.name) != names.end();
+  return std::any_of(names.begin(), names.end(),
+                     [&rule](const std::string& name) { return name == rule.name || name == "*"; });
 }
 
 std::vector<const Clause*> clauses_of(const Rule& rule) {

@@ -41,6 +41,8 @@ struct Clause {
   std::optional<LuaExpression> lua;
 };
 
+enum class Change : std::uint8_t { set, unset };
+
 // One change that a rewrite makes.
 struct Edit {
   // In the order that they run within a rule.
@@ -70,7 +72,7 @@ struct Rule {
 
   std::vector<Edit> edits;
 
-  std::vector<std::string> exempts;  // Empty: every check.
+  std::vector<std::string> exempts;  // Empty: every check. "*" is every rule.
   bool broken = false;               // An exemption with an error in it.
 
   std::optional<Template> message;

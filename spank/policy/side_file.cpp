@@ -6,9 +6,19 @@
 #include <utility>
 
 #include "parser/text.hpp"
+#include "spank/policy/printable.hpp"
 
 namespace spolicy {
 namespace {
+
+// A name that is pasted from a web page may come with non-breaking spaces.
+std::string_view trim_list_entry(std::string_view entry) {
+  constexpr std::string_view space = "\u00A0";
+  entry = trim(entry);
+  while (entry.starts_with(space)) entry = trim(entry.substr(space.size()));
+  while (entry.ends_with(space)) entry = trim(entry.substr(0, entry.size() - space.size()));
+  return entry;
+}
 
 // Takes the next line off `text`, without its comment and the blanks around it. A `#` inside a
 // word is part of it.
@@ -21,7 +31,7 @@ std::string_view take_list_line(std::string_view& text) {
   }
   const std::string_view line = text.substr(0, comment.value_or(end));
   text.remove_prefix(std::min(end + 1, text.size()));
-  return trim(line);
+  return trim_list_entry(line);
 }
 
 bool before_ignoring_case(std::string_view left, std::string_view right) {
@@ -50,6 +60,14 @@ std::string_view SideFile::text() const {
   std::string_view whole = std::get<std::string>(*content_);
   if (whole.starts_with(byte_order_mark)) whole.remove_prefix(byte_order_mark.size());
   return whole;
+}
+
+std::optional<std::string> SideFile::unprintable_line() const {
+  for (std::string_view rest = text(); !rest.empty();) {
+    const std::string_view line = take_list_line(rest);
+    if (std::string shown = printable(line); shown != line) return shown;
+  }
+  return std::nullopt;
 }
 
 bool SideFile::has_line(std::string_view wanted, bool ignore_case) const {

@@ -28,6 +28,8 @@ class SideFile {
   // These throw RuleFault if the file cannot be read.
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] bool has_line(std::string_view wanted, bool ignore_case) const;
+  // The first entry that is not UTF-8 or holds a control character, as it can be shown.
+  [[nodiscard]] std::optional<std::string> unprintable_line() const;
 
  private:
   std::string path_;

@@ -7,6 +7,7 @@
 
 #include "parser/text.hpp"
 #include "spank/policy/match.hpp"
+#include "spank/policy/rivals.hpp"
 #include "spank/policy/shell_words.hpp"
 #include "spank/policy/stated_site.hpp"
 #include "spank/policy/wording/phrase.hpp"
@@ -97,29 +98,61 @@ void compare_facts(Inquiry& inquiry, const Decision& decision, const TestCase& t
   }
 }
 
-}  // namespace
-
-TestResult run_test(const Policy& policy, const TestCase& test, Release release) {
-  const auto failed = [&test](std::string message) {
-    return TestResult{{{test.where, std::move(message)}}};
-  };
-  const auto prepared = invocation_of(policy, test.run, release);
-  if (const auto* failure = std::get_if<Failure>(&prepared)) return failed(failure->reason);
-  const auto& invocation = std::get<Invocation>(prepared);
-  const Reading reading = read_submission(invocation, [&test](const ScriptRequest&) -> ScriptText {
+// A step has no components, and so meets no rule.
+std::variant<Submission, Failure> submission_of(const Invocation& invocation,
+                                                const TestCase& test) {
+  Reading reading = read_submission(invocation, [&test](const ScriptRequest&) -> ScriptText {
     return test.script.value_or("#!/bin/sh\ntrue\n");
   });
   if (const auto* refusal = std::get_if<Refusal>(&reading)) {
-    return failed("Slurm itself refuses this line: " + refusal->reason);
+    return Failure{"Slurm itself refuses this line: " + refusal->reason};
   }
-  if (const auto* too_hard = std::get_if<TooHard>(&reading)) return failed(too_hard->reason);
+  if (const auto* too_hard = std::get_if<TooHard>(&reading)) return Failure{too_hard->reason};
+  auto* job = std::get_if<Submission>(&reading);
+  return job != nullptr ? std::move(*job) : Submission{};
+}
 
-  // A step has no components, and so meets no rule.
-  const Submission step;
-  const auto* job = std::get_if<Submission>(&reading);
-  const Submission& submission = job != nullptr ? *job : step;
+// The job with the options of the test's `update` laid over each component.
+std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& test,
+                                          Submission job) {
+  const auto prepared = invocation_of(policy, "sbatch " + *test.update, job.release);
+  if (const auto* failure = std::get_if<Failure>(&prepared)) return *failure;
+  const auto read = submission_of(std::get<Invocation>(prepared), {});
+  if (const auto* failure = std::get_if<Failure>(&read)) return *failure;
+  const auto& update = std::get<Submission>(read);
+  if (update.components.size() != 1 || update.first_operand) {
+    return Failure{"update takes options of sbatch, such as --partition=long"};
+  }
+  for (Component& component : job.components) {
+    for (const Given& given : update.components.front().options) {
+      for (const auto& rival : rivals_dropped(component, given.name))
+        apply_change(component, rival, {});
+      component.set({given.name, given.text, {.kind = Origin::Kind::job_description}});
+    }
+  }
+  return job;
+}
+
+}  // namespace
+
+TestResult run_test(const Policy& policy, const TestCase& test, Release release) {
+  const auto failed = [&test](const Failure& failure) {
+    return TestResult{{{test.where, failure.reason}}};
+  };
+  const auto prepared = invocation_of(policy, test.run, release);
+  if (const auto* failure = std::get_if<Failure>(&prepared)) return failed(*failure);
+  const auto& invocation = std::get<Invocation>(prepared);
+  const auto submitted = submission_of(invocation, test);
+  if (const auto* failure = std::get_if<Failure>(&submitted)) return failed(*failure);
+  const auto& job = std::get<Submission>(submitted);
+  const auto judged = test.update ? updated(policy, test, job) : submitted;
+  if (const auto* failure = std::get_if<Failure>(&judged)) return failed(*failure);
+  const auto& submission = std::get<Submission>(judged);
+
   StatedSite site(facts_of_test(test, invocation.environment));
-  const Gate gate{.runs = rules_under_test(policy, test), .mode = Mode::enforce};
+  const Gate gate{.runs = rules_under_test(policy, test),
+                  .before = test.update ? &job : nullptr,
+                  .mode = Mode::enforce};
   const Decision decision = decide(policy, submission, site, gate);
 
   TestResult result{.outcomes = decision.outcomes};

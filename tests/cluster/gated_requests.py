@@ -104,14 +104,16 @@ _PRESENT = """
     --gpus-per-task --gpus-per-socket --cpus-per-gpu --nodelist --exclude --oversubscribe --mincpus
     --constraint --licenses --comment --job-name --nice --time-min --contiguous --mail-type
     --mail-user --begin --hold --array --requeue --no-requeue --output interactive
-""".split()
+"""
 
 
 def _probes() -> str:
     tests = [f"forbid.{fact} = {{ min = {n} }}" for fact, each in _BOUNDS.items() for n in each]
     tests += [f"require.{fact} = {{ min = {each[-1]} }}" for fact, each in _BOUNDS.items()]
     tests += [f'forbid.{fact} = "{text}"' for fact, each in _VALUES.items() for text in each]
-    tests += [f"{verb}.{fact} = true" for fact in _PRESENT for verb in ("forbid", "require")]
+    tests += [
+        f"{verb}.{fact} = true" for fact in _PRESENT.split() for verb in ("forbid", "require")
+    ]
     names = ("-".join(re.findall(r"[a-z0-9_]+", test.replace("--", "typed-"))) for test in tests)
     return "".join(
         f'[[rule]]\nname = "{name}"\n{test}\n' for name, test in zip(names, tests, strict=True)

@@ -117,7 +117,6 @@ def test_rules_hold_on_the_defaults_that_slurm_gives(
         (STUDENT, "-p gpu -q high", "QOS=normal", False),
         (STUDENT, "-p gpu -q high", "QOS=", False),
         (PHYSICIST, "-p gpu -q high -A teaching", "QOS=", False),
-        (STUDENT, "-p gpu -q high -A physics", "QOS=", True),
         (STUDENT, "", "Partition=gpu", False),
         (STUDENT, "", "Partition=gpu QOS=high", True),
         (PHYSICIST, "-p long", "Account=teaching", False),
@@ -130,3 +129,10 @@ def test_an_update_keeps_to_the_rules_on_account_and_qos(
     job_id = gated.admin.run(f"sbatch -H {options} --wrap true", user=user).job_id
     result = gated.admin.run(f"scontrol update JobId={job_id} {change}", user=user)
     assert (result.returncode == 0, "denied" in result.stderr) == (works, not works), result
+
+
+def test_going_back_to_a_default_qos_that_passes_is_left_to_slurm(gated: Cluster) -> None:
+    """22.05 takes an empty QOS for the default, and 24.11 refuses it."""
+    job_id = gated.admin.run("sbatch -H -p gpu -q high -A physics --wrap true", user=STUDENT).job_id
+    result = gated.admin.run(f"scontrol update JobId={job_id} QOS=", user=STUDENT)
+    assert result.returncode == 0 or result.stderr.startswith("Invalid qos"), result

@@ -149,4 +149,6 @@ def test_both_gates_agree_under_all_the_recipes_together(gated: Cluster, full: b
 def test_both_gates_agree_under_each_recipe(gated: Cluster, recipe: Path) -> None:
     lines = generate(random.Random(recipe.name), 100)
     files = recipes(recipe)
-    assert compare(gated, files, with_projects(lines) if "[option." in files[recipe.name] else lines)
+    assert compare(
+        gated, files, with_projects(lines) if "[option." in files[recipe.name] else lines
+    )

@@ -43,8 +43,9 @@ Target chosen_target() {
   const std::map<std::string_view, Target> targets{
       {"words", words},   {"directives", directives},   {"values", values},
       {"policy", policy}, {"constraints", constraints}, {"audit", audit}};
-  const char* name = std::getenv("FUZZ_TARGET");
-  expect(name != nullptr && targets.contains(name), "FUZZ_TARGET names a target");
+  const char* variable = std::getenv("FUZZ_TARGET");
+  const std::string_view name = variable != nullptr ? variable : "";
+  expect(targets.contains(name), "FUZZ_TARGET names a target");
   return targets.at(name);
 }
 

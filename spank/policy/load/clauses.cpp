@@ -53,7 +53,22 @@ bool bounds_cross(const Matcher& matcher) {
   if (!matcher.min || !matcher.max) return false;
   const auto* least = std::get_if<Value>(&*matcher.min);
   const auto* most = std::get_if<Value>(&*matcher.max);
-  return least != nullptr && most != nullptr && *least > *most;
+  if (least == nullptr || most == nullptr) return false;
+  return matcher.min_excluded || matcher.max_excluded ? *least >= *most : *least > *most;
+}
+
+void load_bounds(Loader& loader, const Fact& fact, const toml::table& table, Matcher& matcher) {
+  matcher.min_excluded = table.contains("above");
+  matcher.max_excluded = table.contains("below");
+  matcher.min = load_bound(loader, fact, table.get(matcher.min_excluded ? "above" : "min"));
+  matcher.max = load_bound(loader, fact, table.get(matcher.max_excluded ? "below" : "max"));
+  if ((matcher.min_excluded && table.contains("min")) ||
+      (matcher.max_excluded && table.contains("max"))) {
+    loader.error(table.source(), "this gives one bound twice",
+                 "Use min or above, and max or below.");
+  } else if (bounds_cross(matcher)) {
+    loader.error(table.source(), "no value is within these bounds");
+  }
 }
 
 void load_patterns(Loader& loader, const Fact& fact, const toml::table& table, Matcher& matcher) {
@@ -78,9 +93,7 @@ Matcher load_matcher_table(Loader& loader, const Fact& fact, const toml::table& 
   Matcher matcher;
   loader.check_keys(table, keys::matcher);
   if (table.empty()) loader.error(table.source(), "an empty table matches nothing");
-  matcher.min = load_bound(loader, fact, table.get("min"));
-  matcher.max = load_bound(loader, fact, table.get("max"));
-  if (bounds_cross(matcher)) loader.error(table.source(), "min is above max");
+  load_bounds(loader, fact, table, matcher);
   load_patterns(loader, fact, table, matcher);
   if (matcher.has_choices() && fact.type != Type::text && fact.type != Type::list &&
       fact.type != Type::count) {

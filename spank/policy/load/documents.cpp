@@ -150,10 +150,13 @@ void check_references(Loader& loader, RuleNames names) {
   for (Rule& rule : loader.policy.rules) {
     if (rule.exempts.empty()) continue;
     loader.rule = rule.name;
-    if (check_rule_names(loader, rule.exempts, names, rule.where)) continue;
+    List named = rule.exempts;
+    std::erase(named, "*");
+    if (check_rule_names(loader, named, names, loader.exempt_places[rule.name])) continue;
     // The misspelt name is most likely the nearest one.
     for (auto& name : rule.exempts) {
-      if (names.contains(name) || loader.policy.errors.size() >= most_suggestions) continue;
+      if (name == "*" || names.contains(name) || loader.policy.errors.size() >= most_suggestions)
+        continue;
       name = nearest(name, List(names.begin(), names.end())).value_or(name);
     }
     rule.broken = true;

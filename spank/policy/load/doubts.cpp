@@ -5,6 +5,7 @@
 
 #include "spank/policy/edit.hpp"
 #include "spank/policy/load.hpp"
+#include "spank/policy/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -53,10 +54,25 @@ bool is_always_given(const Policy& policy, const std::string& option) {
   });
 }
 
+void doubt_list(const SideFile& file, std::vector<Diagnostic>& found) try {
+  constexpr std::size_t longest_shown = 80;
+  if (const auto line = file.unprintable_line()) {
+    found.push_back({file.named_at(),
+                     fmt::format("{} lists \"{}\", which is not plain UTF-8 text", file.path(),
+                                 shortened(*line, longest_shown)),
+                     "Save it as UTF-8, with one entry on each line."});
+  }
+} catch (const RuleFault&) {
+  // deferred_errors reports a file that cannot be read.
+}
+
 }  // namespace
 
 std::vector<Diagnostic> doubts(const Policy& policy, Release release) {
   std::vector<Diagnostic> found = policy.doubtful_values;
+  for (const auto& file : policy.side_files) {
+    if (file != policy.settings.lua) doubt_list(*file, found);
+  }
   const bool has_account = is_always_given(policy, "account");
   const bool has_qos = is_always_given(policy, "qos");
   for (const Rule& rule : policy.rules) {

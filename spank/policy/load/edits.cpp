@@ -5,6 +5,7 @@
 
 #include "spank/policy/edit.hpp"
 #include "spank/policy/load/loader.hpp"
+#include "spank/policy/rewritable.hpp"
 
 namespace spolicy {
 namespace {
@@ -21,8 +22,7 @@ std::optional<std::string> why_not_editable(const Loader& loader, Edit::Verb ver
   if (!exists_in_release(*option, loader.release)) {
     return fmt::format("Slurm {} has no such option", to_text(loader.release));
   }
-  const auto reason =
-      why_not_rewritable(name, verb == Edit::Verb::unset ? Change::unset : Change::set);
+  const auto reason = why_not_rewritable(name);
   return reason ? std::optional(std::string(*reason)) : std::nullopt;
 }
 

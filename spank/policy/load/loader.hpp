@@ -3,6 +3,7 @@
 
 #include <toml++/toml.h>
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -25,7 +26,8 @@ struct Loader {
   const FileReader& read;
   WithTests with_tests;
   std::shared_ptr<const PolicyFile> file;
-  std::string rule;  // The name of the rule in hand.
+  std::string rule;                               // The name of the rule in hand.
+  std::map<std::string, Location> exempt_places;  // By the exemption's name.
 
   [[nodiscard]] Location at(const toml::source_region& region) const;
   void error(const toml::source_region& region, std::string message, std::string hint = {});

@@ -81,6 +81,7 @@ void load_exempt(Loader& loader, const toml::node& node, Rule& rule) {
     rule.kind = Rule::Kind::check;
   }
   rule.exempts = std::move(names).value_or(List{});
+  loader.exempt_places[rule.name] = loader.at(node.source());
 }
 
 void load_level(Loader& loader, const toml::node& node, Rule& rule) {

@@ -147,6 +147,7 @@ void load_test(Loader& loader, const toml::table& table) {
     test.where = loader.at(node->source());
   }
   if (const auto* node = table.get("script")) test.script = loader.text(*node, "script");
+  if (const auto* node = table.get("update")) test.update = loader.text(*node, "update");
   if (const auto* node = table.get("rejected_by")) {
     test.rejected_by = loader.texts(*node, "rejected_by").value_or(List{});
   }

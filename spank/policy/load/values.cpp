@@ -46,7 +46,7 @@ void doubt_units(Loader& loader, const Value& value, const toml::node& node) {
   const bool has_unit = written && written->find_first_not_of("0123456789") != std::string::npos;
   if (size != nullptr && !has_unit && !size->unlimited && size->count < least_likely_size) {
     loader.doubt(node.source(), fmt::format("{0} is {0} MiB", size->count),
-                 fmt::format("Write \"{0}G\", or \"{0}M\" if you mean it.", size->count));
+                 fmt::format(R"(Write "{0}G", or "{0}M" if you mean it.)", size->count));
   }
 }
 
@@ -72,6 +72,11 @@ std::optional<Value> load_value(Loader& loader, const Fact& fact, const toml::no
                  fmt::format("{} takes {}", fact.name, wanted.at(static_cast<std::size_t>(type))));
   } else if (fact.name == "host" && !count_hosts(to_text(*value))) {
     loader.error(node.source(), "this is not a host list", "Write one as \"login[01-04],vis1\".");
+  } else if (fact.name == "command") {
+    loader.one_of(node, "command",
+                  std::to_array<std::string_view>({"sbatch", "salloc", "srun", "update"}));
+  } else if (fact.name == "changed" && !find_fact(loader.policy, to_text(*value))) {
+    report_unknown_fact(loader, node, to_text(*value));
   } else {
     doubt_units(loader, *value, node);
   }

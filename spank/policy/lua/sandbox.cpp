@@ -129,6 +129,18 @@ bool tripped_over_absent_fact(const LuaRun& run, const Diagnostic& error) {
          error.message.find("(global '") == std::string::npos;
 }
 
+// Lua would take a misspelt name for nil, and the rule would pass without a word.
+void check_defined(LuaRun& run, const std::string& name) {
+  compile_chunk(run, "return " + name, "=lua");
+  if (const int status = call_chunk(run); status != LUA_OK)
+    throw RuleFault(lua_failure(run, status));
+  if (lua_library().lua_type(run.state, -1) != LUA_TNIL) return;
+  throw RuleFault({.message = fmt::format("Lua has no name \"{}\"", name),
+                   .hint = find_fact(run.policy, name)
+                               ? fmt::format("Write job.{}.", name)
+                               : "Define it in site.lua, or put text in quotes."});
+}
+
 // The next expression starts afresh, whatever this one left behind.
 Diagnostic after_lua_fault(LuaRun& run, Diagnostic fault, const LuaExpression& expression) {
   close_state(run);
@@ -160,6 +172,9 @@ FactReading LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
 std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {
   try {
     compile_expression(*run_, expression);
+    for (const auto& name : scan_lua(run_->policy, expression.source).globals) {
+      check_defined(*run_, name);
+    }
     return std::nullopt;
   } catch (const RuleFault& fault) {
     return after_lua_fault(*run_, fault.diagnostic, expression);

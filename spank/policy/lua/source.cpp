@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "parser/cursor.hpp"
+
 namespace spolicy {
 namespace {
 
@@ -50,6 +52,14 @@ std::optional<std::string_view> quoted_index(std::string_view text) {
   return text.substr(2, length - 2);
 }
 
+std::optional<std::string_view> global_named(std::string_view token) {
+  const std::string_view name = token.substr(0, name_length(token));
+  const bool is_number = Cursor{name}.at_one_of(decimal_digits);
+  if (name.empty() || is_number || is_keyword(name, {"and", "or", "not", "nil", "true", "false"}))
+    return std::nullopt;
+  return name;
+}
+
 }  // namespace
 
 bool is_fact_group(std::string_view name) {
@@ -59,9 +69,15 @@ bool is_fact_group(std::string_view name) {
 LuaSource scan_lua(const Policy& policy, std::string_view source) {
   constexpr std::string_view job_dot = "job.";
   LuaSource scanned;
+  bool binds_names = false;
+  bool at_member = false;
   while (!source.empty()) {
     const std::string_view token = source.substr(0, token_length(source));
     source.remove_prefix(token.size());
+    binds_names |= token == "function" || token == "{" || (token == "[" && source.starts_with('='));
+    if (const auto global = global_named(token); global && !at_member)
+      scanned.globals.emplace_back(*global);
+    if (!trim(token).empty()) at_member = token == "." || token == ":";
     if (token.starts_with(job_dot)) {
       const auto& name = scanned.names.emplace_back(token.substr(job_dot.size()));
       if (name.find('.') != std::string::npos && find_fact(policy, name)) {
@@ -73,6 +89,7 @@ LuaSource scan_lua(const Policy& policy, std::string_view source) {
     }
     scanned.runnable += token;
   }
+  if (binds_names) scanned.globals.clear();
   return scanned;
 }
 

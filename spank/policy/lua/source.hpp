@@ -15,6 +15,8 @@ struct LuaSource {
   // With job.gres.fpga turned into job["gres.fpga"]. Left alone it would index the text of
   // job.gres, and be nil without a word.
   std::string runnable;
+  // The global names that it reads. None are listed if it may bind names of its own.
+  std::vector<std::string> globals;
 };
 LuaSource scan_lua(const Policy& policy, std::string_view source);
 

@@ -24,7 +24,15 @@ std::string placeholder_for(const Job& job, const Fact& fact, std::string_view o
   if (fact.type == Type::time) return "HH:MM:SS";
   if (fact.type == Type::size) return "SIZE";
   if (fact.type == Type::count) return "N";
+  if (option == "chdir") return "DIRECTORY";
   return site_variable(option).substr(std::string_view("SITE_").size());
+}
+
+// "node" stands for a bare --exclusive, and Slurm does not take it as a value.
+bool is_given_bare(const Fact& fact, const std::optional<Value>& value) {
+  const Option* option = fact.kind == Fact::Kind::row ? nullptr : find_option(fact.key);
+  return option != nullptr && option->arity == Arity::optional &&
+         (!value || (fact.key == "exclusive" && to_text(*value) == "node"));
 }
 
 // The option that asks for `value` of this fact, as a user would type it.
@@ -32,7 +40,7 @@ std::optional<std::string> spelled(const Job& job, const Fact& fact,
                                    const std::optional<Value>& value) {
   const auto options = options_behind(fact);
   if (options.empty()) return std::nullopt;
-  if (fact.type == Type::flag) return "--" + fact.key;
+  if (fact.type == Type::flag || is_given_bare(fact, value)) return "--" + fact.key;
   const std::string text = value ? to_text(*value) : placeholder_for(job, fact, options.front());
   if (fact.name == "gpu_types") return fmt::format("--gres=gpu:{}:N", value ? text : "TYPE");
   if (fact.name == "array_throttle") return fmt::format("--array=INDEXES%{}", text);
@@ -45,6 +53,7 @@ std::optional<std::string> spelled(const Job& job, const Fact& fact,
 
 std::optional<Value> example_value(const Matcher& matcher) {
   if (!matcher.values.empty()) return matcher.values.front();
+  if (matcher.min_excluded || matcher.max_excluded) return std::nullopt;
   for (const auto* bound : {&matcher.min, &matcher.max}) {
     if (!*bound) continue;
     if (const auto* value = std::get_if<Value>(&**bound)) return *value;

@@ -69,13 +69,16 @@ std::string describe(const Entry& entry) {
   if (matcher.present) return describe_presence(entry.fact, *matcher.present);
   const bool is_date = entry.fact.type == Type::date;
   List parts;
-  if (matcher.min && matcher.max) {
+  if (matcher.min && matcher.max && !matcher.min_excluded && !matcher.max_excluded) {
     parts.push_back(
         fmt::format("from {} to {}", describe_bound(*matcher.min), describe_bound(*matcher.max)));
-  } else if (matcher.min) {
-    parts.push_back((is_date ? "on or after " : "at least ") + describe_bound(*matcher.min));
-  } else if (matcher.max) {
-    parts.push_back((is_date ? "on or before " : "at most ") + describe_bound(*matcher.max));
+  } else {
+    const char* from = is_date ? "on or after " : "at least ";
+    const char* to = is_date ? "on or before " : "at most ";
+    if (matcher.min_excluded) from = is_date ? "after " : "more than ";
+    if (matcher.max_excluded) to = is_date ? "before " : "less than ";
+    if (matcher.min) parts.push_back(from + describe_bound(*matcher.min));
+    if (matcher.max) parts.push_back(to + describe_bound(*matcher.max));
   }
   if (matcher.has_choices()) parts.push_back(describe_choices(matcher));
   return fmt::format("{} is {}", subject_of(entry.fact), join(parts, " and "));

@@ -37,6 +37,9 @@ std::string state_value(const Job& job, const Fact& fact, const Value& value) {
 
 std::string word_missing(const Fact& fact) {
   if (fact.name == "gpus" || fact.name == "gpus_per_node") return "a GPU is required";
+  if (fact.kind == Fact::Kind::row && fact.type == Type::count && !fact.key.empty()) {
+    return fmt::format("--{} must ask for {}", options_behind(fact).front(), fact.key);
+  }
   return subject_of(fact) + " is required";
 }
 
@@ -72,6 +75,12 @@ Problem word_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch) {
     return problem;
   }
   const bool above = mismatch.kind == Mismatch::Kind::above;
+  if (above ? entry.matcher.max_excluded : entry.matcher.min_excluded) {
+    const auto wanted =
+        fmt::format("{} than {}", above ? "less" : "more", shown_value(*mismatch.bound));
+    return {problem.message + ", and must be " + wanted, fix_by_changing(job, fact),
+            problem.origin};
+  }
   problem.message += above ? ", above the limit of " : ", below the minimum of ";
   problem.message += shown_value(*mismatch.bound);
   problem.hint = fix_by_bound(job, fact, *mismatch.bound, above);
@@ -125,6 +134,12 @@ Problem word_inexpressible(const Job& job, std::string_view addition) {
                       shown_value(std::string(addition)), shown_value(theirs)),
           fmt::format("Simplify --constraint, or write {} into each of its parts.", addition),
           origin_of_option(job.current, "constraint")};
+}
+
+Problem word_conflict(const OptionChange& change, std::string_view reason) {
+  return {fmt::format("for this job --{} is {}, and then {}", change.option, word_change(change),
+                      reason),
+          fmt::format("Ask for the job in a way that goes with this --{}.", change.option)};
 }
 
 Problem word_clash(const Component& typed, const OptionChange& one, const OptionChange& other) {

@@ -25,6 +25,8 @@ std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule);
 
 std::string word_changes(std::span<const OptionChange> changes);
 Problem word_inexpressible(const Job& job, std::string_view addition);
+// Slurm would refuse the job, for `reason`, once the change is made.
+Problem word_conflict(const OptionChange& change, std::string_view reason);
 // Two of the job's partitions (or QOS) give one option different values.
 Problem word_clash(const Component& typed, const OptionChange& one, const OptionChange& other);
 

@@ -64,7 +64,7 @@ Reading read_case(const json& input, Release release) {
 }  // namespace
 }  // namespace spolicy
 
-int main(int count, char** words) {
+int main(int count, char** words) try {
   using namespace spolicy;
   const std::vector<std::string> arguments(words, words + count);
   const Release release{std::stoi(arguments.at(1)), std::stoi(arguments.at(2))};
@@ -77,4 +77,7 @@ int main(int count, char** words) {
                      .dump(-1, ' ', true, json::error_handler_t::replace)
               << '\n';
   }
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -62,6 +62,5 @@ extern "C" int slurm_spank_init_post_opt(spank_t /*spank*/, int /*count*/, char*
   std::printf("verified");
   while (next(dlsym(RTLD_DEFAULT, "opt"), &name, &value, &state)) std::printf(" %s", name);
   std::printf("\n");
-  std::fflush(stdout);
-  return 0;
+  return std::fflush(stdout);
 }

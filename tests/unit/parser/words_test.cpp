@@ -25,6 +25,7 @@ std::string by_getopt(std::vector<std::string> words) {
                                            {}}};
   words.insert(words.begin(), "program");
   std::vector<char*> argv;
+  argv.reserve(words.size());
   for (std::string& word : words) argv.push_back(word.data());
   std::string seen;
   optind = opterr = 0;
@@ -39,6 +40,7 @@ std::string by_getopt(std::vector<std::string> words) {
 
 std::string by_parse_words(const std::vector<std::string>& texts) {
   std::vector<Word> words;
+  words.reserve(texts.size());
   for (const std::string& text : texts) words.push_back({text});
   const ParsedWords parsed = parse_words(words, few_spellings, {});
   std::string seen;

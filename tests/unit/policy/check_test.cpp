@@ -17,6 +17,27 @@ TEST(Matchers, CompareInTheFactsType) {
   EXPECT_FALSE(time.accepts("-t6"));
 }
 
+TEST(Matchers, AboveAndBelowLeaveTheBoundOut) {
+  Trial trial(one_rule("limit.--time = { above = 5, below = '1-0' }"));
+  EXPECT_TRUE(trial.accepts("-t6"));
+  EXPECT_TRUE(trial.accepts("-t1439"));
+  EXPECT_FALSE(trial.accepts("-t5"));
+  EXPECT_FALSE(trial.accepts("-t1-0"));
+  EXPECT_THAT(trial.printed(), testing::HasSubstr("must be less than 1-00:00:00"));
+}
+
+TEST(Matchers, AListEntryMayStandBetweenNonBreakingSpaces) {
+  Trial trial(one_rule("forbid.comment = { file = 'l' }"), {}, {{"l", "\u00A0 bob\u00A0\n"}});
+  EXPECT_FALSE(trial.accepts("--comment=bob"));
+}
+
+TEST(Matchers, AHintGivesAnOptionalValueOnlyWhereSlurmTakesIt) {
+  for (const std::string wanted : {"true", "'node'"}) {
+    Trial trial(one_rule("require.--exclusive = " + wanted));
+    EXPECT_THAT(trial.run("salloc").printed(), testing::HasSubstr("Add --exclusive.\n"));
+  }
+}
+
 TEST(Matchers, CpusPerTaskCountsInEitherSpelling) {
   Trial trial(one_rule("limit.cpus_per_task = { max = 4 }"));
   EXPECT_TRUE(trial.accepts("--tres-per-task=cpu=4"));

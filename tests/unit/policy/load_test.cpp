@@ -27,7 +27,11 @@ TEST(Loading, RefusesWhatCannotBeMeant) {
   const std::map<std::string, std::string> causes{
       {"limit.mem = { max = '1.5G' }", "takes a size"},
       {"limit.time = { max = '2h' }", "takes a time"},
-      {"limit.nodes = { min = 4, max = 2 }", "min is above max"},
+      {"limit.nodes = { min = 4, max = 2 }", "no value is within"},
+      {"limit.nodes = { above = 2, max = 2 }", "no value is within"},
+      {"limit.nodes = { above = 2, min = 1 }", "one bound twice"},
+      {"forbid.command = 'sbtach'", "Did you mean \"sbatch\""},
+      {"forbid.changed = ['partitoin']", "Did you mean \"partition\""},
       {"limit.nodes = { mx = 2 }", "Did you mean \"max\""},
       {"limit.--gpus = { max = 2 }", "Use the fact gpus"},
       {"limit.time = { max = '{nodes}' }", "cannot be compared"},
@@ -47,6 +51,7 @@ TEST(Loading, RefusesWhatCannotBeMeant) {
       {"set.--time = true", "needs a value"},
       {"set.--hold = false", "unset"},
       {"set.--wrap = 'true'", "cannot be rewritten"},
+      {"unset = ['--quiet']", "cannot be rewritten"},
       {"cap.--qos = 'a'", "not a number"},
       {"add.--time = 5", "add is for"}};
   for (const auto& [body, cause] : causes) {
@@ -56,7 +61,49 @@ TEST(Loading, RefusesWhatCannotBeMeant) {
   }
 }
 
+TEST(Loading, PointsAtTheUnknownNameInAnExemption) {
+  EXPECT_THAT(errors_in(one_rule("exempt = 'all'")), HasSubstr("p.toml:3:10: unknown rule"));
+}
+
+TEST(Loading, FindsNamesThatLuaDoesNotKnow) {
+  const auto late_errors = [](const std::string& lua) {
+    return all_of_them(
+        deferred_errors(policy_of("site.lua = 's.lua'\n" + one_rule("forbid.lua = \"" + lua + "\""),
+                                  {{"s.lua", "most = 2"}})));
+  };
+  EXPECT_THAT(late_errors("job.comment == blokced"), HasSubstr("no name \"blokced\""));
+  EXPECT_THAT(late_errors("gpus > most"), HasSubstr("Write job.gpus."));
+  EXPECT_THAT(late_errors("os.time() > 0"), HasSubstr("has no os"));
+  for (const char* sound : {"math.max(job.gpus, 1e3) > most and not ('x y'):find('z')",
+                            "({a = 1}).a == nil", "(function(x) return x end)(true)"}) {
+    EXPECT_EQ(late_errors(sound), "") << sound;
+  }
+}
+
+TEST(Loading, DoubtsAListThatIsNotUtf8) {
+  const auto doubted = [](const std::string& list) {
+    return all_of_them(
+        doubts(policy_of(one_rule("limit.user = { file = 'l' }"), {{"l", list}}), trial_release));
+  };
+  EXPECT_THAT(doubted("caf\xe9\n"), HasSubstr("not plain UTF-8"));
+  EXPECT_EQ(doubted("caf\u00e9 # caf\xe9\r\n"), "");
+}
+
+TEST(TestCases, JudgeAnUpdateByTheFactsThatItChanges) {
+  const auto failures = [](const std::string& update, const std::string& rejected_by) {
+    const Policy policy = policy_of(one_rule("when.partition = 'gpu'\nrequire.gpus = true") +
+                                    "[[test]]\nrun = 'sbatch -p gpu,cpu'\nupdate = '" + update +
+                                    "'\nrejected_by = " + rejected_by);
+    return all_of_them(run_test(policy, policy.tests.at(0), trial_release).failures);
+  };
+  EXPECT_EQ(failures("-p gpu", "['r']"), "");
+  EXPECT_EQ(failures("-J other", "[]"), "");
+  EXPECT_THAT(failures("Partition=gpu", "[]"), HasSubstr("options of sbatch"));
+}
+
 TEST(Loading, RefusesBadTables) {
+  EXPECT_THAT(errors_in("site.foreign_options = ['--image']\n" + one_rule("set.--image = 'a'")),
+              HasSubstr("another plugin"));
   EXPECT_THAT(errors_in("version = 2"), HasSubstr("only version = 1"));
   EXPECT_THAT(errors_in("[rule]\nname = 'a'"), HasSubstr("double brackets"));
   EXPECT_THAT(errors_in("[[rule]]\nmessage = 'a'"), HasSubstr("no name"));

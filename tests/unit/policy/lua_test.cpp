@@ -73,7 +73,7 @@ TEST(Lua, SiteFunctionsAreThereAndKeepNoStateBetweenJobs) {
 
 TEST(Lua, ARewritesValueIsRoundedUpAndNilLeavesTheOptionAlone) {
   Trial trial(
-      one_rule("set.--mem-per-cpu = { lua = 'job[\"--mem\"] and job[\"--mem\"] / job.cpus' }"));
+      one_rule(R"(set.--mem-per-cpu = { lua = 'job["--mem"] and job["--mem"] / job.cpus' })"));
   EXPECT_EQ(trial.run("sbatch --mem=1000 -c3").option("mem-per-cpu"), "334");
   EXPECT_EQ(trial.option("mem"), "-");
   EXPECT_EQ(trial.run("sbatch --mem=0").option("mem-per-cpu"), "0");

@@ -158,5 +158,29 @@ TEST(Rewrites, ChangeNothingTheSecondTime) {
   }));
 }
 
+TEST(Rewrites, ADefaultThatSlurmWouldRefuseIsLeftOut) {
+  Trial trial(one_rule("default.--ntasks-per-node = 2"));
+  EXPECT_TRUE(trial.accepts("--gpus=1 --ntasks-per-gpu=4"));
+  EXPECT_EQ(trial.option("ntasks-per-node"), "-");
+  EXPECT_EQ(trial.run("sbatch --gpus=1").option("ntasks-per-node"), "2");
+}
+
+TEST(Rewrites, AnyOtherThatSlurmWouldRefuseIsReportedInItsRulesName) {
+  const std::string set = one_rule("set.--ntasks-per-node = 2");
+  Trial trial(set + "[[rule]]\nname = 'later'\ndefault.--time = 5");
+  EXPECT_FALSE(trial.accepts("--gpus=1 --ntasks-per-gpu=4"));
+  EXPECT_THAT(trial.printed(), testing::HasSubstr("exclude each other [r]"));
+  Trial mended(set + "[[rule]]\nname = 'later'\nunset = ['--ntasks-per-gpu']");
+  EXPECT_TRUE(mended.accepts("--gpus=1 --ntasks-per-gpu=4"));
+}
+
+TEST(Rewrites, AStarExemptsFromThemAndFromChecks) {
+  Trial trial(one_rule("when.comment = 'free'\nexempt = '*'") +
+              "[[rule]]\nname = 'a'\ncap.--time = 5\n[[rule]]\nname = 'b'\nrequire.--qos = true");
+  EXPECT_TRUE(trial.accepts("-t9 --comment=free"));
+  EXPECT_EQ(trial.option("time"), "9");
+  EXPECT_FALSE(trial.accepts("-t9"));
+}
+
 }  // namespace
 }  // namespace spolicy
