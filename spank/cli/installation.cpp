@@ -8,6 +8,7 @@
 #include <span>
 #include <sstream>
 
+#include "parser/cursor.hpp"
 #include "parser/text.hpp"
 #include "spank/host/policy_files.hpp"
 
@@ -106,7 +107,7 @@ bool StackLine::is_ours() const { return plugin.filename().string().starts_with(
 std::optional<std::string> StackLine::argument(std::string_view name) const {
   std::optional<std::string> value;
   for (const auto& each : arguments) {
-    if (each.starts_with(std::string(name) + "=")) value = each.substr(name.size() + 1);
+    if (Cursor word{each}; word.skip(name) && word.skip("=")) value = word.rest;
   }
   return value;
 }

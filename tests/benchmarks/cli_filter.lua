@@ -6,6 +6,7 @@ end
 
 local function minutes(text)
   local days, clock = text:match("^(%d+)%-(.*)")
+  if tonumber(days or 0) > 36500 then return nil end -- Slurm 22.05 prints its sentinel for none.
   local hours, mins = (clock or text):match("^(%d+):(%d+):")
   return hours and (days or 0) * 1440 + hours * 60 + mins
 end

@@ -46,6 +46,10 @@ std::size_t quoted_length(std::string_view text) {
 // toml++ recurses once for each part of a dotted key, and bounds only the nesting of values.
 std::optional<toml::source_position> overlong_key(std::string_view text) {
   constexpr int most_dots = 16;
+  const auto has_many = [](std::string_view line) {
+    return std::ranges::count(line, '.') > most_dots;
+  };
+  if (std::ranges::none_of(split(text, '\n'), has_many)) return std::nullopt;
   int dots = 0;
   for (std::size_t at = 0; at < text.size(); at += quoted_length(text.substr(at))) {
     if (text[at] == '\n' || text[at] == '=' || text[at] == ',') dots = 0;
