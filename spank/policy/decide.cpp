@@ -24,8 +24,8 @@ void run_stage(Docket& docket, const Stage& stage) {
 std::vector<Rule> checks_of_site_options(const Policy& policy) {
   std::vector<Rule> checks;
   for (const SiteOption& option : policy.options) {
-    auto fact = find_fact(policy, "--site-" + option.name);
-    if (!option.match || !fact) continue;
+    auto fact = option.match ? find_fact(policy, "--site-" + option.name) : std::nullopt;
+    if (!fact) continue;
     checks.push_back({.name = "site-" + option.name,
                       .where = option.where,
                       .limit = Clause{{{*std::move(fact), *option.match, option.where}}}});
@@ -34,22 +34,22 @@ std::vector<Rule> checks_of_site_options(const Policy& policy) {
 }
 
 void run_checks(Docket& docket, Inquiry& inquiry) {
-  const std::vector<Component>& components = docket.decision.components;
-  std::vector<std::vector<Choice>> choices;
-  choices.reserve(components.size());
-  for (const Component& component : components) choices.push_back(choices_at_each_end(component));
   const std::vector<Rule> of_options = checks_of_site_options(inquiry.policy);
+  std::vector<const Rule*> checks;
+  checks.reserve(of_options.size() + inquiry.policy.rules.size());
   for (const auto* rules : {&of_options, &inquiry.policy.rules}) {
     for (const Rule& rule : *rules) {
       if (rule.kind != Rule::Kind::check) continue;
       if (inquiry.gate.runs && !inquiry.gate.runs(rule)) continue;
       run_lints(docket, inquiry, rule);
-      for (std::size_t index = 0; index < components.size(); ++index) {
-        for (const Choice& choice : choices[index]) {
-          Job job(inquiry, index, components[index], choice);
-          run_check(docket, job, rule);
-        }
-      }
+      checks.push_back(&rule);
+    }
+  }
+  const std::vector<Component>& components = docket.decision.components;
+  for (std::size_t index = 0; index < components.size(); ++index) {
+    for (const Choice& choice : choices_at_each_end(components[index])) {
+      Job job(inquiry, index, components[index], choice);
+      for (const Rule* rule : checks) run_check(docket, job, *rule);
     }
   }
 }

@@ -127,12 +127,20 @@ Job::Job(Inquiry& in, std::size_t number, const Component& typed, const Componen
          const Choice& chosen)
     : inquiry(in), index(number), given(typed), current(now), choice(chosen) {}
 
-FactReading Job::read(const Fact& fact) {
+const FactReading& Job::read(const Fact& fact) {
   const Gate& gate = inquiry.gate;
-  if (gate.knows && !gate.knows(fact)) return {std::nullopt, gap_of(Gap::Kind::unknown)};
+  const auto [entry, is_new] = readings_.try_emplace(fact.name);
+  FactReading& reading = entry->second;
+  if (is_new || reading.gap) {
+    if (gate.knows && !gate.knows(fact)) {
+      if (is_new) reading.gap = gap_of(Gap::Kind::unknown);
+      return reading;
+    }
+    reading.value = value_of(fact);
+    reading.gap = std::exchange(gap_, nullptr);
+  }
   if (gate.before != nullptr) inquiry.facts_seen.push_back(fact.name);
-  auto value = value_of(fact);
-  return {std::move(value), std::exchange(gap_, nullptr)};
+  return reading;
 }
 
 std::optional<Value> Job::value_of(const Fact& fact) {

@@ -1,6 +1,7 @@
 // One component, as a rule sees it.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -27,13 +28,14 @@ bool has_node_range(const Component& component);
 
 class Job {
  public:
-  // `now` is the component after the rewrites so far.
+  // `now` is the component after the rewrites so far. It must not change while facts are read.
   Job(Inquiry& in, std::size_t number, const Component& now, const Choice& chosen);
   // The same for the job as it was before an update.
   Job(Inquiry& in, std::size_t number, const Component& typed, const Component& now,
       const Choice& chosen);
 
-  FactReading read(const Fact& fact);
+  // Each fact is worked out once. Only a gap is tried again, and that replaces its reading.
+  const FactReading& read(const Fact& fact);
 
   // For the table of facts. A gap gives nothing here, and is reported by read().
   std::optional<Value> ask(Question question, std::string_view key = {});
@@ -55,7 +57,15 @@ class Job {
   std::optional<Value> noting_gap(FactReading reading);
   bool is_for_another_cluster();
 
+  // Most names differ in length, which is quicker to compare.
+  struct ShorterFirst {
+    bool operator()(const std::string& one, const std::string& other) const {
+      return one.size() != other.size() ? one.size() < other.size() : one < other;
+    }
+  };
+
   GapPtr gap_;
+  std::map<std::string, FactReading, ShorterFirst> readings_;
 };
 
 // How a policy compares one of Slurm's options.

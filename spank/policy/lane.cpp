@@ -107,8 +107,8 @@ Truth draft_rule(const Job& before, const Rule& rule, Draft& draft) {
   const auto acts = [&](const Edit& edit) { return has_effect_on(before, before.current, edit); };
   if (std::none_of(rule.edits.begin(), rule.edits.end(), acts)) return {false};
   draft = {before.current};
-  Job job(before.inquiry, before.index, draft.component, before.choice);
   for (const Edit& edit : rule.edits) {
+    Job job(before.inquiry, before.index, draft.component, before.choice);
     if (auto gap = draft_edit(job, rule, edit, draft)) return {false, std::move(gap)};
   }
   return {!draft.steps.empty() || draft.impossible.has_value()};

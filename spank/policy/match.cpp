@@ -12,7 +12,13 @@
 namespace spolicy {
 namespace {
 
-using Verdict = Known<std::optional<Mismatch>>;
+// A Mismatch without copies of the values, since most are only ever tested for.
+struct Breach {
+  Mismatch::Kind kind;
+  const Value* bound = nullptr;
+  std::size_t element = 0;
+};
+using MaybeBreach = Known<std::optional<Breach>>;
 
 bool is_comma_list(const Fact& fact) {
   return fact.kind != Fact::Kind::row &&
@@ -52,75 +58,94 @@ Truth is_a_choice(Job& job, const Entry& entry, const Value& value, Use use) {
   const auto equals = [&](const Value& choice) { return equals_choice(entry.fact, value, choice); };
   if (std::any_of(matcher.values.begin(), matcher.values.end(), equals)) return {true};
   const auto* text = std::get_if<std::string>(&value);
-  if (matches_pattern(job, entry, text != nullptr ? *text : to_text(value))) return {true};
+  if (text != nullptr ? matches_pattern(job, entry, *text)
+                      : matches_pattern(job, entry, to_text(value)))
+    return {true};
   return true_of_any(matcher.facts, [&](const Fact& fact) -> Truth {
-    auto other = job.read(fact);
+    const FactReading& other = job.read(fact);
     if (other.gap || !other.value) return {use != Use::condition, other.gap};
-    const auto choices = elements_of(fact, *std::move(other.value));
+    const auto choices = elements_of(fact, *other.value);
     return {std::any_of(choices.begin(), choices.end(), equals)};
   });
 }
 
-Verdict breach_of(Job& job, const Matcher& matcher, Mismatch::Kind kind, const Value& value,
-                  Use use) {
+MaybeBreach breach_of_bound(Job& job, const Matcher& matcher, Mismatch::Kind kind,
+                            const Value& value, Use use) {
   const bool lower = kind == Mismatch::Kind::below;
   const Bound& bound = lower ? *matcher.min : *matcher.max;
-  const auto* fact = std::get_if<Fact>(&bound);
-  FactReading limit = fact != nullptr ? job.read(*fact) : FactReading{std::get<Value>(bound)};
-  if (limit.gap || (!limit.value && use != Use::condition)) return {std::nullopt, limit.gap};
-  if (value == limit.value) {
-    if (!(lower ? matcher.min_excluded : matcher.max_excluded)) return {};
-  } else if (limit.value && (lower ? value > *limit.value : value < *limit.value)) {
-    return {};
+  const Value* limit = std::get_if<Value>(&bound);
+  if (limit == nullptr) {
+    const FactReading& other = job.read(std::get<Fact>(bound));
+    if (other.gap || (!other.value && use != Use::condition)) return {std::nullopt, other.gap};
+    if (!other.value) return {Breach{kind}};
+    limit = &*other.value;
   }
-  return {Mismatch{kind, value, limit.value}};
+  const bool excluded = lower ? matcher.min_excluded : matcher.max_excluded;
+  if (value == *limit ? !excluded : (value > *limit) == lower) return {};
+  return {Breach{kind, limit}};
 }
 
-Verdict element_mismatch(Job& job, const Entry& entry, const Value& value, Use use) {
+MaybeBreach breach_by_element(Job& job, const Entry& entry, const Value& value, Use use) {
   const Matcher& matcher = entry.matcher;
-  Verdict verdict;
-  if (matcher.min) verdict = breach_of(job, matcher, Mismatch::Kind::below, value, use);
-  if (matcher.max && !verdict.value && !verdict.gap) {
-    verdict = breach_of(job, matcher, Mismatch::Kind::above, value, use);
+  MaybeBreach found;
+  if (matcher.min) found = breach_of_bound(job, matcher, Mismatch::Kind::below, value, use);
+  if (matcher.max && !found.value && !found.gap) {
+    found = breach_of_bound(job, matcher, Mismatch::Kind::above, value, use);
   }
-  if (verdict.value || verdict.gap || !matcher.has_choices()) return verdict;
+  if (found.value || found.gap || !matcher.has_choices()) return found;
   const Truth chosen = is_a_choice(job, entry, value, use);
   if (!is_false(chosen)) return {std::nullopt, chosen.gap};
-  return {Mismatch{Mismatch::Kind::no_choice, value}};
+  return {Breach{Mismatch::Kind::no_choice}};
 }
 
-Verdict value_mismatch(Job& job, const Entry& entry, Value value, Use use) {
-  Verdict first_failure;
-  for (const Value& element : elements_of(entry.fact, std::move(value))) {
-    Verdict verdict = element_mismatch(job, entry, element, use);
-    // One bad element decides a limit, and one good element anything else.
-    if (verdict.gap || verdict.value.has_value() == (use == Use::limit)) return verdict;
-    if (!first_failure.value) first_failure = std::move(verdict);
+MaybeBreach breach_by_value(Job& job, const Entry& entry, const Value& value, Use use) {
+  if (!std::holds_alternative<List>(value) && !is_comma_list(entry.fact)) {
+    return breach_by_element(job, entry, value, use);
   }
-  if (use == Use::limit || first_failure.value) return first_failure;
-  return {Mismatch{Mismatch::Kind::absent}};
+  MaybeBreach first;
+  const std::vector<Value> elements = elements_of(entry.fact, value);
+  for (std::size_t at = 0; at < elements.size(); ++at) {
+    MaybeBreach found = breach_by_element(job, entry, elements[at], use);
+    if (found.value) found.value->element = at;
+    // One bad element decides a limit, and one good element anything else.
+    if (found.gap || found.value.has_value() == (use == Use::limit)) return found;
+    if (!first.value) first = std::move(found);
+  }
+  if (use == Use::limit || first.value) return first;
+  return {Breach{Mismatch::Kind::absent}};
 }
 
-}  // namespace
-
-Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use) {
-  auto [value, gap] = job.read(entry.fact);
-  if (gap || (!value && use == Use::limit)) return {std::nullopt, std::move(gap)};
+MaybeBreach breach_of(Job& job, const Entry& entry, Use use) {
+  const auto& [value, gap] = job.read(entry.fact);
+  if (gap || (!value && use == Use::limit)) return {std::nullopt, gap};
   if (const auto wanted = entry.matcher.present) {
     if (is_there(value) == *wanted) return {};
-    return {Mismatch{*wanted ? Mismatch::Kind::absent : Mismatch::Kind::present, value}};
+    return {Breach{*wanted ? Mismatch::Kind::absent : Mismatch::Kind::present}};
   }
-  if (!value) return {Mismatch{Mismatch::Kind::absent}};
+  if (!value) return {Breach{Mismatch::Kind::absent}};
   try {
-    return value_mismatch(job, entry, *std::move(value), use);
+    return breach_by_value(job, entry, *value, use);
   } catch (const RuleFault& fault) {
     return {std::nullopt, gap_of(fault.diagnostic)};
   }
 }
 
+}  // namespace
+
+Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use) {
+  auto [breach, gap] = breach_of(job, entry, use);
+  if (!breach) return {std::nullopt, std::move(gap)};
+  Mismatch found{breach->kind, job.read(entry.fact).value};
+  if (found.kind != Mismatch::Kind::absent && found.kind != Mismatch::Kind::present) {
+    found.value = elements_of(entry.fact, found.value.value()).at(breach->element);
+  }
+  if (breach->bound != nullptr) found.bound = *breach->bound;
+  return {std::move(found)};
+}
+
 Truth holds(Job& job, const Entry& entry, Use use) {
-  auto verdict = mismatch(job, entry, use);
-  return {!verdict.value, std::move(verdict.gap)};
+  auto found = breach_of(job, entry, use);
+  return {!found.value, std::move(found.gap)};
 }
 
 Truth holds(Job& job, const LuaExpression& expression) {
