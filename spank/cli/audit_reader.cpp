@@ -7,10 +7,13 @@
 #include <cerrno>
 #include <charconv>
 #include <cstring>
+#include <deque>
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <iostream>
 #include <limits>
+#include <utility>
 
 #include "parser/text.hpp"
 #include "spank/cli/terminal.hpp"
@@ -22,6 +25,8 @@ namespace spolicy {
 namespace {
 
 constexpr std::size_t longest_log_line = std::size_t{1} << 20;
+constexpr std::size_t batch_bytes = std::size_t{1} << 16;
+constexpr std::size_t batches_in_hand = 2;
 constexpr std::size_t most_kept_damaged = 100;
 constexpr std::size_t lines_between_progress = 10000;
 
@@ -68,6 +73,20 @@ LogLine read_message(std::string_view message) {
   return std::get<Failure>(parsed);
 }
 
+struct LineBatch {
+  std::vector<std::optional<std::string>> lines;  // None for one that is too long.
+  std::size_t bytes = 0;
+};
+
+std::vector<LogLine> parse_lines(const LineBatch& batch) {
+  std::vector<LogLine> parsed;
+  parsed.reserve(batch.lines.size());
+  for (const auto& line : batch.lines) {
+    parsed.push_back(line ? read_log_line(*line) : Failure{"it is longer than 1 MiB"});
+  }
+  return parsed;
+}
+
 class AuditReader {
  public:
   AuditReader(std::optional<std::string> gate, std::function<void(const RepeatedRecord&)> visit)
@@ -75,6 +94,7 @@ class AuditReader {
 
   void read(std::istream& stream, const std::string& name, std::optional<std::uintmax_t> size) {
     std::uintmax_t bytes = 0;
+    counted_ = 0;
     for (std::size_t number = 1; stream.peek() != EOF; ++number) {
       stream.getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
       const auto length = static_cast<std::size_t>(stream.gcount());
@@ -82,19 +102,25 @@ class AuditReader {
       if (number == 1 && line.starts_with("\x1f\x8b")) {
         throw CannotRun(name + " is compressed; pipe it through zcat, and name \"-\"");
       }
+      if (number == 1 && (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff"))) {
+        throw CannotRun(name + " is UTF-16; save it as UTF-8");
+      }
       if (stream.fail() && !stream.bad()) {
         stream.clear();
         stream.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-        count(Failure{"it is longer than 1 MiB"}, name, number);
+        batch_.lines.emplace_back();
       } else {
-        count(read_log_line(line), name, number);
+        batch_.lines.emplace_back(line);
       }
+      batch_.bytes += length;
+      if (batch_.bytes >= batch_bytes) parse_batch(name, batches_in_hand);
       bytes += length;
       if (number % lines_between_progress == 0) {
         show(fmt::format("{}: {} lines{}", printable(name), number,
                          size > 0U ? fmt::format(", {}%", bytes * 100 / *size) : ""));
       }
     }
+    parse_batch(name, 0);
     show("");
     if (stream.bad())
       throw CannotRun(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
@@ -103,6 +129,15 @@ class AuditReader {
   [[nodiscard]] const LineCounts& counts() const { return counts_; }
 
  private:
+  // Parsing JSON is most of the work, so other threads do it. The lines are counted in order, until
+  // only `left` batches are under way.
+  void parse_batch(const std::string& name, std::size_t left) {
+    parsing_.push_back(std::async(parse_lines, std::exchange(batch_, {})));
+    for (; parsing_.size() > left; parsing_.pop_front()) {
+      for (const LogLine& line : parsing_.front().get()) count(line, name, ++counted_);
+    }
+  }
+
   void count(const LogLine& line, const std::string& name, std::size_t number) {
     if (const auto* found = std::get_if<RepeatedRecord>(&line)) {
       const std::string& gate = found->record.stamp->gate;
@@ -128,6 +163,9 @@ class AuditReader {
   std::optional<std::string> gate_;
   std::function<void(const RepeatedRecord&)> visit_;
   std::vector<char> buffer_ = std::vector<char>(longest_log_line);
+  LineBatch batch_;
+  std::deque<std::future<std::vector<LogLine>>> parsing_;
+  std::size_t counted_ = 0;  // Lines of the file in hand.
   LineCounts counts_;
   bool on_terminal_ = isatty(STDERR_FILENO) == 1;
   bool showing_ = false;

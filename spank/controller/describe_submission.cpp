@@ -50,14 +50,13 @@ void add_site_options_of_environment(const LuaTable& job, const Sight& sight,
 // --nodes always gives an upper bound too. A lower one alone follows from other options.
 void drop_implied_nodes(const LuaTable& job, Component& component) {
   const auto nodes = positive_option(component, "nodes");
-  if (!nodes || count_in(job, "max_nodes") > 0) return;
+  if (!nodes) return;
   const auto tasks = positive_option(component, "ntasks");
   const auto per_node = positive_option(component, "ntasks-per-node");
-  if (has_any(component, {"nodelist"})
-          ? count_hosts(*component.text("nodelist")) == nodes
-          : tasks && per_node && largest_share(*tasks, *per_node) == nodes) {
-    component.erase("nodes");
-  }
+  const bool follows = has_any(component, {"nodelist"})
+                           ? count_hosts(*component.text("nodelist")) == nodes
+                           : tasks && per_node && largest_share(*tasks, *per_node) == nodes;
+  if (follows && count_in(job, "max_nodes") <= 0) component.erase("nodes");
 }
 
 bool has_job_flag(const LuaTable& job, double flag) {

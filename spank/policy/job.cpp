@@ -125,7 +125,13 @@ Job::Job(Inquiry& in, std::size_t number, const Component& now, const Choice& ch
 
 Job::Job(Inquiry& in, std::size_t number, const Component& typed, const Component& now,
          const Choice& chosen)
-    : inquiry(in), index(number), given(typed), current(now), choice(chosen) {}
+    : inquiry(in),
+      index(number),
+      given(typed),
+      current(now),
+      choice(chosen),
+      request_{now, in.submission.command, in.submission.release, chosen.end,
+               [this](Question question) { return ask_of_partition(question); }} {}
 
 const FactReading& Job::read(const Fact& fact) {
   const Gate& gate = inquiry.gate;
@@ -209,11 +215,6 @@ std::optional<Value> Job::ask_of_partition(Question question) {
   const auto name = partition();
   if (gap_) return std::nullopt;
   return ask(question, name ? to_text(*name) : std::string());
-}
-
-Request Job::request() {
-  return {current, inquiry.submission.command, inquiry.submission.release, choice.end,
-          [this](Question question) { return ask_of_partition(question); }};
 }
 
 }  // namespace spolicy

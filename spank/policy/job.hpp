@@ -33,6 +33,8 @@ class Job {
   // The same for the job as it was before an update.
   Job(Inquiry& in, std::size_t number, const Component& typed, const Component& now,
       const Choice& chosen);
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
 
   // Each fact is worked out once. Only a gap is tried again, and that replaces its reading.
   const FactReading& read(const Fact& fact);
@@ -42,7 +44,7 @@ class Job {
   std::optional<Value> ask_of_partition(Question question);
   std::optional<Value> partition();
   [[nodiscard]] std::optional<Value> option(std::string_view name) const;
-  Request request();
+  [[nodiscard]] const Request& request() const { return request_; }
 
   Inquiry& inquiry;
   const std::size_t index;
@@ -64,6 +66,7 @@ class Job {
     }
   };
 
+  Request request_;
   GapPtr gap_;
   std::map<std::string, FactReading, ShorterFirst> readings_;
 };

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -15,6 +16,8 @@ namespace spolicy {
 // A job with a range of nodes (-N 2-8) is judged at each end.
 enum class RangeEnd : std::uint8_t { least, most };
 
+struct Layout;
+
 // A number that is left to the scheduler counts as the least that it can be. A share that does not
 // divide evenly is rounded up.
 struct Request {
@@ -25,6 +28,7 @@ struct Request {
   // Asks about the job's partition. It costs a look-up and may throw, so it is called only when
   // the answer needs it.
   std::function<std::optional<Value>(Question)> partition;
+  mutable std::shared_ptr<const Layout> layout;  // Kept by lay_out, since most facts need it.
 };
 
 Count nodes(const Request& request);

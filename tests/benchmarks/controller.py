@@ -16,9 +16,18 @@ from .measure import BATCHES, interleave, report
 from .rules import DEFAULTED, GOOD_JOB, as_lua, as_policy, rules
 
 HERE = Path(__file__).parent
-CONTENDERS = ("nothing", "gate", "lua")
+CONTENDERS = ("nothing", "gate", "lua", "hasty")
 BURST = 50
 SUBMISSIONS = 50_000
+# Other ways to break a rule, which the hasty script lets through.
+SPELLINGS = [
+    "-p cpu,gpu -t 36:00:00",
+    "--gres=none --gpus=a100:5",
+    "--gres=none --gpus-per-task=a100:2",
+    "--gres=none --gpus-per-socket=a100:4 --sockets-per-node=2",
+    "--mem=0",
+    "--qos=class0 --exclusive",
+]
 
 
 class Bench:
@@ -63,6 +72,9 @@ def check_same_work(bench: Bench) -> None:
     for rule in rules():
         gate, lua = (rules_in(bench.sbatch(name, rule.broken_by)) for name in ("gate", "lua"))
         assert rule.name in gate and gate == lua, (rule, gate, lua)
+    for options in SPELLINGS:
+        gate, lua = (rules_in(bench.sbatch(name, options)) for name in ("gate", "lua"))
+        assert gate and gate == lua, (options, gate, lua)
 
 
 def measure_time(bench: Bench, rounds: int) -> None:
@@ -71,11 +83,12 @@ def measure_time(bench: Bench, rounds: int) -> None:
         ("in a burst of requests", bench.time_in_burst, max(rounds // 20, BATCHES)),
     ]:
         times = interleave({name: partial(probe, name) for name in CONTENDERS}, count)
-        gate, lua = (times[name] - times["nothing"] for name in ("gate", "lua"))
+        gate, lua, hasty = (times[name] - times["nothing"] for name in CONTENDERS[1:])
         print(f"\nThe controller's gate, 50 rules, {title}")
         report("added µs", f"{gate:.0f}", "100", gate.median < 100)
         report("the same for job_submit.lua", f"{lua:.0f}")
         report("as a share of Lua's", f"{gate / lua:.2f}", "1.00", gate.median <= lua.median)
+        report("µs for a hasty job_submit.lua", f"{hasty:.0f}")
 
 
 def measure_memory(bench: Bench) -> None:

@@ -40,7 +40,7 @@ Count cpus_for_each_gpu(const Request& request) {
 
 CpuCounts count_cpus(const Request& request) {
   const Component& component = request.component;
-  const Layout layout = lay_out(request);
+  const Layout& layout = lay_out(request);
   const Count per_task = typed_cpus_per_task(component).value_or(1);
   const bool overcommit = component.find("overcommit") != nullptr;
   const Count per_gpu = overcommit ? 0 : cpus_for_each_gpu(request);

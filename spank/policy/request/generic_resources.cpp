@@ -18,12 +18,12 @@ Count count_named(const std::vector<Resource>& resources, std::string_view name)
 }  // namespace
 
 Count gpus_per_node(const Request& request) {
-  const Layout layout = lay_out(request);
+  const Layout& layout = lay_out(request);
   return on_each_node(layout.gpus, layout);
 }
 
 Count untyped_gpus(const Request& request) {
-  const Layout layout = lay_out(request);
+  const Layout& layout = lay_out(request);
   for (const auto& demand : layout.gpus) {
     if (!demand.type) return in_job(demand, layout);
   }

@@ -155,9 +155,7 @@ void tie_tasks_to_gpus(Layout& layout, Count tasks_per_gpu, bool tasks_given) {
   layout.spread = std::max(layout.nodes, std::min(layout.spread, layout.gpus[0].per_job));
 }
 
-}  // namespace
-
-Layout lay_out(const Request& request) {
+Layout new_layout(const Request& request) {
   const Component& component = request.component;
   const Topology topology = typed_topology(component);
   Layout layout{.sockets_per_node = topology[0].value_or(1), .gpus = demands(component, "gpu")};
@@ -180,6 +178,13 @@ Layout lay_out(const Request& request) {
   if (per_gpu) tie_tasks_to_gpus(layout, *per_gpu, tasks || per_node);
   layout.tasks_per_node = largest_share(layout.tasks, layout.spread);
   return layout;
+}
+
+}  // namespace
+
+const Layout& lay_out(const Request& request) {
+  if (!request.layout) request.layout = std::make_shared<Layout>(new_layout(request));
+  return *request.layout;
 }
 
 Count in_job(const Demand& demand, const Layout& layout) {

@@ -19,7 +19,7 @@ struct Layout {
   std::vector<Demand> gpus;  // With those that --ntasks-per-gpu implies.
 };
 
-Layout lay_out(const Request& request);
+const Layout& lay_out(const Request& request);
 Count in_job(const Demand& demand, const Layout& layout);
 Count on_each_node(const std::vector<Demand>& demands, const Layout& layout);
 
