@@ -4,7 +4,7 @@ NR == 1 { print "'\\\" t" }  # Has man run tbl.
 
 # lowdown 1.0 puts a heading's text on the next line.
 /^\.S[HS]$/ { macro = $0; getline; $0 = macro " " $0 }
-/^\.([LP]P|sp.*)$/ && after_heading { next }
+/^\.([LP]P|sp.*|if [nt] \\)$/ && after_heading { next }
 { after_heading = /^\.S[HS] / }
 
 # A table's last column takes the rest of the line.

@@ -126,11 +126,7 @@ const StackLine* Installation::our_line() const {
 fs::path Installation::policy() const {
   const StackLine* line = our_line();
   const auto named = line == nullptr ? std::nullopt : line->argument("policy");
-  // As for the plugin: no policy lies beside a configless host's copy of slurm.conf.
-  const std::string conf = slurm_conf;
-  const bool configless = conf.starts_with("/run/slurm/conf/") || conf.starts_with("/proc/");
-  const fs::path folder = configless ? "/etc/slurm" : slurm_conf.parent_path();
-  return folder / named.value_or("site-policy.toml");
+  return fs::path(policy_folder(slurm_conf.string())) / named.value_or("site-policy.toml");
 }
 
 std::string Installation::setting(std::string_view key) const {

@@ -71,27 +71,6 @@ void drop_implied_tasks(const LuaTable& job, Component& component) {
   }
 }
 
-// The tasks for which the commands ask for CPUs.
-std::optional<Count> tasks_counted(const LuaTable& job, const Component& component,
-                                   NodeRange nodes) {
-  if (has_job_flag(job, JOB_NTASKS_SET)) return positive_option(component, "ntasks");
-  if (nodes.least != nodes.most || has_any(component, {"gpus"})) return std::nullopt;
-  const auto per_node = positive_option(component, "ntasks-per-node");
-  return per_node && !has_any(component, {"gpus-per-task"})
-             ? std::optional(saturating_product(nodes.least, *per_node))
-             : std::nullopt;
-}
-
-// No field shows --overcommit, but with it the commands ask for only one CPU on each node.
-void infer_overcommit(const LuaTable& job, Component& component) {
-  const auto cpus = count_in(job, "min_cpus");
-  const auto nodes = parse_node_range(component.text("nodes").value_or("1"));
-  if (!cpus || !nodes || *cpus > nodes->least) return;
-  if (tasks_counted(job, component, *nodes) > cpus) {
-    component.set(described_option("overcommit", std::nullopt));
-  }
-}
-
 // Options that are there and that the commands may have worked out from others.
 void doubt_derived_sizes(const Component& component, bool batch, Release release, Doubts& doubts) {
   const auto doubt = [&](std::string_view option, bool may_be_derived) {
@@ -161,7 +140,6 @@ Description describe_submission(const LuaTable& job_desc, const Sight& sight, Re
   add_site_options(job_desc, "", sight, component);
   if (batch) add_site_options_of_environment(job_desc, sight, component);
   doubt_site_defaults(sight, component, description.doubts);
-  infer_overcommit(job_desc, component);
   drop_implied_nodes(job_desc, component);
   doubt_derived_sizes(component, batch, release, description.doubts);
   doubt_the_rest(job_desc, component, batch, description.doubts);

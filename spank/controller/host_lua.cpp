@@ -17,6 +17,8 @@ struct LuaFunctions {
   double (*tonumberx)(lua_State*, int, int*);
   void (*getfield)(lua_State*, int, const char*);
   void (*setfield)(lua_State*, int, const char*);
+  int (*getmetatable)(lua_State*, int);
+  void* (*touserdata)(lua_State*, int);
   void (*rawget)(lua_State*, int);
   int (*next)(lua_State*, int);
   void (*pushnil)(lua_State*);
@@ -55,6 +57,7 @@ std::optional<LuaFunctions> find_lua_functions(const void* caller) {
       find(lua.tolstring, "lua_tolstring") &&
       (find(lua.tonumberx, "lua_tonumber") || find(lua.tonumberx, "lua_tonumberx")) &&
       find(lua.getfield, "lua_getfield") && find(lua.setfield, "lua_setfield") &&
+      find(lua.getmetatable, "lua_getmetatable") && find(lua.touserdata, "lua_touserdata") &&
       find(lua.rawget, "lua_rawget") && find(lua.next, "lua_next") &&
       find(lua.pushnil, "lua_pushnil") && find(lua.pushboolean, "lua_pushboolean") &&
       find(lua.pushnumber, "lua_pushnumber") && find(lua.pushlstring, "lua_pushlstring");
@@ -111,11 +114,27 @@ auto LuaTable::field(const char* key, Read read) const {
   return value;
 }
 
+void LuaTable::read_directly(const char* key, DirectReader reader) {
+  if (!is_table_ || lua_.api_->getmetatable(lua_.state_, index_) == 0) return;
+  lua_.api_->getfield(lua_.state_, top_of_stack, key);
+  source_ = lua_.api_->touserdata(lua_.state_, top_of_stack);
+  lua_.api_->settop(lua_.state_, below_top - 1);
+  if (source_ != nullptr) direct_ = reader;
+}
+
 std::optional<std::string> LuaTable::text(const char* key) const {
+  if (const auto value = direct_ != nullptr ? direct_(source_, key) : std::nullopt) {
+    const auto* text = std::get_if<std::string_view>(&*value);
+    return text != nullptr ? std::optional<std::string>(*text) : std::nullopt;
+  }
   return field(key, [this] { return lua_.text(top_of_stack); });
 }
 
 std::optional<double> LuaTable::number(const char* key) const {
+  if (const auto value = direct_ != nullptr ? direct_(source_, key) : std::nullopt) {
+    const auto* number = std::get_if<double>(&*value);
+    return number != nullptr ? std::optional(*number) : std::nullopt;
+  }
   return field(key, [this] { return lua_.number(top_of_stack); });
 }
 

@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 struct lua_State;
@@ -35,6 +36,11 @@ class HostLua {
   lua_State* state_;
 };
 
+// A field as C holds it. std::monostate is nil.
+using DirectValue = std::variant<std::monostate, double, std::string_view>;
+// Nothing for a field that only Lua can tell.
+using DirectReader = std::optional<DirectValue> (*)(const void* source, std::string_view key);
+
 // A table on the stack. Any other value, nil included, reads as an empty table.
 class LuaTable {
  public:
@@ -44,6 +50,9 @@ class LuaTable {
   LuaTable(const LuaTable&) = delete;
   LuaTable& operator=(const LuaTable&) = delete;
   ~LuaTable();
+
+  // For a table that stands for a C object, whose address its metatable holds under `key`.
+  void read_directly(const char* key, DirectReader reader);
 
   [[nodiscard]] bool exists() const { return is_table_; }
   [[nodiscard]] std::optional<std::string> text(const char* key) const;
@@ -64,6 +73,8 @@ class LuaTable {
   int index_;
   bool is_table_ = false;
   bool pushed_ = false;
+  const void* source_ = nullptr;
+  DirectReader direct_ = nullptr;
 };
 
 }  // namespace spolicy

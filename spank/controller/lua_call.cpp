@@ -3,17 +3,19 @@
 #include <exception>
 
 #include "parser/text.hpp"
+#include "spank/controller/job_message.hpp"
 
 namespace spolicy {
 
 int answer_shim(HostLua lua, const std::function<ControllerGate&()>& gate) try {
   enum Argument { settings = 1, slurm, job_desc, job_rec, part_list, uid };
   const auto sender = static_cast<uid_t>(lua.number(uid).value());
-  const ControllerVerdict verdict = gate().judge({.job_desc = {lua, job_desc},
-                                                  .job_rec = {lua, job_rec},
-                                                  .part_list = {lua, part_list},
-                                                  .slurm = {lua, slurm}},
-                                                 {lua, settings}, sender);
+  JobRequest request{.job_desc = {lua, job_desc},
+                     .job_rec = {lua, job_rec},
+                     .part_list = {lua, part_list},
+                     .slurm = {lua, slurm}};
+  read_from_message(request.job_desc);
+  const ControllerVerdict verdict = gate().judge(request, {lua, settings}, sender);
   const std::string log = join(verdict.log, "\n");
   lua.push_boolean(verdict.accepted);
   lua.push(verdict.message);

@@ -52,6 +52,7 @@ constexpr auto option_fields = [] {
       {"ntasks-per-node", "ntasks_per_node", nullptr, short_count, derived, sizes},
       {"ntasks-per-socket", "ntasks_per_socket", nullptr, short_count, derived, sizes},
       {"output", "std_out", "std_out", text, presence},
+      {"overcommit", "overcommit", nullptr, one, exact, sizes},
       {"oversubscribe", "shared", nullptr, one, exact},
       {"partition", "partition", "partition", text, exact, sizes},
       {"prefer", "prefer", nullptr, text, exact},

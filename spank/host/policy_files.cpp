@@ -55,6 +55,15 @@ Diagnostic unreadable_policy(const std::string& path, const Failure& failure) {
 
 }  // namespace
 
+std::string policy_folder(std::string_view slurm_conf) {
+  // In configless mode slurm.conf is a memory file or slurmd's cache, and no policy lies beside it.
+  if (slurm_conf.empty() || slurm_conf.starts_with("/proc/") ||
+      slurm_conf.starts_with("/run/slurm/conf/")) {
+    return "/etc/slurm/";
+  }
+  return std::string(slurm_conf.substr(0, slurm_conf.rfind('/') + 1));
+}
+
 FileText read_regular_file(const std::string& path) { return read_up_to(path, largest_side_file); }
 
 std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& path) {

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
 #include "spank/policy/load.hpp"
 
 namespace spolicy {
+
+// Where the policy lies unless it is named: empty, or a path that ends in a slash.
+std::string policy_folder(std::string_view slurm_conf);
 
 // The whole of a regular file, up to the limit on list files. It never waits on a FIFO.
 FileText read_regular_file(const std::string& path);

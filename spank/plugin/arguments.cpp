@@ -5,23 +5,9 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "spank/host/policy_files.hpp"
+
 namespace spolicy {
-namespace {
-
-// Slurm exports SLURM_CONF once it has found its configuration. In configless mode that is a
-// memory file or slurmd's cache, and no policy lies beside either.
-std::string default_policy_path() {
-  const char* found = std::getenv("SLURM_CONF");
-  std::string_view conf = found != nullptr ? found : "";
-  if (conf.empty() || conf.starts_with("/proc/") || conf.starts_with("/run/slurm/conf/")) {
-    conf = "/etc/slurm/slurm.conf";
-  }
-  const std::size_t slash = conf.rfind('/');
-  const auto folder = slash == std::string_view::npos ? "" : conf.substr(0, slash + 1);
-  return std::string(folder) + "site-policy.toml";
-}
-
-}  // namespace
 
 PluginArguments read_plugin_arguments(std::span<char* const> words) {
   constexpr std::string_view policy_key = "policy=";
@@ -37,7 +23,11 @@ PluginArguments read_plugin_arguments(std::span<char* const> words) {
            .hint = "It takes policy=PATH, and on_error=allow or on_error=reject."});
     }
   }
-  if (arguments.policy.empty()) arguments.policy = default_policy_path();
+  if (arguments.policy.empty()) {
+    // Slurm exports this once it has found its configuration.
+    const char* slurm_conf = std::getenv("SLURM_CONF");
+    arguments.policy = policy_folder(slurm_conf != nullptr ? slurm_conf : "") + "site-policy.toml";
+  }
   return arguments;
 }
 

@@ -12,8 +12,8 @@ _OPTIONS: list[tuple[float, list[str]]] = [
     (0.6, ["-q normal", "-q HIGH", "--qos="]),
     (0.3, ["-A physics", "-A Teaching"]),
     (0.5, ["-N1", "-N2", "-N4", "-N1-2", "-N2-4"]),
-    # The controller sees --overcommit only in a job with more tasks than nodes.
-    (0.4, ["-n1", "-n2", "-n4", "-n8", "-n24", "-n24 --overcommit"]),
+    (0.4, ["-n1", "-n2", "-n4", "-n8", "-n24", "-n24"]),
+    (0.08, ["--overcommit"]),
     (0.25, ["--ntasks-per-node=2", "--ntasks-per-node=4"]),
     (0.3, ["-c1", "-c2", "-c8"]),
     (0.4, ["--mem=0", "--mem=2G", "--mem=300G", "--mem-per-cpu=3G", "--mem-per-gpu=70G"]),
@@ -103,7 +103,7 @@ _PRESENT = """
     --time --qos --partition --account --nodes --ntasks --cpus-per-task --ntasks-per-node --gpus
     --gpus-per-task --gpus-per-socket --cpus-per-gpu --nodelist --exclude --oversubscribe --mincpus
     --constraint --licenses --comment --job-name --nice --time-min --contiguous --mail-type
-    --mail-user --begin --hold --array --requeue --no-requeue --output interactive
+    --overcommit --mail-user --begin --hold --array --requeue --no-requeue --output interactive
 """
 
 

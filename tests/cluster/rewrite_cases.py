@@ -133,6 +133,7 @@ VALUES: dict[str, tuple[str | None, str | None]] = {
 
 # These would keep an interactive job from running.
 BATCH_ONLY = {"container", "container-id", "get-user-env", "gid", "hold", "reboot", "uid"}
+BATCH_ONLY |= {"parsable", "spread-job"}
 
 # What an option needs beside it.
 COMPANIONS = {

@@ -66,6 +66,8 @@ UNSTEADY = [
     r"(--mincpus|-O).*gpu",  # The GPUs decide the CPUs.
     r"-n\{.*--ntasks-per-gpu",  # Two task counts.
     r"--sockets-per-node.*--gpus-per-task",  # Tasks lie unevenly, and some get fewer CPUs.
+    # With a task count, 26.05 only picks nodes by --mincpus.
+    *([r"(-n\{|--sockets|-B|--ntasks).*--mincpus"] if slurm_release() >= (25, 5) else []),
 ]
 
 
@@ -153,6 +155,10 @@ def disagreements(line: list[str], facts: dict[str, int | str], record: str) -> 
         open_facts |= {"ntasks", "cpus"}
     if "--exclusive" in line:  # A whole node comes with GPUs that the job did not ask for.
         open_facts |= {"gpus", "gpus_per_node", *(["mem"] if "MemPerTres" in record else [])}
+    if len({node.gpus for node in nodes}) > 1:  # From 24.11, each gets the CPUs of the fullest.
+        open_facts.add("cpus")
+    if "--cpus-per-gpu" in text and not re.search(" -[Nw]", text) and len(nodes) > facts["nodes"]:
+        open_facts |= set(actual)  # The tasks outnumber one node's CPUs for its GPUs.
     if not re.search(r" -N\d ", text) or len(set(nodes)) > 1:
         open_facts |= {"cpus_per_node", "gpus_per_node", "mem"}
     found = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pytest
 from gated import gated_cluster, refused_by
-from harness import HOST, USER, Cluster, free_port
+from harness import HOST, Cluster, free_port
 
 POLICY = """
 [[rule]]
@@ -19,7 +19,8 @@ when.partition = "long"
 require.account = "Physics"
 """
 
-STUDENT, PHYSICIST, OPERATOR = USER, "daemon", "bin"
+# Not "nobody", for whom Slurm 26.05 finds no association.
+STUDENT, PHYSICIST, OPERATOR = "mail", "daemon", "bin"
 # A user's first account is the default.
 ACCOUNTING = f"""\
 add cluster private

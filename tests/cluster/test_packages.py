@@ -75,8 +75,8 @@ class Manager:
 
 
 DPKG = Manager("deb", "dpkg --install", "dpkg --remove")
-# Debian's rpm knows none of the installed packages.
-RPM = Manager("rpm", "rpm --upgrade --replacepkgs --nodeps", "rpm --erase --nodeps")
+# Debian's rpm knows none of the installed packages, and a plugin of it hides /tmp from scripts.
+RPM = Manager("rpm", "rpm --upgrade --replacepkgs --nodeps --noplugins", "rpm --erase --nodeps")
 each_manager = pytest.mark.parametrize("manager", [DPKG, RPM], ids=["deb", "rpm"])
 
 

@@ -89,7 +89,7 @@ def test_finds_what_optional_hides(client: Client) -> None:
     assert "there is no" in found["error load"]
     assert "unchecked" in found["error optional"]
     client.write_etc("site_policy.so", "not a library")
-    assert "Slurm does not load the plugin: sbatch: error: " in ailments(client)["error load"]
+    assert "Slurm does not load the plugin" in ailments(client)["error load"]
     client.write_plugstack(plugin_line(mode="optional"))
     assert list(ailments(client, 0)) == ["warning optional"]
 

@@ -38,12 +38,21 @@ Count cpus_for_each_gpu(const Request& request) {
   return ask_partition<Count>(request, Question::def_cpus_per_gpu).value_or(0);
 }
 
+// From 25.05, a job with GPUs and a size for its tasks gets their CPUs all the same.
+bool overcommits(const Request& request) {
+  const Component& component = request.component;
+  if (component.find("overcommit") == nullptr) return false;
+  return request.release < v25_05 || lay_out(request).gpus.empty() ||
+         !typed_cpus_per_task(component) || !positive_option(component, "ntasks");
+}
+
 CpuCounts count_cpus(const Request& request) {
   const Component& component = request.component;
   const Layout& layout = lay_out(request);
   const Count per_task = typed_cpus_per_task(component).value_or(1);
-  const bool overcommit = component.find("overcommit") != nullptr;
-  const Count per_gpu = overcommit ? 0 : cpus_for_each_gpu(request);
+  const bool overcommit = overcommits(request);
+  const bool typed_per_gpu = request.release >= v24_05 && component.find("cpus-per-gpu") != nullptr;
+  const Count per_gpu = overcommit && !typed_per_gpu ? 0 : cpus_for_each_gpu(request);
 
   Count node_floor = positive_option(component, "mincpus").value_or(1);
   if (takes_whole_nodes(component)) {

@@ -51,6 +51,16 @@ TEST(Request, SrunFixesTheTasksAtTheLowEndOfARange) {
   EXPECT_EQ(ntasks(asking.at(RangeEnd::most, Command::salloc)), 8);
 }
 
+TEST(Request, OvercommitSavesNoCpusBesideGpusInLaterReleases) {
+  const auto cpus_in = [](Release release, std::string_view options) {
+    return cpus(Asking(options).at(RangeEnd::least, Command::sbatch, release));
+  };
+  EXPECT_EQ(cpus_in({24, 11}, "nodes=2 ntasks=24 overcommit cpus-per-task=2 gpus=4"), 4);
+  EXPECT_EQ(cpus_in({26, 5}, "nodes=2 ntasks=24 overcommit cpus-per-task=2 gpus=4"), 48);
+  EXPECT_EQ(cpus_in({22, 5}, "nodes=2 ntasks=24 overcommit cpus-per-gpu=4 gres=gpu"), 2);
+  EXPECT_EQ(cpus_in({26, 5}, "nodes=2 ntasks=24 overcommit cpus-per-gpu=4 gres=gpu"), 8);
+}
+
 TEST(Request, CountsTasksAsTheCommandSendsThem) {
   EXPECT_EQ(computed(ntasks, "nodes=4 gpus-per-node=2 gpus-per-task=1"), 4);
   const auto old_srun = [](auto fact, std::string_view options) {
