@@ -74,11 +74,10 @@ constexpr auto message_fields = std::to_array<MessageField>({
     {"tres_per_socket", as_it_is<&Message::tres_per_socket>},
     {"tres_per_task", as_it_is<&Message::tres_per_task>},
 });
-static_assert(std::ranges::is_sorted(message_fields, {}, &MessageField::name));
 
 std::optional<DirectValue> read_message_field(const void* message, std::string_view name) {
-  const auto* found = std::ranges::lower_bound(message_fields, name, {}, &MessageField::name);
-  if (found == message_fields.end() || found->name != name) return std::nullopt;
+  const auto* found = std::ranges::find(message_fields, name, &MessageField::name);
+  if (found == message_fields.end()) return std::nullopt;
   return found->read(*static_cast<const Message*>(message));
 }
 

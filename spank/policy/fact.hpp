@@ -28,6 +28,7 @@ struct FactRow {
   std::optional<Question> question;
   std::optional<Value> (*read)(Job& job, std::string_view key) = nullptr;
 };
+inline constexpr std::size_t most_fact_rows = 96;
 std::span<const FactRow> all_facts();
 
 // A name, resolved.

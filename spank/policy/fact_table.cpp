@@ -143,6 +143,7 @@ constexpr auto fact_rows = std::to_array<FactRow>({
 });
 // clang-format on
 
+static_assert(fact_rows.size() <= most_fact_rows);
 #undef GPU_OPTIONS
 #undef TASK_OPTIONS
 #undef CPU_OPTIONS

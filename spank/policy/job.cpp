@@ -134,6 +134,17 @@ Job::Job(Inquiry& in, std::size_t number, const Component& typed, const Componen
                [this](Question question) { return ask_of_partition(question); }} {}
 
 const FactReading& Job::read(const Fact& fact) {
+  if (fact.row == nullptr || !fact.key.empty() || inquiry.gate.before != nullptr)
+    return read_by_name(fact);
+  const FactReading*& settled =
+      settled_rows_[static_cast<std::size_t>(fact.row - all_facts().data())];
+  if (settled != nullptr) return *settled;
+  const FactReading& reading = read_by_name(fact);
+  if (!reading.gap) settled = &reading;
+  return reading;
+}
+
+const FactReading& Job::read_by_name(const Fact& fact) {
   const Gate& gate = inquiry.gate;
   const auto [entry, is_new] = readings_.try_emplace(fact.name);
   FactReading& reading = entry->second;

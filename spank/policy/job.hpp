@@ -1,6 +1,7 @@
 // One component, as a rule sees it.
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -55,20 +56,15 @@ class Job {
  private:
   [[nodiscard]] std::optional<Value> option_in(const Component& component,
                                                std::string_view name) const;
+  const FactReading& read_by_name(const Fact& fact);
   std::optional<Value> value_of(const Fact& fact);
   std::optional<Value> noting_gap(FactReading reading);
   bool is_for_another_cluster();
 
-  // Most names differ in length, which is quicker to compare.
-  struct ShorterFirst {
-    bool operator()(const std::string& one, const std::string& other) const {
-      return one.size() != other.size() ? one.size() < other.size() : one < other;
-    }
-  };
-
   Request request_;
   GapPtr gap_;
-  std::map<std::string, FactReading, ShorterFirst> readings_;
+  std::map<std::string, FactReading> readings_;
+  std::array<const FactReading*, most_fact_rows> settled_rows_{};  // A short cut into readings_.
 };
 
 // How a policy compares one of Slurm's options.

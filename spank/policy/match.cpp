@@ -37,8 +37,10 @@ bool equals_choice(const Fact& fact, const Value& value, const Value& choice) {
   const auto* text = std::get_if<std::string>(&value);
   const auto* wanted = std::get_if<std::string>(&choice);
   if (text == nullptr || wanted == nullptr) return value == choice;
-  if (fact.name == "host") return contains_host(*wanted, *text);
-  return ignores_case(fact) ? equal_ignoring_case(*text, *wanted) : *text == *wanted;
+  if (fact.row != nullptr && fact.row->question == Question::host)
+    return contains_host(*wanted, *text);
+  return text->size() == wanted->size() &&
+         (*text == *wanted || (equal_ignoring_case(*text, *wanted) && ignores_case(fact)));
 }
 
 bool matches_pattern(const Job& job, const Entry& entry, const std::string& text) {
@@ -57,6 +59,7 @@ Truth is_a_choice(Job& job, const Entry& entry, const Value& value, Use use) {
   const Matcher& matcher = entry.matcher;
   const auto equals = [&](const Value& choice) { return equals_choice(entry.fact, value, choice); };
   if (std::any_of(matcher.values.begin(), matcher.values.end(), equals)) return {true};
+  if (!matcher.has_patterns() && matcher.facts.empty()) return {false};
   const auto* text = std::get_if<std::string>(&value);
   if (text != nullptr ? matches_pattern(job, entry, *text)
                       : matches_pattern(job, entry, to_text(value)))
@@ -130,6 +133,18 @@ MaybeBreach breach_of(Job& job, const Entry& entry, Use use) {
   }
 }
 
+// Most rules of a long policy start with a `when.partition` or the like that names something else.
+bool is_plainly_for_other_jobs(Job& job, const Rule& rule) {
+  if (rule.when.size() != 1 || rule.when.front().entries.empty()) return false;
+  const auto& [fact, matcher, where] = rule.when.front().entries.front();
+  if (fact.row == nullptr || matcher.values.empty() || !matcher.facts.empty()) return false;
+  const FactReading& reading = job.read(fact);
+  if (reading.gap || !reading.value || fact.type == Type::list) return false;
+  return std::ranges::none_of(matcher.values, [&fact = fact, &reading](const Value& choice) {
+    return equals_choice(fact, *reading.value, choice);
+  });
+}
+
 }  // namespace
 
 Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use) {
@@ -162,6 +177,7 @@ Truth holds(Job& job, const Clause& clause, Use use) {
 }
 
 Truth applies(Job& job, const Rule& rule) {
+  if (is_plainly_for_other_jobs(job, rule)) return {false};
   const auto condition = [&job](const Clause& clause) {
     return holds(job, clause, Use::condition);
   };

@@ -30,8 +30,9 @@ struct Matcher {
   std::vector<std::shared_ptr<const Regex>> regexes;
   std::shared_ptr<const SideFile> file;
 
+  [[nodiscard]] bool has_patterns() const { return !globs.empty() || !regexes.empty() || file; }
   [[nodiscard]] bool has_choices() const {
-    return !values.empty() || !facts.empty() || !globs.empty() || !regexes.empty() || file;
+    return !values.empty() || !facts.empty() || has_patterns();
   }
 };
 

@@ -183,7 +183,9 @@ def test_judges_the_rest_api(
 def test_only_a_job_that_overcommits_has_fewer_cpus_than_tasks(gated: Cluster) -> None:
     gated.server.write_policy('[[rule]]\nname = "cpus"\nlimit.cpus = { max = 4 }')
     assert refused_by(gated.admin.run("sbatch -H -N1 -n24 --overcommit --wrap true")) == set()
-    assert rules_in(post_job(gated, 5, None, tasks=24, minimum_cpus=1)) == {"cpus"}
+    assert refused_by(gated.admin.run("sbatch -H -N1 -n24 --wrap true")) == {"cpus"}
+    if slurm_release() >= (23, 2):  # An earlier API cannot state the least CPUs.
+        assert rules_in(post_job(gated, 5, None, tasks=24, minimum_cpus=1)) == {"cpus"}
 
 
 def test_the_rest_api_gives_a_site_option_in_the_environment(gated: Cluster) -> None:
