@@ -65,7 +65,7 @@ class Bench:
     def _submit(self, client: Client, job: Job) -> Outcome:
         script = f"#!/bin/sh\n{job.directives}\ntrue\n"
         self.ours.write("job.sh", script)
-        operand = {"file": "job.sh", "wrap": "--wrap true", "pipe": ""}[job.script]
+        operand = {"file": f"{self.work}/job.sh", "wrap": "--wrap true", "pipe": ""}[job.script]
         if job.command == "sbatch":
             line = f"sbatch {job.queued_by} {job.options} {operand}"
         else:

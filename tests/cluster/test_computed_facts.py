@@ -152,13 +152,18 @@ def disagreements(line: list[str], facts: dict[str, int | str], record: str) -> 
             actual = {name: actual[name] for name in ["nodes", "ntasks", "cpus", "gpus"]}
     uneven = re.search(r"-n(\d+) --ntasks-per-node=(\d+)", text)
     if uneven and int(uneven[1]) % int(uneven[2]):  # Slurm may fill the last node.
-        open_facts |= {"ntasks", "cpus"}
+        open_facts |= {"ntasks", "cpus", "gpus"}
     if "--exclusive" in line:  # A whole node comes with GPUs that the job did not ask for.
         open_facts |= {"gpus", "gpus_per_node", *(["mem"] if "MemPerTres" in record else [])}
-    if len({node.gpus for node in nodes}) > 1:  # From 24.11, each gets the CPUs of the fullest.
-        open_facts.add("cpus")
-    if "--cpus-per-gpu" in text and not re.search(" -[Nw]", text) and len(nodes) > facts["nodes"]:
-        open_facts |= set(actual)  # The tasks outnumber one node's CPUs for its GPUs.
+    if "CpusPerTres" in record and len({node.gpus for node in nodes}) > 1:
+        # 22.05 may give the fullest node too few CPUs, and 24.11 gives each node the fullest's.
+        actual = {name: actual[name] for name in ["nodes", "ntasks", "gpus", "gpus_per_node"]}
+    if (
+        re.search("--(cpus|ntasks)-per-gpu", text)
+        and " -N" not in text
+        and len(nodes) > facts["nodes"]
+    ):
+        open_facts |= set(actual)  # The scheduler has spread the tasks further than it had to.
     if not re.search(r" -N\d ", text) or len(set(nodes)) > 1:
         open_facts |= {"cpus_per_node", "gpus_per_node", "mem"}
     found = []

@@ -89,6 +89,12 @@ bool command_counts_tasks(const Request& request, const NodeBounds& bounds) {
   return request.release < Release{23, 2} && (fixed || request.command == Command::salloc);
 }
 
+// GPUs for the job and for each node. 22.05 then takes too few tasks, and adds what it needs.
+bool fix_the_nodes(const std::vector<Demand>& gpus) {
+  return std::ranges::any_of(gpus,
+                             [](auto& each) { return each.per_job > 0 && each.per_node > 0; });
+}
+
 struct Tasks {
   std::optional<Count> in_job;
   std::optional<Count> per_node;
@@ -102,7 +108,8 @@ Tasks tasks_sent(const Request& request, const NodeBounds& bounds, const Topolog
   auto per_node = positive_option(component, "ntasks-per-node");
   if (const auto typed = positive_option(component, "ntasks")) {
     // Before 24.05, srun drops a --ntasks-per-node that does not fit.
-    const bool checks_fit = srun && bounds.given && request.release < Release{24, 5};
+    const bool checks_fit =
+        srun && bounds.given && request.release < Release{24, 5} && !fix_the_nodes(gpus);
     if (checks_fit && per_node != *typed / std::min(bounds.least, *typed)) per_node.reset();
     return {typed, per_node};
   }
@@ -166,15 +173,22 @@ Layout new_layout(const Request& request) {
   if (!tasks) tasks = tasks_by_gpus(layout.gpus, &Demand::per_job);
   if (!per_node) per_node = tasks_by_gpus(layout.gpus, &Demand::per_node);
 
-  if (tasks) bounds.at_most(*tasks);
+  auto per_gpu = positive_option(component, "ntasks-per-gpu");
+  if (!per_gpu) per_gpu = positive_option(component, "ntasks-per-tres");
+
   bound_by_gpus(bounds, layout.gpus);
+  if (tasks && fix_the_nodes(layout.gpus)) {
+    if (per_node && largest_share(*tasks, *per_node) < bounds.least) tasks.reset();
+  } else if (tasks && per_gpu && layout.gpus.empty()) {
+    bounds.at_most(std::min(*tasks, std::max(bounds.least, largest_share(*tasks, *per_gpu))));
+  } else if (tasks && (has_range || !per_gpu)) {
+    bounds.at_most(*tasks);
+  }
   if (tasks && per_node) bounds.at_least(largest_share(*tasks, *per_node));
 
   layout.nodes = has_range && request.end == RangeEnd::most ? *bounds.most : bounds.least;
   layout.spread = has_range || per_node ? layout.nodes : bounds.most.value_or(layout.nodes);
   layout.tasks = tasks.value_or(saturating_product(layout.nodes, per_node.value_or(1)));
-  auto per_gpu = positive_option(component, "ntasks-per-gpu");
-  if (!per_gpu) per_gpu = positive_option(component, "ntasks-per-tres");
   if (per_gpu) tie_tasks_to_gpus(layout, *per_gpu, tasks || per_node);
   layout.tasks_per_node = largest_share(layout.tasks, layout.spread);
   return layout;

@@ -67,6 +67,10 @@ TEST(Request, CountsTasksAsTheCommandSendsThem) {
     return fact(Asking(options).at(RangeEnd::least, Command::srun, {22, 5}));
   };
   EXPECT_EQ(old_srun(ntasks, "ntasks-per-node=2 extra-node-info=2:4:1"), 8);
+  EXPECT_EQ(old_srun(ntasks, "ntasks-per-node=2 gpus=4 gpus-per-node=1"), 8);
+  EXPECT_EQ(old_srun(gpus_per_node, "ntasks=1 gpus=4 gpus-per-node=1"), 1);
+  EXPECT_EQ(computed(gpus_per_node, "ntasks=4 gpus=8 ntasks-per-gpu=2"), 1);
+  EXPECT_EQ(nodes(Asking("nodes=1-2 ntasks=2 ntasks-per-gpu=2").at(RangeEnd::most)), 1);
   EXPECT_EQ(old_srun(nodes, "nodes=1-8 ntasks=24 ntasks-per-node=4"), 1);
 }
 
