@@ -127,7 +127,7 @@ RecordedRewrite parse_rewrite(const ParsedJson& json) {
 
 Stamp parse_stamp(const ParsedJson& json) {
   const std::string& release = text_field(json, "slurm");
-  if (!has_shape(release, "00.00")) throw BadField("slurm");
+  if (!has_shape(release, "00.00") || release.starts_with('0')) throw BadField("slurm");
   Stamp stamp{.time = text_field(json, "time"),
               .user = text_field(json, "user"),
               .host = text_field(json, "host"),

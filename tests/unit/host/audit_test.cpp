@@ -57,6 +57,13 @@ TEST(Audit, WithholdsEveryWayThatASecretCanTake) {
   }
 }
 
+TEST(Audit, ALineForAReleaseThatCannotBeWrittenBackIsDamaged) {
+  std::string line = line_under(audited_policy(""), {{}});
+  EXPECT_TRUE(std::holds_alternative<Record>(parse_record(line)));
+  line.replace(line.find("24.11"), 2, "04");
+  EXPECT_TRUE(std::holds_alternative<Failure>(parse_record(line)));
+}
+
 TEST(Audit, KeepsMessagesAndValuesThatHoldNoSecret) {
   const Policy policy = audited_policy(R"(
     [[rule]]

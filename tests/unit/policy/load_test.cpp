@@ -101,6 +101,12 @@ TEST(TestCases, JudgeAnUpdateByTheFactsThatItChanges) {
   EXPECT_THAT(failures("Partition=gpu", "[]"), HasSubstr("options of sbatch"));
 }
 
+TEST(Loading, RefusesAHeaderWithNoKey) {
+  for (const char* text : {"[[[[test]]\n", "[=]\n", "[ ,a]\n"}) {
+    EXPECT_THAT(errors_in(text), HasSubstr("not TOML")) << text;
+  }
+}
+
 TEST(Loading, RefusesBadTables) {
   EXPECT_THAT(errors_in("site.foreign_options = ['--image']\n" + one_rule("set.--image = 'a'")),
               HasSubstr("another plugin"));
