@@ -6,6 +6,7 @@
 #include "parser/grammars.hpp"
 #include "parser/hostlist.hpp"
 
+#include "parser/resources.hpp"
 #include "parser/values.hpp"
 #include "parser/verify.hpp"
 
@@ -65,6 +66,18 @@ struct Verifier {
     if (cpus < 1) return invalid("tres-per-task");
     if (!has("cpus-per-task") || number("cpus-per-task") == cpus) return std::nullopt;
     return "the variables for --cpus-per-task and --tres-per-task differ";
+  }
+
+  // 24.05 and 24.11 hold the count of GPUs against --cpus-per-task, by mistake.
+  [[nodiscard]] Conflict gpus_per_task() const {
+    if (release < v24_05 || release >= v25_05 || !has("gpus-per-task") ||
+        is_typed(component, "gpus-per-task") || is_typed(component, "tres-per-task") ||
+        !counts_the_same_gpus(component)) {
+      return std::nullopt;
+    }
+    const auto asked = parse_tres(text("tres-per-task"), "gres");
+    if (asked.empty() || number("cpus-per-task") == asked.front().count) return std::nullopt;
+    return "the variables for --gpus-per-task and --tres-per-task are both set";
   }
 
   [[nodiscard]] Conflict tres_per_task() const {
@@ -172,8 +185,9 @@ struct Verifier {
 std::optional<std::string> find_conflict(const Component& component, Command command,
                                          Release release, const Environment& environment) {
   const Verifier verifier{component, command, release, environment};
-  for (const auto check : {&Verifier::gpus, &Verifier::tres_per_task, &Verifier::binding,
-                           &Verifier::nodes, &Verifier::plane, &Verifier::step_only}) {
+  for (const auto check :
+       {&Verifier::gpus, &Verifier::gpus_per_task, &Verifier::tres_per_task, &Verifier::binding,
+        &Verifier::nodes, &Verifier::plane, &Verifier::step_only}) {
     if (auto conflict = (verifier.*check)()) return conflict;
   }
   return std::nullopt;

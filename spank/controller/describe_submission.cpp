@@ -71,6 +71,14 @@ void drop_implied_tasks(const LuaTable& job, Component& component) {
   }
 }
 
+// The commands have counted tasks by sockets, cores and threads wherever they are going to.
+void drop_spent_topology(Component& component) {
+  if (has_any(component, {"ntasks"})) return;
+  component.erase("cores-per-socket");
+  component.erase("threads-per-core");
+  if (!has_any(component, {"gpus-per-socket"})) component.erase("sockets-per-node");
+}
+
 // Options that are there and that the commands may have worked out from others.
 void doubt_derived_sizes(const Component& component, bool batch, Release release, Doubts& doubts) {
   const auto doubt = [&](std::string_view option, bool may_be_derived) {
@@ -143,6 +151,7 @@ Description describe_submission(const LuaTable& job_desc, const Sight& sight, Re
   drop_implied_nodes(job_desc, component);
   doubt_derived_sizes(component, batch, release, description.doubts);
   doubt_the_rest(job_desc, component, batch, description.doubts);
+  drop_spent_topology(component);
   drop_implied_tasks(job_desc, component);
 
   const auto add = [&](Command command, Component options) {

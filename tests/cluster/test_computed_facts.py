@@ -66,8 +66,8 @@ UNSTEADY = [
     r"(--mincpus|-O).*gpu",  # The GPUs decide the CPUs.
     r"-n\{.*--ntasks-per-gpu",  # Two task counts.
     r"--sockets-per-node.*--gpus-per-task",  # Tasks lie unevenly, and some get fewer CPUs.
-    # With a task count, 26.05 only picks nodes by --mincpus.
-    *([r"(-n\{|--sockets|-B|--ntasks).*--mincpus"] if slurm_release() >= (25, 5) else []),
+    # With a task count, 24.11 and 26.05 only pick nodes by --mincpus.
+    *([r"(-n\{|--sockets|-B|--ntasks).*--mincpus"] if slurm_release() >= (24, 11) else []),
 ]
 
 

@@ -57,6 +57,7 @@ TEST(Conflicts, AreRefusedInTheReleasesThatRefuseThem) {
         {"sbatch -N1 -w n[1-2]", v23_02, v22_05},
         {"sbatch --ntasks-per-core=2 --threads-per-core=1", v22_05, v23_02},
         {"sbatch --gres=gpu:1 --gpus-per-node=1", v25_11, v26_05},
+        {"SLURM_GPUS_PER_TASK=1 SLURM_TRES_PER_TASK=gres/gpu=1 srun true", v25_05, v24_11},
         {"sbatch -N3 --segment=2", v25_11, v26_05}}) {
     EXPECT_NE(options_of(line, "", accepted), "refused") << line;
     EXPECT_EQ(options_of(line, "", refused), "refused") << line;
