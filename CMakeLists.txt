@@ -66,6 +66,8 @@ target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(common INTERFACE -Wall -Wextra -Wshadow -Wconversion
   -Wno-missing-field-initializers -ffunction-sections -fdata-sections
   $<$<BOOL:${SITE_POLICY_WERROR}>:-Werror>)
+# GCC 12 raises this inside std::string, for code that is sound.
+target_compile_options(common INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_options(common INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 if(SITE_POLICY_STATIC)
   target_link_libraries(common INTERFACE fmt::fmt-header-only)

@@ -2,6 +2,9 @@
 
 NR == 1 { print "'\\\" t" }  # Has man run tbl.
 
+# Names are neither hyphenated nor stretched to the margin.
+/^\.TH / { print; print ".nr HY 0\n.ds AD l\n.nh\n.ad l"; next }
+
 # lowdown 1.0 puts a heading's text on the next line.
 /^\.S[HS]$/ { macro = $0; getline; $0 = macro " " $0 }
 /^\.([LP]P|sp.*|if [nt] \\)$/ && after_heading { next }

@@ -107,6 +107,13 @@ TEST(Loading, RefusesAHeaderWithNoKey) {
   }
 }
 
+TEST(Loading, TakesNoAccentForABlank) {
+  EXPECT_THAT(errors_in(one_rule("message = \u00e9t\u00e9")), HasSubstr("not TOML"));
+  EXPECT_THAT(errors_in(one_rule("\u00e9 = 1")), HasSubstr("not TOML"));
+  Trial trial(one_rule("message = \"\"\"en \\\n  \u00e9t\u00e9\"\"\""));
+  EXPECT_EQ(trial.run("sbatch").decision.findings.at(0).message, "en \u00e9t\u00e9");
+}
+
 TEST(Loading, RefusesBadTables) {
   EXPECT_THAT(errors_in("site.foreign_options = ['--image']\n" + one_rule("set.--image = 'a'")),
               HasSubstr("another plugin"));
