@@ -152,6 +152,12 @@ Status run_install(const Arguments& arguments) {
   write_output(arguments.has("json") ? to_json(result)
                                      : to_text(result.check, wants_colour(stdout)) +
                                            printable(outcome_text(result)) + "\n");
+  if (result.check.sound() && target != installed && target.parent_path() != installed) {
+    complain(
+        "note",
+        fmt::format("the plugin on this host reads {}; policy= in plugstack.conf names another",
+                    installed.string()));
+  }
   return result.check.sound() ? Status::sound : Status::unsound;
 }
 

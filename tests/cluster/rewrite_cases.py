@@ -139,6 +139,7 @@ BATCH_ONLY |= {"parsable", "spread-job"}
 COMPANIONS = {
     "batch": "--constraint=intel&el9",
     "cpus-per-gpu": "--gpus=1",
+    "deadline": "--time=5",  # Without it, the limit is the time that is left.
     "gpu-bind": "--gpus=1",
     "gpus-per-socket": "--sockets-per-node=1",
     "gpus-per-task": "--ntasks=2",

@@ -156,7 +156,9 @@ def test_package_from_install_to_removal(
 
     machine.run("echo 'required /usr/lib/slurm/site_policy.so' >/etc/slurm/plugstack.conf.d/a.conf")
     machine.run("echo 'required /opt/other/site_policy.so' >/etc/slurm/plugstack.conf")
-    assert "now off" in machine.run(f"{manager.remove} {NAME}").stdout
+    machine.run("cp /usr/share/spank-site-policy/job_submit.lua /etc/slurm")
+    said = machine.run(f"{manager.remove} {NAME}").stdout
+    assert "now off" in said and "job_submit.lua still calls" in said
     machine.run("test ! -e /usr/lib/slurm/site_policy.so")
     assert machine.submit().job_id
     assert machine.run(f"cat {policy}").stdout == POLICY

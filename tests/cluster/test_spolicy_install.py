@@ -105,3 +105,10 @@ def test_a_folder_never_replaces_what_is_no_policy_folder(client: Client) -> Non
         assert spolicy(client, f"install draft --to {target}").returncode == 2
     assert client.slurm_conf.exists()
     assert os.listdir(other) == ["keep.txt"]
+
+
+def test_says_when_the_plugin_reads_another_policy(client: Client) -> None:
+    client.write("new.toml", "")
+    elsewhere = spolicy(client, f"install new.toml --to {client.etc}/other.toml")
+    assert f"reads {client.policy}" in elsewhere.stderr
+    assert spolicy(client, "install new.toml").stderr == ""

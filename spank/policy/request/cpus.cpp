@@ -43,7 +43,7 @@ bool overcommits(const Request& request) {
   const Component& component = request.component;
   if (component.find("overcommit") == nullptr) return false;
   return request.release < v25_05 || lay_out(request).gpus.empty() ||
-         !typed_cpus_per_task(component) || !positive_option(component, "ntasks");
+         !typed_cpus_per_task(component);
 }
 
 CpuCounts count_cpus(const Request& request) {
