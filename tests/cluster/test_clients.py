@@ -14,11 +14,11 @@ PROGRAMS = Path(__file__).with_name("clients")
 # The digits are there to be mistaken for a job id.
 ACCEPTING = {
     "silent": "limit.nodes = { max = 100 }",
-    "warns": 'require.--wckey = true\nlevel = "warn"\nmessage = "9001 days to go until 2099"',
+    "warns": 'require.--reservation = true\nlevel = "warn"\nmessage = "9001 days to go until 2099"',
     "rewrites": 'set.--licenses = "matlab:1"\nlevel = "warn"\nmessage = "9001 became 9002"',
 }
 REFUSAL = "Jobs need a project code"
-REFUSING = f'require.--wckey = true\nmessage = "{REFUSAL}"'
+REFUSING = f'require.--reservation = true\nmessage = "{REFUSAL}"'
 
 SNAKEMAKE = f"snakemake --snakefile {PROGRAMS}/Snakefile --jobs 1"
 # Each tool's command, and where it shows the id that it read.
