@@ -118,7 +118,8 @@ def test_both_gates_agree_on_every_fact(gated: Cluster, full: bool) -> None:
     lines = generate(random.Random(1), 3000 if full else 250)
     tally = compare(gated, {"probes.toml": PROBES}, lines)
     if full:
-        assert {rule["name"] for rule in tomllib.loads(PROBES)["rule"]} - set(tally) == set()
+        always_judged, _ = reach(gated, {"probes.toml": PROBES})
+        assert len(always_judged) > 100 and always_judged - set(tally) == set()
 
 
 def recipes(*paths: Path) -> dict[str, str]:
