@@ -17,7 +17,7 @@ JOB = """\
 #!/bin/sh
 #SBATCH --partition=gpu
 #SBATCH -t 3-0
-echo "Job $SLURM_JOB_ID ran on GPU $SLURM_JOB_GPUS for project $SITE_PROJECT."
+echo "Job $SLURM_JOB_ID ran for project $SITE_PROJECT."
 """
 
 
