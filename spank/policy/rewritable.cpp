@@ -18,6 +18,7 @@ constexpr std::array unrewritable = {
     Unrewritable{"verbose quiet", "sbatch acts on it before it reads the job"},
     Unrewritable{"wrap ignore-pbs external", "it decides what Slurm reads as the script"},
     Unrewritable{"jobid het-group pack-group", "it names a job that exists already"},
+    Unrewritable{"async relative no-allocate", "it is for a step, not a new job"},
 };
 
 }  // namespace

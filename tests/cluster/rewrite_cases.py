@@ -131,6 +131,9 @@ VALUES: dict[str, tuple[str | None, str | None]] = {
     (FLAG, FLAG),
 )
 
+# For the options that VALUES lacks, where "2" will not do.
+OTHER_VALUES = {"bbf": "/dev/null", "ignore-signals": "USR1", "mem-update": "10@5"}
+
 # These would keep an interactive job from running.
 BATCH_ONLY = {"container", "container-id", "get-user-env", "gid", "hold", "reboot", "uid"}
 BATCH_ONLY |= {"parsable", "spread-job"}

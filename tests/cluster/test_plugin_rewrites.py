@@ -9,10 +9,20 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import pytest
-from harness import Client, Cluster, slurm_release
+from differential.ours import table
+from harness import Client, Cluster, plugin_line, slurm_release
 from plugin_support import COMMANDS, PREFIX, job_line
 from rewrite_bench import Bench, Job
-from rewrite_cases import BATCH_ONLY, COMMON, COMPANIONS, SRUN_VARIABLES, VALUES, VARIABLES
+from rewrite_cases import (
+    BATCH_ONLY,
+    COMMON,
+    COMPANIONS,
+    OTHER_VALUES,
+    SRUN_VARIABLES,
+    VALUES,
+    VARIABLES,
+)
+from spolicy_tools import spolicy
 
 
 @pytest.fixture
@@ -184,3 +194,42 @@ def test_a_rewrite_that_cannot_be_honoured_is_a_policy_error(client: Client, opt
     client.write_policy(f'[[rule]]\nname = "edit"\nunset = ["{option}"]')
     said = client.run(job_line("sbatch", ""), check=True).stderr
     assert re.search(rf"site-policy.toml:3:\d+: .*{option}", said)
+
+
+PRINT_OPTIONS = """
+function slurm_cli_setup_defaults() return slurm.SUCCESS end
+function slurm_cli_post_submit() return slurm.SUCCESS end
+function slurm_cli_pre_submit(options)
+  io.stdout:write(slurm.json_cli_options(options))
+  return slurm.ERROR
+end
+"""
+
+
+def options_to_send(client: Client, line: str) -> dict[str, str]:
+    """Slurm's own list of them."""
+    listed = json.loads(client.run(line).stdout)
+    return {name: text for name, text in listed.items() if "spank:" not in name}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_the_other_options_reach_slurm_as_if_typed(cluster: Cluster, command: str) -> None:
+    """No job on this cluster can use them, so Slurm is stopped as it is about to send one."""
+    ours = cluster.client(plugin_line("on_error=reject"), cli_filter=PRINT_OPTIONS)
+    bare = cluster.client(cli_filter=PRINT_OPTIONS)
+    compared = 0
+    for option, row in table(command).items():
+        if row["option"] != option or option in VALUES:
+            continue
+        value = OTHER_VALUES.get(option, "2") if row["arity"] == "required" else None
+        plain, given = job_line(command, ""), job_line(command, typed(option, value))
+        for edit, line, equal in [
+            (f"set.--{option} = {json.dumps(value or True)}", plain, given),
+            (f'unset = ["--{option}"]', given, plain),
+        ]:
+            ours.write_policy(f'[[rule]]\nname = "edit"\n{edit}')
+            if "cannot be rewritten" in spolicy(ours, "check").stdout:
+                continue
+            assert options_to_send(ours, line) == options_to_send(bare, equal), edit
+            compared += 1
+    assert compared > 10
