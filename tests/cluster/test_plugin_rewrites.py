@@ -207,8 +207,9 @@ end
 
 
 def options_to_send(client: Client, line: str) -> dict[str, str]:
-    """Slurm's own list of them."""
-    listed = json.loads(client.run(line).stdout)
+    """Slurm's own list of them, or its complaint, as of --multi-prog with no file."""
+    result = client.run(line)
+    listed = json.loads(result.stdout) if result.stdout else {"complaint": result.stderr}
     return {name: text for name, text in listed.items() if "spank:" not in name}
 
 
