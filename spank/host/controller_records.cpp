@@ -3,6 +3,7 @@
 #include <slurm/slurm_errno.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <utility>
 
 #include "spank/host/libslurm.hpp"
