@@ -34,6 +34,15 @@ bool is_step(std::span<const Group> groups, const Environment& environment) {
   return names_a_job(job_id);
 }
 
+// A later release may take what the known ones refuse.
+std::optional<std::string> conflict_in(const Submission& submission, const Component& as_checked,
+                                       const Component& in_effect, const Environment& environment) {
+  if (submission.release > latest_known) return std::nullopt;
+  auto found = find_exclusion(as_checked, submission.command, submission.release);
+  return found ? found
+               : find_conflict(in_effect, submission.command, submission.release, environment);
+}
+
 MaybeHalt check_srun_program(const Group& group, const Component& component) {
   if (component.text("mpi") == "list") return NoJob{"--mpi=list only prints text"};
   if (group.operands.empty() && component.find("test-only") == nullptr) {
@@ -102,12 +111,8 @@ MaybeHalt Reader::verify_component() {
   Component as_checked = settings.with_leftovers();
   cancel_variables(as_checked, submission.release);
   cancel_variables(settings.current(), submission.release);
-  if (submission.release <= latest_known) {
-    auto conflict = find_exclusion(as_checked, submission.command, submission.release);
-    if (!conflict)
-      conflict =
-          find_conflict(settings.current(), submission.command, submission.release, environment);
-    if (conflict) return Refusal{std::move(*conflict)};
+  if (auto conflict = conflict_in(submission, as_checked, settings.current(), environment)) {
+    return Refusal{*std::move(conflict)};
   }
   submission.components.push_back(settings.finish_component());
   export_to_next_component(submission.components.back(), settings, environment);
@@ -129,15 +134,13 @@ Reading Reader::finish(MaybeHalt halt) {
 
 std::optional<std::string> find_new_conflict(const Submission& submission,
                                              const Component& original, const Component& changed) {
-  const auto conflict_in = [&submission](const Component& component) {
-    auto found = find_exclusion(component, submission.command, submission.release);
-    return found ? found : find_conflict(component, submission.command, submission.release, {});
+  const auto conflict_of = [&submission](const Component& component) {
+    return conflict_in(submission, component, component, {});
   };
-  if (submission.release > latest_known || !conflict_in(changed) || conflict_in(original))
-    return {};
+  if (!conflict_of(changed) || conflict_of(original)) return std::nullopt;
   Component as_checked = changed;
   cancel_variables(as_checked, submission.release);
-  return conflict_in(as_checked);
+  return conflict_of(as_checked);
 }
 
 Reading read_submission(const Invocation& invocation, const ScriptReader& read_script) {
