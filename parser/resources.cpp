@@ -63,20 +63,24 @@ std::size_t license_length(std::string_view text) {
 
 }  // namespace
 
+Resource gres_element(std::string_view element) {
+  return read_resource(after_kind(element, "gres").value_or(element), element);
+}
+
+Resource gpus_element(std::string_view element) {
+  return read_resource("gpu:" + std::string(element), element);
+}
+
 std::vector<Resource> parse_gres(std::string_view text) {
   std::vector<Resource> resources;
   if (equal_ignoring_case(text, "none")) return resources;
-  for (const auto element : split(text, ',')) {
-    resources.push_back(read_resource(after_kind(element, "gres").value_or(element), element));
-  }
+  for (const auto element : split(text, ',')) resources.push_back(gres_element(element));
   return resources;
 }
 
 std::vector<Resource> parse_gpus(std::string_view text) {
   std::vector<Resource> resources;
-  for (const auto element : split(text, ',')) {
-    resources.push_back(read_resource("gpu:" + std::string(element), element));
-  }
+  for (const auto element : split(text, ',')) resources.push_back(gpus_element(element));
   return resources;
 }
 

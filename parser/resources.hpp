@@ -21,6 +21,9 @@ struct Resource {
 std::vector<Resource> parse_gres(std::string_view text);
 // The value of --gpus, --gpus-per-node, --gpus-per-socket or --gpus-per-task.
 std::vector<Resource> parse_gpus(std::string_view text);
+// One element of each of those two.
+Resource gres_element(std::string_view element);
+Resource gpus_element(std::string_view element);
 // The elements of --tres-per-task that are of one kind: "gres", "license" or "cpu".
 std::vector<Resource> parse_tres(std::string_view text, std::string_view kind);
 std::vector<Resource> parse_licenses(std::string_view text);

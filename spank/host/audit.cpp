@@ -63,12 +63,13 @@ List absent_facts(const RecordedComponent& component, Site& site) {
   const auto partition = component.facts.find("partition");
   List names;
   for (const FactRow& row : all_facts()) {
-    if (!row.question || row.name.ends_with('.') || component.facts.contains(row.name)) continue;
-    const bool of_partition = row.name.starts_with("partition_info.");
+    const auto question = row.question();
+    if (!question || row.name.ends_with('.') || component.facts.contains(row.name)) continue;
+    const bool of_partition = is_of_partition(*question);
     if (of_partition && partition == component.facts.end()) continue;
     const std::string key = of_partition ? to_text(partition->second) : "";
-    if (key.find(',') == std::string::npos && site.at_hand(*row.question, key) &&
-        std::holds_alternative<Absent>(site.ask(*row.question, key))) {
+    if (key.find(',') == std::string::npos && site.at_hand(*question, key) &&
+        std::holds_alternative<Absent>(site.ask(*question, key))) {
       names.emplace_back(row.name);
     }
   }

@@ -170,7 +170,7 @@ Answer ask_cluster(ControllerRecords& records, Question question, std::string_vi
   if (question == Question::cluster) return text_answer(configuration(records).cluster_name);
   if (question == Question::default_partition) return default_partition_name(records);
   if (question == Question::reservation_partition) return partition_of_reservation(records, key);
-  if (question >= Question::max_time && question <= Question::allow_accounts) {
+  if (is_of_partition(question)) {
     return ask_partition(records, question, key);
   }
   if (question >= Question::node_extra && question <= Question::node_features) {

@@ -10,12 +10,8 @@
 namespace spolicy {
 namespace {
 
-bool has_demands(const Rule& rule) { return !rule.require.empty() || rule.limit || rule.forbid; }
-
 Truth meets_requirements(Job& job, const Rule& rule) {
-  if (rule.require.empty()) return {true};
-  return true_of_any(rule.require,
-                     [&job](const Clause& clause) { return holds(job, clause, Use::require); });
+  return rule.require.empty() ? Truth{true} : holds_any(job, rule.require, Use::require);
 }
 
 Truth does_something_forbidden(Job& job, const Clause& forbid) {

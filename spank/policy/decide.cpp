@@ -21,18 +21,6 @@ void run_stage(Docket& docket, const Stage& stage) {
   }
 }
 
-std::vector<Rule> checks_of_site_options(const Policy& policy) {
-  std::vector<Rule> checks;
-  for (const SiteOption& option : policy.options) {
-    auto fact = option.match ? find_fact(policy, "--site-" + option.name) : std::nullopt;
-    if (!fact) continue;
-    checks.push_back({.name = "site-" + option.name,
-                      .where = option.where,
-                      .limit = Clause{{{*std::move(fact), *option.match, option.where}}}});
-  }
-  return checks;
-}
-
 void run_checks(Docket& docket, Inquiry& inquiry) {
   const std::vector<Rule> of_options = checks_of_site_options(inquiry.policy);
   std::vector<const Rule*> checks;

@@ -176,7 +176,8 @@ EditResult changes_for(const Component& component, Edit::Verb verb, const std::s
   if (verb != Edit::Verb::add) {
     return with_value(rivals_dropped(component, option), component, option, operand);
   }
-  const Request request{component, Command::sbatch, {}, RangeEnd::least};
+  const Quantities asked = quantities_of(component);
+  const Request request{asked, Command::sbatch, {}, RangeEnd::least};
   const auto sum = option == "constraint" ? and_constraint(theirs, text, nodes(request))
                                           : text_with_addition(option, theirs, text);
   if (!sum) return Inexpressible{};

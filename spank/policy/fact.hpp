@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "spank/policy/site.hpp"
@@ -16,6 +17,11 @@
 namespace spolicy {
 
 class Job;
+struct Request;
+
+// A fact that rests on the numbers asked and the partition alone.
+using ComputeFact = std::optional<Value> (*)(const Request& request);
+using ReadFact = std::optional<Value> (*)(Job& job, std::string_view key);
 
 // One row of the table of facts.
 struct FactRow {
@@ -24,11 +30,14 @@ struct FactRow {
   std::string_view meaning;
   // The options that bear on it, separated by spaces, the one to suggest first.
   std::string_view options;
-  // A fact that comes straight from the Site has a question; any other has a reader.
-  std::optional<Question> question;
-  std::optional<Value> (*read)(Job& job, std::string_view key) = nullptr;
+  std::variant<Question, ComputeFact, ReadFact> source;
+
+  // For a fact that comes straight from the Site.
+  [[nodiscard]] std::optional<Question> question() const {
+    const auto* asked = std::get_if<Question>(&source);
+    return asked != nullptr ? std::optional(*asked) : std::nullopt;
+  }
 };
-inline constexpr std::size_t most_fact_rows = 96;
 std::span<const FactRow> all_facts();
 
 // A name, resolved.

@@ -11,24 +11,23 @@ namespace {
 using Read = std::optional<Value>;
 
 template <auto compute>
-Read computed(Job& job, std::string_view /*key*/) {
-  return compute(job.request());
+Read computed(const Request& request) {
+  return compute(request);
 }
 
 template <auto count>
 Read counted(Job& job, std::string_view key) {
-  return count(job.request(), key);
+  return count(job.request(), job.current, key);
+}
+
+template <auto count>
+Read of_array(Job& job, std::string_view /*key*/) {
+  return count(job.current.text("array").value_or(""));
 }
 
 template <auto read>
 Read plain(Job& job, std::string_view /*key*/) {
   return read(job);
-}
-
-Read time_fact(Job& job) {
-  if (auto time = job.option("time")) return time;
-  if (auto time = job.ask_of_partition(Question::default_time)) return time;
-  return job.ask_of_partition(Question::max_time);
 }
 
 Read partition_fact(Job& job) { return job.partition(); }
@@ -83,48 +82,48 @@ Read script_fact(Job& job) {
 
 // clang-format off
 constexpr auto fact_rows = std::to_array<FactRow>({
-    {"time", Type::time, "--time", "time", {}, plain<time_fact>},
-    {"partition", Type::text, "--partition", "partition reservation", {}, plain<partition_fact>},
-    {"account", Type::text, "--account", "account", {}, plain<account_fact>},
-    {"qos", Type::text, "--qos", "qos", {}, plain<qos_fact>},
+    {"time", Type::time, "--time", "time", computed<time_limit>},
+    {"partition", Type::text, "--partition", "partition reservation", plain<partition_fact>},
+    {"account", Type::text, "--account", "account", plain<account_fact>},
+    {"qos", Type::text, "--qos", "qos", plain<qos_fact>},
 
-    {"nodes", Type::count, "the number of nodes", "nodes nodelist nodefile ntasks ntasks-per-node", {}, computed<nodes>},
-    {"ntasks", Type::count, "the number of tasks", TASK_OPTIONS, {}, computed<ntasks>},
-    {"cpus", Type::count, "the number of CPUs", CPU_OPTIONS, {}, computed<cpus>},
-    {"cpus_per_node", Type::count, "the number of CPUs per node", CPU_OPTIONS, {}, computed<cpus_per_node>},
-    {"cpus_per_gpu", Type::count, "the number of CPUs per GPU", "cpus-per-gpu " CPU_OPTIONS " " GPU_OPTIONS, {}, computed<cpus_per_gpu>},
-    {"mem", Type::size, "the memory per node", "mem mem-per-cpu mem-per-gpu", {}, computed<mem_per_node>},
-    {"mem_per_cpu", Type::size, "the memory per CPU", "mem-per-cpu mem mem-per-gpu", {}, computed<mem_per_cpu>},
-    {"mem_per_gpu", Type::size, "the memory per GPU", "mem-per-gpu mem mem-per-cpu", {}, computed<mem_per_gpu>},
-    {"gpus", Type::count, "the number of GPUs", "gpus " GPU_OPTIONS, {}, computed<gpus>},
-    {"gpus_per_node", Type::count, "the number of GPUs per node", "gpus-per-node " GPU_OPTIONS, {}, computed<gpus_per_node>},
-    {"gpu_types", Type::list, "the GPU type", GPU_OPTIONS, {}, computed<gpu_types>},
-    {"untyped_gpus", Type::count, "the number of GPUs without a type", GPU_OPTIONS, {}, computed<untyped_gpus>},
-    {"array_size", Type::count, "the number of array tasks", "array", {}, computed<array_size>},
-    {"array_throttle", Type::count, "the number of array tasks running at once", "array", {}, computed<array_throttle>},
-    {"features", Type::list, "the feature", "constraint", {}, plain<features_fact>},
-    {"gres.", Type::count, "the count of the GRES", "gres", {}, counted<gres_count>},
-    {"licenses.", Type::count, "the count of the licence", "licenses", {}, counted<license_count>},
+    {"nodes", Type::count, "the number of nodes", "nodes nodelist nodefile ntasks ntasks-per-node", computed<nodes>},
+    {"ntasks", Type::count, "the number of tasks", TASK_OPTIONS, computed<ntasks>},
+    {"cpus", Type::count, "the number of CPUs", CPU_OPTIONS, computed<cpus>},
+    {"cpus_per_node", Type::count, "the number of CPUs per node", CPU_OPTIONS, computed<cpus_per_node>},
+    {"cpus_per_gpu", Type::count, "the number of CPUs per GPU", "cpus-per-gpu " CPU_OPTIONS " " GPU_OPTIONS, computed<cpus_per_gpu>},
+    {"mem", Type::size, "the memory per node", "mem mem-per-cpu mem-per-gpu", computed<mem_per_node>},
+    {"mem_per_cpu", Type::size, "the memory per CPU", "mem-per-cpu mem mem-per-gpu", computed<mem_per_cpu>},
+    {"mem_per_gpu", Type::size, "the memory per GPU", "mem-per-gpu mem mem-per-cpu", computed<mem_per_gpu>},
+    {"gpus", Type::count, "the number of GPUs", "gpus " GPU_OPTIONS, computed<gpus>},
+    {"gpus_per_node", Type::count, "the number of GPUs per node", "gpus-per-node " GPU_OPTIONS, computed<gpus_per_node>},
+    {"gpu_types", Type::list, "the GPU type", GPU_OPTIONS, computed<gpu_types>},
+    {"untyped_gpus", Type::count, "the number of GPUs without a type", GPU_OPTIONS, computed<untyped_gpus>},
+    {"array_size", Type::count, "the number of array tasks", "array", of_array<array_size>},
+    {"array_throttle", Type::count, "the number of array tasks running at once", "array", of_array<array_throttle>},
+    {"features", Type::list, "the feature", "constraint", plain<features_fact>},
+    {"gres.", Type::count, "the count of the GRES", "gres", counted<gres_count>},
+    {"licenses.", Type::count, "the count of the licence", "licenses", counted<license_count>},
 
-    {"command", Type::text, "the command", "", {}, plain<command_fact>},
-    {"interactive", Type::flag, "an interactive job", "", {}, plain<interactive_fact>},
+    {"command", Type::text, "the command", "", plain<command_fact>},
+    {"interactive", Type::flag, "an interactive job", "", plain<interactive_fact>},
     {"in_job", Type::flag, "a submission from inside a job", "", Question::in_job},
-    {"component", Type::count, "the component's index", "", {}, plain<component_fact>},
-    {"components", Type::count, "the number of components", "", {}, plain<components_fact>},
-    {"changed", Type::list, "the changed fact", "", {}, plain<changed_fact>},
+    {"component", Type::count, "the component's index", "", plain<component_fact>},
+    {"components", Type::count, "the number of components", "", plain<components_fact>},
+    {"changed", Type::list, "the changed fact", "", plain<changed_fact>},
 
     {"user", Type::text, "the user", "", Question::user},
     {"uid", Type::count, "the user id", "", Question::uid},
     {"groups", Type::list, "the user's group", "", Question::groups},
     {"host", Type::text, "the submitting host", "", Question::host},
     {"os", Type::text, "the submitting host's system", "", Question::os},
-    {"workdir", Type::text, "the working directory", "chdir", {}, plain<workdir_fact>},
+    {"workdir", Type::text, "the working directory", "chdir", plain<workdir_fact>},
     {"today", Type::date, "the date", "", Question::today},
     {"env.", Type::text, "the variable", "", Question::env},
 
-    {"argv", Type::list, "a word of the command line", "", {}, plain<argv_fact>},
-    {"script", Type::text, "the script", "", {}, plain<script_fact>},
-    {"script_args", Type::list, "an argument of the script", "", {}, plain<script_args_fact>},
+    {"argv", Type::list, "a word of the command line", "", plain<argv_fact>},
+    {"script", Type::text, "the script", "", plain<script_fact>},
+    {"script_args", Type::list, "an argument of the script", "", plain<script_args_fact>},
 
     {"partition_info.max_time", Type::time, "the partition's time limit", "", Question::max_time},
     {"partition_info.default_time", Type::time, "the partition's default time", "", Question::default_time},
@@ -143,7 +142,6 @@ constexpr auto fact_rows = std::to_array<FactRow>({
 });
 // clang-format on
 
-static_assert(fact_rows.size() <= most_fact_rows);
 #undef GPU_OPTIONS
 #undef TASK_OPTIONS
 #undef CPU_OPTIONS

@@ -6,7 +6,6 @@
 #include <set>
 #include <utility>
 
-#include "parser/resources.hpp"
 #include "parser/text.hpp"
 #include "parser/values.hpp"
 
@@ -42,13 +41,6 @@ std::optional<Value> value_when_bare(const Option* option, std::string_view name
   if (name == "nice") return default_niceness;
   if (option != nullptr && type_of(*option) == Type::text) return std::string();
   return true;
-}
-
-// Slurm takes --tres-per-task=cpu=N for --cpus-per-task=N.
-std::optional<Value> cpus_in_tres_per_task(const Component& component) {
-  const auto cpus = parse_tres(component.text("tres-per-task").value_or(""), "cpu");
-  if (cpus.empty()) return std::nullopt;
-  return cpus.back().count;
 }
 
 std::optional<Value> typed_value(const Option& option, std::string_view text, RangeEnd end) {
@@ -91,6 +83,17 @@ Type type_of(const Option& option) {
   return Type::text;
 }
 
+std::optional<Value> option_value(const Given& given, RangeEnd end) {
+  const Option* known = find_option(given.name);
+  if (!given.text) return value_when_bare(known, given.name);
+  // Slurm takes "--qos=" and then uses the default, so it must not meet a requirement.
+  if (given.text->empty() && (known == nullptr || known->arity == Arity::required)) {
+    return std::nullopt;
+  }
+  if (known == nullptr) return *given.text;
+  return typed_value(*known, *given.text, end);
+}
+
 std::vector<Choice> choices_of(const Component& component) {
   const auto partitions = names_listed(component, "partition");
   const auto qos_names = names_listed(component, "qos");
@@ -125,26 +128,18 @@ Job::Job(Inquiry& in, std::size_t number, const Component& now, const Choice& ch
 
 Job::Job(Inquiry& in, std::size_t number, const Component& typed, const Component& now,
          const Choice& chosen)
-    : inquiry(in),
-      index(number),
-      given(typed),
-      current(now),
-      choice(chosen),
-      request_{now, in.submission.command, in.submission.release, chosen.end,
-               [this](Question question) { return ask_of_partition(question); }} {}
+    : inquiry(in), index(number), given(typed), current(now), choice(chosen) {}
 
-const FactReading& Job::read(const Fact& fact) {
-  if (fact.row == nullptr || !fact.key.empty() || inquiry.gate.before != nullptr)
-    return read_by_name(fact);
-  const FactReading*& settled =
-      settled_rows_[static_cast<std::size_t>(fact.row - all_facts().data())];
-  if (settled != nullptr) return *settled;
-  const FactReading& reading = read_by_name(fact);
-  if (!reading.gap) settled = &reading;
-  return reading;
+const Request& Job::request() {
+  if (request_) return *request_;
+  asked_ = quantities_of(current);
+  const Submission& submission = inquiry.submission;
+  return request_.emplace(
+      Request{asked_, submission.command, submission.release, choice.end,
+              [this](Question question) { return ask_of_partition(question); }});
 }
 
-const FactReading& Job::read_by_name(const Fact& fact) {
+const FactReading& Job::read(const Fact& fact) {
   const Gate& gate = inquiry.gate;
   const auto [entry, is_new] = readings_.try_emplace(fact.name);
   FactReading& reading = entry->second;
@@ -164,13 +159,15 @@ std::optional<Value> Job::value_of(const Fact& fact) {
   if (fact.kind == Fact::Kind::given) return option_in(given, fact.key);
   if (fact.kind == Fact::Kind::option) {
     if (auto value = option(fact.key)) return value;
-    if (fact.key == "cpus-per-task") return cpus_in_tres_per_task(current);
+    if (fact.key == "cpus-per-task") return request().asked.cpus_in_tres_per_task;
     const SiteOption* declared = find_site_option(inquiry.policy, fact.key);
     return declared != nullptr ? declared->default_value : std::nullopt;
   }
-  if (!fact.row->question) return fact.row->read(*this, fact.key);
-  if (fact.name.starts_with("partition_info.")) return ask_of_partition(*fact.row->question);
-  return ask(*fact.row->question, fact.key);
+  const auto& source = fact.row->source;
+  if (const auto* compute = std::get_if<ComputeFact>(&source)) return (*compute)(request());
+  if (const auto* reader = std::get_if<ReadFact>(&source)) return (*reader)(*this, fact.key);
+  const Question question = std::get<Question>(source);
+  return is_of_partition(question) ? ask_of_partition(question) : ask(question, fact.key);
 }
 
 std::optional<Value> Job::option(std::string_view name) const { return option_in(current, name); }
@@ -178,16 +175,11 @@ std::optional<Value> Job::option(std::string_view name) const { return option_in
 std::optional<Value> Job::option_in(const Component& component, std::string_view name) const {
   const Given* found = component.find(name);
   if (found == nullptr) return std::nullopt;
-  const Option* known = find_option(name);
-  if (!found->text) return value_when_bare(known, name);
-  // Slurm takes "--qos=" and then uses the default, so it must not meet a requirement.
-  if (found->text->empty() && (known == nullptr || known->arity == Arity::required)) {
-    return std::nullopt;
-  }
+  auto value = option_value(*found, choice.end);
+  if (!value || !found->text) return value;
   if (name == "partition") return chosen_from(*found->text, choice.partition);
   if (name == "qos") return chosen_from(*found->text, choice.qos);
-  if (known == nullptr) return *found->text;
-  return typed_value(*known, *found->text, choice.end);
+  return value;
 }
 
 std::optional<Value> Job::noting_gap(FactReading reading) {

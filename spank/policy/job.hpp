@@ -1,7 +1,6 @@
 // One component, as a rule sees it.
 #pragma once
 
-#include <array>
 #include <map>
 #include <optional>
 #include <string>
@@ -45,7 +44,7 @@ class Job {
   std::optional<Value> ask_of_partition(Question question);
   std::optional<Value> partition();
   [[nodiscard]] std::optional<Value> option(std::string_view name) const;
-  [[nodiscard]] const Request& request() const { return request_; }
+  const Request& request();
 
   Inquiry& inquiry;
   const std::size_t index;
@@ -56,18 +55,19 @@ class Job {
  private:
   [[nodiscard]] std::optional<Value> option_in(const Component& component,
                                                std::string_view name) const;
-  const FactReading& read_by_name(const Fact& fact);
   std::optional<Value> value_of(const Fact& fact);
   std::optional<Value> noting_gap(FactReading reading);
   bool is_for_another_cluster();
 
-  Request request_;
+  Quantities asked_;
+  std::optional<Request> request_;
   GapPtr gap_;
   std::map<std::string, FactReading> readings_;
-  std::array<const FactReading*, most_fact_rows> settled_rows_{};  // A short cut into readings_.
 };
 
 // How a policy compares one of Slurm's options.
 Type type_of(const Option& option);
+// Its value as a fact. A list of partitions or QOS stays whole.
+std::optional<Value> option_value(const Given& given, RangeEnd end);
 
 }  // namespace spolicy

@@ -33,37 +33,14 @@ std::vector<Value> elements_of(const Fact& fact, Value value) {
   return alone;
 }
 
-bool equals_choice(const Fact& fact, const Value& value, const Value& choice) {
-  const auto* text = std::get_if<std::string>(&value);
-  const auto* wanted = std::get_if<std::string>(&choice);
-  if (text == nullptr || wanted == nullptr) return value == choice;
-  if (fact.row != nullptr && fact.row->question == Question::host)
-    return contains_host(*wanted, *text);
-  return text->size() == wanted->size() &&
-         (*text == *wanted || (equal_ignoring_case(*text, *wanted) && ignores_case(fact)));
-}
-
-bool matches_pattern(const Job& job, const Entry& entry, const std::string& text) {
-  const Matcher& matcher = entry.matcher;
-  const bool caseless = ignores_case(entry.fact);
-  for (const auto& glob : matcher.globs) {
-    if (fnmatch(glob.c_str(), text.c_str(), caseless ? FNM_CASEFOLD : 0) == 0) return true;
-  }
-  for (const auto& regex : matcher.regexes) {
-    if (regex->matches(text, job.inquiry.gate.longest_regex_text)) return true;
-  }
-  return matcher.file && matcher.file->has_line(text, caseless);
-}
-
 Truth is_a_choice(Job& job, const Entry& entry, const Value& value, Use use) {
   const Matcher& matcher = entry.matcher;
   const auto equals = [&](const Value& choice) { return equals_choice(entry.fact, value, choice); };
   if (std::any_of(matcher.values.begin(), matcher.values.end(), equals)) return {true};
-  if (!matcher.has_patterns() && matcher.facts.empty()) return {false};
-  const auto* text = std::get_if<std::string>(&value);
-  if (text != nullptr ? matches_pattern(job, entry, *text)
-                      : matches_pattern(job, entry, to_text(value)))
+  if (matcher.has_patterns() &&
+      matches_pattern(entry.fact, matcher, value, job.inquiry.gate.longest_regex_text)) {
     return {true};
+  }
   return true_of_any(matcher.facts, [&](const Fact& fact) -> Truth {
     const FactReading& other = job.read(fact);
     if (other.gap || !other.value) return {use != Use::condition, other.gap};
@@ -133,19 +110,32 @@ MaybeBreach breach_of(Job& job, const Entry& entry, Use use) {
   }
 }
 
-// Most rules of a long policy start with a `when.partition` or the like that names something else.
-bool is_plainly_for_other_jobs(Job& job, const Rule& rule) {
-  if (rule.when.size() != 1 || rule.when.front().entries.empty()) return false;
-  const auto& [fact, matcher, where] = rule.when.front().entries.front();
-  if (fact.row == nullptr || matcher.values.empty() || !matcher.facts.empty()) return false;
-  const FactReading& reading = job.read(fact);
-  if (reading.gap || !reading.value || fact.type == Type::list) return false;
-  return std::ranges::none_of(matcher.values, [&fact = fact, &reading](const Value& choice) {
-    return equals_choice(fact, *reading.value, choice);
-  });
+}  // namespace
+
+bool equals_choice(const Fact& fact, const Value& value, const Value& choice) {
+  const auto* text = std::get_if<std::string>(&value);
+  const auto* wanted = std::get_if<std::string>(&choice);
+  if (text == nullptr || wanted == nullptr) return value == choice;
+  if (fact.row != nullptr && fact.row->question() == Question::host)
+    return contains_host(*wanted, *text);
+  return text->size() == wanted->size() &&
+         (*text == *wanted || (equal_ignoring_case(*text, *wanted) && ignores_case(fact)));
 }
 
-}  // namespace
+bool matches_pattern(const Fact& fact, const Matcher& matcher, const Value& value,
+                     std::size_t longest_regex_text) {
+  const auto* held = std::get_if<std::string>(&value);
+  if (held == nullptr) return matches_pattern(fact, matcher, to_text(value), longest_regex_text);
+  const std::string& text = *held;
+  const bool caseless = ignores_case(fact);
+  for (const auto& glob : matcher.globs) {
+    if (fnmatch(glob.c_str(), text.c_str(), caseless ? FNM_CASEFOLD : 0) == 0) return true;
+  }
+  for (const auto& regex : matcher.regexes) {
+    if (regex->matches(text, longest_regex_text)) return true;
+  }
+  return matcher.file && matcher.file->has_line(text, caseless);
+}
 
 Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use) {
   auto [breach, gap] = breach_of(job, entry, use);
@@ -176,14 +166,14 @@ Truth holds(Job& job, const Clause& clause, Use use) {
   return both(std::move(entries), holds(job, *clause.lua));
 }
 
+Truth holds_any(Job& job, const std::vector<Clause>& clauses, Use use) {
+  return true_of_any(clauses, [&](const Clause& clause) { return holds(job, clause, use); });
+}
+
 Truth applies(Job& job, const Rule& rule) {
-  if (is_plainly_for_other_jobs(job, rule)) return {false};
-  const auto condition = [&job](const Clause& clause) {
-    return holds(job, clause, Use::condition);
-  };
-  Truth when = rule.when.empty() ? Truth{true} : true_of_any(rule.when, condition);
+  Truth when = rule.when.empty() ? Truth{true} : holds_any(job, rule.when, Use::condition);
   if (is_false(when)) return when;
-  return both(std::move(when), negated(true_of_any(rule.unless, condition)));
+  return both(std::move(when), negated(holds_any(job, rule.unless, Use::condition)));
 }
 
 std::optional<Value> matching_part(Job& job, const Entry& entry) {

@@ -1,8 +1,10 @@
 // Holds facts against matchers, and so decides clauses.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "spank/policy/job.hpp"
 
@@ -20,11 +22,18 @@ struct Mismatch {
   std::optional<Value> bound;
 };
 
+// For one value of the fact, or one element of it.
+bool equals_choice(const Fact& fact, const Value& value, const Value& choice);
+// The matcher's globs, regular expressions and file. Throws RuleFault as the last two do.
+bool matches_pattern(const Fact& fact, const Matcher& matcher, const Value& value,
+                     std::size_t longest_regex_text);
+
 // No value: it matches.
 Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use);
 Truth holds(Job& job, const Entry& entry, Use use);
 Truth holds(Job& job, const LuaExpression& expression);
 Truth holds(Job& job, const Clause& clause, Use use);
+Truth holds_any(Job& job, const std::vector<Clause>& clauses, Use use);
 // Whether `when` holds and `unless` does not.
 Truth applies(Job& job, const Rule& rule);
 

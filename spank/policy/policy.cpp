@@ -1,6 +1,7 @@
 #include "spank/policy/policy.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace spolicy {
 
@@ -26,6 +27,18 @@ std::vector<ExtraOption> site_options(const Policy& policy) {
     options.push_back({"site-" + option.name, option.value_name ? Arity::required : Arity::none});
   }
   return options;
+}
+
+std::vector<Rule> checks_of_site_options(const Policy& policy) {
+  std::vector<Rule> checks;
+  for (const SiteOption& option : policy.options) {
+    auto fact = option.match ? find_fact(policy, "--site-" + option.name) : std::nullopt;
+    if (!fact) continue;
+    checks.push_back({.name = "site-" + option.name,
+                      .where = option.where,
+                      .limit = Clause{{{*std::move(fact), *option.match, option.where}}}});
+  }
+  return checks;
 }
 
 std::optional<std::string> site_option_value(const SiteOption& option, const Component& component) {

@@ -78,6 +78,8 @@ Diagnostic unknown_fact(const Policy& policy, std::string_view name);
 const SiteOption* find_site_option(const Policy& policy, std::string_view option);
 // The --site-* options, with --site-rules and --site-check, for the parser.
 std::vector<ExtraOption> site_options(const Policy& policy);
+// Each [option] table's `match`, as a check.
+std::vector<Rule> checks_of_site_options(const Policy& policy);
 // What the job sees in SITE_NAME: the value given, "1" for a flag, or the default.
 std::optional<std::string> site_option_value(const SiteOption& option, const Component& component);
 // "SITE_COST_CENTRE" for the option "cost-centre".

@@ -79,6 +79,9 @@ struct Rule {
   std::optional<Template> hint;
 };
 
+inline bool has_demands(const Rule& rule) {
+  return !rule.require.empty() || rule.limit || rule.forbid;
+}
 bool lifts(const Rule& exemption, const Rule& rule);
 std::vector<const Clause*> clauses_of(const Rule& rule);
 

@@ -42,6 +42,11 @@ enum class Question : std::uint8_t {
   node_features,          // list
 };
 
+// Whether its key is a partition.
+inline bool is_of_partition(Question question) {
+  return question >= Question::max_time && question <= Question::allow_accounts;
+}
+
 // There is no such thing: the host is no node, the partition sets no default.
 struct Absent {};
 // This gate cannot tell. A rule that needs it is left unjudged, which is no fault.

@@ -21,7 +21,7 @@ std::string fact_that_answers(Question question, std::string_view key) {
     if (asked == question) return std::string(name);
   }
   for (const FactRow& row : all_facts()) {
-    if (row.question != question) continue;
+    if (row.question() != question) continue;
     return std::string(row.name).append(row.name.back() == '.' ? key : "");
   }
   return {};
@@ -44,7 +44,7 @@ bool can_be_stated(const Fact& fact) {
   for (const auto& stated : stated_defaults) {
     if (stated.second == fact.name) return true;
   }
-  return fact.row != nullptr && fact.row->question.has_value();
+  return fact.row != nullptr && fact.row->question().has_value();
 }
 
 }  // namespace spolicy

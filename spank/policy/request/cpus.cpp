@@ -2,10 +2,7 @@
 #include <algorithm>
 
 #include "parser/arithmetic.hpp"
-#include "parser/resources.hpp"
-#include "parser/text.hpp"
 #include "spank/policy/request.hpp"
-#include "spank/policy/request/layout.hpp"
 
 namespace spolicy {
 namespace {
@@ -15,47 +12,30 @@ struct CpuCounts {
   Count per_node;
 };
 
-std::optional<Count> typed_cpus_per_task(const Component& component) {
-  if (const auto typed = positive_option(component, "cpus-per-task")) return typed;
-  const auto elements = parse_tres(component.text("tres-per-task").value_or(""), "cpu");
-  if (elements.empty() || elements.back().count == 0) return std::nullopt;
-  return elements.back().count;
-}
-
-// "user" and "mcs" keep others off the node, and take no more of it.
-bool takes_whole_nodes(const Component& component) {
-  const Given* exclusive = component.find("exclusive");
-  if (exclusive == nullptr) return false;
-  const std::string_view scope = component.text("exclusive").value_or("");
-  return !equal_ignoring_case(scope, "user") && !equal_ignoring_case(scope, "mcs") &&
-         !equal_ignoring_case(scope, "oversubscribe");
-}
-
 Count cpus_for_each_gpu(const Request& request) {
-  if (demands(request.component, "gpu").empty()) return 0;
-  if (const auto typed = positive_option(request.component, "cpus-per-gpu")) return *typed;
-  if (typed_cpus_per_task(request.component)) return 0;
+  const Quantities& asked = request.asked;
+  if (asked.gpus.empty()) return 0;
+  if (asked.cpus_per_gpu) return *asked.cpus_per_gpu;
+  if (asked.task_size()) return 0;
   return ask_partition<Count>(request, Question::def_cpus_per_gpu).value_or(0);
 }
 
 // From 25.05, a job with GPUs and a size for its tasks gets their CPUs all the same.
 bool overcommits(const Request& request) {
-  const Component& component = request.component;
-  if (component.find("overcommit") == nullptr) return false;
-  return request.release < v25_05 || lay_out(request).gpus.empty() ||
-         !typed_cpus_per_task(component);
+  if (!request.asked.overcommit) return false;
+  return request.release < v25_05 || lay_out(request).gpus.empty() || !request.asked.task_size();
 }
 
 CpuCounts count_cpus(const Request& request) {
-  const Component& component = request.component;
+  const Quantities& asked = request.asked;
   const Layout& layout = lay_out(request);
-  const Count per_task = typed_cpus_per_task(component).value_or(1);
+  const Count per_task = asked.task_size().value_or(1);
   const bool overcommit = overcommits(request);
-  const bool typed_per_gpu = request.release >= v24_05 && component.find("cpus-per-gpu") != nullptr;
+  const bool typed_per_gpu = request.release >= v24_05 && asked.cpus_per_gpu;
   const Count per_gpu = overcommit && !typed_per_gpu ? 0 : cpus_for_each_gpu(request);
 
-  Count node_floor = positive_option(component, "mincpus").value_or(1);
-  if (takes_whole_nodes(component)) {
+  Count node_floor = asked.least_cpus_per_node.value_or(1);
+  if (asked.whole_nodes) {
     node_floor =
         std::max(node_floor, ask_partition<Count>(request, Question::cpus_per_node).value_or(1));
   }

@@ -6,26 +6,32 @@
 #include "parser/values.hpp"
 
 namespace spolicy {
+namespace {
+
+std::vector<Resource> parse_gres_in_tres(std::string_view text) { return parse_tres(text, "gres"); }
+
+}  // namespace
 
 std::vector<Demand> demands(const Component& component, std::string_view resource) {
   std::vector<Demand> found;
   std::map<std::optional<std::string>, std::size_t> places;
   // A later count of the same type, asked in the same way, replaces the earlier one.
-  const auto take = [&](const std::vector<Resource>& elements, Count Demand::*way) {
-    for (const auto& element : elements) {
+  const auto take = [&](std::string_view option, auto parse, Count Demand::*way) {
+    const auto text = component.text(option);
+    if (!text) return;
+    for (const Resource& element : parse(*text)) {
       if (element.name != resource || element.count == 0) continue;
       const auto [place, is_new] = places.try_emplace(element.type, found.size());
       if (is_new) found.push_back({.type = element.type});
       found[place->second].*way = element.count;
     }
   };
-  const auto text = [&](std::string_view option) { return component.text(option).value_or(""); };
-  take(parse_gpus(text("gpus")), &Demand::per_job);
-  take(parse_gpus(text("gpus-per-node")), &Demand::per_node);
-  take(parse_gres(text("gres")), &Demand::per_node);
-  take(parse_gpus(text("gpus-per-socket")), &Demand::per_socket);
-  take(parse_tres(text("tres-per-task"), "gres"), &Demand::per_task);
-  take(parse_gpus(text("gpus-per-task")), &Demand::per_task);
+  take("gpus", parse_gpus, &Demand::per_job);
+  take("gpus-per-node", parse_gpus, &Demand::per_node);
+  take("gres", parse_gres, &Demand::per_node);
+  take("gpus-per-socket", parse_gpus, &Demand::per_socket);
+  take("tres-per-task", parse_gres_in_tres, &Demand::per_task);
+  take("gpus-per-task", parse_gpus, &Demand::per_task);
   return found;
 }
 

@@ -1,13 +1,13 @@
-// The counts in a request's options, before anything is derived from them.
+// What a component's options ask of a generic resource.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "spank/policy/request.hpp"
+#include "parser/submission.hpp"
+#include "parser/units.hpp"
 
 namespace spolicy {
 
@@ -25,12 +25,5 @@ std::vector<Demand> demands(const Component& component, std::string_view resourc
 
 // The option's value, if it is a number above 0.
 std::optional<Count> positive_option(const Component& component, std::string_view option);
-
-template <class Answer>
-std::optional<Answer> ask_partition(const Request& request, Question question) {
-  const auto value = request.partition ? request.partition(question) : std::nullopt;
-  const Answer* answer = value ? std::get_if<Answer>(&*value) : nullptr;
-  return answer == nullptr ? std::nullopt : std::optional(*answer);
-}
 
 }  // namespace spolicy

@@ -2,7 +2,6 @@
 #include "parser/arithmetic.hpp"
 #include "parser/resources.hpp"
 #include "spank/policy/request.hpp"
-#include "spank/policy/request/layout.hpp"
 
 namespace spolicy {
 namespace {
@@ -32,20 +31,20 @@ Count untyped_gpus(const Request& request) {
 
 List gpu_types(const Request& request) {
   List types;
-  for (const auto& demand : demands(request.component, "gpu")) {
+  for (const auto& demand : request.asked.gpus) {
     if (demand.type) types.push_back(*demand.type);
   }
   return types;
 }
 
-Count gres_count(const Request& request, std::string_view name) {
+Count gres_count(const Request& request, const Component& component, std::string_view name) {
   if (name == "gpu") return gpus_per_node(request);
-  return on_each_node(demands(request.component, name), lay_out(request));
+  return on_each_node(demands(component, name), lay_out(request));
 }
 
-Count license_count(const Request& request, std::string_view name) {
-  const auto per_job = parse_licenses(request.component.text("licenses").value_or(""));
-  const auto per_task = parse_tres(request.component.text("tres-per-task").value_or(""), "license");
+Count license_count(const Request& request, const Component& component, std::string_view name) {
+  const auto per_job = parse_licenses(component.text("licenses").value_or(""));
+  const auto per_task = parse_tres(component.text("tres-per-task").value_or(""), "license");
   return saturating_sum(count_named(per_job, name),
                         saturating_product(count_named(per_task, name), ntasks(request)));
 }

@@ -81,9 +81,9 @@ Count count_indexes(const std::vector<IndexRange>& ranges) {
 
 }  // namespace
 
-std::optional<Count> array_size(const Request& request) {
+std::optional<Count> array_size(std::string_view indexes) {
   std::vector<IndexRange> ranges;
-  for (const auto piece : split(request.component.text("array").value_or(""), ',')) {
+  for (const auto piece : split(indexes, ',')) {
     const auto range = index_range({piece});
     if (!range) return std::nullopt;
     ranges.push_back(*range);
@@ -92,8 +92,8 @@ std::optional<Count> array_size(const Request& request) {
   return count_indexes(merge_tracks(std::move(ranges)));
 }
 
-std::optional<Count> array_throttle(const Request& request) {
-  Cursor text{request.component.text("array").value_or("")};
+std::optional<Count> array_throttle(std::string_view indexes) {
+  Cursor text{indexes};
   text.take_field("%");
   const Count throttle = take_index(text);
   return throttle > 0 ? std::optional(throttle) : std::nullopt;

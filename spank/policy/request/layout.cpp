@@ -1,12 +1,9 @@
 #include "spank/policy/request/layout.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "parser/arithmetic.hpp"
-#include "parser/hostlist.hpp"
-#include "parser/text.hpp"
-#include "parser/values.hpp"
+#include "spank/policy/request.hpp"
 
 namespace spolicy {
 namespace {
@@ -23,24 +20,15 @@ struct NodeBounds {
   }
 };
 
-std::optional<Count> listed_hosts(const Component& component) {
-  const auto list = component.text("nodelist");
-  // With a slash it names a file, and with a brace it names switches or blocks.
-  if (!list || list->find_first_of("/{") != std::string_view::npos) return std::nullopt;
-  const auto count = count_hosts(*list);
-  return count > 0 ? count : std::nullopt;
-}
-
 NodeBounds typed_nodes(const Request& request) {
   NodeBounds bounds;
-  const auto text = request.component.text("nodes");
-  const auto range = text ? parse_node_range(*text) : std::nullopt;
+  const auto& range = request.asked.nodes;
   if (range) {
     const Count least = std::max<Count>(range->least, 1);
     bounds = {least, std::max(least, range->most), true};
   }
   // From 23.02, Slurm chooses among the listed hosts when --nodes asks for fewer.
-  const auto hosts = listed_hosts(request.component);
+  const auto& hosts = request.asked.listed_hosts;
   if (hosts && (!range || request.release < Release{23, 2})) {
     bounds.at_least(*hosts);
     bounds.given = true;
@@ -48,32 +36,10 @@ NodeBounds typed_nodes(const Request& request) {
   return bounds;
 }
 
-// Sockets per node, cores per socket and threads per core.
-using Topology = std::array<std::optional<Count>, 3>;
-
-Topology typed_topology(const Component& component) {
-  constexpr std::array<std::string_view, 3> options{"sockets-per-node", "cores-per-socket",
-                                                    "threads-per-core"};
-  Topology topology;
-  for (const auto& given : component.options) {
-    auto levels = given.name == "extra-node-info" && given.text ? split(*given.text, ':')
-                                                                : std::vector<std::string_view>{};
-    for (std::size_t level = 0; level < topology.size(); ++level) {
-      if (given.name == options.at(level)) {
-        topology.at(level) = positive_option(component, given.name);
-      } else if (level < levels.size()) {
-        const auto count = take_count(levels[level]);
-        topology.at(level) = count > 0 ? count : std::nullopt;
-      }
-    }
-  }
-  return topology;
-}
-
 // Without a task count, a fixed set of nodes gets a task for each socket, core or thread named.
-std::optional<Count> tasks_by_topology(const Request& request, const NodeBounds& bounds,
-                                       const Topology& topology) {
-  if (!bounds.given && request.component.find("extra-node-info") == nullptr) return std::nullopt;
+std::optional<Count> tasks_by_topology(const Request& request, const NodeBounds& bounds) {
+  const Topology& topology = request.asked.topology;
+  if (!bounds.given && !request.asked.extra_node_info) return std::nullopt;
   if (bounds.most.value_or(bounds.least) != bounds.least) return std::nullopt;
   const auto named = std::ranges::count_if(topology, [](auto level) { return level.has_value(); });
   if (named < (request.command == Command::srun ? 3 : 1)) return std::nullopt;
@@ -101,12 +67,12 @@ struct Tasks {
 };
 
 // The task counts as the command sends them to the controller.
-Tasks tasks_sent(const Request& request, const NodeBounds& bounds, const Topology& topology,
-                 const std::vector<Demand>& gpus) {
-  const Component& component = request.component;
+Tasks tasks_sent(const Request& request, const NodeBounds& bounds) {
+  const Quantities& asked = request.asked;
+  const std::vector<Demand>& gpus = asked.gpus;
   const bool srun = request.command == Command::srun;
-  auto per_node = positive_option(component, "ntasks-per-node");
-  if (const auto typed = positive_option(component, "ntasks")) {
+  auto per_node = asked.tasks_per_node;
+  if (const auto typed = asked.tasks) {
     // Before 24.05, srun drops a --ntasks-per-node that does not fit.
     const bool checks_fit =
         srun && bounds.given && request.release < Release{24, 5} && !fix_the_nodes(gpus);
@@ -114,7 +80,7 @@ Tasks tasks_sent(const Request& request, const NodeBounds& bounds, const Topolog
     return {typed, per_node};
   }
   if (!per_node || (srun && request.release < Release{23, 11})) {
-    if (const auto tasks = tasks_by_topology(request, bounds, topology)) return {tasks, per_node};
+    if (const auto tasks = tasks_by_topology(request, bounds)) return {tasks, per_node};
   }
   if (per_node) {
     if (!command_counts_tasks(request, bounds)) return {std::nullopt, per_node};
@@ -123,7 +89,7 @@ Tasks tasks_sent(const Request& request, const NodeBounds& bounds, const Topolog
   const bool gpus_per_task =
       std::ranges::any_of(gpus, [](auto& each) { return each.per_task > 0; });
   const bool one_on_each_node =
-      gpus_per_task && bounds.most == bounds.least && component.find("cpus-per-task") == nullptr;
+      gpus_per_task && bounds.most == bounds.least && !asked.cpus_per_task;
   return {one_on_each_node ? bounds.most : std::nullopt, std::nullopt};
 }
 
@@ -163,19 +129,16 @@ void tie_tasks_to_gpus(Layout& layout, Count tasks_per_gpu, bool tasks_given) {
 }
 
 Layout new_layout(const Request& request) {
-  const Component& component = request.component;
-  const Topology topology = typed_topology(component);
-  Layout layout{.sockets_per_node = topology[0].value_or(1), .gpus = demands(component, "gpu")};
+  const Quantities& asked = request.asked;
+  Layout layout{.sockets_per_node = asked.topology[0].value_or(1), .gpus = asked.gpus};
   NodeBounds bounds = typed_nodes(request);
   const bool has_range = bounds.most.has_value();
 
-  auto [tasks, per_node] = tasks_sent(request, bounds, topology, layout.gpus);
+  auto [tasks, per_node] = tasks_sent(request, bounds);
   if (!tasks) tasks = tasks_by_gpus(layout.gpus, &Demand::per_job);
   if (!per_node) per_node = tasks_by_gpus(layout.gpus, &Demand::per_node);
 
-  auto per_gpu = positive_option(component, "ntasks-per-gpu");
-  if (!per_gpu) per_gpu = positive_option(component, "ntasks-per-tres");
-
+  const auto per_gpu = asked.tasks_per_gpu;
   bound_by_gpus(bounds, layout.gpus);
   if (tasks && fix_the_nodes(layout.gpus)) {
     if (per_node && largest_share(*tasks, *per_node) < bounds.least) tasks.reset();
@@ -197,7 +160,7 @@ Layout new_layout(const Request& request) {
 }  // namespace
 
 const Layout& lay_out(const Request& request) {
-  if (!request.layout) request.layout = std::make_shared<Layout>(new_layout(request));
+  if (!request.layout) request.layout = new_layout(request);
   return *request.layout;
 }
 

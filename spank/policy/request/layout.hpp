@@ -1,13 +1,13 @@
 // How a request's tasks lie on its nodes, as Slurm derives it from the options alone.
 #pragma once
 
-#include <optional>
 #include <vector>
 
-#include "spank/policy/request.hpp"
 #include "spank/policy/request/demand.hpp"
 
 namespace spolicy {
+
+struct Request;
 
 struct Layout {
   Count nodes = 1;  // The fewest, or the end of a typed range.

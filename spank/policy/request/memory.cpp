@@ -1,25 +1,26 @@
 // The memory that a request takes, in whichever unit it was asked.
-#include <vector>
+#include <array>
+#include <span>
 
 #include "parser/arithmetic.hpp"
-#include "parser/values.hpp"
 #include "spank/policy/request.hpp"
-#include "spank/policy/request/demand.hpp"
 
 namespace spolicy {
 namespace {
 
 // What memory is asked for each of.
 struct MemoryUnit {
-  std::string_view option;
+  std::optional<Mebibytes> Quantities::*asked;
   Question partition_default;
   Count (*in_job)(const Request&);
   Count (*per_node)(const Request&);
 };
 
-constexpr MemoryUnit for_each_gpu{"mem-per-gpu", Question::def_mem_per_gpu, gpus, gpus_per_node};
-constexpr MemoryUnit for_each_cpu{"mem-per-cpu", Question::def_mem_per_cpu, cpus, cpus_per_node};
-constexpr MemoryUnit for_each_node{"mem", Question::def_mem_per_node, nodes,
+constexpr MemoryUnit for_each_gpu{&Quantities::mem_per_gpu, Question::def_mem_per_gpu, gpus,
+                                  gpus_per_node};
+constexpr MemoryUnit for_each_cpu{&Quantities::mem_per_cpu, Question::def_mem_per_cpu, cpus,
+                                  cpus_per_node};
+constexpr MemoryUnit for_each_node{&Quantities::mem_per_node, Question::def_mem_per_node, nodes,
                                    [](const Request&) { return Count{1}; }};
 
 struct AskedMemory {
@@ -28,11 +29,10 @@ struct AskedMemory {
 };
 
 std::optional<AskedMemory> asked_memory(const Request& request) {
-  std::vector<const MemoryUnit*> units{&for_each_cpu, &for_each_node};
-  if (gpus(request) > 0) units.insert(units.begin(), &for_each_gpu);
+  static constexpr std::array all_units{&for_each_gpu, &for_each_cpu, &for_each_node};
+  const auto units = std::span(all_units).subspan(gpus(request) > 0 ? 0 : 1);
   for (const auto* unit : units) {
-    const auto text = request.component.text(unit->option);
-    if (const auto size = text ? parse_memory(*text) : std::nullopt) return {{*size, unit}};
+    if (const auto size = request.asked.*unit->asked) return {{*size, unit}};
   }
   for (const auto* unit : units) {
     const auto size = ask_partition<Mebibytes>(request, unit->partition_default);

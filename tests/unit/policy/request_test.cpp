@@ -21,10 +21,11 @@ class Asking {
       if (sign != std::string_view::npos) given.text = option.substr(sign + 1);
       component_.set(given);
     }
+    asked_ = quantities_of(component_);
   }
 
   Request at(RangeEnd end, Command command = Command::sbatch, Release release = {24, 11}) {
-    return {component_, command, release, end, [this](Question question) -> std::optional<Value> {
+    return {asked_, command, release, end, [this](Question question) -> std::optional<Value> {
               ++look_ups;
               const auto found = partition_.find(question);
               return found == partition_.end() ? std::nullopt : std::optional(found->second);
@@ -32,10 +33,13 @@ class Asking {
   }
   Request least() { return at(RangeEnd::least); }
 
+  [[nodiscard]] const Component& component() const { return component_; }
+
   int look_ups = 0;
 
  private:
   Component component_;
+  Quantities asked_;
   std::map<Question, Value> partition_;
 };
 
@@ -194,22 +198,22 @@ TEST(Request, NeverWrapsAround) {
 TEST(Request, CountsOtherResourcesAndLicenses) {
   Asking asking(
       "nodes=2 ntasks=4 gres=tmp:2k tres-per-task=gres/fpga=1,license/a=2 licenses=a:3,a");
-  EXPECT_EQ(gres_count(asking.least(), "tmp"), 2048);
-  EXPECT_EQ(gres_count(asking.least(), "fpga"), 2);
-  EXPECT_EQ(gres_count(asking.least(), "gpu"), 0);
-  EXPECT_EQ(license_count(asking.least(), "a"), 12);
+  EXPECT_EQ(gres_count(asking.least(), asking.component(), "tmp"), 2048);
+  EXPECT_EQ(gres_count(asking.least(), asking.component(), "fpga"), 2);
+  EXPECT_EQ(gres_count(asking.least(), asking.component(), "gpu"), 0);
+  EXPECT_EQ(license_count(asking.least(), asking.component(), "a"), 12);
 }
 
 TEST(Request, CountsEachArrayIndexOnce) {
-  EXPECT_EQ(computed(array_size, ""), std::nullopt);
-  EXPECT_EQ(computed(array_size, "array=7"), 1);
-  EXPECT_EQ(computed(array_size, "array=[0-15:4]%2"), 4);
-  EXPECT_EQ(computed(array_size, "array=1-10,5-12,3"), 12);
-  EXPECT_EQ(computed(array_size, "array=0-12:2,0-12:3"), 9);
-  EXPECT_EQ(computed(array_size, "array=1-999999999999"), 999'999'999'999);
-  EXPECT_EQ(computed(array_size, "array=9-1"), std::nullopt);
-  EXPECT_EQ(computed(array_throttle, "array=1-100%12"), 12);
-  EXPECT_EQ(computed(array_throttle, "array=1-100%0"), std::nullopt);
+  EXPECT_EQ(array_size(""), std::nullopt);
+  EXPECT_EQ(array_size("7"), 1);
+  EXPECT_EQ(array_size("[0-15:4]%2"), 4);
+  EXPECT_EQ(array_size("1-10,5-12,3"), 12);
+  EXPECT_EQ(array_size("0-12:2,0-12:3"), 9);
+  EXPECT_EQ(array_size("1-999999999999"), 999'999'999'999);
+  EXPECT_EQ(array_size("9-1"), std::nullopt);
+  EXPECT_EQ(array_throttle("1-100%12"), 12);
+  EXPECT_EQ(array_throttle("1-100%0"), std::nullopt);
 }
 
 }  // namespace
