@@ -8,6 +8,7 @@
 #include "parser/arithmetic.hpp"
 #include "parser/hostlist.hpp"
 #include "parser/values.hpp"
+#include "spank/controller/api_cpus.hpp"
 #include "spank/controller/description.hpp"
 #include "spank/controller/field_values.hpp"
 #include "spank/policy/request/demand.hpp"
@@ -25,11 +26,7 @@ Component options_sent(const LuaTable& job, const Sight& sight, Release release)
   constexpr std::size_t usual_options = 12;
   Component component;
   component.options.reserve(usual_options);
-  for (const OptionField* row : sight.fields()) {
-    FieldValue value = read_field(job, row->field, row->encoding, release);
-    if (value.state != FieldValue::State::given) continue;
-    component.options.push_back(described_option(row->option, std::move(value.text)));
-  }
+  for (const OptionField* row : sight.fields()) add_option_sent(job, *row, release, component);
   return component;
 }
 
@@ -47,16 +44,14 @@ void add_site_options_of_environment(const LuaTable& job, const Sight& sight,
   }
 }
 
-// --nodes always gives an upper bound too. A lower one alone follows from other options.
 void drop_implied_nodes(const LuaTable& job, Component& component) {
   const auto nodes = positive_option(component, "nodes");
-  if (!nodes) return;
-  const auto tasks = positive_option(component, "ntasks");
-  const auto per_node = positive_option(component, "ntasks-per-node");
-  const bool follows = has_any(component, {"nodelist"})
-                           ? count_hosts(*component.text("nodelist")) == nodes
-                           : tasks && per_node && largest_share(*tasks, *per_node) == nodes;
-  if (follows && count_in(job, "max_nodes") <= 0) component.erase("nodes");
+  if (nodes && job_count_in(job, "max_nodes") <= 0 &&
+      nodes == implied_nodes(component.text("nodelist").value_or(""),
+                             positive_option(component, "ntasks"),
+                             positive_option(component, "ntasks-per-node"))) {
+    component.erase("nodes");
+  }
 }
 
 bool has_job_flag(const LuaTable& job, double flag) {
@@ -127,31 +122,42 @@ void doubt_the_rest(const LuaTable& job, const Component& component, bool batch,
   if (!batch) doubts.options.insert(doubts.options.end(), {"output", "error"});
 }
 
+}  // namespace
+
+std::optional<Count> implied_nodes(std::string_view nodelist, std::optional<Count> tasks,
+                                   std::optional<Count> tasks_per_node) {
+  if (!nodelist.empty()) return count_hosts(nodelist);
+  if (!tasks || !tasks_per_node) return std::nullopt;
+  return largest_share(*tasks, *tasks_per_node);
+}
+
 // From 23.02 both commands send their program, and only their ways with tasks tell them apart.
-std::vector<Command> interactive_commands(const LuaTable& job, const Component& component,
-                                          Release release) {
+std::vector<Command> interactive_commands(const LuaTable& job, Release release) {
   if (count_in(job, "argc") <= 0) return {Command::salloc};
   if (release < Release{23, 2}) return {Command::srun};
-  if (!has_any(component, {"ntasks"}) && has_any(component, {"ntasks-per-node"})) {
+  if (!job_count_in(job, "num_tasks") && short_count_in(job, "ntasks_per_node")) {
     return {Command::salloc};
   }
   if (job.text("name") == "interactive") return {Command::salloc, Command::srun};
   return {Command::srun, Command::salloc};
 }
 
-}  // namespace
+void add_site_options_sent(const LuaTable& job_desc, const Sight& sight, Component& component) {
+  add_site_options(job_desc, "", sight, component);
+  if (is_batch_job(job_desc)) add_site_options_of_environment(job_desc, sight, component);
+}
 
 Description describe_submission(const LuaTable& job_desc, const Sight& sight, Release release) {
   Description description;
   const bool batch = is_batch_job(job_desc);
   Component component = options_sent(job_desc, sight, release);
-  add_site_options(job_desc, "", sight, component);
-  if (batch) add_site_options_of_environment(job_desc, sight, component);
+  add_site_options_sent(job_desc, sight, component);
   doubt_site_defaults(sight, component, description.doubts);
   drop_implied_nodes(job_desc, component);
   doubt_derived_sizes(component, batch, release, description.doubts);
   doubt_the_rest(job_desc, component, batch, description.doubts);
   drop_spent_topology(component);
+  add_cpus_of_api(job_desc, release, component, description.doubts);
   drop_implied_tasks(job_desc, component);
 
   const auto add = [&](Command command, Component options) {
@@ -163,7 +169,7 @@ Description describe_submission(const LuaTable& job_desc, const Sight& sight, Re
     add(Command::sbatch, std::move(component));
     return description;
   }
-  for (const Command command : interactive_commands(job_desc, component, release)) {
+  for (const Command command : interactive_commands(job_desc, release)) {
     // salloc sends the directory that it was started in, whatever --chdir says.
     if (command == Command::salloc) description.doubts.facts.emplace_back("workdir");
     add(command, component);

@@ -28,7 +28,7 @@ struct Update {
 };
 
 Update read_update(const LuaTable& job_desc, const Sight& sight, Release release) {
-  Update update{.cpus = count_in(job_desc, "min_cpus")};
+  Update update{.cpus = job_count_in(job_desc, "min_cpus")};
   for (const OptionField* row : sight.fields()) {
     // Hold and release always work, and Slurm has set a new throttle before it calls the script.
     if (row->option == "hold" || row->option == "array") continue;
@@ -69,7 +69,7 @@ void drop_record_defaults(const LuaTable& job_rec, Site& site, Component& compon
   const bool default_memory = has_default_memory(component, site);
   drop("mem", default_memory);
   drop("mem-per-cpu", default_memory);
-  drop("nodes", component.text("nodes") == "1" && count_in(job_rec, "max_nodes") <= 0);
+  drop("nodes", component.text("nodes") == "1" && job_count_in(job_rec, "max_nodes") <= 0);
   drop("nice", component.text("nice") == "0");
   drop("job-name", may_be_default_name(component.text("job-name").value_or(""),
                                        LuaTable(job_rec, "argv").text_at(1).value_or("")));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "parser/submission.hpp"
@@ -30,6 +31,13 @@ Description describe_update(const LuaTable& job_desc, const LuaTable& job_rec, c
 
 // Whether job_desc or job_rec is of a batch job.
 bool is_batch_job(const LuaTable& job);
+// The least nodes that a command sends for these options. --nodes gives an upper bound too.
+std::optional<Count> implied_nodes(std::string_view nodelist, std::optional<Count> tasks,
+                                   std::optional<Count> tasks_per_node);
+// The commands that may have sent a job that is no batch job, the likeliest first.
+std::vector<Command> interactive_commands(const LuaTable& job, Release release);
+// The --site-* options of a submission.
+void add_site_options_sent(const LuaTable& job_desc, const Sight& sight, Component& component);
 // Adds the --site-* options that spank_job_env holds as `prefix`SITE_NAME.
 void add_site_options(const LuaTable& job, std::string_view prefix, const Sight& sight,
                       Component& component);

@@ -41,16 +41,6 @@ std::optional<std::string_view> gpu_request(std::string_view resource) {
   return resource.substr(gpu.size() + 1);
 }
 
-std::optional<std::string_view> tres_element(std::string_view element, Encoding encoding,
-                                             Release release) {
-  const auto resource = generic_resource(element, release);
-  if (encoding == Encoding::gres) return resource;
-  const auto gpus = resource ? gpu_request(*resource) : std::nullopt;
-  if (encoding != Encoding::other_per_task) return gpus;
-  if (gpus || !parse_tres(element, "cpu").empty()) return std::nullopt;
-  return element;
-}
-
 FieldValue tres_value(std::string_view list, Encoding encoding, Release release) {
   std::vector<std::string> kept;
   for (const std::string_view element : split(list, ',')) {
@@ -58,7 +48,8 @@ FieldValue tres_value(std::string_view list, Encoding encoding, Release release)
   }
   if (encoding != Encoding::per_gpu || kept.empty()) return text_value(join(kept, ","));
   const auto last = parse_gpus(kept.back());
-  return text_value(last.empty() ? "" : std::to_string(last.front().count));
+  if (last.empty()) return text_value("");
+  return text_value(std::to_string(std::min(last.front().count, largest_option_count)));
 }
 
 FieldValue sharing_value(Count shared) {
@@ -69,12 +60,16 @@ FieldValue sharing_value(Count shared) {
   return text_value(std::string(scopes.at(static_cast<std::size_t>(shared))));
 }
 
-FieldValue node_range_value(const LuaTable& table, Count least) {
-  const Count most = count_in(table, "max_nodes").value_or(0);
+// Only the API can send an upper bound alone, and Slurm then starts from one node.
+FieldValue node_range_value(const LuaTable& table) {
+  const auto given = job_count_in(table, "min_nodes");
+  const Count most = job_count_in(table, "max_nodes").value_or(0);
+  if (!given && most == 0) return {};
+  const Count least = given.value_or(1);
   return text_value(most > least ? fmt::format("{}-{}", least, most) : std::to_string(least));
 }
 
-FieldValue number_value(const LuaTable& table, Count number, Encoding encoding) {
+FieldValue number_value(Count number, Encoding encoding) {
   switch (encoding) {
     case Encoding::nonzero:
       return number == 0 || number == NO_VAL16 ? FieldValue{} : flag_value(true);
@@ -86,8 +81,6 @@ FieldValue number_value(const LuaTable& table, Count number, Encoding encoding) 
       return text_value(std::to_string(number - NICE_OFFSET));
     case Encoding::sharing:
       return sharing_value(number);
-    case Encoding::node_range:
-      return node_range_value(table, number);
     default:
       return text_value(std::to_string(number));
   }
@@ -105,6 +98,12 @@ std::optional<Count> count_in(const LuaTable& table, const char* field) {
   return number_below(table, field, NO_VAL);
 }
 
+std::optional<Count> job_count_in(const LuaTable& job, const char* field) {
+  const auto count = number_below(job, field, INFINITE + 1.0);
+  if (!count || *count == NO_VAL) return std::nullopt;
+  return std::min(*count, largest_option_count);
+}
+
 std::optional<Count> short_count_in(const LuaTable& table, const char* field) {
   return number_below(table, field, NO_VAL16);
 }
@@ -113,6 +112,16 @@ std::optional<Minutes> minutes_in(const LuaTable& table, const char* field) {
   const auto minutes = number_below(table, field, INFINITE + 1.0);
   if (!minutes || *minutes == NO_VAL) return std::nullopt;
   return *minutes == INFINITE ? Minutes::everything() : Minutes::of(*minutes);
+}
+
+std::optional<std::string_view> tres_element(std::string_view element, Encoding encoding,
+                                             Release release) {
+  const auto resource = generic_resource(element, release);
+  if (encoding == Encoding::gres) return resource;
+  const auto gpus = resource ? gpu_request(*resource) : std::nullopt;
+  if (encoding != Encoding::other_per_task) return gpus;
+  if (gpus || !parse_tres(element, "cpu").empty()) return std::nullopt;
+  return element;
 }
 
 FieldValue read_field(const LuaTable& table, const char* field, Encoding encoding,
@@ -131,10 +140,16 @@ FieldValue read_field(const LuaTable& table, const char* field, Encoding encodin
       return list ? tres_value(*list, encoding, release) : FieldValue{};
     }
     case Encoding::minutes: {
-      const auto time = minutes_in(table, field);
-      if (!time) return {};
-      return text_value(time->unlimited ? "UNLIMITED" : std::to_string(time->count));
+      const auto minutes = minutes_in(table, field);
+      if (!minutes) return {};
+      const Minutes time = minutes->unlimited ? *minutes : time_asked(minutes->count);
+      return text_value(time.unlimited ? "UNLIMITED" : std::to_string(time.count));
     }
+    case Encoding::node_range:
+      return node_range_value(table);
+    case Encoding::count:
+      number = job_count_in(table, field);
+      break;
     case Encoding::mebibytes:
       number = number_below(table, field, static_cast<double>(MEM_PER_CPU));
       break;
@@ -144,11 +159,18 @@ FieldValue read_field(const LuaTable& table, const char* field, Encoding encodin
     default:
       number = count_in(table, field);
   }
-  return number ? number_value(table, *number, encoding) : FieldValue{};
+  return number ? number_value(*number, encoding) : FieldValue{};
 }
 
 Given described_option(std::string_view name, std::optional<std::string> text) {
   return {std::string(name), std::move(text), {.kind = Origin::Kind::job_description}};
+}
+
+void add_option_sent(const LuaTable& job_desc, const OptionField& row, Release release,
+                     Component& component) {
+  FieldValue value = read_field(job_desc, row.field, row.encoding, release);
+  if (value.state != State::given) return;
+  component.options.push_back(described_option(row.option, std::move(value.text)));
 }
 
 }  // namespace spolicy

@@ -9,6 +9,10 @@ foreach(source ${sources})
   target_link_libraries(${name} PRIVATE common ${CMAKE_DL_LIBS})
 endforeach()
 
+add_executable(submit_counts programs/submit_counts.c)
+target_include_directories(submit_counts SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})
+target_link_libraries(submit_counts PRIVATE common slurm)
+
 add_executable(print_readings differential/print_readings.cpp)
 target_link_libraries(print_readings PRIVATE parser nlohmann_json::nlohmann_json)
 target_compile_options(print_readings PRIVATE -O0)

@@ -7,6 +7,7 @@
 
 #include "spank/controller/lua_call.hpp"
 #include "tests/unit/controller/scratch_folder.hpp"
+#include "tests/unit/policy/trial.hpp"
 
 namespace spolicy {
 namespace {
@@ -71,8 +72,6 @@ class Shim : public testing::Test {
   std::unique_ptr<lua_State, void (*)(lua_State*)> lua_{luaL_newstate(), lua_close};
 };
 
-std::string one_rule(const std::string& body) { return "[[rule]]\nname = 'r'\n" + body; }
-
 TEST_F(Shim, TakesSlurmsMarksForUnsetAndInfiniteAsNoNumbers) {
   start(one_rule("limit.cpus = { max = 4 }\nlimit.--time = { max = 60 }"));
   EXPECT_EQ(run("batch{time_limit = 0xfffffffe, num_tasks = 0xfffffffe, cpus_per_task = 0xfffe, "
@@ -80,6 +79,26 @@ TEST_F(Shim, TakesSlurmsMarksForUnsetAndInfiniteAsNoNumbers) {
             "accepted");
   EXPECT_THAT(run("batch{time_limit = 0xffffffff}"), HasSubstr("[r]"));
   EXPECT_THAT(run("batch{time_limit = 0}"), HasSubstr("[r]"));
+}
+
+TEST_F(Shim, TakesANumberThatNoOptionCanHoldAsTheLargest) {
+  start(one_rule("limit = { time = { max = 60 }, nodes = { max = 4 }, cpus = { max = 4 } }"));
+  // In seconds, these minutes wrap around an int to less than two.
+  EXPECT_THAT(run("batch{time_limit = 71582790}"), HasSubstr("[r]"));
+  EXPECT_THAT(run("batch{num_tasks = 3000000000}"), HasSubstr("[r]"));
+  EXPECT_THAT(run("batch{min_nodes = 3000000000}"), HasSubstr("[r]"));
+  EXPECT_THAT(run("batch{min_nodes = 1, max_nodes = 3000000000}"), HasSubstr("[r]"));
+  EXPECT_THAT(run("batch{tres_per_job = 'gres/gpu:1', cpus_per_tres = 'gres/gpu:4294967304'}"),
+              HasSubstr("[r]"));
+  EXPECT_THAT(run("update({time_limit = 71582790}, {time_limit = 5})"), HasSubstr("[r]"));
+}
+
+TEST_F(Shim, TakesLeastCpusNeitherForTasksNorForCpusOnOneNode) {
+  start(one_rule("limit = { ntasks = { max = 2 }, cpus_per_node = { max = 32 } }"));
+  EXPECT_EQ(run("batch{min_cpus = 50}"), "accepted");
+  EXPECT_EQ(run("batch{min_cpus = 50, num_tasks = 2}"), "accepted");
+  EXPECT_THAT(run("batch{min_cpus = 50, num_tasks = 3}"), HasSubstr("[r]"));
+  EXPECT_THAT(run("batch{min_cpus = 50, min_nodes = 1, max_nodes = 1}"), HasSubstr("[r]"));
 }
 
 TEST_F(Shim, CountsOnlyTheGpusThatSlurmWillGive) {

@@ -1,0 +1,52 @@
+#include "spank/controller/api_cpus.hpp"
+
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "parser/arithmetic.hpp"
+#include "spank/controller/field_values.hpp"
+#include "spank/policy/request.hpp"
+
+namespace spolicy {
+namespace {
+
+// The commands then count from numbers that they replace before they send them.
+bool counts_by_gpus(const Quantities& asked) {
+  return asked.tasks_per_gpu || asked.cpus_per_gpu ||
+         std::ranges::any_of(asked.gpus, [](const Demand& each) { return each.per_task > 0; });
+}
+
+}  // namespace
+
+bool only_api_asks_for(std::optional<Count> min_cpus, const Quantities& asked) {
+  const Count nodes = asked.nodes ? asked.nodes->least : asked.listed_hosts.value_or(1);
+  const Count tasks =
+      asked.tasks.value_or(saturating_product(nodes, asked.tasks_per_node.value_or(1)));
+  return min_cpus > saturating_product(tasks, asked.cpus_per_task.value_or(1)) &&
+         !asked.overcommit && !counts_by_gpus(asked);
+}
+
+void add_cpus_of_api(const LuaTable& job_desc, Release release, Component& component,
+                     Doubts& doubts) {
+  const Quantities asked = quantities_of(component);
+  const auto min_cpus = job_count_in(job_desc, "min_cpus");
+  if (!only_api_asks_for(min_cpus, asked)) return;
+  const auto raise = [&](std::string_view option, Count from, Count to) {
+    if (to <= from) return false;
+    component.set(described_option(option, std::to_string(to)));
+    doubts.options.push_back(option);
+    return true;
+  };
+  const Count tasks = ntasks({asked, Command::sbatch, release, RangeEnd::most});
+  const Count task_size = asked.cpus_per_task.value_or(1);
+  // Slurm rounds the CPUs down to whole tasks.
+  const Count tasks_paid_for = *min_cpus / task_size;
+  if (asked.tasks || asked.tasks_per_node || component.find("tres-per-task") != nullptr) {
+    raise("cpus-per-task", task_size, tasks_paid_for * task_size / tasks);
+  } else if (raise("ntasks", tasks, tasks_paid_for)) {
+    doubts.facts.emplace_back("ntasks");
+  }
+}
+
+}  // namespace spolicy

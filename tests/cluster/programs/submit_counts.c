@@ -1,0 +1,51 @@
+// Usage: submit_counts [FIELD=NUMBER...]
+//
+// Submits a batch job through libslurm, with counts that no command would send, and prints its id.
+#include <slurm/slurm.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Whether the word is NAME=NUMBER.
+static int gives(const char* word, const char* name, uint32_t* number) {
+  const size_t length = strlen(name);
+  if (strncmp(word, name, length) != 0 || word[length] != '=') return 0;
+  *number = (uint32_t)strtoul(word + length + 1, NULL, 0);
+  return 1;
+}
+
+int main(int argc, char** argv) {
+  slurm_init(NULL);
+  char* environment[] = {"A=b"};
+  job_desc_msg_t job;
+  slurm_init_job_desc_msg(&job);
+  job.script = "#!/bin/sh\nsleep 60\n";
+  job.work_dir = "/";
+  job.std_out = "/dev/null";
+  job.environment = environment;
+  job.env_size = 1;
+  job.user_id = getuid();
+  job.group_id = getgid();
+  for (int at = 1; at < argc; ++at) {
+    uint32_t small = 0;
+    if (gives(argv[at], "cpus_per_task", &small)) {
+      job.cpus_per_task = (uint16_t)small;
+    } else if (gives(argv[at], "overcommit", &small)) {
+      job.overcommit = (uint8_t)small;
+    } else if (!gives(argv[at], "time_limit", &job.time_limit) &&
+               !gives(argv[at], "priority", &job.priority) &&
+               !gives(argv[at], "min_nodes", &job.min_nodes) &&
+               !gives(argv[at], "max_nodes", &job.max_nodes) &&
+               !gives(argv[at], "num_tasks", &job.num_tasks) &&
+               !gives(argv[at], "min_cpus", &job.min_cpus)) {
+      return 2;
+    }
+  }
+  submit_response_msg_t* response = NULL;
+  if (slurm_submit_batch_job(&job, &response) != SLURM_SUCCESS) {
+    slurm_perror("submit_counts");
+    return 1;
+  }
+  return printf("%u\n", response->job_id) < 0;
+}
