@@ -20,7 +20,9 @@ function site_policy.modify(job_desc, job_rec, part_list, uid)
     last_fault, message, log = fault, fault, ""
     accepted = always_works or site_policy.on_error ~= "reject"
   end
-  for line in log:gmatch("[^\n]+") do slurm.error("site policy: " .. line) end
+  if log ~= "" then
+    for line in log:gmatch("[^\n]+") do slurm.error("site policy: " .. line) end
+  end
   if accepted then return slurm.SUCCESS end
   slurm.user_msg(message) -- Not log_user, which takes "%" for a format.
   return slurm.ESLURM_ACCESS_DENIED

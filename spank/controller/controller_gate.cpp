@@ -12,9 +12,6 @@
 namespace spolicy {
 namespace {
 
-// No path is longer. A regular expression may take quadratic time, and the locks are held.
-constexpr std::size_t longest_text_for_regex = 4096;
-
 struct Judged {
   const Submission* submission;
   Decision decision;
@@ -67,10 +64,13 @@ OnError on_error_of(const LuaTable& settings, LivePolicy& policy, LogLines& log)
 ControllerGate::ControllerGate(ControllerHost host)
     : host_(std::move(host)), memory_{.slurm_conf_path = host_.slurm_conf_path} {}
 
-std::string ControllerGate::policy_path(const LuaTable& settings) const {
-  std::string path = settings.text("policy").value_or("site-policy.toml");
-  if (path.starts_with('/')) return path;
-  return host_.slurm_conf_path.substr(0, host_.slurm_conf_path.rfind('/') + 1) + path;
+const std::string& ControllerGate::policy_path(const LuaTable& settings) {
+  if (!path_.empty() && settings.is_text("policy", path_as_set_)) return path_;
+  path_as_set_ = settings.text("policy").value_or("site-policy.toml");
+  const std::string& conf = host_.slurm_conf_path;
+  path_ = path_as_set_.starts_with('/') ? path_as_set_
+                                        : conf.substr(0, conf.rfind('/') + 1) + path_as_set_;
+  return path_;
 }
 
 ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTable& settings,
@@ -78,10 +78,12 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   ControllerVerdict verdict;
   const bool is_update = request.job_rec.exists();
   if (is_update && host_.is_administrator(sender)) return verdict;
-  const Sight& sight = policy_.current(policy_path(settings), verdict.log);
-  const Policy& policy = sight.policy();
+  auto& [policy, sight, screen] = policy_.current(policy_path(settings), verdict.log);
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
+
+  ControllerSite at_hand(request, memory_, ControllerSite::LookUps::no);
+  if (!is_update && screen.clears(request.job_desc, at_hand, host_.release)) return verdict;
 
   ControllerSite site(request, memory_);
   const Description description =

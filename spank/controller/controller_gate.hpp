@@ -17,6 +17,7 @@ struct ControllerHost {
   Release release;
   std::string slurm_conf_path;
   std::function<bool(uid_t)> is_administrator;
+  bool knows_message = false;  // Whether job_desc_msg_t is laid out as this build expects.
 };
 
 struct ControllerVerdict {
@@ -28,13 +29,16 @@ struct ControllerVerdict {
 class ControllerGate {
  public:
   explicit ControllerGate(ControllerHost host);
+  [[nodiscard]] const ControllerHost& host() const { return host_; }
   // `settings` is the shim's table, with `policy` and `on_error`.
   ControllerVerdict judge(const JobRequest& request, const LuaTable& settings, uid_t sender);
 
  private:
-  [[nodiscard]] std::string policy_path(const LuaTable& settings) const;
+  const std::string& policy_path(const LuaTable& settings);
 
   ControllerHost host_;
+  std::string path_as_set_;
+  std::string path_;
   SiteMemory memory_;
   LivePolicy policy_;
 };

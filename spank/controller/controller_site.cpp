@@ -1,6 +1,7 @@
 #include "spank/controller/controller_site.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "parser/text.hpp"
 #include "spank/controller/field_values.hpp"
@@ -62,6 +63,7 @@ bool ControllerSite::at_hand(Question question, std::string_view /*key*/) const 
 }
 
 Answer ControllerSite::ask(Question question, std::string_view key) {
+  if (!looks_up_ && !at_hand(question, key)) return memory_.users.kept(question, owner());
   switch (question) {
     case Question::user:
       return memory_.users.name(owner());
@@ -86,7 +88,7 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case Question::default_qos:
       return default_qos();
     default:
-      if (question < Question::max_time || question > Question::allow_accounts) return Unknown{};
+      if (!is_of_partition(question)) return Unknown{};
       return ask_partition(question, std::string(key));
   }
 }
@@ -194,10 +196,13 @@ Answer ControllerSite::ask_slurm_conf(Question question, const LuaTable& partiti
 
 SlurmConf& ControllerSite::slurm_conf() {
   auto& conf = memory_.slurm_conf;
-  if (!conf || (!conf_checked_ && conf->is_stale())) {
+  if (std::exchange(conf_checked_, true)) return conf.value();
+  const auto now = std::chrono::steady_clock::now();
+  if (conf && !looks_up_ && now - memory_.conf_checked_at < std::chrono::seconds(1)) return *conf;
+  if (!conf || conf->is_stale()) {
     conf.emplace(memory_.slurm_conf_path, request_.slurm.text("CLUSTER_NAME").value_or(""));
   }
-  conf_checked_ = true;
+  memory_.conf_checked_at = now;
   return *conf;
 }
 

@@ -72,11 +72,11 @@ std::optional<HostLua> HostLua::attach(lua_State* state, const void* caller) {
   return HostLua(*functions, state);
 }
 
-std::optional<std::string> HostLua::text(int index) const {
+std::optional<std::string_view> HostLua::text(int index) const {
   if (api_->type(state_, index) != lua_string_type) return std::nullopt;
   std::size_t length = 0;
   const char* bytes = api_->tolstring(state_, index, &length);
-  return std::string(bytes, length);
+  return std::string_view(bytes, length);
 }
 
 std::optional<double> HostLua::number(int index) const {
@@ -127,7 +127,7 @@ std::optional<std::string> LuaTable::text(const char* key) const {
     const auto* text = std::get_if<std::string_view>(&*value);
     return text != nullptr ? std::optional<std::string>(*text) : std::nullopt;
   }
-  return field(key, [this] { return lua_.text(top_of_stack); });
+  return field(key, [this] { return std::optional<std::string>(lua_.text(top_of_stack)); });
 }
 
 std::optional<double> LuaTable::number(const char* key) const {
@@ -138,6 +138,10 @@ std::optional<double> LuaTable::number(const char* key) const {
   return field(key, [this] { return lua_.number(top_of_stack); });
 }
 
+bool LuaTable::is_text(const char* key, std::string_view text) const {
+  return field(key, [&] { return lua_.text(top_of_stack) == text; });
+}
+
 bool LuaTable::is_true(const char* key) const {
   return field(key, [this] { return lua_.api_->toboolean(lua_.state_, top_of_stack) != 0; });
 }
@@ -146,7 +150,7 @@ std::optional<std::string> LuaTable::text_at(int position) const {
   if (!is_table_) return std::nullopt;
   lua_.api_->pushnumber(lua_.state_, position);
   lua_.api_->rawget(lua_.state_, index_);
-  auto value = lua_.text(top_of_stack);
+  std::optional<std::string> value(lua_.text(top_of_stack));
   lua_.api_->settop(lua_.state_, below_top);
   return value;
 }
@@ -156,7 +160,7 @@ std::vector<std::string> LuaTable::strings_at(int place) const {
   if (!is_table_) return strings;
   lua_.api_->pushnil(lua_.state_);
   while (lua_.api_->next(lua_.state_, index_) != 0) {
-    if (auto string = lua_.text(place)) strings.push_back(*std::move(string));
+    if (const auto string = lua_.text(place)) strings.emplace_back(*string);
     lua_.api_->settop(lua_.state_, below_top);
   }
   return strings;

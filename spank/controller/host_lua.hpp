@@ -22,8 +22,8 @@ class HostLua {
   // `caller` is an address in that Lua's code. Nothing if it lacks a function.
   static std::optional<HostLua> attach(lua_State* state, const void* caller);
 
-  // The value at a place on the stack, if it is of that type.
-  [[nodiscard]] std::optional<std::string> text(int index) const;
+  // The value at a place on the stack, if it is of that type. A text lasts while it stays there.
+  [[nodiscard]] std::optional<std::string_view> text(int index) const;
   [[nodiscard]] std::optional<double> number(int index) const;
   void push(std::string_view text) const;
   void push_boolean(bool truth) const;
@@ -53,11 +53,13 @@ class LuaTable {
 
   // For a table that stands for a C object, whose address its metatable holds under `key`.
   void read_directly(const char* key, DirectReader reader);
+  [[nodiscard]] const void* direct_source() const { return source_; }
 
   [[nodiscard]] bool exists() const { return is_table_; }
   [[nodiscard]] std::optional<std::string> text(const char* key) const;
   [[nodiscard]] std::optional<double> number(const char* key) const;
   [[nodiscard]] std::optional<std::string> text_at(int position) const;
+  [[nodiscard]] bool is_text(const char* key, std::string_view text) const;
   [[nodiscard]] bool is_true(const char* key) const;
   // The keys, or the values, that are strings.
   [[nodiscard]] std::vector<std::string> keys() const;

@@ -54,7 +54,7 @@ LogLines waivers_as_lines(const Policy& policy) {
 
 }  // namespace
 
-const Sight& LivePolicy::current(const std::string& path, LogLines& log) {
+PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
   if (!loaded_ || path != path_) {
     *this = {};
     path_ = path;
@@ -65,7 +65,7 @@ const Sight& LivePolicy::current(const std::string& path, LogLines& log) {
   } else if (files_.due_again()) {
     reload(log);
   }
-  return loaded_->sight;
+  return *loaded_;
 }
 
 void LivePolicy::reload(LogLines& log) {
@@ -81,7 +81,7 @@ void LivePolicy::reload(LogLines& log) {
   }
   if (errors.empty() || !good_) {
     good_ = errors.empty();
-    loaded_ = std::make_unique<Loaded>(std::move(policy));
+    loaded_ = std::make_unique<PreparedPolicy>(std::move(policy));
     for (const Diagnostic& error : errors) faulted_.insert(identity_of(error));
   }
   if (complaints != last_complaints_) log.insert(log.end(), complaints.begin(), complaints.end());

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
+#include "spank/controller/screen.hpp"
 #include "spank/controller/sight.hpp"
 #include "spank/controller/watched_files.hpp"
 
@@ -15,24 +16,27 @@ namespace spolicy {
 // Lines for slurmctld's log.
 using LogLines = std::vector<std::string>;
 
+// A policy, with what is worked out from it once.
+struct PreparedPolicy {
+  explicit PreparedPolicy(Policy read) : policy(std::move(read)), sight(policy), screen(sight) {}
+  const Policy policy;
+  const Sight sight;
+  Screen screen;
+};
+
 class LivePolicy {
  public:
   // Until a policy without errors is seen at `path`, it is the sound part of what is there.
-  const Sight& current(const std::string& path, LogLines& log);
+  PreparedPolicy& current(const std::string& path, LogLines& log);
   // Logs the faults that have not been logged since the policy last changed.
   void log_new(const std::vector<Diagnostic>& faults, LogLines& log);
 
  private:
-  struct Loaded {
-    explicit Loaded(Policy read) : policy(std::move(read)), sight(policy) {}
-    Policy policy;
-    Sight sight;
-  };
   void reload(LogLines& log);
 
   std::string path_;
   WatchedFiles files_;
-  std::unique_ptr<const Loaded> loaded_;
+  std::unique_ptr<PreparedPolicy> loaded_;
   bool good_ = false;
   LogLines last_complaints_;
   std::set<std::string> faulted_;

@@ -14,8 +14,9 @@ int answer_shim(HostLua lua, const std::function<ControllerGate&()>& gate) try {
                      .job_rec = {lua, job_rec},
                      .part_list = {lua, part_list},
                      .slurm = {lua, slurm}};
-  read_from_message(request.job_desc);
-  const ControllerVerdict verdict = gate().judge(request, {lua, settings}, sender);
+  ControllerGate& the_gate = gate();
+  if (the_gate.host().knows_message) read_from_message(request.job_desc);
+  const ControllerVerdict verdict = the_gate.judge(request, {lua, settings}, sender);
   const std::string log = join(verdict.log, "\n");
   lua.push_boolean(verdict.accepted);
   lua.push(verdict.message);

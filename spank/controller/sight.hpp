@@ -1,6 +1,7 @@
 // What the controller reads and judges under one policy, worked out once.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,6 +10,9 @@
 #include "spank/policy/policy.hpp"
 
 namespace spolicy {
+
+// No path is longer. A regular expression may take quadratic time, and the locks are held.
+inline constexpr std::size_t longest_text_for_regex = 4096;
 
 // What one job's description leaves in doubt.
 struct Doubts {

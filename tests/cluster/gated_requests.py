@@ -108,6 +108,7 @@ _PRESENT = """
 
 
 def _probes() -> str:
+    """A job with no wckey meets them all. One with a number meets that probe alone."""
     tests = [f"forbid.{fact} = {{ min = {n} }}" for fact, each in _BOUNDS.items() for n in each]
     tests += [f"require.{fact} = {{ min = {each[-1]} }}" for fact, each in _BOUNDS.items()]
     tests += [f'forbid.{fact} = "{text}"' for fact, each in _VALUES.items() for text in each]
@@ -116,7 +117,8 @@ def _probes() -> str:
     ]
     names = ("-".join(re.findall(r"[a-z0-9_]+", test.replace("--", "typed-"))) for test in tests)
     return "".join(
-        f'[[rule]]\nname = "{name}"\n{test}\n' for name, test in zip(names, tests, strict=True)
+        f'[[rule]]\nname = "{name}"\nwhen = [{{ wckey = false }}, {{ wckey = "{n}" }}]\n{test}\n'
+        for n, (name, test) in enumerate(zip(names, tests, strict=True), 1)
     )
 
 

@@ -29,6 +29,16 @@ end
 site_policy.on_error = "reject"
 site_policy.policy = "policy.d"
 """
+ONE_PROBE_AT_A_TIME = f"""
+{KEEP_NO_JOB}
+function slurm_job_submit(job_desc, part_list, uid)
+  for probe = 1, {PROBES.count("[[rule]]")} do
+    job_desc.wckey = tostring(probe)
+    site_policy.submit(job_desc, part_list, uid)
+  end
+  return slurm.ESLURM_ACCESS_DENIED
+end
+"""
 CONF = [
     "DefMemPerCPU=1500",
     "NodeName=s[1-2] NodeAddr=127.0.3.[1-2] State=CLOUD CPUs=8 RealMemory=16000 Gres=gpu:a100:2",
@@ -120,6 +130,13 @@ def test_both_gates_agree_on_every_fact(gated: Cluster, full: bool) -> None:
     if full:
         always_judged, _ = reach(gated, {"probes.toml": PROBES})
         assert len(always_judged) > 100 and always_judged - set(tally) == set()
+
+
+def test_both_gates_agree_on_each_fact_alone(full: bool) -> None:
+    """Every job breaks some probe, so under all of them at once the screen clears none."""
+    with gated_cluster(own_lua=ONE_PROBE_AT_A_TIME, conf=CONF) as cluster:
+        lines = generate(random.Random(4), 1500 if full else 120)
+        assert len(compare(cluster, {"probes.toml": PROBES}, lines)) > 100
 
 
 def recipes(*paths: Path) -> dict[str, str]:

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdlib>
 
+#include "spank/controller/job_message.hpp"
 #include "spank/controller/lua_call.hpp"
 #include "spank/host/built_for.hpp"
 #include "spank/host/libslurm.hpp"
@@ -32,7 +33,8 @@ bool is_operator(uid_t uid) {
 // job_submit/lua lets one thread in at a time. The gate is never destroyed, since another thread
 // may be in it while slurmctld exits.
 ControllerGate& the_gate() {
-  static auto* const gate = new ControllerGate({built_for, find_slurm_conf(), is_operator});
+  static auto* const gate =
+      new ControllerGate({built_for, find_slurm_conf(), is_operator, runs_in_release_built_for()});
   return *gate;
 }
 
