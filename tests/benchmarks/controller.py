@@ -6,6 +6,8 @@ Both are timed inside one slurmctld, on the processor's clock, around the call t
 import re
 import statistics
 import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -30,6 +32,22 @@ SPELLINGS = [
 ]
 
 
+@dataclass(frozen=True)
+class Job:
+    title: str
+    words: str
+    verdict: str = "accepted"
+
+
+GOOD = Job("an accepted job", "job.sh")
+OTHER_JOBS = [
+    Job("with the partition's defaults", "-p short -A ab1234 --gres=gpu:a100:1 --wrap true"),
+    Job("in either of two partitions", "-p cpu,gpu job.sh"),
+    Job("on a node that it names", "-w g1 job.sh"),
+    Job("a refused job", "-t 3-0 job.sh", "refused"),
+]
+
+
 class Bench:
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
@@ -38,28 +56,28 @@ class Bench:
         subprocess.run(["cc", HERE / "burst.c", "-o", self.burst_program, "-lslurm"], check=True)
         cluster.admin.write("job.sh", GOOD_JOB.format(defaulted=DEFAULTED))
 
-    def sbatch(self, contender: str, options: str = "") -> str:
-        return self.cluster.admin.run(f"sbatch --comment={contender} {options} job.sh").stderr
+    def sbatch(self, contender: str, words: str) -> str:
+        return self.cluster.admin.run(f"sbatch --comment={contender} {words}").stderr
 
     def burst(self, contender: str, count: int, accounts: int = 1) -> None:
         gres = ("gres:" if slurm_release() < (23, 11) else "gres/") + "gpu:a100:2"
         words = [self.burst_program, str(count), contender, gres, str(accounts)]
         self.cluster.admin.run(words, check=True, timeout=3600, stderr=subprocess.DEVNULL)
 
-    def accepted(self) -> list[float]:
-        """The microseconds of each request that has passed since the last call."""
-        seconds = self.samples.read_text().split()
+    def take_samples(self, verdict: str) -> list[float]:
+        """The microseconds of each request since the last call that had this verdict."""
+        rows = [line.split() for line in self.samples.read_text().splitlines()]
         self.samples.unlink()
-        return [float(each) * 1e6 for each in seconds]
+        return [float(seconds) * 1e6 for said, seconds in rows if said == verdict]
 
-    def time_alone(self, contender: str) -> float:
-        self.sbatch(contender)
-        (microseconds,) = self.accepted()
+    def time_alone(self, job: Job, contender: str) -> float:
+        self.sbatch(contender, job.words)
+        (microseconds,) = self.take_samples("accepted" if contender == "nothing" else job.verdict)
         return microseconds
 
     def time_in_burst(self, contender: str) -> float:
         self.burst(contender, BURST)
-        samples = self.accepted()
+        samples = self.take_samples("accepted")
         assert len(samples) == BURST
         return statistics.median(samples)
 
@@ -69,36 +87,44 @@ class Bench:
 
 
 def check_same_work(bench: Bench) -> None:
+    def broken(options: str) -> set[str]:
+        gate, lua = (rules_in(bench.sbatch(name, f"{options} job.sh")) for name in ("gate", "lua"))
+        assert gate == lua, (options, gate, lua)
+        return gate
+
     for rule in rules():
-        gate, lua = (rules_in(bench.sbatch(name, rule.broken_by)) for name in ("gate", "lua"))
-        assert rule.name in gate and gate == lua, (rule, gate, lua)
+        assert rule.name in broken(rule.broken_by), rule
     for options in SPELLINGS:
-        gate, lua = (rules_in(bench.sbatch(name, options)) for name in ("gate", "lua"))
-        assert gate and gate == lua, (options, gate, lua)
+        assert broken(options), options
+    bench.take_samples("refused")
+
+
+def compare(title: str, probe: Callable[[str], float], rounds: int) -> None:
+    times = interleave({name: partial(probe, name) for name in CONTENDERS}, rounds)
+    gate, lua, hasty = (times[name] - times["nothing"] for name in CONTENDERS[1:])
+    print(f"\nThe controller's gate, 50 rules, {title}")
+    report("added µs", f"{gate:.0f}", "100", gate.median < 100)
+    report("the same for job_submit.lua", f"{lua:.0f}")
+    report("as a share of Lua's", f"{gate / lua:.2f}", "1.00", gate.median <= lua.median)
+    report("µs for a hasty job_submit.lua", f"{hasty:.0f}")
 
 
 def measure_time(bench: Bench, rounds: int) -> None:
-    for title, probe, count in [
-        ("one sbatch at a time", bench.time_alone, rounds),
-        ("in a burst of requests", bench.time_in_burst, max(rounds // 20, BATCHES)),
-    ]:
-        times = interleave({name: partial(probe, name) for name in CONTENDERS}, count)
-        gate, lua, hasty = (times[name] - times["nothing"] for name in CONTENDERS[1:])
-        print(f"\nThe controller's gate, 50 rules, {title}")
-        report("added µs", f"{gate:.0f}", "100", gate.median < 100)
-        report("the same for job_submit.lua", f"{lua:.0f}")
-        report("as a share of Lua's", f"{gate / lua:.2f}", "1.00", gate.median <= lua.median)
-        report("µs for a hasty job_submit.lua", f"{hasty:.0f}")
+    compare(f"{GOOD.title}, in a burst", bench.time_in_burst, max(rounds // 20, BATCHES))
+    compare(f"{GOOD.title}, one sbatch at a time", partial(bench.time_alone, GOOD), rounds)
+    for job in OTHER_JOBS:
+        compare(job.title, partial(bench.time_alone, job), max(rounds // 4, BATCHES))
 
 
 def measure_memory(bench: Bench) -> None:
     """Every request has another account, and most are refused for it."""
     bench.burst("gate", SUBMISSIONS // 10, accounts=SUBMISSIONS)
-    bench.accepted()
+    bench.take_samples("accepted")
     before = bench.resident_mebibytes()
     bench.burst("gate", SUBMISSIONS, accounts=SUBMISSIONS)
     growth = bench.resident_mebibytes() - before
-    print(f"\nslurmctld after {SUBMISSIONS:,} more submissions, {len(bench.accepted()):,} accepted")
+    accepted = len(bench.take_samples("accepted"))
+    print(f"\nslurmctld after {SUBMISSIONS:,} more submissions, {accepted:,} accepted")
     report("memory before, MiB", f"{before:.2f}")
     report("growth, MiB", f"{growth:.2f}", "0.25", growth < 0.25)
 

@@ -118,10 +118,8 @@ function slurm_job_submit(job_desc, part_list, uid)
   local started = os.clock()
   local verdict = contender(job_desc, part_list, uid)
   local seconds = os.clock() - started
-  if verdict == slurm.SUCCESS then
-    local samples = io.open(samples_path, "a")
-    samples:write(seconds, "\n")
-    samples:close()
-  end
+  local samples = io.open(samples_path, "a")
+  samples:write(verdict == slurm.SUCCESS and "accepted " or "refused ", seconds, "\n")
+  samples:close()
   return slurm.ESLURM_ACCESS_DENIED
 end
