@@ -17,21 +17,25 @@ bool counts_by_gpus(const Quantities& asked) {
          std::ranges::any_of(asked.gpus, [](const Demand& each) { return each.per_task > 0; });
 }
 
+// Beside a task count, 22.05 gives the CPUs and 24.11 does not. In doubt, the job passes.
+bool is_heeded(const Quantities& asked, Release release) {
+  return !asked.overcommit && !asked.tasks_per_node && (!asked.tasks || release < Release{23, 2});
+}
+
 }  // namespace
 
-bool only_api_asks_for(std::optional<Count> min_cpus, const Quantities& asked) {
-  const Count nodes = asked.nodes ? asked.nodes->least : asked.listed_hosts.value_or(1);
+bool only_api_asks_for(std::optional<Count> min_cpus, const Quantities& asked, Release release) {
   const Count tasks =
-      asked.tasks.value_or(saturating_product(nodes, asked.tasks_per_node.value_or(1)));
+      asked.tasks.value_or(asked.nodes ? asked.nodes->least : asked.listed_hosts.value_or(1));
   return min_cpus > saturating_product(tasks, asked.cpus_per_task.value_or(1)) &&
-         !asked.overcommit && !counts_by_gpus(asked);
+         is_heeded(asked, release) && !counts_by_gpus(asked);
 }
 
 void add_cpus_of_api(const LuaTable& job_desc, Release release, Component& component,
                      Doubts& doubts) {
   const Quantities asked = quantities_of(component);
   const auto min_cpus = job_count_in(job_desc, "min_cpus");
-  if (!only_api_asks_for(min_cpus, asked)) return;
+  if (!only_api_asks_for(min_cpus, asked, release)) return;
   const auto raise = [&](std::string_view option, Count from, Count to) {
     if (to <= from) return false;
     component.set(described_option(option, std::to_string(to)));
@@ -42,7 +46,7 @@ void add_cpus_of_api(const LuaTable& job_desc, Release release, Component& compo
   const Count task_size = asked.cpus_per_task.value_or(1);
   // Slurm rounds the CPUs down to whole tasks.
   const Count tasks_paid_for = *min_cpus / task_size;
-  if (asked.tasks || asked.tasks_per_node || component.find("tres-per-task") != nullptr) {
+  if (asked.tasks || component.find("tres-per-task") != nullptr) {
     raise("cpus-per-task", task_size, tasks_paid_for * task_size / tasks);
   } else if (raise("ntasks", tasks, tasks_paid_for)) {
     doubts.facts.emplace_back("ntasks");

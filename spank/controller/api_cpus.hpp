@@ -10,8 +10,8 @@
 
 namespace spolicy {
 
-// Whether it is surely more than a command would have sent with these numbers.
-bool only_api_asks_for(std::optional<Count> min_cpus, const Quantities& asked);
+// Whether it is surely more than a command would have sent with these numbers, and Slurm heeds it.
+bool only_api_asks_for(std::optional<Count> min_cpus, const Quantities& asked, Release release);
 // Gives the component such CPUs: as tasks if nothing counts those, and otherwise as larger tasks.
 void add_cpus_of_api(const LuaTable& job_desc, Release release, Component& component,
                      Doubts& doubts);

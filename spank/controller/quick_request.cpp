@@ -100,7 +100,7 @@ bool read_straight_from_message(QuickRequest& request) {
          add_gpus(message.tres_per_node, &Demand::per_node, request.release, asked.gpus) &&
          add_gpus(message.tres_per_socket, &Demand::per_socket, request.release, asked.gpus) &&
          add_gpus(message.tres_per_task, &Demand::per_task, request.release, asked.gpus) &&
-         !only_api_asks_for(positive(message.min_cpus), asked);
+         !only_api_asks_for(positive(message.min_cpus), asked, request.release);
 }
 
 }  // namespace

@@ -18,13 +18,14 @@ def gated() -> Iterator[Cluster]:
 
 def refusals(cluster: Cluster, fields: str, limit: str) -> set[str]:
     cluster.server.write_policy(f'[[rule]]\nname = "limit"\nlimit.{limit}')
-    result = cluster.admin.run([built("submit_counts"), "priority=0", *fields.split()])
+    result = cluster.admin.run([built("submit_counts"), "held", "priority=0", *fields.split()])
     return refused_by(result)
 
 
 def allocated(cluster: Cluster, fields: str, fact: str) -> int:
     cluster.server.write_policy("")
-    job_id = int(cluster.admin.run([built("submit_counts"), *fields.split()], check=True).stdout)
+    cluster.admin.run([built("submit_counts"), fields, *fields.split()], check=True)
+    job_id = int(cluster.admin.run(["squeue", "-h", "-o", "%i", "-n", fields]).stdout)
     wait_for(lambda: cluster.job(job_id)["JobState"] != "PENDING", "an allocation")
     return int(cluster.job(job_id)[FACTS[fact]])
 

@@ -1,8 +1,7 @@
-// Usage: submit_counts [FIELD=NUMBER...]
+// Usage: submit_counts NAME [FIELD=NUMBER...]
 //
-// Submits a batch job through libslurm, with counts that no command would send, and prints its id.
+// Submits a batch job through libslurm, with counts that no command would send.
 #include <slurm/slurm.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,10 +15,12 @@ static int gives(const char* word, const char* name, uint32_t* number) {
 }
 
 int main(int argc, char** argv) {
+  if (argc < 2) return 2;
   slurm_init(NULL);
   char* environment[] = {"A=b"};
   job_desc_msg_t job;
   slurm_init_job_desc_msg(&job);
+  job.name = argv[1];
   job.script = "#!/bin/sh\nsleep 60\n";
   job.work_dir = "/";
   job.std_out = "/dev/null";
@@ -27,7 +28,7 @@ int main(int argc, char** argv) {
   job.env_size = 1;
   job.user_id = getuid();
   job.group_id = getgid();
-  for (int at = 1; at < argc; ++at) {
+  for (int at = 2; at < argc; ++at) {
     uint32_t small = 0;
     if (gives(argv[at], "cpus_per_task", &small)) {
       job.cpus_per_task = (uint16_t)small;
@@ -47,5 +48,5 @@ int main(int argc, char** argv) {
     slurm_perror("submit_counts");
     return 1;
   }
-  return printf("%u\n", response->job_id) < 0;
+  return 0;
 }

@@ -94,7 +94,7 @@ TEST_F(Shim, TakesANumberThatNoOptionCanHoldAsTheLargest) {
 }
 
 TEST_F(Shim, TakesLeastCpusNeitherForTasksNorForCpusOnOneNode) {
-  start(one_rule("limit = { ntasks = { max = 2 }, cpus_per_node = { max = 32 } }"));
+  start(one_rule("limit = { ntasks = { max = 2 }, cpus_per_node = { max = 32 } }"), {22, 5});
   EXPECT_EQ(run("batch{min_cpus = 50}"), "accepted");
   EXPECT_EQ(run("batch{min_cpus = 50, num_tasks = 2}"), "accepted");
   EXPECT_THAT(run("batch{min_cpus = 50, num_tasks = 3}"), HasSubstr("[r]"));
