@@ -84,7 +84,8 @@ void doubt_derived_sizes(const Component& component, bool batch, Release release
       has_any(component, {"sockets-per-node", "cores-per-socket", "threads-per-core"});
   const auto range = parse_node_range(component.text("nodes").value_or(""));
   const bool clamped = range && positive_option(component, "ntasks") == range->most;
-  doubt("nodes", clamped || has_any(component, {"gpus", "nodelist"}));
+  // --ntasks-per-gpu replaces the task count that the nodes were cut down to.
+  doubt("nodes", clamped || has_any(component, {"gpus", "nodelist", "ntasks-per-gpu"}));
   doubt("ntasks", per_task || topology ||
                       has_any(component, {"ntasks-per-node", "ntasks-per-gpu", "nodelist"}));
   doubt("ntasks-per-node", per_task && has_any(component, {"gres"}));
@@ -135,8 +136,14 @@ std::optional<Count> implied_nodes(std::string_view nodelist, std::optional<Coun
 std::vector<Command> interactive_commands(const LuaTable& job, Release release) {
   if (count_in(job, "argc") <= 0) return {Command::salloc};
   if (release < Release{23, 2}) return {Command::srun};
-  if (!job_count_in(job, "num_tasks") && short_count_in(job, "ntasks_per_node")) {
-    return {Command::salloc};
+  if (!job_count_in(job, "num_tasks")) {
+    if (short_count_in(job, "ntasks_per_node")) return {Command::salloc};
+    // salloc would have counted a task for each socket.
+    const auto nodes = job_count_in(job, "min_nodes");
+    if (short_count_in(job, "sockets_per_node") && nodes &&
+        nodes == job_count_in(job, "max_nodes")) {
+      return {Command::srun};
+    }
   }
   if (job.text("name") == "interactive") return {Command::salloc, Command::srun};
   return {Command::srun, Command::salloc};

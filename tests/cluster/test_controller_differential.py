@@ -44,6 +44,14 @@ CONF = [
     "NodeName=s[1-2] NodeAddr=127.0.3.[1-2] State=CLOUD CPUs=8 RealMemory=16000 Gres=gpu:a100:2",
     "PartitionName=mixed Nodes=s[1-2],g[1-2] DefCpuPerGPU=6 DefMemPerGPU=9000",
 ]
+# What generated requests seldom hit.
+AWKWARD = [
+    "sbatch -n1 -N2 --ntasks-per-gpu=2 --gres=gpu:a100:2 --wrap true",
+    "sbatch -n24 -N2 --ntasks-per-gpu=2 --gres=gpu --wrap true",
+    "sbatch -G8 --cpus-per-gpu=3 --wrap true",
+    "srun -N1 -p long --gpus-per-socket=a100:2 --sockets-per-node=2 true",
+    "salloc -N1 -p long --gpus-per-socket=a100:2 --sockets-per-node=2 true",
+]
 REWRITES = {"unset", "set", "default", "cap", "add"}
 
 
@@ -135,7 +143,7 @@ def test_both_gates_agree_on_every_fact(gated: Cluster, full: bool) -> None:
 def test_both_gates_agree_on_each_fact_alone(full: bool) -> None:
     """Every job breaks some probe, so under all of them at once the screen clears none."""
     with gated_cluster(own_lua=ONE_PROBE_AT_A_TIME, conf=CONF) as cluster:
-        lines = generate(random.Random(4), 1500 if full else 120)
+        lines = AWKWARD + generate(random.Random(4), 1500 if full else 120)
         assert len(compare(cluster, {"probes.toml": PROBES}, lines)) > 100
 
 
