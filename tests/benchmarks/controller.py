@@ -54,6 +54,8 @@ class Bench:
         self.samples = cluster.folder / "samples"
         self.burst_program = cluster.folder / "burst"
         subprocess.run(["cc", HERE / "burst.c", "-o", self.burst_program, "-lslurm"], check=True)
+        library = cluster.folder / "note_heap.so"
+        subprocess.run(["cc", "-shared", "-fPIC", HERE / "note_heap.c", "-o", library], check=True)
         cluster.admin.write("job.sh", GOOD_JOB.format(defaulted=DEFAULTED))
 
     def sbatch(self, contender: str, words: str) -> str:
@@ -80,6 +82,10 @@ class Bench:
         samples = self.take_samples("accepted")
         assert len(samples) == BURST
         return statistics.median(samples)
+
+    def allocated_kibibytes(self) -> float:
+        self.sbatch("heap", "job.sh")
+        return int(re.findall(r"heap in use: (\d+)", self.cluster.controller.output())[-1]) / 1024
 
     def resident_mebibytes(self) -> float:
         status = Path(f"/proc/{self.cluster.controller.pid}/status").read_text()
@@ -118,23 +124,28 @@ def measure_time(bench: Bench, rounds: int) -> None:
 
 def measure_memory(bench: Bench) -> None:
     """Every request has another account, and most are refused for it."""
-    bench.burst("gate", SUBMISSIONS // 10, accounts=SUBMISSIONS)
-    bench.take_samples("accepted")
-    before = bench.resident_mebibytes()
-    bench.burst("gate", SUBMISSIONS, accounts=SUBMISSIONS)
-    growth = bench.resident_mebibytes() - before
-    accepted = len(bench.take_samples("accepted"))
-    print(f"\nslurmctld after {SUBMISSIONS:,} more submissions, {accepted:,} accepted")
-    report("memory before, MiB", f"{before:.2f}")
-    report("growth, MiB", f"{growth:.2f}", "0.25", growth < 0.25)
+    # Each of slurmctld's threads would fill a cache of freed blocks, which count as allocated.
+    bench.cluster.stop_controller()
+    bench.cluster.start_controller({"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"})
+    for contender in ("gate", "lua"):
+        bench.burst(contender, SUBMISSIONS // 10, accounts=SUBMISSIONS)
+        allocated, resident = bench.allocated_kibibytes(), bench.resident_mebibytes()
+        bench.take_samples("accepted")
+        bench.burst(contender, SUBMISSIONS, accounts=SUBMISSIONS)
+        growth = bench.allocated_kibibytes() - allocated
+        accepted = len(bench.take_samples("accepted"))
+        print(f"\nslurmctld with {contender}, {SUBMISSIONS:,} submissions, {accepted:,} accepted")
+        report("allocated before, KiB", f"{allocated:.0f}")
+        report("growth, KiB", f"{growth:.0f}", "a byte each", growth * 1024 < SUBMISSIONS)
+        report("growth of resident memory, MiB", f"{bench.resident_mebibytes() - resident:.2f}")
 
 
 def run(rounds: int) -> None:
-    own = f'local samples_path = "samples"\n{as_lua(rules())}site_policy.on_error = "reject"\n'
+    own = f'local folder = "FOLDER"\n{as_lua(rules())}site_policy.on_error = "reject"\n'
     own += (HERE / "job_submit.lua").read_text()
     cluster = gated_cluster(as_policy(rules()), own_lua=own)
     script = cluster.server.etc / "job_submit.lua"
-    script.write_text(script.read_text().replace('"samples"', f'"{cluster.folder}/samples"'))
+    script.write_text(script.read_text().replace("FOLDER", str(cluster.folder)))
     with cluster:
         bench = Bench(cluster)
         check_same_work(bench)

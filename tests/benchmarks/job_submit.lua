@@ -1,5 +1,5 @@
 -- Times one contender on each request, and keeps no job. It follows the shim, broken_rules and
--- samples_path. The request's comment names the contender.
+-- folder. The request's comment names the contender.
 
 local function given(number, unset) return number ~= unset and number or nil end
 
@@ -111,6 +111,10 @@ local contenders = {
   gate = site_policy.submit,
   lua = refusing(faithful),
   hasty = refusing(hasty),
+  heap = function()
+    collectgarbage()
+    package.loadlib(folder .. "/note_heap.so", "note_heap")()
+  end,
 }
 
 function slurm_job_submit(job_desc, part_list, uid)
@@ -118,7 +122,7 @@ function slurm_job_submit(job_desc, part_list, uid)
   local started = os.clock()
   local verdict = contender(job_desc, part_list, uid)
   local seconds = os.clock() - started
-  local samples = io.open(samples_path, "a")
+  local samples = io.open(folder .. "/samples", "a")
   samples:write(verdict == slurm.SUCCESS and "accepted " or "refused ", seconds, "\n")
   samples:close()
   return slurm.ESLURM_ACCESS_DENIED

@@ -119,9 +119,9 @@ class Cluster:
             f"--seed-file={self.folder}/munged.seed",
         ).wait_until(self.munge_socket.exists)
 
-    def start_controller(self) -> None:
+    def start_controller(self, env: Mapping[str, str] | None = None) -> None:
         (self.folder / "state").mkdir(exist_ok=True)
-        self.controller = self.start_daemon("slurmctld", "-D", "-i")
+        self.controller = self.start_daemon("slurmctld", "-D", "-i", env=env)
         self.controller.wait_for_port(self.controller_port)
         self.controller.wait_until(lambda: self.admin.run("scontrol show partition").stdout)
 
