@@ -1,5 +1,7 @@
 #include "spank/controller/screen.hpp"
 
+#include <slurm/slurm.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <span>
