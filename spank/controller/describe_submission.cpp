@@ -74,6 +74,18 @@ void drop_spent_topology(Component& component) {
   if (!has_any(component, {"gpus-per-socket"})) component.erase("sockets-per-node");
 }
 
+// sbatch counts tasks by sockets before it narrows a range of nodes to the GPUs. So with sockets,
+// fixed nodes and no count, each node has one task.
+void pin_uncounted_tasks(Component& component, Doubts& doubts) {
+  const auto nodes = positive_option(component, "nodes");
+  if (!nodes || !has_any(component, {"gpus"}) || !has_any(component, {"sockets-per-node"}) ||
+      has_any(component, {"ntasks", "ntasks-per-node", "ntasks-per-gpu", "gpus-per-task"})) {
+    return;
+  }
+  component.set(described_option("ntasks", std::to_string(*nodes)));
+  doubts.options.emplace_back("ntasks");
+}
+
 // Options that are there and that the commands may have worked out from others.
 void doubt_derived_sizes(const Component& component, bool batch, Release release, Doubts& doubts) {
   const auto doubt = [&](std::string_view option, bool may_be_derived) {
@@ -164,6 +176,7 @@ Description describe_submission(const LuaTable& job_desc, const Sight& sight, Re
   doubt_derived_sizes(component, batch, release, description.doubts);
   doubt_the_rest(job_desc, component, batch, description.doubts);
   drop_spent_topology(component);
+  if (batch) pin_uncounted_tasks(component, description.doubts);
   add_cpus_of_api(job_desc, release, component, description.doubts);
   drop_implied_tasks(job_desc, component);
 

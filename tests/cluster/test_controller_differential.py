@@ -48,6 +48,13 @@ CONF = [
 AWKWARD = [
     "sbatch -n1 -N2 --ntasks-per-gpu=2 --gres=gpu:a100:2 --wrap true",
     "sbatch -n24 -N2 --ntasks-per-gpu=2 --gres=gpu --wrap true",
+    "sbatch -N2-4 -G v100:2 --gpus-per-socket=a100:2 --sockets-per-node=2 --wrap true",
+    *(
+        f"{command} --hint={hint} {shape} -G8 {last}"
+        for command, last in [("sbatch", "--wrap true"), ("salloc", "true"), ("srun", "true")]
+        for hint in ["nomultithread", "compute_bound", "memory_bound", "multithread"]
+        for shape in ["-w g1", "-w g1 --ntasks-per-core=1", "-N2 --gpus-per-task=1"]
+    ),
     "sbatch -G8 --cpus-per-gpu=3 --wrap true",
     "srun -N1 -p long --gpus-per-socket=a100:2 --sockets-per-node=2 true",
     "salloc -N1 -p long --gpus-per-socket=a100:2 --sockets-per-node=2 true",

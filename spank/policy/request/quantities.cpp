@@ -23,6 +23,13 @@ std::optional<Count> cpus_in_tres(std::string_view list) {
   return elements.empty() ? std::nullopt : if_positive(elements.back().count);
 }
 
+// Slurm ignores the hint beside --ntasks-per-core.
+bool hints_at_one_thread(const Component& component) {
+  return is_keyword(component.text("hint").value_or(""),
+                    {"nomultithread", "compute_bound", "memory_bound"}) &&
+         component.find("ntasks-per-core") == nullptr;
+}
+
 Topology typed_topology(const Component& component) {
   constexpr std::array<std::string_view, 3> options{"sockets-per-node", "cores-per-socket",
                                                     "threads-per-core"};
@@ -38,6 +45,7 @@ Topology typed_topology(const Component& component) {
       }
     }
   }
+  if (topology == Topology{} && hints_at_one_thread(component)) topology.back() = 1;
   return topology;
 }
 
