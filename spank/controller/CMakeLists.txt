@@ -9,12 +9,4 @@ set_target_properties(site_policy_controller PROPERTIES PREFIX "" LINK_DEPENDS $
 # It is never unloaded, so the last good policy outlives a reload of job_submit.lua.
 target_link_options(site_policy_controller PRIVATE
   LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:--no-undefined)
-# gold and mold take no such script.
-set(screen_code ${CMAKE_CURRENT_SOURCE_DIR}/module/screen_code.ld)
-include(CheckLinkerFlag)
-check_linker_flag(CXX LINKER:-T,${screen_code} LINKER_ORDERS_CODE)
-if(LINKER_ORDERS_CODE)
-  target_link_options(site_policy_controller PRIVATE LINKER:-T,${screen_code})
-  set_property(TARGET site_policy_controller APPEND PROPERTY LINK_DEPENDS ${screen_code})
-endif()
 install(TARGETS site_policy_controller LIBRARY DESTINATION lib/slurm)

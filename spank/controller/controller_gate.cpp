@@ -78,12 +78,9 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   ControllerVerdict verdict;
   const bool is_update = request.job_rec.exists();
   if (is_update && host_.is_administrator(sender)) return verdict;
-  auto& [policy, sight, screen] = policy_.current(policy_path(settings), verdict.log);
+  auto& [policy, sight] = policy_.current(policy_path(settings), verdict.log);
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
-
-  ControllerSite at_hand(request, memory_, ControllerSite::LookUps::no);
-  if (!is_update && screen.clears(request.job_desc, at_hand, host_.release)) return verdict;
 
   ControllerSite site(request, memory_);
   const Description description =

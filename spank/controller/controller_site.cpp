@@ -63,7 +63,6 @@ bool ControllerSite::at_hand(Question question, std::string_view /*key*/) const 
 }
 
 Answer ControllerSite::ask(Question question, std::string_view key) {
-  if (!looks_up_ && !at_hand(question, key)) return memory_.users.kept(question, owner());
   switch (question) {
     case Question::user:
       return memory_.users.name(owner());
@@ -197,12 +196,9 @@ Answer ControllerSite::ask_slurm_conf(Question question, const LuaTable& partiti
 SlurmConf& ControllerSite::slurm_conf() {
   auto& conf = memory_.slurm_conf;
   if (std::exchange(conf_checked_, true)) return conf.value();
-  const auto now = std::chrono::steady_clock::now();
-  if (conf && !looks_up_ && now - memory_.conf_checked_at < std::chrono::seconds(1)) return *conf;
   if (!conf || conf->is_stale()) {
     conf.emplace(memory_.slurm_conf_path, request_.slurm.text("CLUSTER_NAME").value_or(""));
   }
-  memory_.conf_checked_at = now;
   return *conf;
 }
 

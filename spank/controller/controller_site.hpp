@@ -3,7 +3,6 @@
 
 #include <sys/types.h>
 
-#include <chrono>
 #include <optional>
 #include <string>
 
@@ -26,17 +25,13 @@ struct JobRequest {
 struct SiteMemory {
   std::string slurm_conf_path;
   std::optional<SlurmConf> slurm_conf;
-  std::chrono::steady_clock::time_point conf_checked_at;
   UserCache users;
 };
 
 class ControllerSite final : public Site {
  public:
-  // Without look-ups, a user who is not in the cache is Unknown, and what was read of slurm.conf
-  // is trusted for a second.
-  enum class LookUps : bool { no, yes };
-  ControllerSite(const JobRequest& request, SiteMemory& memory, LookUps look_ups = LookUps::yes)
-      : request_(request), memory_(memory), looks_up_(look_ups == LookUps::yes) {}
+  ControllerSite(const JobRequest& request, SiteMemory& memory)
+      : request_(request), memory_(memory) {}
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool at_hand(Question question, std::string_view key) const override;
   // The job's owner, who may not be the one who sent the request.
@@ -56,7 +51,6 @@ class ControllerSite final : public Site {
 
   const JobRequest& request_;
   SiteMemory& memory_;
-  bool looks_up_;
   bool conf_checked_ = false;
 };
 

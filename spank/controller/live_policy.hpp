@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "spank/controller/screen.hpp"
 #include "spank/controller/sight.hpp"
 #include "spank/controller/watched_files.hpp"
 
@@ -18,10 +17,9 @@ using LogLines = std::vector<std::string>;
 
 // A policy, with what is worked out from it once.
 struct PreparedPolicy {
-  explicit PreparedPolicy(Policy read) : policy(std::move(read)), sight(policy), screen(sight) {}
+  explicit PreparedPolicy(Policy read) : policy(std::move(read)), sight(policy) {}
   const Policy policy;
   const Sight sight;
-  Screen screen;
 };
 
 class LivePolicy {

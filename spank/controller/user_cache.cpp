@@ -38,13 +38,6 @@ Answer UserCache::groups(uid_t uid) {
   return *known.groups;
 }
 
-Answer UserCache::kept(Question question, uid_t uid) const {
-  const auto found = users_.find(uid);
-  if (found == users_.end() || Clock::now() - found->second.since > user_kept_for) return Unknown{};
-  const Known& known = found->second;
-  return (question == Question::user ? known.name : known.groups).value_or(Unknown{});
-}
-
 bool UserCache::forget_old_groups(uid_t uid) {
   const auto found = users_.find(uid);
   if (found == users_.end() || !found->second.groups ||

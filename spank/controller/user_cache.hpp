@@ -16,8 +16,6 @@ class UserCache {
  public:
   Answer name(uid_t uid);
   Answer groups(uid_t uid);
-  // The name or the groups, or Unknown if they would have to be looked up.
-  [[nodiscard]] Answer kept(Question question, uid_t uid) const;
   // Forgets a user's groups unless they are fresh, and says whether it did. A user who has just
   // joined a group must not be refused for what was true before.
   bool forget_old_groups(uid_t uid);

@@ -148,7 +148,7 @@ def test_both_gates_agree_on_every_fact(gated: Cluster, full: bool) -> None:
 
 
 def test_both_gates_agree_on_each_fact_alone(full: bool) -> None:
-    """Every job breaks some probe, so under all of them at once the screen clears none."""
+    """The gate reads only the fields that its policy needs, so each probe is tried alone too."""
     with gated_cluster(own_lua=ONE_PROBE_AT_A_TIME, conf=CONF) as cluster:
         lines = AWKWARD + generate(random.Random(4), 1500 if full else 120)
         assert len(compare(cluster, {"probes.toml": PROBES}, lines)) > 100
