@@ -6,11 +6,11 @@
 #include <cstdint>
 #include <utility>
 
-#include "parser/limits.hpp"
+#include "parser/conflicts/conflicts.hpp"
+#include "parser/model/limits.hpp"
+#include "parser/options/variables.hpp"
 #include "parser/reader.hpp"
-#include "parser/values.hpp"
-#include "parser/variables.hpp"
-#include "parser/verify.hpp"
+#include "parser/values/numbers.hpp"
 
 namespace spolicy {
 namespace {
@@ -26,7 +26,7 @@ bool is_step(std::span<const Group> groups, const Environment& environment) {
   std::optional<std::string_view> job_id;
   for (const Group& group : groups) {
     if (const auto inherited = environment.get("SLURM_JOB_ID")) job_id = inherited;
-    for (const Given& given : group.parsed.options) {
+    for (const GivenOption& given : group.parsed.options) {
       if (given.name == "no-allocate") return true;
       if (given.name == "jobid") job_id = given.text;
     }
@@ -119,7 +119,7 @@ MaybeHalt Reader::verify_component() {
   return std::nullopt;
 }
 
-Reading Reader::finish(MaybeHalt halt) {
+ParseResult Reader::finish(MaybeHalt halt) {
   for (const Component& component : submission.components) {
     if (halt || submission.release > latest_known) break;
     if (auto conflict =
@@ -129,7 +129,7 @@ Reading Reader::finish(MaybeHalt halt) {
   if (!halt) return std::move(submission);
   if (auto* refusal = std::get_if<Refusal>(&*halt))
     refusal->component = submission.components.size();
-  return std::visit([](auto& reason) { return Reading(std::move(reason)); }, *halt);
+  return std::visit([](auto& reason) { return ParseResult(std::move(reason)); }, *halt);
 }
 
 std::optional<std::string> find_new_conflict(const Submission& submission,
@@ -143,7 +143,7 @@ std::optional<std::string> find_new_conflict(const Submission& submission,
   return conflict_of(as_checked);
 }
 
-Reading read_submission(const Invocation& invocation, const ScriptReader& read_script) {
+ParseResult read_submission(const Invocation& invocation, const ScriptReader& read_script) {
   if (invocation.argv.size() > max_words) {
     return TooHard{fmt::format("the command line has more than {} words", max_words)};
   }

@@ -2,16 +2,16 @@
 #include <iterator>
 #include <utility>
 
-#include "parser/directives.hpp"
-#include "parser/foreign.hpp"
+#include "parser/options/variables.hpp"
 #include "parser/reader.hpp"
-#include "parser/variables.hpp"
+#include "parser/script/directives.hpp"
+#include "parser/script/pbs_bsub.hpp"
 
 namespace spolicy {
 namespace {
 
 // sbatch takes these only in its first pass, so it ignores them in directives.
-bool is_early_option(const Given& given) {
+bool is_early_option(const GivenOption& given) {
   return given.name == "help" || given.name == "usage" || given.name == "version" ||
          given.name == "quiet" || given.name == "verbose" || given.name == "wrap";
 }
@@ -24,7 +24,7 @@ MaybeHalt run_first_pass(Reader& reader, std::vector<Word>& operands) {
   ParsedWords parsed = parse_words(operands, reader.spellings, {});
   operands.erase(operands.begin(), operands.begin() + static_cast<std::ptrdiff_t>(parsed.used));
   if (auto halt = set_early_variables(reader.environment, reader.settings)) return halt;
-  for (Given& given : parsed.options) {
+  for (GivenOption& given : parsed.options) {
     if (!reader.settings.form_of(given.name)) continue;
     given.origin.from_later_group = !is_early_option(given);
     if (auto halt = reader.settings.set(std::move(given))) return halt;
@@ -38,7 +38,7 @@ bool is_external(const Reader& reader, const Component& first_pass) {
   if (first_pass.find("external") == nullptr) return false;
   if (reader.submission.release < v26_05) return true;
   const auto first_group = parse_words(reader.arguments, reader.spellings, {}).options;
-  return std::ranges::find(first_group, "external", &Given::name) != first_group.end();
+  return std::ranges::find(first_group, "external", &GivenOption::name) != first_group.end();
 }
 
 MaybeHalt load_script(std::span<const Word> operands, const ScriptReader& read_script,

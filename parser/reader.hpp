@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "parser/settings.hpp"
-#include "parser/words.hpp"
+#include "parser/options/settings.hpp"
+#include "parser/options/words.hpp"
 
 namespace spolicy {
 
@@ -26,7 +26,7 @@ struct Reader {
   // Runs Slurm's checks, and adds the component to the submission.
   MaybeHalt verify_component();
   // The submission, unless reading halted.
-  Reading finish(MaybeHalt halt);
+  ParseResult finish(MaybeHalt halt);
 
   Environment environment;
   std::vector<Spelling> spellings;

@@ -1,7 +1,7 @@
+add_subdirectory(cluster)
 add_subdirectory(policy)
-
+add_subdirectory(job_desc)
 add_subdirectory(host)
+add_subdirectory(plugin)
 add_subdirectory(controller)
 add_subdirectory(cli)
-
-add_subdirectory(plugin)

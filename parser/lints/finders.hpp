@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "parser/lints.hpp"
+#include "parser/lints/lints.hpp"
 
 namespace spolicy {
 

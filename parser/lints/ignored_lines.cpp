@@ -3,11 +3,11 @@
 
 #include <algorithm>
 
-#include "parser/cursor.hpp"
-#include "parser/directives.hpp"
 #include "parser/lints/finders.hpp"
 #include "parser/lints/report.hpp"
 #include "parser/lints/shell_lines.hpp"
+#include "parser/script/directives.hpp"
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {
@@ -60,11 +60,11 @@ class IgnoredLines {
     const ParsedWords parsed = parse_words(words, spellings_, {});
     if (parsed.error) return words.size() <= 2;  // It may be a plugin's option and its value.
     if (parsed.used < words.size()) return false;
-    const auto is_new = [this](const Given& given) {
-      const Given* present = submission_.components.front().find(given.name);
+    const auto is_new = [this](const GivenOption& given) {
+      const GivenOption* present = submission_.components.front().find(given.name);
       return present == nullptr || !same_value(*present, given);
     };
-    return std::ranges::count(parsed.options, "wrap", &Given::name) == 0 &&
+    return std::ranges::count(parsed.options, "wrap", &GivenOption::name) == 0 &&
            std::ranges::any_of(parsed.options, is_new);
   }
 

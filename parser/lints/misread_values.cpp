@@ -1,19 +1,21 @@
 // Slips of the keyboard that leave Slurm with a value that nobody meant.
 #include <fmt/core.h>
 
-#include "parser/cursor.hpp"
 #include "parser/lints/finders.hpp"
 #include "parser/lints/report.hpp"
-#include "parser/option_table.hpp"
+#include "parser/options/option_table.hpp"
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {
 
-bool is_free_text(const Given& given) { return given.name == "wrap" || given.name == "comment"; }
+bool is_free_text(const GivenOption& given) {
+  return given.name == "wrap" || given.name == "comment";
+}
 
 std::string_view name_in(std::string_view word) { return word.substr(0, word.find('=')); }
 
-std::optional<Advice> missing_value(const Submission& submission, const Given& given) {
+std::optional<Advice> missing_value(const Submission& submission, const GivenOption& given) {
   const std::string_view value = *given.text;
   if (!is_sbatch_directive(given.origin) || !value.starts_with('-')) return std::nullopt;
   const std::string_view typed = as_typed(submission, given.origin);
@@ -26,7 +28,7 @@ std::optional<Advice> missing_value(const Submission& submission, const Given& g
                 fmt::format(R"(Write "#SBATCH --{0}=VALUE", or remove --{0}.)", given.name)};
 }
 
-std::optional<Advice> non_breaking_space(const Submission& submission, const Given& given) {
+std::optional<Advice> non_breaking_space(const Submission& submission, const GivenOption& given) {
   if (is_free_text(given)) return std::nullopt;
   std::string plain;
   Cursor rest{*given.text};
@@ -42,7 +44,7 @@ std::optional<Advice> non_breaking_space(const Submission& submission, const Giv
       write_instead(submission, given.origin, long_form(given.name, value) + plain.substr(end))};
 }
 
-std::optional<Advice> stray_equals(const Submission& submission, const Given& given) {
+std::optional<Advice> stray_equals(const Submission& submission, const GivenOption& given) {
   if (!given.text->starts_with('=') || given.origin.dialect != Dialect::sbatch) return std::nullopt;
   if (is_free_text(given)) return std::nullopt;
   return Advice{
@@ -51,7 +53,7 @@ std::optional<Advice> stray_equals(const Submission& submission, const Given& gi
       write_instead(submission, given.origin, long_form(given.name, given.text->substr(1)))};
 }
 
-std::optional<Advice> single_dash(const Submission& submission, const Given& given) {
+std::optional<Advice> single_dash(const Submission& submission, const GivenOption& given) {
   const std::string_view typed = as_typed(submission, given.origin);
   if (given.origin.dialect != Dialect::sbatch || typed.size() < 4) return std::nullopt;
   const std::string_view name = name_in(typed.substr(1));

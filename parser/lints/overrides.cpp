@@ -6,37 +6,37 @@
 
 #include "parser/lints/finders.hpp"
 #include "parser/lints/report.hpp"
-#include "parser/option_table.hpp"
+#include "parser/options/option_table.hpp"
 
 namespace spolicy {
 namespace {
 
-std::string quoted_option(const Given& given) {
+std::string quoted_option(const GivenOption& given) {
   return in_quotes(long_form(given.name, given.text));
 }
 
-std::string quoted_directive(const Given& given) {
+std::string quoted_directive(const GivenOption& given) {
   return in_quotes("#SBATCH " + long_form(given.name, given.text));
 }
 
 // Several lines of --mail-type are a common idiom, and another plugin's option may add up too.
-bool may_be_repeated(const Given& given) {
+bool may_be_repeated(const GivenOption& given) {
   return given.name == "mail-type" ||
          (find_option(given.name) == nullptr && !given.name.starts_with("site-"));
 }
 
 // Calls `report` for each option that takes effect with another value than its last #SBATCH line.
 std::vector<Mistake> find_overrides(const Submission& submission,
-                                    std::optional<Mistake> (*report)(const Given& directive,
-                                                                     const Given& winner)) {
+                                    std::optional<Mistake> (*report)(const GivenOption& directive,
+                                                                     const GivenOption& winner)) {
   Mistakes mistakes;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
     const Component& component = submission.components[index];
-    std::map<std::string_view, const Given*> directives;
-    for (const Given& given : component.occurrences) {
+    std::map<std::string_view, const GivenOption*> directives;
+    for (const GivenOption& given : component.occurrences) {
       if (is_sbatch_directive(given.origin)) directives[given.name] = &given;
     }
-    for (const Given& winner : component.options) {
+    for (const GivenOption& winner : component.options) {
       const auto directive = directives.find(winner.name);
       if (directive == directives.end() || same_value(*directive->second, winner)) continue;
       // #PBS -v adds to --export.
@@ -51,7 +51,8 @@ std::vector<Mistake> find_overrides(const Submission& submission,
   return mistakes.take();
 }
 
-std::optional<Mistake> lost_to_foreign_line(const Given& directive, const Given& winner) {
+std::optional<Mistake> lost_to_foreign_line(const GivenOption& directive,
+                                            const GivenOption& winner) {
   if (winner.origin.dialect == Dialect::sbatch) return std::nullopt;
   return Mistake{.message = fmt::format(
                      "sbatch reads this {} line as {}, which overrides {} on line {}",
@@ -61,7 +62,7 @@ std::optional<Mistake> lost_to_foreign_line(const Given& directive, const Given&
                  .origin = winner.origin};
 }
 
-std::optional<Mistake> lost_to_variable(const Given& directive, const Given& winner) {
+std::optional<Mistake> lost_to_variable(const GivenOption& directive, const GivenOption& winner) {
   if (winner.origin.kind != Origin::Kind::environment) return std::nullopt;
   return Mistake{.message = fmt::format("${} overrides this directive with {}", winner.origin.name,
                                         quoted_option(winner)),
@@ -76,10 +77,10 @@ std::optional<Mistake> lost_to_variable(const Given& directive, const Given& win
 std::vector<Mistake> find_repeated_options(const Submission& submission) {
   Mistakes mistakes;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
-    std::map<std::string_view, const Given*> latest;
-    for (const Given& given : submission.components[index].occurrences) {
+    std::map<std::string_view, const GivenOption*> latest;
+    for (const GivenOption& given : submission.components[index].occurrences) {
       if (!is_sbatch_directive(given.origin) || may_be_repeated(given)) continue;
-      const Given* earlier = std::exchange(latest[given.name], &given);
+      const GivenOption* earlier = std::exchange(latest[given.name], &given);
       if (earlier == nullptr || !mistakes.wants(given.origin) || same_value(*earlier, given)) {
         continue;
       }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "parser/option_table.hpp"
-#include "parser/text.hpp"
-#include "parser/values.hpp"
+#include "parser/options/option_table.hpp"
+#include "parser/values/numbers.hpp"
+#include "parser/values/text.hpp"
 
 namespace spolicy {
 
@@ -23,12 +23,12 @@ void Mistakes::add(Mistake mistake) {
 }
 
 std::vector<Mistake> judge_typed_options(const Submission& submission,
-                                         std::vector<Given> Component::*list,
+                                         std::vector<GivenOption> Component::*list,
                                          std::optional<Advice> (*judge)(const Submission&,
-                                                                        const Given&)) {
+                                                                        const GivenOption&)) {
   Mistakes mistakes;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
-    for (const Given& given : submission.components[index].*list) {
+    for (const GivenOption& given : submission.components[index].*list) {
       const bool typed = given.origin.kind == Origin::Kind::command_line ||
                          given.origin.kind == Origin::Kind::directive;
       if (!typed || !given.text || !mistakes.wants(given.origin)) continue;
@@ -44,7 +44,7 @@ bool is_sbatch_directive(const Origin& origin) {
   return origin.kind == Origin::Kind::directive && origin.dialect == Dialect::sbatch;
 }
 
-bool same_value(const Given& one, const Given& other) {
+bool same_value(const GivenOption& one, const GivenOption& other) {
   if (one.text == other.text) return true;
   const Option* option = find_option(one.name);
   if (option == nullptr || !one.text || !other.text) return false;

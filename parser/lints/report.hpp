@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "parser/lints.hpp"
+#include "parser/lints/lints.hpp"
 
 namespace spolicy {
 
@@ -30,13 +30,13 @@ struct Advice {
 // Asks `judge` about each option that the user typed: those of Component::options that take
 // effect, or all of Component::occurrences.
 std::vector<Mistake> judge_typed_options(const Submission& submission,
-                                         std::vector<Given> Component::*list,
+                                         std::vector<GivenOption> Component::*list,
                                          std::optional<Advice> (*judge)(const Submission&,
-                                                                        const Given&));
+                                                                        const GivenOption&));
 
 bool is_sbatch_directive(const Origin& origin);
 // "60" and "1:00:00" are one value of --time.
-bool same_value(const Given& one, const Given& other);
+bool same_value(const GivenOption& one, const GivenOption& other);
 
 // The option as it stands in the script, or its first word on the command line.
 std::string_view as_typed(const Submission& submission, const Origin& origin);

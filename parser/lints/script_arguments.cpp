@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <bitset>
 
-#include "parser/cursor.hpp"
 #include "parser/lints/finders.hpp"
 #include "parser/lints/report.hpp"
 #include "parser/lints/shell_lines.hpp"
-#include "parser/option_table.hpp"
+#include "parser/options/option_table.hpp"
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {

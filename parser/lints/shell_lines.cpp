@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "parser/cursor.hpp"
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {

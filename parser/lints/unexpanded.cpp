@@ -5,10 +5,10 @@
 #include <array>
 #include <utility>
 
-#include "parser/cursor.hpp"
 #include "parser/lints/finders.hpp"
 #include "parser/lints/report.hpp"
-#include "parser/option_table.hpp"
+#include "parser/options/option_table.hpp"
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {
@@ -43,7 +43,7 @@ std::optional<std::string_view> first_expansion(std::string_view value) {
 }
 
 // Nothing unless Slurm has a pattern for every variable in it.
-std::optional<std::string> with_patterns(const Given& given) {
+std::optional<std::string> with_patterns(const GivenOption& given) {
   if (given.name != "output" && given.name != "error" && given.name != "input") return std::nullopt;
   std::string result;
   std::string_view rest = *given.text;
@@ -60,7 +60,7 @@ std::optional<std::string> with_patterns(const Given& given) {
   return result.append(rest);
 }
 
-std::optional<Advice> unexpanded_variable(const Submission& submission, const Given& given) {
+std::optional<Advice> unexpanded_variable(const Submission& submission, const GivenOption& given) {
   // Free text may speak of dollars, and the owner of a burst buffer or of another plugin's option
   // may expand it.
   const bool read_by_others = given.name == "comment" || given.name == "bb" ||

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <getopt.h>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 
 namespace spolicy {
 namespace {

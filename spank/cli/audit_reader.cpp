@@ -15,11 +15,11 @@
 #include <limits>
 #include <utility>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/terminal.hpp"
-#include "spank/host/audit.hpp"
-#include "spank/host/audit_syslog.hpp"
-#include "spank/policy/printable.hpp"
+#include "spank/host/audit/audit.hpp"
+#include "spank/host/audit/syslog.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {

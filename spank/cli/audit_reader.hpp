@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "spank/cli/arguments.hpp"
-#include "spank/host/record.hpp"
+#include "spank/host/audit/record.hpp"
 
 namespace spolicy {
 

@@ -4,17 +4,17 @@
 
 #include <utility>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/commands.hpp"
 #include "spank/cli/inputs.hpp"
 #include "spank/cli/json_output.hpp"
 #include "spank/cli/terminal.hpp"
-#include "spank/controller/client_only.hpp"
-#include "spank/host/built_for.hpp"
-#include "spank/host/policy_files.hpp"
-#include "spank/policy/messages.hpp"
-#include "spank/policy/printable.hpp"
-#include "spank/policy/test_run.hpp"
+#include "spank/host/system/built_for.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/job_desc/client_only.hpp"
+#include "spank/policy/messages/messages.hpp"
+#include "spank/policy/model/printable.hpp"
+#include "spank/policy/run_test.hpp"
 
 namespace spolicy {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "spank/policy/policy.hpp"
+#include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
 

@@ -7,9 +7,9 @@
 #include <cstring>
 #include <exception>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/terminal.hpp"
-#include "spank/host/built_for.hpp"
+#include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
 namespace {

@@ -9,10 +9,10 @@
 #include "spank/cli/commands.hpp"
 #include "spank/cli/json_output.hpp"
 #include "spank/cli/terminal.hpp"
-#include "spank/host/audit.hpp"
-#include "spank/host/audit_syslog.hpp"
-#include "spank/host/policy_files.hpp"
-#include "spank/policy/printable.hpp"
+#include "spank/host/audit/audit.hpp"
+#include "spank/host/audit/syslog.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -88,7 +88,8 @@ void examine_policy(const std::filesystem::path& path, const Installation& insta
   if (const auto* files = std::get_if<std::vector<std::string>>(&listed)) {
     for (const auto& file : *files) examine_access(file, installation, diagnosis);
   }
-  for (const auto& file : policy.side_files) examine_access(file->path(), installation, diagnosis);
+  for (const auto& file : policy.referenced_files)
+    examine_access(file->path(), installation, diagnosis);
   examine_settings(policy, diagnosis);
 }
 

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/doctor.hpp"
-#include "spank/controller/client_only.hpp"
-#include "spank/host/policy_files.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/job_desc/client_only.hpp"
 
 namespace spolicy {
 namespace {

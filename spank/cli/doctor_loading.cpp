@@ -9,10 +9,10 @@
 #include <array>
 #include <cstdlib>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/doctor.hpp"
-#include "spank/host/built_for.hpp"
-#include "spank/policy/value.hpp"
+#include "spank/host/system/built_for.hpp"
+#include "spank/policy/model/value.hpp"
 
 namespace spolicy {
 namespace {

@@ -9,14 +9,14 @@
 #include "spank/cli/installation.hpp"
 #include "spank/cli/outside_site.hpp"
 #include "spank/cli/terminal.hpp"
-#include "spank/host/built_for.hpp"
-#include "spank/host/identity.hpp"
-#include "spank/host/policy_files.hpp"
-#include "spank/host/record.hpp"
-#include "spank/host/script_file.hpp"
-#include "spank/policy/messages.hpp"
-#include "spank/policy/printable.hpp"
-#include "spank/policy/stated_site.hpp"
+#include "spank/host/audit/record.hpp"
+#include "spank/host/system/built_for.hpp"
+#include "spank/host/system/identity.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/script_file.hpp"
+#include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/messages/messages.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -86,7 +86,7 @@ Invocation invocation_to_explain(const Arguments& arguments, const Policy& polic
   return invocation;
 }
 
-Reading read_without_prompting(const Invocation& invocation) {
+ParseResult read_without_prompting(const Invocation& invocation) {
   return read_submission(invocation, [&invocation](const ScriptRequest& request) {
     if (!request.operand && isatty(STDIN_FILENO) == 1) {
       return ScriptText(Refusal{"no script is named, and none is piped in"});
@@ -101,7 +101,8 @@ Decision decide_here(const Query& query, const Submission& submission, FactValue
       {.environment = query.invocation.environment, .user = arguments.value("user")},
       arguments.has("offline") ? std::nullopt : query.installation.readable_slurm_conf());
   StatedSite site(std::move(stated), &live);
-  const FactReport report = arguments.has("all-facts") ? FactReport::all : FactReport::at_hand;
+  const FactReport report =
+      arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
   Decision decision = decide(query.policy, submission, site, {.report = report});
   if (live.missed_controller() && !arguments.has("json")) {
     complain("note", "no controller was asked, so its facts are absent; --fact states one");
@@ -152,7 +153,7 @@ Status run_explain(const Arguments& arguments) {
   FactValues stated = stated_facts(arguments, query.policy);
   warn_of_unknown_user(arguments);
 
-  const Reading reading = refuse_unknown_identity(read_without_prompting(query.invocation));
+  const ParseResult reading = refuse_unknown_identity(read_without_prompting(query.invocation));
   if (const auto* submission = std::get_if<Submission>(&reading)) {
     return show_decision(query, *submission, decide_here(query, *submission, std::move(stated)));
   }

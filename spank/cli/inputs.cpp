@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/installation.hpp"
-#include "spank/policy/stated_site.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "spank/cli/arguments.hpp"
-#include "spank/policy/policy.hpp"
+#include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
 

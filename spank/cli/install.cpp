@@ -11,9 +11,9 @@
 #include "spank/cli/installation.hpp"
 #include "spank/cli/json_output.hpp"
 #include "spank/cli/terminal.hpp"
-#include "spank/host/built_for.hpp"
-#include "spank/host/policy_files.hpp"
-#include "spank/policy/printable.hpp"
+#include "spank/host/system/built_for.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -59,7 +59,7 @@ Policy policy_with(const PolicyFile& file, const std::optional<fs::path>& folder
 }
 
 void name_files_left_behind(const Policy& policy, const fs::path& source, InstallResult& result) {
-  for (const auto& file : policy.side_files) {
+  for (const auto& file : policy.referenced_files) {
     const fs::path place = file->path();
     const fs::path beside =
         source.parent_path() / place.lexically_relative(fs::path(result.target).parent_path());

@@ -8,9 +8,9 @@
 #include <span>
 #include <sstream>
 
-#include "parser/cursor.hpp"
-#include "parser/text.hpp"
-#include "spank/host/policy_files.hpp"
+#include "parser/values/cursor.hpp"
+#include "parser/values/text.hpp"
+#include "spank/host/system/policy_files.hpp"
 
 namespace spolicy {
 namespace {

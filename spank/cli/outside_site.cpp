@@ -8,7 +8,7 @@
 #include <cstdio>
 #include <utility>
 
-#include "spank/policy/inquiry.hpp"
+#include "spank/policy/facts/evaluation.hpp"
 
 namespace spolicy {
 namespace {

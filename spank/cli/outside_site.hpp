@@ -14,8 +14,8 @@ class OutsideSite final : public Site {
   // Without a slurm.conf, the controller's facts are absent.
   OutsideSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf);
   Answer ask(Question question, std::string_view key) override;
-  [[nodiscard]] bool at_hand(Question question, std::string_view key) const override {
-    return site_->at_hand(question, key);
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
+    return site_->is_cached(question, key);
   }
   // Whether a fact was absent only because there was no controller to ask.
   [[nodiscard]] bool missed_controller() const { return missed_controller_; }

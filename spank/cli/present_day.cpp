@@ -1,14 +1,14 @@
 #include "spank/cli/present_day.hpp"
 
 #include "spank/cli/terminal.hpp"
-#include "spank/policy/stated_site.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 
-PresentDay::PresentDay(const std::optional<std::string>& slurm_conf)
+CurrentClusterSite::CurrentClusterSite(const std::optional<std::string>& slurm_conf)
     : cluster_({}, slurm_conf), cluster_answers_(slurm_conf.has_value()) {}
 
-Answer PresentDay::look_up(Question question, const std::string& key) {
+Answer CurrentClusterSite::look_up(Question question, const std::string& key) {
   if (question == Question::groups) {
     Answer groups = make_live_site({.user = key})->ask(question, {});
     return std::holds_alternative<Value>(groups) ? groups : Unknown{};
@@ -22,7 +22,7 @@ Answer PresentDay::look_up(Question question, const std::string& key) {
   return Unknown{};
 }
 
-Answer PresentDay::ask(const std::string& user, Question question, std::string_view key) {
+Answer CurrentClusterSite::ask(const std::string& user, Question question, std::string_view key) {
   if (question != Question::groups && question != Question::cluster &&
       question != Question::default_partition &&
       !fact_that_answers(question, key).starts_with("partition_info.")) {

@@ -11,9 +11,9 @@
 
 namespace spolicy {
 
-class PresentDay {
+class CurrentClusterSite {
  public:
-  explicit PresentDay(const std::optional<std::string>& slurm_conf);
+  explicit CurrentClusterSite(const std::optional<std::string>& slurm_conf);
   // Unknown for what this host cannot tell of a submission made elsewhere, and after a failure.
   Answer ask(const std::string& user, Question question, std::string_view key);
 

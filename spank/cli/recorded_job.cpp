@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "spank/policy/inquiry.hpp"
-#include "spank/policy/stated_site.hpp"
+#include "spank/policy/facts/evaluation.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 
@@ -77,7 +77,7 @@ Answer RecordedJob::ask(Question question, std::string_view key) {
   // As in the plugin, which cannot see them.
   const bool of_accounting =
       question == Question::default_account || question == Question::default_qos;
-  if (of_accounting && stamp.gate == "plugin" && !rest_.at_hand(question, key)) return Absent{};
+  if (of_accounting && stamp.gate == "plugin" && !rest_.is_cached(question, key)) return Absent{};
   return rest_.ask(question, key);
 }
 

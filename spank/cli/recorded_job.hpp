@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "spank/host/record.hpp"
-#include "spank/host/record_secrets.hpp"
+#include "spank/host/audit/record.hpp"
+#include "spank/host/audit/secrets.hpp"
 
 namespace spolicy {
 

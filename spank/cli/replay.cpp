@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "spank/cli/recorded_job.hpp"
-#include "spank/controller/client_only.hpp"
-#include "spank/policy/stated_site.hpp"
+#include "spank/job_desc/client_only.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 namespace {
@@ -16,7 +16,7 @@ class Unrecorded final : public Site {
   Unrecorded(ReplaySetup& setup, const std::string& user, std::set<std::string>& missing)
       : setup_(setup), user_(user), missing_(missing) {}
 
-  [[nodiscard]] bool at_hand(Question question, std::string_view key) const override {
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
     return setup_.stated.contains(fact_that_answers(question, key));
   }
 
@@ -37,9 +37,10 @@ class Unrecorded final : public Site {
 };
 
 bool same_options(const Component& one, const Component& other) {
-  return std::ranges::is_permutation(
-      one.options, other.options,
-      [](const Given& a, const Given& b) { return a.name == b.name && a.text == b.text; });
+  return std::ranges::is_permutation(one.options, other.options,
+                                     [](const GivenOption& a, const GivenOption& b) {
+                                       return a.name == b.name && a.text == b.text;
+                                     });
 }
 
 bool may_change_verdict(const Rule& rule) {

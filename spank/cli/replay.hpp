@@ -32,8 +32,8 @@ struct ReplayResult {
 struct ReplaySetup {
   Policy policy;
   std::optional<Policy> older;
-  FactValues stated;                  // For what a line lacks.
-  std::unique_ptr<PresentDay> today;  // For what is not stated either.
+  FactValues stated;                          // For what a line lacks.
+  std::unique_ptr<CurrentClusterSite> today;  // For what is not stated either.
 };
 
 class Replay {

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/audit_reader.hpp"
 #include "spank/cli/commands.hpp"
 #include "spank/cli/inputs.hpp"
@@ -10,8 +10,8 @@
 #include "spank/cli/json_output.hpp"
 #include "spank/cli/replay.hpp"
 #include "spank/cli/terminal.hpp"
-#include "spank/host/policy_files.hpp"
-#include "spank/policy/messages.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
 namespace {
@@ -31,7 +31,7 @@ Policy valid_policy(const std::string& path) {
 ReplaySetup replay_setup(const Arguments& arguments) {
   ReplaySetup setup{.policy = valid_policy(policy_path(arguments.value("policy")))};
   if (arguments.has("look-up")) {
-    setup.today = std::make_unique<PresentDay>(find_installation().readable_slurm_conf());
+    setup.today = std::make_unique<CurrentClusterSite>(find_installation().readable_slurm_conf());
   }
   if (arguments.has("against")) setup.older = valid_policy(policy_path(arguments.value("against")));
   setup.stated = stated_facts(arguments, setup.policy);

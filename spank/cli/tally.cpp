@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/terminal.hpp"
 
 namespace spolicy {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "spank/host/record.hpp"
+#include "spank/host/audit/record.hpp"
 
 namespace spolicy {
 

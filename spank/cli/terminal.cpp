@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "spank/policy/printable.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "spank/controller/description.hpp"
-#include "spank/host/audit.hpp"
-#include "spank/policy/messages.hpp"
+#include "spank/host/audit/audit.hpp"
+#include "spank/job_desc/decode.hpp"
+#include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
 namespace {
@@ -29,16 +29,17 @@ void keep_common_findings(Decision& decision, const Decision& other) {
 }
 
 // The first candidate that passes, or else the likeliest.
-Judged decide_candidates(const Description& description, const Sight& sight, Site& site,
-                         OnError on_error) {
-  Gate gate{.report = sight.audits() ? FactReport::at_hand : FactReport::none,
-            .runs = [&](const Rule& rule) { return sight.runs(rule); },
-            .knows = [&](const Fact& fact) { return sight.knows(fact, description.doubts); },
-            .longest_regex_text = longest_text_for_regex};
+Judged decide_candidates(const Description& description, const ControllerVisibility& visibility,
+                         Site& site, OnError on_error) {
+  DecideOptions gate{
+      .report = visibility.audits() ? FactReport::without_lookups : FactReport::none,
+      .runs = [&](const Rule& rule) { return visibility.runs(rule); },
+      .knows = [&](const Fact& fact) { return visibility.knows(fact, description.doubts); },
+      .longest_regex_text = longest_text_for_regex};
   std::optional<Judged> refused;
   for (const auto& [submission, before] : description.candidates) {
     gate.before = before ? &*before : nullptr;
-    Judged judged{&submission, decide(sight.policy(), submission, site, gate)};
+    Judged judged{&submission, decide(visibility.policy(), submission, site, gate)};
     if (!refuses(judged.decision, on_error)) return judged;
     if (refused) {
       keep_common_findings(refused->decision, judged.decision);
@@ -78,18 +79,19 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   ControllerVerdict verdict;
   const bool is_update = request.job_rec.exists();
   if (is_update && host_.is_administrator(sender)) return verdict;
-  auto& [policy, sight] = policy_.current(policy_path(settings), verdict.log);
+  auto& [policy, visibility] = policy_.current(policy_path(settings), verdict.log);
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
 
   ControllerSite site(request, memory_);
   const Description description =
-      is_update ? describe_update(request.job_desc, request.job_rec, sight, host_.release, site)
-                : describe_submission(request.job_desc, sight, host_.release);
+      is_update
+          ? describe_update(request.job_desc, request.job_rec, visibility, host_.release, site)
+          : describe_submission(request.job_desc, visibility, host_.release);
   if (description.candidates.empty()) return verdict;
-  Judged judged = decide_candidates(description, sight, site, on_error);
+  Judged judged = decide_candidates(description, visibility, site, on_error);
   if (refuses(judged.decision, on_error) && memory_.users.forget_old_groups(site.owner())) {
-    judged = decide_candidates(description, sight, site, on_error);
+    judged = decide_candidates(description, visibility, site, on_error);
   }
 
   const auto& [submission, decision] = judged;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "parser/text.hpp"
-#include "spank/controller/field_values.hpp"
-#include "spank/host/machine.hpp"
+#include "parser/values/text.hpp"
+#include "spank/host/system/machine.hpp"
+#include "spank/job_desc/field_values.hpp"
 
 namespace spolicy {
 namespace {
@@ -58,7 +58,7 @@ uid_t ControllerSite::owner() const {
   return static_cast<uid_t>(job.number("user_id").value_or(0));
 }
 
-bool ControllerSite::at_hand(Question question, std::string_view /*key*/) const {
+bool ControllerSite::is_cached(Question question, std::string_view /*key*/) const {
   return question != Question::user && question != Question::groups;
 }
 

@@ -6,10 +6,10 @@
 #include <optional>
 #include <string>
 
-#include "spank/controller/host_lua.hpp"
-#include "spank/controller/slurm_conf.hpp"
+#include "spank/controller/slurm_lua.hpp"
 #include "spank/controller/user_cache.hpp"
-#include "spank/policy/site.hpp"
+#include "spank/host/slurm/slurm_conf.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
@@ -33,7 +33,7 @@ class ControllerSite final : public Site {
   ControllerSite(const JobRequest& request, SiteMemory& memory)
       : request_(request), memory_(memory) {}
   Answer ask(Question question, std::string_view key) override;
-  [[nodiscard]] bool at_hand(Question question, std::string_view key) const override;
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
   // The job's owner, who may not be the one who sent the request.
   [[nodiscard]] uid_t owner() const;
 

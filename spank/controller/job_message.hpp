@@ -6,7 +6,7 @@
 
 #include <string_view>
 
-#include "spank/controller/host_lua.hpp"
+#include "spank/controller/slurm_lua.hpp"
 
 struct job_descriptor;
 

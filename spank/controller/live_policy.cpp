@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "spank/controller/client_only.hpp"
-#include "spank/host/policy_files.hpp"
-#include "spank/policy/printable.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/job_desc/client_only.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -21,7 +21,7 @@ Policy load_and_watch(const std::string& path, WatchedFiles& files) {
     }
   }
   Policy policy = load_policy(path);
-  for (const auto& file : policy.side_files) files.watch(file->path());
+  for (const auto& file : policy.referenced_files) files.watch(file->path());
   return policy;
 }
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "spank/controller/sight.hpp"
-#include "spank/controller/watched_files.hpp"
+#include "spank/host/system/watched_files.hpp"
+#include "spank/job_desc/controller_visibility.hpp"
 
 namespace spolicy {
 
@@ -17,9 +17,9 @@ using LogLines = std::vector<std::string>;
 
 // A policy, with what is worked out from it once.
 struct PreparedPolicy {
-  explicit PreparedPolicy(Policy read) : policy(std::move(read)), sight(policy) {}
+  explicit PreparedPolicy(Policy read) : policy(std::move(read)), visibility(policy) {}
   const Policy policy;
-  const Sight sight;
+  const ControllerVisibility visibility;
 };
 
 class LivePolicy {

@@ -1,6 +1,6 @@
 #include "spank/controller/user_cache.hpp"
 
-#include "spank/host/machine.hpp"
+#include "spank/host/system/machine.hpp"
 
 namespace spolicy {
 namespace {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <unordered_map>
 
-#include "spank/policy/site.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 

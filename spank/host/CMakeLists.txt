@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(host STATIC ${sources})
 target_link_libraries(host PUBLIC policy nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 target_include_directories(host SYSTEM PUBLIC ${SLURM_INCLUDE_DIR})

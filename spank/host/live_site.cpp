@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "spank/host/cluster_answers.hpp"
-#include "spank/host/machine.hpp"
+#include "spank/host/slurm/cluster_answers.hpp"
+#include "spank/host/system/machine.hpp"
 
 namespace spolicy {
 namespace {
@@ -55,7 +55,7 @@ class LiveSite final : public Site {
     }
   }
 
-  [[nodiscard]] bool at_hand(Question question, std::string_view /*key*/) const override {
+  [[nodiscard]] bool is_cached(Question question, std::string_view /*key*/) const override {
     return controller_ && needs_no_request(*controller_, question);
   }
 

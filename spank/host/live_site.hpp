@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "parser/environment.hpp"
-#include "spank/policy/site.hpp"
+#include "parser/model/environment.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 

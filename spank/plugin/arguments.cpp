@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "spank/host/policy_files.hpp"
+#include "spank/host/system/policy_files.hpp"
 
 namespace spolicy {
 

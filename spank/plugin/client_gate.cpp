@@ -6,11 +6,11 @@
 #include <cstdlib>
 #include <utility>
 
-#include "spank/host/built_for.hpp"
-#include "spank/host/policy_files.hpp"
+#include "spank/host/system/built_for.hpp"
+#include "spank/host/system/policy_files.hpp"
 #include "spank/plugin/process.hpp"
 #include "spank/plugin/site_variables.hpp"
-#include "spank/policy/messages.hpp"
+#include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
 namespace {
@@ -147,7 +147,7 @@ void ClientGate::check_progress() {
 
 void ClientGate::export_site_options(spank_t spank) const {
   if (hooked_) withdraw_option(spank, ParseHook::option_name);
-  for (const Given& given : site_options_.given().options) withdraw_option(spank, given.name);
+  for (const GivenOption& given : site_options_.given().options) withdraw_option(spank, given.name);
   if (is_step()) return pass_on_to_job_control(spank);
   const bool decided = judgement_ && !failure_;
   const auto components = decided ? std::span<const Component>(judgement_->decision().components)

@@ -52,7 +52,7 @@ class ClientGate {
   ComponentCursor cursor_;
 
   std::optional<SubmissionReader> reader_;
-  std::optional<Reading> reading_;
+  std::optional<ParseResult> reading_;
   std::optional<Judgement> judgement_;
   std::optional<OptionEdits> edits_;
   ParseHook hook_;

@@ -23,14 +23,14 @@ void ComponentCursor::advance() {
   start_ = next_colon().value_or(start_);
 }
 
-bool ComponentCursor::is_last(const Reading& reading) const {
+bool ComponentCursor::is_last(const ParseResult& reading) const {
   if (const auto* submission = std::get_if<Submission>(&reading)) {
     return index_ + 1 >= submission->components.size();
   }
   return !std::holds_alternative<Refusal>(reading);
 }
 
-std::optional<std::string> ComponentCursor::disagreement(const Reading& reading) const {
+std::optional<std::string> ComponentCursor::disagreement(const ParseResult& reading) const {
   if (const auto* submission = std::get_if<Submission>(&reading)) {
     return disagreement_with(*submission);
   }

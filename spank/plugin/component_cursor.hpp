@@ -21,9 +21,9 @@ class ComponentCursor {
   // Slurm has parsed this component, and stopped at `optind`.
   void finish(int optind);
   // How what Slurm has just done belies the parser's reading, if it does.
-  [[nodiscard]] std::optional<std::string> disagreement(const Reading& reading) const;
+  [[nodiscard]] std::optional<std::string> disagreement(const ParseResult& reading) const;
   // Whether Slurm has verified all that it is going to, as far as the reading tells.
-  [[nodiscard]] bool is_last(const Reading& reading) const;
+  [[nodiscard]] bool is_last(const ParseResult& reading) const;
   void advance();
 
  private:

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "parser/text.hpp"
-#include "spank/host/script_file.hpp"
+#include "parser/values/text.hpp"
+#include "spank/host/system/script_file.hpp"
 #include "spank/plugin/process.hpp"
 #include "spank/plugin/spank.hpp"
 

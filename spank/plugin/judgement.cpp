@@ -7,10 +7,10 @@
 #include <cstdlib>
 #include <utility>
 
-#include "spank/host/audit.hpp"
+#include "spank/host/audit/audit.hpp"
 #include "spank/host/live_site.hpp"
 #include "spank/plugin/process.hpp"
-#include "spank/policy/messages.hpp"
+#include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
 namespace {
@@ -30,8 +30,8 @@ Judgement::Judgement(const Policy& policy, const Submission& submission, Environ
       site_(make_live_site({.environment = std::move(environment), .libslurm = RTLD_DEFAULT})) {}
 
 void Judgement::judge() {
-  Gate gate;
-  if (may_audit(policy_)) gate.report = FactReport::at_hand;
+  DecideOptions gate;
+  if (may_audit(policy_)) gate.report = FactReport::without_lookups;
   if (any_component_has(submission_, "site-check")) gate.report = FactReport::all;
   decision_ = decide(policy_, submission_, *site_, gate);
 }

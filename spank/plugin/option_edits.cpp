@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 
 namespace spolicy {
 namespace {
@@ -32,8 +32,8 @@ OptionEdits::OptionEdits(std::span<const Component> given, std::span<const Compo
 }
 
 void OptionEdits::include_changes(const Component& before, const Component& after) {
-  for (const Given& option : after.options) {
-    const Given* earlier = before.find(option.name);
+  for (const GivenOption& option : after.options) {
+    const GivenOption* earlier = before.find(option.name);
     if (earlier == nullptr || earlier->text != option.text) include(option.name);
   }
 }
@@ -59,7 +59,7 @@ void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const 
   for (const option& row : slurm.rows()) {
     if (covers(long_name(row))) slurm.reset(row);
   }
-  for (const Given& wanted : wanted_[component].options) {
+  for (const GivenOption& wanted : wanted_[component].options) {
     const option* row = covers(wanted.name) ? slurm.find(wanted.name) : nullptr;
     if (row == nullptr) continue;
     const bool has_text = wanted.text && row->has_arg != no_argument;
@@ -71,7 +71,7 @@ void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const 
 
 // Left in the job's environment, a dropped option's variable would bring it back in every step.
 void OptionEdits::drop_variables() const {
-  for (const Given& option : given_.front().options) {
+  for (const GivenOption& option : given_.front().options) {
     if (option.origin.kind == Origin::Kind::environment && covers(option.name) &&
         wanted_.front().find(option.name) == nullptr) {
       unsetenv(option.origin.name.c_str());

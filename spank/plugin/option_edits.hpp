@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "parser/submission.hpp"
+#include "parser/model/submission.hpp"
 #include "spank/plugin/slurm_options.hpp"
 
 namespace spolicy {

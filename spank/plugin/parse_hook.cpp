@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "spank/host/libslurm.hpp"
+#include "spank/host/slurm/libslurm.hpp"
 #include "spank/plugin/site_variables.hpp"
 
 namespace spolicy {

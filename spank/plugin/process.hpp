@@ -5,8 +5,8 @@
 #include <span>
 #include <string_view>
 
-#include "parser/environment.hpp"
-#include "parser/release.hpp"
+#include "parser/model/environment.hpp"
+#include "parser/model/release.hpp"
 
 namespace spolicy {
 

@@ -14,7 +14,7 @@
 #include <thread>
 #include <utility>
 
-#include "spank/host/script_file.hpp"
+#include "spank/host/system/script_file.hpp"
 #include "spank/plugin/process.hpp"
 
 namespace spolicy {

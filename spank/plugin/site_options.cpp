@@ -68,7 +68,7 @@ bool SiteOptions::guess_from_directives(spank_t spank, std::string_view script) 
 
 void SiteOptions::note_given(int number, const char* text) {
   const SiteOption& option = declared_.at(static_cast<std::size_t>(number - first_declared));
-  Given given{.name = std::string(site_prefix) + option.name};
+  GivenOption given{.name = std::string(site_prefix) + option.name};
   if (text != nullptr) given.text = text;
   given_.set(std::move(given));
 }

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "parser/submission.hpp"
+#include "parser/model/submission.hpp"
 #include "spank/plugin/spank.hpp"
-#include "spank/policy/policy.hpp"
+#include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
 

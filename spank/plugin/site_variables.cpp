@@ -7,7 +7,7 @@
 #include <map>
 #include <vector>
 
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 
 namespace spolicy {
 namespace {

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "parser/submission.hpp"
+#include "parser/model/submission.hpp"
 #include "spank/plugin/spank.hpp"
-#include "spank/policy/policy.hpp"
+#include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
 

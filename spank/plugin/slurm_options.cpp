@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <climits>
 
-#include "spank/host/built_for.hpp"
-#include "spank/host/libslurm.hpp"
+#include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
 namespace {

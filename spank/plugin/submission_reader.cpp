@@ -4,8 +4,8 @@
 
 #include <utility>
 
-#include "spank/host/built_for.hpp"
-#include "spank/host/script_file.hpp"
+#include "spank/host/system/built_for.hpp"
+#include "spank/host/system/script_file.hpp"
 #include "spank/plugin/guessed_options.hpp"
 #include "spank/plugin/process.hpp"
 #include "spank/plugin/script_capture.hpp"
@@ -17,12 +17,12 @@ SubmissionReader::SubmissionReader(Command command, std::span<char* const> words
     : words_(words),
       invocation_{command, built_for, {words.begin(), words.end()}, process_environment()} {}
 
-Reading SubmissionReader::read() {
+ParseResult SubmissionReader::read() {
   auto from_plugins = spank_options(invocation_.command);
   spank_option_count_ = from_plugins.size();
   // A new option may have a name that abbreviates an old one.
   if (built_for > v26_05) return read_with(SlurmOptions().extra_options(invocation_.command));
-  Reading reading = read_with(std::move(from_plugins));
+  ParseResult reading = read_with(std::move(from_plugins));
   if (!std::holds_alternative<Refusal>(reading)) return reading;
   // The line may hold an option that the running Slurm has and the parser's table lacks.
   auto from_slurm = SlurmOptions().extra_options(invocation_.command);
@@ -50,7 +50,7 @@ std::optional<std::string_view> SubmissionReader::script() const {
   return std::get<std::string>(*script_);
 }
 
-Reading SubmissionReader::read_with(std::vector<ExtraOption> extra_options) {
+ParseResult SubmissionReader::read_with(std::vector<ExtraOption> extra_options) {
   invocation_.extra_options = std::move(extra_options);
   return read_submission(invocation_,
                          [this](const ScriptRequest& request) { return script_for(request); });

@@ -15,7 +15,7 @@ class SubmissionReader {
   SubmissionReader(Command command, std::span<char* const> words);
 
   // With the options that are registered by now. The script is read once, however often this is.
-  Reading read();
+  ParseResult read();
   // For a refused line, while a later plugin has yet to register its options: takes the script
   // before sbatch can use it up.
   void read_ahead();
@@ -27,7 +27,7 @@ class SubmissionReader {
   [[nodiscard]] const Environment& environment() const { return invocation_.environment; }
 
  private:
-  Reading read_with(std::vector<ExtraOption> extra_options);
+  ParseResult read_with(std::vector<ExtraOption> extra_options);
   ScriptText script_for(const ScriptRequest& request);
 
   std::span<char* const> words_;

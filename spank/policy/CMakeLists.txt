@@ -1,6 +1,6 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(policy STATIC ${sources})
-target_link_libraries(policy PUBLIC parser PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(policy PUBLIC cluster PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(policy SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${LUA_INCLUDE_DIR})
 # toml++ gives its implementation only to the first file that includes it.
 set_source_files_properties(load/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

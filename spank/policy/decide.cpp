@@ -3,41 +3,41 @@
 #include <algorithm>
 #include <map>
 
-#include "spank/policy/check.hpp"
-#include "spank/policy/job_facts.hpp"
-#include "spank/policy/rewrite.hpp"
-#include "spank/policy/update.hpp"
+#include "spank/policy/evaluate/check.hpp"
+#include "spank/policy/evaluate/update.hpp"
+#include "spank/policy/facts/list_facts.hpp"
+#include "spank/policy/rewrite/rewrite.hpp"
 
 namespace spolicy {
 namespace {
 
 // A job that is past a limit loses the stage that meets it, and no other.
 template <class Stage>
-void run_stage(Docket& docket, const Stage& stage) {
+void run_stage(DecisionBuilder& builder, const Stage& stage) {
   try {
     stage();
   } catch (const RuleFault& fault) {
-    docket.add_fault({}, fault.diagnostic);
+    builder.add_fault({}, fault.diagnostic);
   }
 }
 
-void run_checks(Docket& docket, Inquiry& inquiry) {
-  const std::vector<Rule> of_options = checks_of_site_options(inquiry.policy);
+void run_checks(DecisionBuilder& builder, Evaluation& evaluation) {
+  const std::vector<Rule> of_options = checks_of_site_options(evaluation.policy);
   std::vector<const Rule*> checks;
-  checks.reserve(of_options.size() + inquiry.policy.rules.size());
-  for (const auto* rules : {&of_options, &inquiry.policy.rules}) {
+  checks.reserve(of_options.size() + evaluation.policy.rules.size());
+  for (const auto* rules : {&of_options, &evaluation.policy.rules}) {
     for (const Rule& rule : *rules) {
       if (rule.kind != Rule::Kind::check) continue;
-      if (inquiry.gate.runs && !inquiry.gate.runs(rule)) continue;
-      run_lints(docket, inquiry, rule);
+      if (evaluation.gate.runs && !evaluation.gate.runs(rule)) continue;
+      run_lints(builder, evaluation, rule);
       checks.push_back(&rule);
     }
   }
-  const std::vector<Component>& components = docket.decision.components;
+  const std::vector<Component>& components = builder.decision.components;
   for (std::size_t index = 0; index < components.size(); ++index) {
-    for (const Choice& choice : choices_at_each_end(components[index])) {
-      Job job(inquiry, index, components[index], choice);
-      for (const Rule* rule : checks) run_check(docket, job, *rule);
+    for (const JobVariant& choice : choices_at_each_end(components[index])) {
+      Job job(evaluation, index, components[index], choice);
+      for (const Rule* rule : checks) run_check(builder, job, *rule);
     }
   }
 }
@@ -63,34 +63,36 @@ void take_back_for_audit(Decision& decision, const Submission& submission) {
   decision.components = submission.components;
 }
 
-void run_rules(Docket& docket, Inquiry& inquiry) {
-  for (std::size_t index = 0; index < inquiry.submission.components.size(); ++index) {
-    if (inquiry.gate.before != nullptr) {
-      run_stage(docket, [&] { inquiry.changed.emplace_back() = changed_facts(inquiry, index); });
+void run_rules(DecisionBuilder& builder, Evaluation& evaluation) {
+  for (std::size_t index = 0; index < evaluation.submission.components.size(); ++index) {
+    if (evaluation.gate.before != nullptr) {
+      run_stage(builder,
+                [&] { evaluation.changed.emplace_back() = changed_facts(evaluation, index); });
     } else {
-      run_stage(docket, [&] { rewrite_component(docket, inquiry, index); });
+      run_stage(builder, [&] { rewrite_component(builder, evaluation, index); });
     }
   }
-  run_stage(docket, [&] { run_checks(docket, inquiry); });
-  sort_into_file_order(docket.decision.findings, inquiry.policy);
+  run_stage(builder, [&] { run_checks(builder, evaluation); });
+  sort_into_file_order(builder.decision.findings, evaluation.policy);
 }
 
 }  // namespace
 
-Decision decide(const Policy& policy, const Submission& submission, Site& site, const Gate& gate) {
-  Inquiry inquiry(policy, submission, site, gate);
-  Docket docket(policy);
-  Decision& decision = docket.decision;
+Decision decide(const Policy& policy, const Submission& submission, Site& site,
+                const DecideOptions& gate) {
+  Evaluation evaluation(policy, submission, site, gate);
+  DecisionBuilder builder(policy);
+  Decision& decision = builder.decision;
   decision.components = submission.components;
-  if (inquiry.mode() == Mode::off) {
+  if (evaluation.mode() == Mode::off) {
     decision.faults.clear();
   } else {
-    run_rules(docket, inquiry);
+    run_rules(builder, evaluation);
   }
-  if (inquiry.mode() == Mode::audit) take_back_for_audit(decision, submission);
+  if (evaluation.mode() == Mode::audit) take_back_for_audit(decision, submission);
   if (gate.report != FactReport::none) {
     for (std::size_t index = 0; index < decision.components.size(); ++index) {
-      decision.facts.push_back(list_facts(inquiry, index, decision.components[index]));
+      decision.facts.push_back(list_facts(evaluation, index, decision.components[index]));
     }
   }
   return std::move(decision);

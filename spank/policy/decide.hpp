@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-#include "parser/submission.hpp"
-#include "spank/policy/policy.hpp"
-#include "spank/policy/site.hpp"
+#include "parser/model/submission.hpp"
+#include "spank/policy/model/policy.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
@@ -19,12 +19,12 @@ enum class OnError : std::uint8_t { allow, reject };
 // How many facts a Decision lists. Never `argv`, `script`, `script_args` or `env.*`.
 enum class FactReport : std::uint8_t {
   none,
-  at_hand,  // Those that cost no further look-up.
+  without_lookups,  // Those that cost no further look-up.
   all,
 };
 
 // How one gate differs from the plugin, which takes the defaults.
-struct Gate {
+struct DecideOptions {
   FactReport report = FactReport::none;
   // Which rules run here. Unset: all.
   std::function<bool(const Rule&)> runs;
@@ -79,7 +79,7 @@ struct Decision {
 };
 
 Decision decide(const Policy& policy, const Submission& submission, Site& site,
-                const Gate& gate = {});
+                const DecideOptions& gate = {});
 bool refuses(const Decision& decision, OnError on_error);
 
 }  // namespace spolicy

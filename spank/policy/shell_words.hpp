@@ -4,7 +4,7 @@
 #include <string_view>
 #include <variant>
 
-#include "spank/policy/site.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 

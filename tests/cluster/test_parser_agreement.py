@@ -47,7 +47,7 @@ def test_the_option_table_is_slurms(oracle: Oracle, command: str) -> None:
         for _, name, arity, letter in map(str.split, printed.splitlines())
     }
     rows = {(name, row["arity"], row["letter"] or "-") for name, row in ours.table(command).items()}
-    assert not slurms - rows, f"parser/option_table.cpp lacks {sorted(slurms - rows)}"
+    assert not slurms - rows, f"parser/options/option_table.cpp lacks {sorted(slurms - rows)}"
     assert not rows - slurms, f"this {command} lacks {sorted(rows - slurms)}"
 
 

@@ -1,7 +1,7 @@
-#include "spank/host/record.hpp"
-#include "spank/policy/load.hpp"
-#include "spank/policy/messages.hpp"
-#include "spank/policy/test_run.hpp"
+#include "spank/host/audit/record.hpp"
+#include "spank/policy/load/load.hpp"
+#include "spank/policy/messages/messages.hpp"
+#include "spank/policy/run_test.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace spolicy::fuzz {
@@ -16,7 +16,7 @@ void expect_printable(const std::vector<Diagnostic>& diagnostics) {
 }  // namespace
 
 void policy(Input& input) {
-  static const Reading job = read_with_script(
+  static const ParseResult job = read_with_script(
       {.release = v24_11, .argv = {"sbatch", "-p", "gpu,cpu", "-N2", "--gres=gpu:2", "job.sh"}},
       "#!/bin/sh\n#SBATCH -t 90 --mem=4G -C a|b\ntrue\n");
   const Release release = any_release(input);

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "parser/constraint.hpp"
-#include "parser/hostlist.hpp"
-#include "parser/resources.hpp"
-#include "parser/values.hpp"
-#include "spank/policy/printable.hpp"
+#include "parser/values/constraint.hpp"
+#include "parser/values/hostlist.hpp"
+#include "parser/values/numbers.hpp"
+#include "parser/values/resources.hpp"
+#include "spank/policy/model/printable.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace spolicy::fuzz {

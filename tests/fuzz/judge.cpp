@@ -1,16 +1,16 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "spank/host/audit.hpp"
-#include "spank/host/record.hpp"
-#include "spank/policy/load.hpp"
-#include "spank/policy/messages.hpp"
-#include "spank/policy/stated_site.hpp"
+#include "spank/host/audit/audit.hpp"
+#include "spank/host/audit/record.hpp"
+#include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/load/load.hpp"
+#include "spank/policy/messages/messages.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace spolicy::fuzz {
 
-Reading read_with_script(const Invocation& invocation, const std::string& script) {
+ParseResult read_with_script(const Invocation& invocation, const std::string& script) {
   return read_submission(invocation, [&](const ScriptRequest&) { return ScriptText{script}; });
 }
 

@@ -34,7 +34,7 @@ lint = true
 
 void expect_origins_within(const Submission& submission) {
   for (const Component& component : submission.components) {
-    for (const Given& given : component.options) {
+    for (const GivenOption& given : component.options) {
       const std::size_t end = given.origin.start + given.origin.length;
       if (given.origin.kind == Origin::Kind::directive) {
         expect(submission.script && end <= submission.script->text.size(), "origin in the script");
@@ -50,7 +50,7 @@ void read_and_judge(Invocation invocation, const std::string& script) {
   static const Policy policy = policy_of(std::string(wide_policy), v26_05);
   expect(policy.errors.empty(), "the target's own policy is valid");
   invocation.extra_options = {{"site-project", Arity::required}, {"other", Arity::optional}};
-  const Reading reading = read_with_script(invocation, script);
+  const ParseResult reading = read_with_script(invocation, script);
   if (const auto* submission = std::get_if<Submission>(&reading)) {
     expect(!submission->components.empty(), "a submission has a component");
     expect_origins_within(*submission);

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "parser/read.hpp"
-#include "spank/policy/policy.hpp"
+#include "spank/policy/model/policy.hpp"
 
 namespace spolicy::fuzz {
 
@@ -30,7 +30,7 @@ Command any_command(Input& input);
 // The rest of the input, cut at each NUL.
 std::vector<std::string> remaining_words(Input& input);
 
-Reading read_with_script(const Invocation& invocation, const std::string& script);
+ParseResult read_with_script(const Invocation& invocation, const std::string& script);
 Policy policy_of(std::string text, Release release);
 // Decides, words the decision in every way, and records it.
 void judge(const Policy& policy, const Submission& submission);

@@ -2,8 +2,8 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 
 # One program for each folder here, linked to the library of the same name.
-foreach(library parser policy host cli controller)
-  file(GLOB sources CONFIGURE_DEPENDS ${library}/*.cpp)
+foreach(library parser cluster policy job_desc host controller cli)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${library}/*.cpp)
   if(sources)
     add_executable(${library}_tests ${sources})
     target_link_libraries(${library}_tests PRIVATE ${library} GTest::gmock_main rapidcheck)

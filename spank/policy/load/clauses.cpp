@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "spank/policy/keys.hpp"
+#include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
 #include "spank/policy/lua/source.hpp"
-#include "spank/policy/regex.hpp"
+#include "spank/policy/model/regex.hpp"
 
 namespace spolicy {
 namespace {
@@ -86,7 +86,8 @@ void load_patterns(Loader& loader, const Fact& fact, const toml::table& table, M
       }
     }
   }
-  if (const toml::node* node = table.get("file")) matcher.file = loader.side_file(*node, "file");
+  if (const toml::node* node = table.get("file"))
+    matcher.file = loader.referenced_file(*node, "file");
 }
 
 Matcher load_matcher_table(Loader& loader, const Fact& fact, const toml::table& table) {

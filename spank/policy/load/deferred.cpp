@@ -1,9 +1,9 @@
 // Tries out what a gate leaves until a job reaches it.
 #include <set>
 
-#include "spank/policy/load.hpp"
+#include "spank/policy/load/load.hpp"
 #include "spank/policy/lua/sandbox.hpp"
-#include "spank/policy/regex.hpp"
+#include "spank/policy/model/regex.hpp"
 
 namespace spolicy {
 namespace {
@@ -12,7 +12,7 @@ class DeferredErrors {
  public:
   explicit DeferredErrors(const Policy& policy) : sandbox_(policy) {}
 
-  void try_file(const SideFile& file) {
+  void try_file(const ReferencedFile& file) {
     catching({}, [&file] { static_cast<void>(file.text()); });
   }
 
@@ -51,7 +51,7 @@ class DeferredErrors {
 
 std::vector<Diagnostic> deferred_errors(const Policy& policy) {
   DeferredErrors found(policy);
-  for (const auto& file : policy.side_files) found.try_file(*file);
+  for (const auto& file : policy.referenced_files) found.try_file(*file);
   if (policy.settings.lua) found.try_lua({"true", policy.settings.lua->named_at()}, {});
   for (const SiteOption& option : policy.options) {
     if (option.match) found.try_matcher(*option.match, {});

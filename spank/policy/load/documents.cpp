@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "parser/text.hpp"
-#include "spank/policy/keys.hpp"
+#include "parser/values/text.hpp"
+#include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
 
 namespace spolicy {

@@ -3,9 +3,9 @@
 
 #include <array>
 
-#include "spank/policy/edit.hpp"
 #include "spank/policy/load/loader.hpp"
-#include "spank/policy/rewritable.hpp"
+#include "spank/policy/rewrite/edit.hpp"
+#include "spank/policy/rewrite/rewritable.hpp"
 
 namespace spolicy {
 namespace {
@@ -107,7 +107,7 @@ void load_unset(Loader& loader, const toml::node& node, Rule& rule) {
 void load_edits(Loader& loader, const toml::table& table, Rule& rule) {
   constexpr std::array<std::pair<std::string_view, Edit::Verb>, 4> verbs{
       {{"set", Edit::Verb::set},
-       {"default", Edit::Verb::fill},
+       {"default", Edit::Verb::set_default},
        {"cap", Edit::Verb::cap},
        {"add", Edit::Verb::add}}};
   if (const toml::node* node = table.get("unset")) load_unset(loader, *node, rule);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "parser/text.hpp"
-#include "spank/policy/printable.hpp"
-#include "spank/policy/wording/phrase.hpp"
+#include "parser/values/text.hpp"
+#include "spank/policy/messages/phrases.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 
@@ -84,15 +84,16 @@ std::optional<std::size_t> Loader::one_of(const toml::node& node, std::string_vi
   return std::nullopt;
 }
 
-std::shared_ptr<const SideFile> Loader::side_file(const toml::node& node, std::string_view name) {
+std::shared_ptr<const ReferencedFile> Loader::referenced_file(const toml::node& node,
+                                                              std::string_view name) {
   auto path = text(node, name);
   if (!path) return nullptr;
   if (!path->starts_with('/')) path->insert(0, file->path, 0, file->path.rfind('/') + 1);
-  for (const auto& known : policy.side_files) {
+  for (const auto& known : policy.referenced_files) {
     if (known->path() == *path) return known;
   }
-  return policy.side_files.emplace_back(
-      std::make_shared<SideFile>(*std::move(path), at(node.source()), read));
+  return policy.referenced_files.emplace_back(
+      std::make_shared<ReferencedFile>(*std::move(path), at(node.source()), read));
 }
 
 std::vector<Member> members_of(const toml::table& table) {

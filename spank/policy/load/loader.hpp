@@ -11,7 +11,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spank/policy/load.hpp"
+#include "spank/policy/load/load.hpp"
 
 namespace spolicy {
 
@@ -46,7 +46,8 @@ struct Loader {
   std::optional<std::size_t> one_of(const toml::node& node, std::string_view name,
                                     std::span<const std::string_view> words);
   // Relative to the policy file in hand.
-  std::shared_ptr<const SideFile> side_file(const toml::node& node, std::string_view name);
+  std::shared_ptr<const ReferencedFile> referenced_file(const toml::node& node,
+                                                        std::string_view name);
 };
 
 // In the order written; toml++ keeps them by name.

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
-#include "parser/text.hpp"
-#include "spank/policy/keys.hpp"
+#include "parser/values/text.hpp"
+#include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
-#include "spank/policy/printable.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {

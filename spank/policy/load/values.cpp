@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "parser/hostlist.hpp"
-#include "parser/text.hpp"
+#include "parser/values/hostlist.hpp"
+#include "parser/values/text.hpp"
 #include "spank/policy/load/loader.hpp"
 #include "spank/policy/lua/source.hpp"
 

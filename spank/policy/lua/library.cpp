@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "spank/policy/diagnostic.hpp"
+#include "spank/policy/model/diagnostic.hpp"
 
 #if defined(__has_feature)
 #if __has_feature(address_sanitizer)

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "spank/policy/job.hpp"
+#include "spank/policy/facts/job.hpp"
 #include "spank/policy/lua/library.hpp"
 
 namespace spolicy {
@@ -21,7 +21,7 @@ struct LuaRun {
   GapPtr gap;
   std::optional<Diagnostic> stopped_by;  // An error of ours, which no absent fact excuses.
   bool read_absent_fact = false;
-  FactReading fact;
+  MaybeValue fact;
   std::string group;
 };
 

@@ -7,7 +7,7 @@
 
 #include "spank/policy/lua/run.hpp"
 #include "spank/policy/lua/source.hpp"
-#include "spank/policy/printable.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -68,7 +68,7 @@ int call_chunk(LuaRun& run) {
   return lua.lua_pcallk(run.state, 0, 1, 0, 0, nullptr);
 }
 
-void run_site_file(LuaRun& run, const SideFile& file) {
+void run_site_file(LuaRun& run, const ReferencedFile& file) {
   try {
     compile_chunk(run, file.text(), "@" + file.path());
     if (const int status = call_chunk(run); status != LUA_OK) {
@@ -154,7 +154,7 @@ LuaSandbox::LuaSandbox(const Policy& policy) : run_(new LuaRun{policy}) {}
 
 LuaSandbox::~LuaSandbox() { close_state(*run_); }
 
-FactReading LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
+MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
   try {
     compile_expression(*run_, expression);
     run_->job = &job;
@@ -181,8 +181,8 @@ std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {
   }
 }
 
-FactReading run_lua(Job& job, const LuaExpression& expression) {
-  LuaSandbox* sandbox = job.inquiry.lua();
+MaybeValue run_lua(Job& job, const LuaExpression& expression) {
+  LuaSandbox* sandbox = job.evaluation.lua();
   if (sandbox == nullptr) return {std::nullopt, gap_of(Gap::Kind::lua)};
   return sandbox->evaluate(job, expression);
 }

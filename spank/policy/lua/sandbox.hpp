@@ -4,7 +4,7 @@
 #include <memory>
 #include <optional>
 
-#include "spank/policy/job.hpp"
+#include "spank/policy/facts/job.hpp"
 
 namespace spolicy {
 
@@ -19,7 +19,7 @@ class LuaSandbox {
 
   // A flag, text, a number rounded up, or unlimited Minutes for math.huge. No value for nil, and
   // for an expression that trips over an absent fact.
-  FactReading evaluate(Job& job, const LuaExpression& expression);
+  MaybeValue evaluate(Job& job, const LuaExpression& expression);
   // Compiles the expression, after running site.lua, and gives what is wrong.
   std::optional<Diagnostic> verify(const LuaExpression& expression);
 
@@ -27,7 +27,7 @@ class LuaSandbox {
   std::unique_ptr<LuaRun> run_;
 };
 
-// Gives a gap until the Inquiry allows Lua.
-FactReading run_lua(Job& job, const LuaExpression& expression);
+// Gives a gap until the Evaluation allows Lua.
+MaybeValue run_lua(Job& job, const LuaExpression& expression);
 
 }  // namespace spolicy

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spank/policy/policy.hpp"
+#include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
 

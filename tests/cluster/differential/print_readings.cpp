@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
+#include "parser/options/words.hpp"
 #include "parser/read.hpp"
-#include "parser/words.hpp"
 
 namespace spolicy {
 namespace {
@@ -31,7 +31,7 @@ json table_as_json(Command command, Release release) {
   return rows;
 }
 
-json reading_as_json(const Reading& reading) {
+json reading_as_json(const ParseResult& reading) {
   if (const auto* refusal = std::get_if<Refusal>(&reading)) {
     return {{"kind", "refused"}, {"reason", refusal->reason}, {"component", refusal->component}};
   }
@@ -40,14 +40,14 @@ json reading_as_json(const Reading& reading) {
   json components;
   for (const Component& component : std::get<Submission>(reading).components) {
     json& options = components.emplace_back(json::object());
-    for (const Given& given : component.options) {
+    for (const GivenOption& given : component.options) {
       options[given.name] = given.text ? json(*given.text) : json();
     }
   }
   return {{"kind", "accepted"}, {"components", components}};
 }
 
-Reading read_case(const json& input, Release release) {
+ParseResult read_case(const json& input, Release release) {
   Invocation invocation{.release = release, .argv = input.at("argv")};
   invocation.command = command_named(invocation.argv.at(0)).value();
   invocation.environment.entries = input.at("environment");

@@ -1,11 +1,11 @@
 // The manual names all that the tables in the code hold. test_manual.py runs its examples.
 #include <gtest/gtest.h>
 
-#include "parser/lints.hpp"
+#include "parser/lints/lints.hpp"
 #include "spank/cli/commands.hpp"
 #include "spank/cli/installation.hpp"
-#include "spank/policy/fact.hpp"
-#include "spank/policy/keys.hpp"
+#include "spank/policy/load/keys.hpp"
+#include "spank/policy/model/fact.hpp"
 
 namespace spolicy {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "spank/policy/load.hpp"
+#include "spank/policy/load/load.hpp"
 
 namespace spolicy {
 namespace {
@@ -90,7 +90,7 @@ TEST(Replay, LooksUpGroupsOnlyForAUserWhoIsStillThere) {
   Record of_nobody = recorded({});
   of_nobody.stamp->user = "no such user";
   const auto result = replayed({.policy = one_rule("forbid.groups = 'root'"),
-                                .today = std::make_unique<PresentDay>(std::nullopt)},
+                                .today = std::make_unique<CurrentClusterSite>(std::nullopt)},
                                {of_root, of_nobody});
   EXPECT_EQ(result.tally.total.rejected, 1U);
   EXPECT_EQ(result.open, 1U);

@@ -5,9 +5,9 @@
 #include <memory>
 #include <stdexcept>
 
-#include "spank/controller/lua_call.hpp"
-#include "tests/unit/controller/scratch_folder.hpp"
+#include "spank/controller/shim_call.hpp"
 #include "tests/unit/policy/trial.hpp"
+#include "tests/unit/scratch_folder.hpp"
 
 namespace spolicy {
 namespace {

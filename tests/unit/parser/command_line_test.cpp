@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "parser/limits.hpp"
+#include "parser/model/limits.hpp"
 #include "tests/unit/parser/reading.hpp"
 
 namespace spolicy::test {

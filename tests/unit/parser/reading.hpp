@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "parser/read.hpp"
-#include "parser/text.hpp"
+#include "parser/values/text.hpp"
 
 namespace spolicy::test {
 
@@ -22,12 +22,12 @@ inline Invocation invocation_of(std::string_view line, Release release = v22_05)
 }
 
 // `lines` follow a #! line.
-inline Reading reading_of(const Invocation& invocation, const std::string& lines = "") {
+inline ParseResult reading_of(const Invocation& invocation, const std::string& lines = "") {
   return read_submission(invocation, [&](const ScriptRequest&) { return "#!/bin/sh\n" + lines; });
 }
 
 // "time=5 hold : nodes=2", or what kind of reading it is instead.
-inline std::string summary(const Reading& reading) {
+inline std::string summary(const ParseResult& reading) {
   if (const auto* refusal = std::get_if<Refusal>(&reading)) {
     return refusal->component == 0 ? "refused" : "refused at " + std::to_string(refusal->component);
   }
@@ -36,7 +36,7 @@ inline std::string summary(const Reading& reading) {
   std::vector<std::string> components;
   for (const Component& component : std::get<Submission>(reading).components) {
     std::vector<std::string> options;
-    for (const Given& given : component.options) {
+    for (const GivenOption& given : component.options) {
       options.push_back(given.text ? given.name + "=" + *given.text : given.name);
     }
     components.push_back(join(options, " "));

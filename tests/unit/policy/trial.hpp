@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "spank/policy/load.hpp"
-#include "spank/policy/messages.hpp"
+#include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/load/load.hpp"
+#include "spank/policy/messages/messages.hpp"
 #include "spank/policy/shell_words.hpp"
-#include "spank/policy/stated_site.hpp"
 
 namespace spolicy {
 
@@ -73,7 +73,7 @@ struct Trial : Site {
 
   // The option's text after the rewrites, or "-" if it is not there.
   [[nodiscard]] std::string option(std::string_view name, std::size_t component = 0) const {
-    const Given* given = decision.components.at(component).find(name);
+    const GivenOption* given = decision.components.at(component).find(name);
     return given == nullptr ? "-" : given->text.value_or("");
   }
 
@@ -89,7 +89,7 @@ struct Trial : Site {
 
   Policy policy;
   StatedSite facts;
-  Gate gate;
+  DecideOptions gate;
   std::optional<Question> failing;
   std::vector<Question> asked;
   Submission submission;

@@ -1,0 +1,201 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/values/cursor.hpp"
+#include "parser/values/grammars.hpp"
+#include "parser/values/hostlist.hpp"
+
+#include "parser/conflicts/conflicts.hpp"
+#include "parser/values/numbers.hpp"
+#include "parser/values/resources.hpp"
+
+namespace spolicy {
+namespace {
+
+using Conflict = std::optional<std::string>;
+
+// The command passes some malformed lists on, for the controller to refuse.
+bool is_host_list(std::string_view hosts, Release release) {
+  const auto left_open = std::ranges::count(hosts, '[') - std::ranges::count(hosts, ']');
+  if (left_open != 0) return left_open < 0 || release < v24_11;
+  if (has_part(hosts, "[[")) return release >= v23_02;
+  return count_hosts(hosts) && !has_part(hosts, ",]");
+}
+
+struct Verifier {
+  const Component& component;
+  Command command;
+  Release release;
+  const Environment& environment;
+
+  [[nodiscard]] bool has(std::string_view name) const { return component.find(name) != nullptr; }
+  [[nodiscard]] std::string_view text(std::string_view name) const {
+    return component.text(name).value_or("");
+  }
+  [[nodiscard]] std::optional<Count> number(std::string_view name) const {
+    return parse_integer(text(name));
+  }
+  [[nodiscard]] std::string invalid(std::string_view name) const {
+    return fmt::format("\"{}\" is not a valid --{}", text(name), name);
+  }
+
+  [[nodiscard]] bool arbitrary() const {
+    return starts_with_keyword(text("distribution"), {"arbitrary", "hostfile"});
+  }
+  // Not a file's name, and not a part of the topology.
+  [[nodiscard]] bool lists_hosts() const {
+    return has("nodelist") && text("nodelist").find_first_of("/{") == std::string_view::npos;
+  }
+
+  [[nodiscard]] Conflict gpus() const {
+    if (has("ntasks-per-gpu") && has("ntasks-per-tres") &&
+        number("ntasks-per-gpu") != number("ntasks-per-tres")) {
+      return "--ntasks-per-gpu and --ntasks-per-tres differ";
+    }
+    if (has_part(lower_case(text("gres-flags")), "one-task-per-sharing") &&
+        !counts_per_task(component, "shard") && !counts_per_task(component, "mps")) {
+      return "--gres-flags=one-task-per-sharing needs a shared GRES in --tres-per-task";
+    }
+    return std::nullopt;
+  }
+
+  // `cpus` is what --tres-per-task says. A typed --cpus-per-task replaces it.
+  [[nodiscard]] Conflict cpus_per_task(Count cpus) const {
+    if (is_typed(component, "cpus-per-task")) return std::nullopt;
+    if (cpus < 1) return invalid("tres-per-task");
+    if (!has("cpus-per-task") || number("cpus-per-task") == cpus) return std::nullopt;
+    return "the variables for --cpus-per-task and --tres-per-task differ";
+  }
+
+  // 24.05 and 24.11 hold the count of GPUs against --cpus-per-task, by mistake.
+  [[nodiscard]] Conflict gpus_per_task() const {
+    if (release < v24_05 || release >= v25_05 || !has("gpus-per-task") ||
+        is_typed(component, "gpus-per-task") || is_typed(component, "tres-per-task") ||
+        !counts_the_same_gpus(component)) {
+      return std::nullopt;
+    }
+    const auto asked = parse_tres(text("tres-per-task"), "gres");
+    if (asked.empty() || number("cpus-per-task") == asked.front().count) return std::nullopt;
+    return "the variables for --gpus-per-task and --tres-per-task are both set";
+  }
+
+  [[nodiscard]] Conflict tres_per_task() const {
+    for (const auto element : split(text("tres-per-task"), ',')) {
+      if (release >= v23_11 && starts_with_keyword(element, {"mem", "energy", "node", "billing",
+                                                             "fs", "vmem", "pages", "bb"})) {
+        return fmt::format("--tres-per-task cannot count {}", element);
+      }
+      if (Cursor cpus{element}; cpus.skip_keyword({"cpu:", release >= v24_05 ? "cpu=" : "cpu:"})) {
+        if (auto conflict = cpus_per_task(leading_number(cpus.rest).number.value_or(0)))
+          return conflict;
+      }
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<Count> threads_per_core() const {
+    if (!has("extra-node-info") || is_later(component, "threads-per-core", "extra-node-info")) {
+      return number("threads-per-core");
+    }
+    Cursor levels{text("extra-node-info")};
+    levels.take_field(":");
+    levels.take_field(":");
+    const auto [threads, rest] = leading_number(levels.rest);
+    return starts_with_keyword(rest, {"k", "m"}) ? std::nullopt : threads;
+  }
+
+  [[nodiscard]] Conflict binding() const {
+    const bool hinted = hint_applies(component, release);
+    if (hinted && !is_hint(text("hint"))) return invalid("hint");
+    if (has("cpu-bind") && !is_cpu_bind(text("cpu-bind"))) return invalid("cpu-bind");
+    const bool unchecked = command == Command::salloc && environment.get("SLURM_NTASKS_PER_CORE");
+    if (const auto threads = threads_per_core();
+        release >= v23_02 && !unchecked && threads && number("ntasks-per-core") > threads) {
+      return "--ntasks-per-core is above --threads-per-core";
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] Conflict nodes() const {
+    const auto range = parse_node_range(text("nodes"));
+    // srun drops the hosts that are too many, and "2-0" has no upper bound.
+    if (release < v23_02 && (command != Command::srun || arbitrary()) && range && range->most > 0 &&
+        !text("nodes").ends_with("-0") && lists_hosts() &&
+        count_hosts(text("nodelist")) > range->most) {
+      return "--nodelist names more hosts than --nodes allows";
+    }
+    if (release >= v23_11 && arbitrary() && is_typed(component, "nodes") && !has("interactive")) {
+      return "--distribution=arbitrary and --nodes exclude each other";
+    }
+    const Count segment = number("segment").value_or(0);
+    if (release >= v26_05 && range && segment > 0) {
+      const bool listed = text("nodes").find_first_of(",:") != std::string_view::npos;
+      const Count count = listed ? range->most : range->least;
+      if (count > segment && count % segment != 0) return "--segment does not divide --nodes";
+    }
+    return std::nullopt;
+  }
+
+  // Nothing for another method, and 0 for a plane without a size.
+  [[nodiscard]] std::optional<Count> plane_size(std::string_view distribution) const {
+    Cursor method{distribution};
+    if (!method.skip_keyword({"plane"})) return std::nullopt;
+    method.take_field("=");
+    const auto size = method.done() ? environment.get("SLURM_DIST_PLANESIZE") : method.rest;
+    return std::max<Count>(parse_integer(size.value_or("")).value_or(0), 0);
+  }
+
+  [[nodiscard]] Conflict plane() const {
+    for (const GivenOption& each : component.occurrences) {
+      if (each.name == "distribution" && plane_size(*each.text) == 0)
+        return "--distribution=plane needs a size";
+    }
+    const auto size = plane_size(text("distribution"));
+    const auto range = parse_node_range(text("nodes"));
+    if (command == Command::srun || !size || !range) return std::nullopt;
+    // Before 23.02, --ntasks-per-node has given the number of tasks by now.
+    const bool derived =
+        release < v23_02 && (command == Command::salloc || range->least == range->most);
+    const auto per_node = derived ? number("ntasks-per-node") : std::nullopt;
+    const Count tasks = number("ntasks").value_or(per_node ? *per_node * range->least : 1);
+    if ((range->least - 1) * *size < tasks) return std::nullopt;
+    return "there are too few tasks for --distribution=plane";
+  }
+
+  [[nodiscard]] Conflict step_only() const {
+    if (command != Command::srun || (!has("async") && !has("parsable"))) return std::nullopt;
+    return "--async and --parsable are for a step inside a job";
+  }
+
+  [[nodiscard]] Conflict late() const {
+    if (lists_hosts() && !is_host_list(text("nodelist"), release)) return invalid("nodelist");
+    if (arbitrary() && !has("nodelist") && !has("nodefile") && !has("interactive") &&
+        !environment.get("SLURM_HOSTFILE")) {
+      return "--distribution=arbitrary needs a --nodelist";
+    }
+    if (!has("get-user-env") && !are_rlimits(text("propagate"))) return invalid("propagate");
+    if (has("relative") && !has("test-only")) return "--relative is for a step inside a job";
+    return std::nullopt;
+  }
+};
+
+}  // namespace
+
+std::optional<std::string> find_conflict(const Component& component, Command command,
+                                         Release release, const Environment& environment) {
+  const Verifier verifier{component, command, release, environment};
+  for (const auto check :
+       {&Verifier::gpus, &Verifier::gpus_per_task, &Verifier::tres_per_task, &Verifier::binding,
+        &Verifier::nodes, &Verifier::plane, &Verifier::step_only}) {
+    if (auto conflict = (verifier.*check)()) return conflict;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> find_late_conflict(const Component& component, Command command,
+                                              Release release, const Environment& environment) {
+  return Verifier{component, command, release, environment}.late();
+}
+
+}  // namespace spolicy

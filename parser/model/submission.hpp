@@ -1,0 +1,74 @@
+// What a user asked of sbatch, salloc or srun, and where each part of it was typed.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parser/model/release.hpp"
+
+namespace spolicy {
+
+// Whose directive: #SBATCH (or #SLURM), #PBS or #BSUB.
+enum class Dialect : std::uint8_t { sbatch, pbs, bsub };
+
+struct Origin {
+  enum class Kind : std::uint8_t { command_line, directive, environment, policy, job_description };
+  Kind kind = Kind::command_line;
+  // The option with its value: bytes of the script for a directive, words of argv for the command
+  // line. Positions, not copies, keep memory linear when one long line holds many options.
+  std::size_t start = 0;
+  std::size_t length = 0;
+  std::size_t line = 0;  // Of a directive, from 1.
+  std::string name;      // The variable, or the rule that set the option.
+  Dialect dialect = Dialect::sbatch;
+  // Typed after a later ':'. sbatch applies it here too, and ranks it with the environment.
+  bool from_later_group = false;
+};
+
+// One option, under its long name without dashes: "time", "site-project", "container-image".
+struct GivenOption {
+  std::string name;
+  std::optional<std::string> text;
+  Origin origin;
+};
+
+// One component of a heterogeneous job, or the whole of an ordinary one.
+struct Component {
+  // What takes effect, each option once, in the order that Slurm last set them.
+  std::vector<GivenOption> options;
+  // Every time that an option was given for this component, overridden or not, in the order that
+  // Slurm reads them. What the component only inherits is not here.
+  std::vector<GivenOption> occurrences;
+
+  [[nodiscard]] const GivenOption* find(std::string_view name) const;
+  // The option's text, if it is there and has one.
+  [[nodiscard]] std::optional<std::string_view> text(std::string_view name) const;
+  void set(GivenOption given);
+  // Whether it was there.
+  bool erase(std::string_view name);
+};
+
+struct Script {
+  std::string name;  // As typed, or "stdin".
+  std::string text;
+};
+
+struct Submission {
+  Command command = Command::sbatch;
+  Release release{};
+  std::vector<std::string> argv;
+  // Where the operands start in argv: the script, or the first component's program.
+  std::optional<std::size_t> first_operand;
+  std::optional<Script> script;  // None for --wrap, salloc and srun.
+  std::vector<std::string> script_args;
+  std::vector<Component> components;
+};
+
+// "job.sh:3", "command line", "$SBATCH_QOS", "rule NAME" or "job description".
+std::string to_text(const Origin& origin, const Submission& submission);
+
+}  // namespace spolicy

@@ -1,0 +1,36 @@
+// The environment variables that sbatch, salloc and srun read as options.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "parser/options/option_table.hpp"
+
+namespace spolicy {
+
+// Text held in place. A pointer would cost every submission a relocation for each row.
+class InlineName {
+ public:
+  // NOLINTNEXTLINE(google-explicit-constructor): rows are written with string literals.
+  consteval InlineName(const char* literal) {
+    for (const char letter : std::string_view(literal)) letters_.at(size_++) = letter;
+  }
+  [[nodiscard]] constexpr std::string_view view() const { return {letters_.data(), size_}; }
+
+ private:
+  std::array<char, 31> letters_{};
+  std::uint8_t size_ = 0;
+};
+
+struct Variable {
+  InlineName name;
+  InlineName option;
+  Availability availability;
+};
+
+// In the order that each command reads them.
+std::span<const Variable> all_variables();
+
+}  // namespace spolicy

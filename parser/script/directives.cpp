@@ -1,0 +1,151 @@
+#include "parser/script/directives.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "parser/model/limits.hpp"
+#include "parser/values/cursor.hpp"
+
+namespace spolicy {
+namespace {
+
+Refusal refusal_at(std::size_t line, std::string_view reason) {
+  return {fmt::format("line {} of the script: {}", line, reason)};
+}
+
+// Steps through a script line by line, and through each line word by word.
+class ScriptScanner {
+ public:
+  ScriptScanner(std::string_view script, Release release)
+      : script_(script), unread_{script}, escapes_space_(release >= v24_05) {}
+
+  bool next_line() {
+    if (unread_.done()) return false;
+    line_.rest = unread_.take(unread_.rest.find('\n'));
+    unread_.take(1);
+    ++number_;
+    return true;
+  }
+  [[nodiscard]] std::string_view rest_of_line() const { return line_.rest; }
+  bool skip(std::string_view keyword) { return line_.skip(keyword); }
+
+  bool at_separator() {
+    line_.take_while(white_space);
+    Cursor ahead = line_;
+    return ahead.skip_keyword({"hetjob", "packjob"}) &&
+           (ahead.done() || ahead.at_one_of(white_space));
+  }
+
+  // An empty word ends the line, and so does "hetjob" wherever it stands.
+  MaybeHalt read_words(std::vector<Word>& words) {
+    while (!at_separator()) {
+      if (line_.at_one_of(":"))
+        return refusal_at(number_, "a word starts with ':'; use \"#SBATCH hetjob\"");
+      const std::size_t start = offset();
+      auto text = take_word();
+      if (!text) return refusal_at(number_, "a quote is not closed");
+      if (text->empty()) break;
+      if (++word_count_ > max_words) {
+        return TooHard{fmt::format("the directives have more than {} words", max_words)};
+      }
+      words.push_back({std::move(*text), start, offset() - start, number_});
+    }
+    return std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] std::size_t offset() const {
+    return static_cast<std::size_t>(line_.rest.data() - script_.data());
+  }
+
+  // Nothing if a quote is left open.
+  std::optional<std::string> take_word() {
+    std::string word;
+    std::string_view quote;
+    const auto at_end = [&] {
+      return line_.done() || (quote.empty() && line_.at_one_of(white_space));
+    };
+    while (!at_end() && !(quote.empty() && line_.at_one_of("#"))) {
+      if (line_.skip("\\")) {
+        if (!at_end() || (escapes_space_ && line_.at_one_of(" "))) word += line_.take(1);
+      } else if (quote.empty() && line_.at_one_of("\"'")) {
+        quote = line_.take(1);
+      } else if (line_.skip(quote)) {
+        quote = {};
+      } else {
+        word += line_.take(1);
+      }
+    }
+    if (!quote.empty()) return std::nullopt;
+    return word;
+  }
+
+  std::string_view script_;
+  Cursor unread_;
+  Cursor line_;
+  bool escapes_space_;  // Before 24.05, an escaped space still ends an unquoted word.
+  std::size_t number_ = 0;
+  std::size_t word_count_ = 0;
+};
+
+bool is_command_line(std::string_view line) {
+  const auto text = trim(line);
+  return !text.empty() && !text.starts_with('#');
+}
+
+// These directives count below commands too, until 100 lines that do not start with '#'.
+std::optional<DirectiveWords> directives_of(Dialect dialect, std::string_view keyword,
+                                            ScriptScanner scanner) {
+  constexpr std::size_t most_other_lines = 100;
+  std::optional<DirectiveWords> found;
+  std::size_t other_lines = 0;
+  while (other_lines <= most_other_lines && scanner.next_line()) {
+    if (!scanner.rest_of_line().starts_with('#')) ++other_lines;
+    if (!scanner.skip(keyword)) continue;
+    if (!found) found = DirectiveWords{dialect};
+    found->halt = scanner.read_words(found->words);
+    if (found->halt) break;
+  }
+  return found;
+}
+
+}  // namespace
+
+MaybeHalt check_script(std::string_view script) {
+  if (trim(script).empty()) return Refusal{"the script is empty"};
+  if (!script.starts_with("#!")) return Refusal{"the script does not start with #!"};
+  if (script.find('\0') != std::string_view::npos) return Refusal{"the script holds a NUL byte"};
+  if (has_part(script, "\r\n")) return Refusal{"the script has DOS line breaks (\\r\\n)"};
+  return std::nullopt;
+}
+
+std::vector<DirectiveWords> sbatch_directives(std::string_view script, Release release) {
+  std::vector<DirectiveWords> components(1);
+  ScriptScanner scanner(script, release);
+  while (!components.back().halt && components.size() <= max_components && scanner.next_line()) {
+    if (scanner.skip("#SBATCH") || scanner.skip("#SLURM")) {
+      if (scanner.at_separator()) components.emplace_back();
+      components.back().halt = scanner.read_words(components.back().words);
+    } else if (is_command_line(scanner.rest_of_line())) {
+      break;
+    }
+  }
+  return components;
+}
+
+std::optional<DirectiveWords> foreign_directives(std::string_view script, Release release) {
+  const ScriptScanner scanner(script, release);
+  auto bsub = directives_of(Dialect::bsub, "#BSUB", scanner);
+  if (bsub) return bsub;
+  return directives_of(Dialect::pbs, "#PBS", scanner);
+}
+
+MaybeHalt check_directives(const DirectiveWords& directives, const ParsedWords& parsed) {
+  if (parsed.error) return refusal_at(directives.words[parsed.used - 1].line, *parsed.error);
+  if (parsed.used == directives.words.size()) return std::nullopt;
+  const Word& operand = directives.words[parsed.used];
+  return refusal_at(operand.line, fmt::format("\"{}\" is not an option", operand.text));
+}
+
+}  // namespace spolicy

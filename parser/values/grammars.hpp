@@ -1,0 +1,31 @@
+// Whether Slurm takes a value. Where that depends on slurm.conf, a file or the clock, the answer is
+// yes: Slurm then refuses the job itself, whereas a wrong no would leave a job unjudged.
+#pragma once
+
+#include <string_view>
+
+#include "parser/options/option_table.hpp"
+
+namespace spolicy {
+
+bool matches(Grammar grammar, std::string_view text, Command command, Release release);
+
+// --begin and --deadline.
+bool is_date(std::string_view text, Release release);
+
+// --propagate.
+bool are_rlimits(std::string_view text);
+
+// Where tasks are placed, and on what.
+bool is_distribution(std::string_view text);
+bool is_extra_node_info(std::string_view text);
+bool is_hint(std::string_view text);
+bool is_cpu_bind(std::string_view text);
+bool is_mem_bind(std::string_view text, Release release);
+bool is_gpu_bind(std::string_view text, Release release);
+
+bool is_cpu_freq(std::string_view text, Release release);
+bool is_gpu_freq(std::string_view text);
+bool is_acctg_freq(std::string_view text);
+
+}  // namespace spolicy

@@ -1,0 +1,17 @@
+// Slurm's host lists, such as "login[01-04],vis1".
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "parser/model/units.hpp"
+
+namespace spolicy {
+
+// Different hosts in the list; nothing if it is malformed.
+std::optional<Count> count_hosts(std::string_view list);
+bool contains_host(std::string_view list, std::string_view host);
+// Whether every host of `part` is in `list`.
+bool contains_hosts(std::string_view list, std::string_view part);
+
+}  // namespace spolicy

@@ -1,0 +1,113 @@
+#include "parser/values/resources.hpp"
+
+#include <algorithm>
+
+#include "parser/values/arithmetic.hpp"
+#include "parser/values/text.hpp"
+
+namespace spolicy {
+namespace {
+
+// "4", "4k" and "4KiB" (times 1024), "4kb" (times 1000). A type such as "2080ti" is no count.
+std::optional<Count> resource_count(std::string_view text) {
+  auto count = take_count(text);
+  if (!count || text.empty()) return count;
+  const std::string suffix = lower_case(text);
+  const std::size_t power = std::string_view("kmgtp").find(suffix[0]);
+  const std::string_view rest = std::string_view(suffix).substr(1);
+  if (power == std::string_view::npos || !(rest.empty() || rest == "ib" || rest == "b")) {
+    return std::nullopt;
+  }
+  for (std::size_t step = 0; step <= power; ++step) {
+    count = saturating_product(*count, rest == "b" ? 1000 : 1024);
+  }
+  return count;
+}
+
+// NAME[:TYPE][:COUNT], where later releases also take "=COUNT".
+Resource read_resource(std::string_view element, std::string_view written) {
+  Resource resource{.text = std::string(written)};
+  if (const auto last = element.find_last_of(":="); last != std::string_view::npos) {
+    if (const auto count = resource_count(element.substr(last + 1))) {
+      resource.count = *count;
+      element = element.substr(0, last);
+    }
+  }
+  const auto colon = element.find(':');
+  resource.name = element.substr(0, colon);
+  if (colon != std::string_view::npos && colon + 1 < element.size()) {
+    resource.type = element.substr(colon + 1);
+  }
+  return resource;
+}
+
+// What follows "gres/", or "gres:" as it is written up to 23.02.
+std::optional<std::string_view> after_kind(std::string_view element, std::string_view kind) {
+  if (element.size() <= kind.size() || !equal_ignoring_case(element.substr(0, kind.size()), kind) ||
+      (element[kind.size()] != '/' && element[kind.size()] != ':')) {
+    return std::nullopt;
+  }
+  return element.substr(kind.size() + 1);
+}
+
+// Commas inside parentheses belong to a list of nodes: "power(n[1,3]):2".
+std::size_t license_length(std::string_view text) {
+  bool inside = false;
+  for (std::size_t length = 0; length < text.size(); ++length) {
+    const char letter = text[length];
+    if (letter == '(' || letter == ')') inside = letter == '(';
+    if (!inside && (letter == ',' || letter == ';' || letter == '|')) return length;
+  }
+  return text.size();
+}
+
+}  // namespace
+
+Resource gres_element(std::string_view element) {
+  return read_resource(after_kind(element, "gres").value_or(element), element);
+}
+
+Resource gpus_element(std::string_view element) {
+  return read_resource("gpu:" + std::string(element), element);
+}
+
+std::vector<Resource> parse_gres(std::string_view text) {
+  std::vector<Resource> resources;
+  if (equal_ignoring_case(text, "none")) return resources;
+  for (const auto element : split(text, ',')) resources.push_back(gres_element(element));
+  return resources;
+}
+
+std::vector<Resource> parse_gpus(std::string_view text) {
+  std::vector<Resource> resources;
+  for (const auto element : split(text, ',')) resources.push_back(gpus_element(element));
+  return resources;
+}
+
+std::vector<Resource> parse_tres(std::string_view text, std::string_view kind) {
+  std::vector<Resource> resources;
+  for (const auto element : split(text, ',')) {
+    const auto rest = kind == "cpu" ? element : after_kind(element, kind);
+    if (!rest) continue;
+    Resource resource = read_resource(*rest, element);
+    if (kind != "cpu" || equal_ignoring_case(resource.name, kind)) {
+      resources.push_back(std::move(resource));
+    }
+  }
+  return resources;
+}
+
+std::vector<Resource> parse_licenses(std::string_view text) {
+  std::vector<Resource> licenses;
+  while (!text.empty()) {
+    const auto element = text.substr(0, license_length(text));
+    text.remove_prefix(std::min(element.size() + 1, text.size()));
+    if (element.empty()) continue;
+    licenses.push_back(read_resource(element, element));
+    std::string& name = licenses.back().name;
+    name.resize(std::min(name.find('('), name.size()));
+  }
+  return licenses;
+}
+
+}  // namespace spolicy

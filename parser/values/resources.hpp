@@ -1,0 +1,31 @@
+// Lists of counted things: --gres, the --gpus options, --tres-per-task and --licenses.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parser/model/units.hpp"
+
+namespace spolicy {
+
+struct Resource {
+  std::string name;
+  std::optional<std::string> type;
+  Count count = 1;
+  std::string text;  // The element as written.
+};
+
+// "none" is an empty list. Elements that Slurm's controller would refuse are kept, with count 1.
+std::vector<Resource> parse_gres(std::string_view text);
+// The value of --gpus, --gpus-per-node, --gpus-per-socket or --gpus-per-task.
+std::vector<Resource> parse_gpus(std::string_view text);
+// One element of each of those two.
+Resource gres_element(std::string_view element);
+Resource gpus_element(std::string_view element);
+// The elements of --tres-per-task that are of one kind: "gres", "license" or "cpu".
+std::vector<Resource> parse_tres(std::string_view text, std::string_view kind);
+std::vector<Resource> parse_licenses(std::string_view text);
+
+}  // namespace spolicy

@@ -1,0 +1,90 @@
+#include "spank/cluster/amounts.hpp"
+
+#include "parser/values/arithmetic.hpp"
+#include "parser/values/cursor.hpp"
+#include "parser/values/hostlist.hpp"
+#include "parser/values/resources.hpp"
+
+namespace spolicy {
+namespace {
+
+template <class Parse>
+auto parsed_option(const Component& component, std::string_view option, Parse parse) {
+  const auto text = component.text(option);
+  return text ? parse(*text) : std::nullopt;
+}
+
+std::optional<Count> if_positive(std::optional<Count> count) {
+  return count > 0 ? count : std::nullopt;
+}
+
+std::optional<Count> cpus_in_tres(std::string_view list) {
+  const auto elements = parse_tres(list, "cpu");
+  return elements.empty() ? std::nullopt : if_positive(elements.back().count);
+}
+
+// Slurm ignores the hint beside --ntasks-per-core.
+bool hints_at_one_thread(const Component& component) {
+  return is_keyword(component.text("hint").value_or(""),
+                    {"nomultithread", "compute_bound", "memory_bound"}) &&
+         component.find("ntasks-per-core") == nullptr;
+}
+
+Topology typed_topology(const Component& component) {
+  constexpr std::array<std::string_view, 3> options{"sockets-per-node", "cores-per-socket",
+                                                    "threads-per-core"};
+  Topology topology;
+  for (const auto& given : component.options) {
+    auto levels = given.name == "extra-node-info" && given.text ? split(*given.text, ':')
+                                                                : std::vector<std::string_view>{};
+    for (std::size_t level = 0; level < topology.size(); ++level) {
+      if (given.name == options.at(level)) {
+        topology.at(level) = positive_option(component, given.name);
+      } else if (level < levels.size()) {
+        topology.at(level) = if_positive(take_count(levels[level]));
+      }
+    }
+  }
+  if (topology == Topology{} && hints_at_one_thread(component)) topology.back() = 1;
+  return topology;
+}
+
+// "user" and "mcs" keep others off the node, and take no more of it.
+bool takes_whole_nodes(const Component& component) {
+  const GivenOption* exclusive = component.find("exclusive");
+  return exclusive != nullptr &&
+         !is_keyword(exclusive->text.value_or(""), {"user", "mcs", "oversubscribe"});
+}
+
+}  // namespace
+
+std::optional<Count> hosts_listed(std::string_view list) {
+  // With a slash it names a file, and with a brace it names switches or blocks.
+  if (list.find_first_of("/{") != std::string_view::npos) return std::nullopt;
+  return if_positive(count_hosts(list));
+}
+
+Amounts amounts_of(const Component& component) {
+  auto tasks_per_gpu = positive_option(component, "ntasks-per-gpu");
+  if (!tasks_per_gpu) tasks_per_gpu = positive_option(component, "ntasks-per-tres");
+  return {.time = parsed_option(component, "time", parse_time),
+          .nodes = parsed_option(component, "nodes", parse_node_range),
+          .listed_hosts = parsed_option(component, "nodelist", hosts_listed),
+          .topology = typed_topology(component),
+          .extra_node_info = component.find("extra-node-info") != nullptr,
+          .whole_nodes = takes_whole_nodes(component),
+          .tasks = positive_option(component, "ntasks"),
+          .tasks_per_node = positive_option(component, "ntasks-per-node"),
+          .tasks_per_gpu = tasks_per_gpu,
+          .cpus_per_task = positive_option(component, "cpus-per-task"),
+          .cpus_in_tres_per_task = parsed_option(component, "tres-per-task", cpus_in_tres),
+          .cpus_per_gpu = positive_option(component, "cpus-per-gpu"),
+          .least_cpus_per_node = positive_option(component, "mincpus"),
+          .overcommit = component.find("overcommit") != nullptr,
+          .mem_per_node = parsed_option(component, "mem", parse_memory),
+          .mem_per_cpu = parsed_option(component, "mem-per-cpu", parse_memory),
+          .mem_per_gpu = parsed_option(component, "mem-per-gpu", parse_memory),
+          .gpus = demands(component, "gpu")};
+}
+
+}  // namespace spolicy

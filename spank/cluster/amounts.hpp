@@ -1,0 +1,54 @@
+// The numbers in a component's options, before anything is derived from them.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "parser/model/submission.hpp"
+#include "parser/values/numbers.hpp"
+#include "spank/cluster/gres_request.hpp"
+
+namespace spolicy {
+
+// Sockets per node, cores per socket and threads per core.
+using Topology = std::array<std::optional<Count>, 3>;
+
+// A count is there only if it is above 0.
+struct Amounts {
+  std::optional<Minutes> time;
+
+  std::optional<NodeRange> nodes;
+  std::optional<Count> listed_hosts;
+  Topology topology;
+  bool extra_node_info = false;  // The topology was given with -B.
+  bool whole_nodes = false;
+
+  std::optional<Count> tasks;
+  std::optional<Count> tasks_per_node;
+  std::optional<Count> tasks_per_gpu;
+
+  std::optional<Count> cpus_per_task;
+  std::optional<Count> cpus_in_tres_per_task;
+  std::optional<Count> cpus_per_gpu;
+  std::optional<Count> least_cpus_per_node;
+  bool overcommit = false;
+
+  std::optional<Mebibytes> mem_per_node;
+  std::optional<Mebibytes> mem_per_cpu;
+  std::optional<Mebibytes> mem_per_gpu;
+
+  std::vector<GresRequest> gpus;
+
+  // Slurm takes --tres-per-task=cpu=N for --cpus-per-task=N.
+  [[nodiscard]] std::optional<Count> task_size() const {
+    return cpus_per_task ? cpus_per_task : cpus_in_tres_per_task;
+  }
+};
+
+Amounts amounts_of(const Component& component);
+// By the value of --nodelist.
+std::optional<Count> hosts_listed(std::string_view list);
+
+}  // namespace spolicy

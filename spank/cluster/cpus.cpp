@@ -1,0 +1,62 @@
+// The CPUs that a request takes.
+#include <algorithm>
+
+#include "parser/values/arithmetic.hpp"
+#include "spank/cluster/request.hpp"
+
+namespace spolicy {
+namespace {
+
+struct CpuCounts {
+  Count in_job;
+  Count per_node;
+};
+
+Count cpus_for_each_gpu(const Request& request) {
+  const Amounts& asked = request.asked;
+  if (asked.gpus.empty()) return 0;
+  if (asked.cpus_per_gpu) return *asked.cpus_per_gpu;
+  if (asked.task_size()) return 0;
+  return ask_partition<Count>(request, Question::def_cpus_per_gpu).value_or(0);
+}
+
+// From 25.05, a job with GPUs and a size for its tasks gets their CPUs all the same.
+bool overcommits(const Request& request) {
+  if (!request.asked.overcommit) return false;
+  return request.release < v25_05 || lay_out(request).gpus.empty() || !request.asked.task_size();
+}
+
+CpuCounts count_cpus(const Request& request) {
+  const Amounts& asked = request.asked;
+  const TaskLayout& layout = lay_out(request);
+  const Count per_task = asked.task_size().value_or(1);
+  const bool overcommit = overcommits(request);
+  const bool typed_per_gpu = request.release >= v24_05 && asked.cpus_per_gpu;
+  const Count per_gpu = overcommit && !typed_per_gpu ? 0 : cpus_for_each_gpu(request);
+
+  Count node_floor = asked.least_cpus_per_node.value_or(1);
+  if (asked.whole_nodes) {
+    node_floor =
+        std::max(node_floor, ask_partition<Count>(request, Question::cpus_per_node).value_or(1));
+  }
+  return {
+      .in_job = std::max({saturating_product(overcommit ? layout.nodes : layout.tasks, per_task),
+                          saturating_product(gpus(request), per_gpu),
+                          saturating_product(layout.nodes, node_floor)}),
+      .per_node =
+          std::max({saturating_product(overcommit ? 1 : layout.tasks_per_node, per_task),
+                    saturating_product(on_each_node(layout.gpus, layout), per_gpu), node_floor})};
+}
+
+}  // namespace
+
+Count cpus(const Request& request) { return count_cpus(request).in_job; }
+Count cpus_per_node(const Request& request) { return count_cpus(request).per_node; }
+
+std::optional<Count> cpus_per_gpu(const Request& request) {
+  const Count gpu_count = gpus(request);
+  if (gpu_count == 0) return std::nullopt;
+  return largest_share(cpus(request), gpu_count);
+}
+
+}  // namespace spolicy

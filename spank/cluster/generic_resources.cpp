@@ -1,0 +1,52 @@
+// GPUs, other generic resources, and licenses.
+#include "parser/values/arithmetic.hpp"
+#include "parser/values/resources.hpp"
+#include "spank/cluster/request.hpp"
+
+namespace spolicy {
+namespace {
+
+Count count_named(const std::vector<Resource>& resources, std::string_view name) {
+  Count sum = 0;
+  for (const auto& resource : resources) {
+    if (resource.name == name) sum = saturating_sum(sum, resource.count);
+  }
+  return sum;
+}
+
+}  // namespace
+
+Count gpus_per_node(const Request& request) {
+  const TaskLayout& layout = lay_out(request);
+  return on_each_node(layout.gpus, layout);
+}
+
+Count untyped_gpus(const Request& request) {
+  const TaskLayout& layout = lay_out(request);
+  for (const auto& demand : layout.gpus) {
+    if (!demand.type) return in_job(demand, layout);
+  }
+  return 0;
+}
+
+List gpu_types(const Request& request) {
+  List types;
+  for (const auto& demand : request.asked.gpus) {
+    if (demand.type) types.push_back(*demand.type);
+  }
+  return types;
+}
+
+Count gres_count(const Request& request, const Component& component, std::string_view name) {
+  if (name == "gpu") return gpus_per_node(request);
+  return on_each_node(demands(component, name), lay_out(request));
+}
+
+Count license_count(const Request& request, const Component& component, std::string_view name) {
+  const auto per_job = parse_licenses(component.text("licenses").value_or(""));
+  const auto per_task = parse_tres(component.text("tres-per-task").value_or(""), "license");
+  return saturating_sum(count_named(per_job, name),
+                        saturating_product(count_named(per_task, name), ntasks(request)));
+}
+
+}  // namespace spolicy

@@ -1,0 +1,29 @@
+// What a component's options ask of a generic resource.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parser/model/submission.hpp"
+#include "parser/model/units.hpp"
+
+namespace spolicy {
+
+// What is asked of one type of one generic resource, in each of Slurm's four ways.
+struct GresRequest {
+  std::optional<std::string> type;
+  Count per_job = 0;
+  Count per_node = 0;
+  Count per_socket = 0;
+  Count per_task = 0;
+};
+
+// In the order written. A count of 0 asks for nothing.
+std::vector<GresRequest> demands(const Component& component, std::string_view resource);
+
+// The option's value, if it is a number above 0.
+std::optional<Count> positive_option(const Component& component, std::string_view option);
+
+}  // namespace spolicy

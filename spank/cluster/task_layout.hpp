@@ -1,0 +1,26 @@
+// How a request's tasks lie on its nodes, as Slurm derives it from the options alone.
+#pragma once
+
+#include <vector>
+
+#include "spank/cluster/gres_request.hpp"
+
+namespace spolicy {
+
+struct Request;
+
+struct TaskLayout {
+  Count nodes = 1;  // The fewest, or the end of a typed range.
+  // The most nodes that the scheduler may spread the job over, which gives the least on each.
+  Count spread = 1;
+  Count tasks = 1;
+  Count tasks_per_node = 1;
+  Count sockets_per_node = 1;
+  std::vector<GresRequest> gpus;  // With those that --ntasks-per-gpu implies.
+};
+
+const TaskLayout& lay_out(const Request& request);
+Count in_job(const GresRequest& demand, const TaskLayout& layout);
+Count on_each_node(const std::vector<GresRequest>& demands, const TaskLayout& layout);
+
+}  // namespace spolicy

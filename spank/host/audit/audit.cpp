@@ -1,0 +1,162 @@
+#include "spank/host/audit/audit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <ctime>
+#include <set>
+#include <utility>
+
+#include "spank/host/audit/record.hpp"
+#include "spank/host/audit/secrets.hpp"
+#include "spank/host/audit/syslog.hpp"
+#include "spank/policy/model/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t longest_recorded_name = 128;
+constexpr std::size_t most_logged_faults = 20;
+
+// The longest value and the longest message that a line keeps, tried in turn until it fits.
+struct Room {
+  std::size_t value;
+  std::size_t message;
+};
+constexpr std::array<Room, 3> rooms{{{4096, 1024}, {512, 160}, {64, 0}}};
+
+std::string utc_now() {
+  const std::time_t now = std::time(nullptr);
+  std::tm parts{};
+  gmtime_r(&now, &parts);
+  std::array<char, sizeof "2030-01-31T23:59:59Z"> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%dT%H:%M:%SZ", &parts)};
+}
+
+std::optional<std::string> listed_fact(const Decision& decision, std::string_view name) {
+  if (decision.facts.empty()) return std::nullopt;
+  const auto found = decision.facts.front().find(name);
+  if (found == decision.facts.front().end()) return std::nullopt;
+  return to_text(found->second);
+}
+
+std::string stamp_text(Site& site, Question question) {
+  const Answer answer = site.ask(question, {});
+  const auto* value = std::get_if<Value>(&answer);
+  return value == nullptr ? "" : shortened(to_text(*value), longest_recorded_name);
+}
+
+Stamp make_stamp(const Decision& decision, const Submission& submission, Site& site) {
+  Stamp stamp{.time = utc_now(),
+              .user = stamp_text(site, Question::user),
+              .host = stamp_text(site, Question::host),
+              .command = std::string(to_text(submission.command)),
+              .gate = submission.argv.empty() ? "controller" : "plugin",
+              .release = submission.release,
+              .faults = decision.faults.size()};
+  if (stamp.user.empty()) stamp.user = stamp_text(site, Question::uid);
+  stamp.command = listed_fact(decision, "command").value_or(stamp.command);
+  return stamp;
+}
+
+// Such as the defaults that the job's partition does not set.
+List absent_facts(const RecordedComponent& component, Site& site) {
+  const auto partition = component.facts.find("partition");
+  List names;
+  for (const FactRow& row : all_facts()) {
+    const auto question = row.question();
+    if (!question || row.name.ends_with('.') || component.facts.contains(row.name)) continue;
+    const bool of_partition = is_of_partition(*question);
+    if (of_partition && partition == component.facts.end()) continue;
+    const std::string key = of_partition ? to_text(partition->second) : "";
+    if (key.find(',') == std::string::npos && site.is_cached(*question, key) &&
+        std::holds_alternative<Absent>(site.ask(*question, key))) {
+      names.emplace_back(row.name);
+    }
+  }
+  return names;
+}
+
+// A value is whole or withheld, never cut, so that a replay cannot misread it.
+void fit_into(Record& record, Room room) {
+  const auto withhold_long = [room](std::optional<std::string>& text, bool& withheld) {
+    if (!text || text->size() <= room.value) return;
+    text.reset();
+    withheld = true;
+  };
+  for (auto& component : record.components) {
+    for (auto& option : component.given) withhold_long(option.text, option.withheld);
+    std::erase_if(component.facts,
+                  [room](const auto& fact) { return to_text(fact.second).size() > room.value; });
+  }
+  for (auto& [rewrite, withheld] : record.rewrites) withhold_long(rewrite.value, withheld);
+  for (auto& finding : record.findings) {
+    for (std::string* text : {&finding.message, &finding.hint}) {
+      *text = room.message == 0 ? "" : shortened(*text, room.message);
+    }
+  }
+}
+
+// What is left still tells a report which rules fired.
+std::string truncated_line(Record record) {
+  record.stamp->truncated = true;
+  record.components.clear();
+  std::set<std::string> seen;
+  const auto repeats = [&seen](const std::string& rule) { return !seen.insert(rule).second; };
+  std::erase_if(record.findings, [&](const Finding& finding) { return repeats(finding.rule); });
+  seen.clear();
+  std::erase_if(record.rewrites, [&](const auto& each) { return repeats(each.rewrite.rule); });
+  std::string line = to_json(record);
+  while (line.size() > longest_audit_line) {
+    record.findings.resize(record.findings.size() * 3 / 4);
+    record.rewrites.resize(record.rewrites.size() / 2);
+    line = to_json(record);
+  }
+  return line;
+}
+
+bool asks_for_line(const Decision& decision, const Policy& policy) {
+  if (policy.settings.mode == Mode::off) return false;
+  return policy.settings.audit ||
+         std::ranges::any_of(decision.findings,
+                             [](const Finding& each) { return each.level == Level::audit; }) ||
+         !std::ranges::all_of(decision.rewrites, &Rewrite::applied);
+}
+
+}  // namespace
+
+bool may_audit(const Policy& policy) {
+  if (policy.settings.mode == Mode::off) return false;
+  return policy.settings.audit || policy.settings.mode == Mode::audit ||
+         std::ranges::any_of(policy.rules,
+                             [](const Rule& rule) { return rule.level == Level::audit; });
+}
+
+std::string audit_line(const Decision& decision, const Submission& submission, const Policy& policy,
+                       Site& site, OnError on_error) {
+  Record record = make_record(decision, submission, on_error);
+  record.stamp = make_stamp(decision, submission, site);
+  Secrets(policy, decision).remove_from(record);
+  for (auto& component : record.components) component.absent = absent_facts(component, site);
+  for (const Room room : rooms) {
+    fit_into(record, room);
+    std::string line = to_json(record);
+    if (line.size() <= longest_audit_line) return line;
+  }
+  return truncated_line(std::move(record));
+}
+
+void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
+                     Site& site, OnError on_error) {
+  if (asks_for_line(decision, policy)) {
+    send_to_syslog(Severity::info, audit_line(decision, submission, policy, site, on_error));
+  }
+  if (decision.faults.empty()) return;
+  const Secrets secrets(policy, decision);
+  for (std::size_t i = 0; i < std::min(decision.faults.size(), most_logged_faults); ++i) {
+    const std::string text = printable(to_text(secrets.without_secrets(decision.faults[i])));
+    send_to_syslog(Severity::error,
+                   std::string(fault_marker) + shortened(text, longest_audit_line));
+  }
+}
+
+}  // namespace spolicy

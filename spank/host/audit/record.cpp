@@ -1,0 +1,118 @@
+#include "spank/host/audit/record.hpp"
+
+#include <array>
+#include <nlohmann/json.hpp>
+#include <type_traits>
+
+namespace spolicy {
+namespace {
+
+using OrderedJson = nlohmann::ordered_json;
+
+OrderedJson value_json(const Value& value) {
+  return std::visit(
+      [&value]<class Held>(const Held& held) -> OrderedJson {
+        if constexpr (std::is_same_v<Held, Minutes> || std::is_same_v<Held, Mebibytes>) {
+          return held.unlimited ? OrderedJson("unlimited") : OrderedJson(held.count);
+        } else if constexpr (std::is_same_v<Held, Date>) {
+          return to_text(value);
+        } else {
+          return held;
+        }
+      },
+      value);
+}
+
+OrderedJson component_json(const RecordedComponent& component) {
+  auto given = OrderedJson::object();
+  for (const auto& option : component.given) {
+    auto& entry = given["--" + option.name];
+    if (option.text) entry["text"] = *option.text;
+    if (option.withheld) entry["withheld"] = true;
+    entry["from"] = option.from;
+  }
+  auto facts = OrderedJson::object();
+  for (const auto& [name, value] : component.facts) facts[name] = value_json(value);
+  OrderedJson json;
+  json["given"] = std::move(given);
+  json["facts"] = std::move(facts);
+  if (!component.absent.empty()) json["absent"] = component.absent;
+  return json;
+}
+
+OrderedJson finding_json(const Finding& finding) {
+  OrderedJson json;
+  json["rule"] = finding.rule;
+  json["level"] = to_text(finding.level);
+  json["component"] = finding.component;
+  json["message"] = finding.message;
+  json["hint"] = finding.hint;
+  return json;
+}
+
+OrderedJson rewrite_json(const RecordedRewrite& recorded) {
+  const Rewrite& rewrite = recorded.rewrite;
+  OrderedJson json;
+  json["rule"] = rewrite.rule;
+  json["component"] = rewrite.component;
+  json["option"] = "--" + rewrite.option;
+  if (rewrite.change == Change::unset) json["value"] = nullptr;
+  if (rewrite.value) json["value"] = *rewrite.value;
+  if (recorded.withheld) json["withheld"] = true;
+  if (!rewrite.applied) json["applied"] = false;
+  return json;
+}
+
+OrderedJson stamp_json(const Stamp& stamp) {
+  OrderedJson json;
+  json["format"] = audit_format;
+  json["time"] = stamp.time;
+  json["user"] = stamp.user;
+  json["host"] = stamp.host;
+  json["command"] = stamp.command;
+  json["gate"] = stamp.gate;
+  json["slurm"] = to_text(stamp.release);
+  if (stamp.faults > 0) json["faults"] = stamp.faults;
+  if (stamp.truncated) json["truncated"] = true;
+  return json;
+}
+
+template <class Item>
+OrderedJson array_json(const std::vector<Item>& items, OrderedJson (*convert)(const Item&)) {
+  auto array = OrderedJson::array();
+  for (const auto& item : items) array.push_back(convert(item));
+  return array;
+}
+
+}  // namespace
+
+std::string_view to_text(Verdict verdict) {
+  constexpr std::array<std::string_view, 3> names{"accept", "reject", "invalid"};
+  return names.at(static_cast<std::size_t>(verdict));
+}
+
+Record make_record(const Decision& decision, const Submission& submission, OnError on_error) {
+  Record record{.verdict = refuses(decision, on_error) ? Verdict::reject : Verdict::accept,
+                .findings = decision.findings};
+  for (const auto& component : submission.components) {
+    const std::size_t index = record.components.size();
+    auto& recorded = record.components.emplace_back();
+    for (const auto& given : component.options) {
+      recorded.given.push_back({given.name, given.text, to_text(given.origin, submission)});
+    }
+    if (index < decision.facts.size()) recorded.facts = decision.facts[index];
+  }
+  for (const auto& rewrite : decision.rewrites) record.rewrites.push_back({rewrite});
+  return record;
+}
+
+std::string to_json(const Record& record) {
+  auto json = record.stamp ? stamp_json(*record.stamp) : OrderedJson::object();
+  json["verdict"] = to_text(record.verdict);
+  json["components"] = array_json(record.components, component_json);
+  json["findings"] = array_json(record.findings, finding_json);
+  json["rewrites"] = array_json(record.rewrites, rewrite_json);
+  return json.dump(-1, ' ', true, OrderedJson::error_handler_t::replace);
+}
+
+}  // namespace spolicy

@@ -1,0 +1,144 @@
+#include "spank/host/audit/secrets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <exception>
+
+#include "parser/values/text.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::array<std::string_view, 2> secret_options{"wrap", "export"};
+constexpr std::array<std::string_view, 4> secret_rows{"argv", "script", "script_args", "env."};
+
+template <class Names>
+bool is_among(std::string_view name, const Names& names) {
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+// Lua can compute a fact's name, so any mention counts.
+bool lua_mentions(std::string_view source, std::string name) {
+  if (name.ends_with('.')) name.pop_back();
+  if (source.find(name) != std::string_view::npos) return true;
+  std::replace(name.begin(), name.end(), '-', '_');
+  return source.find(name) != std::string_view::npos;
+}
+
+std::string_view site_lua_text(const Policy& policy) {
+  try {
+    return policy.settings.lua ? policy.settings.lua->text() : std::string_view();
+  } catch (const std::exception&) {
+    return {};  // None of it ran.
+  }
+}
+
+}  // namespace
+
+bool is_never_recorded(const Fact& fact) {
+  return fact.kind == Fact::Kind::row && is_among(fact.row->name, secret_rows);
+}
+
+bool rests_on(const Fact& fact, const OptionNames& options) {
+  if (options.empty()) return false;
+  if (fact.kind != Fact::Kind::row) return options.contains(fact.key);
+  return std::ranges::any_of(split(fact.row->options, ' '),
+                             [&options](std::string_view name) { return options.contains(name); });
+}
+
+Secrets::Secrets(const Policy& policy, const Decision& decision)
+    : policy_(policy), options_(secret_options.begin(), secret_options.end()) {
+  for (std::size_t i = 0; i < decision.outcomes.size(); ++i) {
+    if (decision.outcomes[i] < Outcome::passed) continue;
+    for (const auto& edit : policy.rules.at(i).edits) {
+      if (writes_secret(edit)) options_.insert(edit.option);
+    }
+  }
+}
+
+const Rule* Secrets::rule_named(std::string_view name) const {
+  const auto found = std::ranges::find(policy_.rules, name, &Rule::name);
+  return found == policy_.rules.end() ? nullptr : &*found;
+}
+
+bool Secrets::is_secret(const Fact& fact) const {
+  if (fact.kind == Fact::Kind::given) return is_among(fact.key, secret_options);
+  return is_never_recorded(fact) || rests_on(fact, options_);
+}
+
+bool Secrets::fills_secret(const Template& text) const {
+  return std::ranges::any_of(text.pieces, [this](const auto& piece) {
+    const auto* fact = std::get_if<Fact>(&piece);
+    return fact != nullptr && is_secret(*fact);
+  });
+}
+
+bool Secrets::reads_secret(const LuaExpression& lua) const {
+  const auto mentioned = [&](std::string_view name) {
+    return lua_mentions(lua.source, std::string(name)) ||
+           lua_mentions(site_lua_text(policy_), std::string(name));
+  };
+  return std::ranges::any_of(options_, mentioned) ||
+         std::ranges::any_of(all_facts(), [&](const FactRow& row) {
+           return is_secret({.row = &row}) && mentioned(row.name);
+         });
+}
+
+bool Secrets::writes_secret(const Edit& edit) const {
+  if (const auto* text = std::get_if<Template>(&edit.value)) return fills_secret(*text);
+  const auto* lua = std::get_if<LuaExpression>(&edit.value);
+  return lua != nullptr && reads_secret(*lua);
+}
+
+bool Secrets::may_quote_secret(const Rule& rule) const {
+  const auto edit_quotes = [this](const Edit& edit) {
+    return writes_secret(edit) || options_.contains(edit.option);
+  };
+  // A lint quotes the script's lines and arguments.
+  return !rule.lints.empty() || (rule.message && fills_secret(*rule.message)) ||
+         (rule.hint && fills_secret(*rule.hint)) || std::ranges::any_of(rule.edits, edit_quotes) ||
+         std::ranges::any_of(facts_read(policy_, rule),
+                             [this](const Fact& fact) { return is_secret(fact); });
+}
+
+void Secrets::remove_from(Record& record) const {
+  for (auto& component : record.components) {
+    for (auto& option : component.given) {
+      if (!is_among(option.name, secret_options)) continue;
+      option.withheld = option.text.has_value();
+      option.text.reset();
+    }
+    std::erase_if(component.facts, [this](const auto& entry) {
+      const auto fact = find_fact(policy_, entry.first);
+      return !fact || is_secret(*fact);
+    });
+  }
+  for (auto& [rewrite, withheld] : record.rewrites) {
+    if (!options_.contains(rewrite.option)) continue;
+    withheld = rewrite.value.has_value();
+    rewrite.value.reset();
+  }
+  for (auto& finding : record.findings) {
+    const Rule* rule = rule_named(finding.rule);
+    if (rule != nullptr && !may_quote_secret(*rule)) continue;
+    const SiteOption* option = rule == nullptr ? find_site_option(policy_, finding.rule) : nullptr;
+    if (option != nullptr && option->match && option->match->facts.empty()) continue;
+    finding.message.clear();
+    finding.hint.clear();
+  }
+}
+
+Diagnostic Secrets::without_secrets(Diagnostic fault) const {
+  const Rule* rule = rule_named(fault.rule);
+  if (rule == nullptr || rule->broken) return fault;
+  const auto lua_reads_secret = [this](const Clause* clause) {
+    return clause->lua && reads_secret(*clause->lua);
+  };
+  if (may_quote_secret(*rule) || std::ranges::any_of(clauses_of(*rule), lua_reads_secret)) {
+    fault.message = "the rule failed; the cause is withheld, as it may quote the user's secrets";
+    fault.hint.clear();
+  }
+  return fault;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,200 @@
+#include "spank/host/slurm/cluster_answers.hpp"
+
+#include <algorithm>
+#include <cstdint>
+#include <nlohmann/json.hpp>
+
+#include "parser/values/text.hpp"
+#include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/system/machine.hpp"
+
+namespace spolicy {
+namespace {
+
+const slurm_conf_t& configuration(ControllerRecords& records) {
+  return slurm_symbol<slurm_conf_t>(records.libslurm(), "slurm_conf");
+}
+
+Answer text_answer(const char* text) {
+  if (text == nullptr || *text == '\0') return Absent{};
+  return Value{std::string(text)};
+}
+
+Answer list_answer(const char* text) {
+  if (text == nullptr || *text == '\0') return Absent{};
+  const auto names = split(text, ',');
+  return Value{spolicy::List(names.begin(), names.end())};
+}
+
+Answer allowed_answer(const char* text) {
+  return text != nullptr && equal_ignoring_case(text, "all") ? Absent{} : list_answer(text);
+}
+
+Answer time_answer(std::uint32_t minutes) {
+  if (minutes == NO_VAL) return Absent{};
+  return Value{minutes == INFINITE ? Minutes::everything() : Minutes::of(minutes)};
+}
+
+// One field holds DefMemPerCPU or DefMemPerNode, and a partition's hides the cluster's.
+Answer default_memory(ControllerRecords& records, const partition_info_t& partition, bool per_cpu) {
+  const std::uint64_t field = partition.def_mem_per_cpu != 0
+                                  ? partition.def_mem_per_cpu
+                                  : configuration(records).def_mem_per_cpu;
+  const std::uint64_t size = field & ~MEM_PER_CPU;
+  if (size == 0 || ((field & MEM_PER_CPU) != 0) != per_cpu) return Absent{};
+  return Value{Mebibytes::of(static_cast<Count>(size))};
+}
+
+std::optional<Count> gpu_default(ControllerRecords& records, const partition_info_t& partition,
+                                 std::uint16_t type) {
+  void* libslurm = records.libslurm();
+  for (auto* list : {partition.job_defaults_list, configuration(records).job_defaults_list}) {
+    if (list == nullptr) continue;
+    std::optional<Count> found;
+    auto* iterator = SLURM_API(libslurm, slurm_list_iterator_create)(list);
+    while (const void* item = SLURM_API(libslurm, slurm_list_next)(iterator)) {
+      const auto* entry = static_cast<const job_defaults_t*>(item);
+      if (entry->type == type) found = static_cast<Count>(entry->value);
+    }
+    SLURM_API(libslurm, slurm_list_iterator_destroy)(iterator);
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+Count usable_cpus(const node_info_t& node) { return node.cpus_efctv; }
+
+Count usable_memory(const node_info_t& node) {
+  return static_cast<Count>(node.real_memory - node.mem_spec_limit);
+}
+
+std::optional<Count> smallest_node(ControllerRecords& records, const partition_info_t& partition,
+                                   Count (*size)(const node_info_t&)) {
+  if (partition.node_inx == nullptr) return std::nullopt;
+  const auto nodes = records.nodes();
+  std::optional<Count> least;
+  // Pairs of first and last index, ended by -1.
+  for (const std::int32_t* range = partition.node_inx; range[0] >= 0; range += 2) {
+    const std::size_t end = std::min(static_cast<std::size_t>(range[1]) + 1, nodes.size());
+    for (auto index = static_cast<std::size_t>(range[0]); index < end; ++index) {
+      if (nodes[index].name == nullptr) continue;
+      if (!least || size(nodes[index]) < *least) least = size(nodes[index]);
+    }
+  }
+  return least;
+}
+
+Answer count_answer(std::optional<Count> count) {
+  if (!count) return Absent{};
+  return Value{*count};
+}
+
+Answer size_answer(std::optional<Count> size) {
+  if (!size) return Absent{};
+  return Value{Mebibytes::of(*size)};
+}
+
+template <class Record>
+const Record* record_named(std::span<const Record> all, std::string_view name) {
+  const auto found = std::find_if(all.begin(), all.end(), [name](const Record& record) {
+    return record.name != nullptr && record.name == name;
+  });
+  return found == all.end() ? nullptr : &*found;
+}
+
+Answer ask_partition(ControllerRecords& records, Question question, std::string_view name) {
+  const partition_info_t* found = record_named(records.partitions(), name);
+  if (found == nullptr) return Absent{};
+  const partition_info_t& partition = *found;
+  switch (question) {
+    case Question::max_time:
+      return time_answer(partition.max_time);
+    case Question::default_time:
+      return time_answer(partition.default_time);
+    case Question::max_nodes:
+      return partition.max_nodes == INFINITE ? Absent{} : count_answer(partition.max_nodes);
+    case Question::def_mem_per_cpu:
+    case Question::def_mem_per_node:
+      return default_memory(records, partition, question == Question::def_mem_per_cpu);
+    case Question::def_mem_per_gpu:
+      return size_answer(gpu_default(records, partition, JOB_DEF_MEM_PER_GPU));
+    case Question::def_cpus_per_gpu:
+      return count_answer(gpu_default(records, partition, JOB_DEF_CPU_PER_GPU));
+    case Question::cpus_per_node:
+      return count_answer(smallest_node(records, partition, usable_cpus));
+    case Question::mem_per_node:
+      return size_answer(smallest_node(records, partition, usable_memory));
+    case Question::allow_qos:
+      return allowed_answer(partition.allow_qos);
+    case Question::allow_accounts:
+      return allowed_answer(partition.allow_accounts);
+    default:
+      return Absent{};
+  }
+}
+
+Answer default_partition_name(ControllerRecords& records) {
+  for (const partition_info_t& partition : records.partitions()) {
+    if ((partition.flags & PART_FLAG_DEFAULT) != 0) return text_answer(partition.name);
+  }
+  return Absent{};
+}
+
+// A job may list several reservations; the first one gives it its partition.
+Answer partition_of_reservation(ControllerRecords& records, std::string_view names) {
+  const auto* found = record_named(records.reservations(), names.substr(0, names.find(',')));
+  return found == nullptr ? Absent{} : text_answer(found->partition);
+}
+
+Answer member_of_json(const char* text, std::string_view key) {
+  if (text == nullptr) return Absent{};
+  const auto json = nlohmann::json::parse(text, nullptr, /*allow_exceptions=*/false);
+  const auto member = json.find(std::string(key));
+  if (member == json.end() || member->is_null()) return Absent{};
+  return Value{member->is_string() ? member->get<std::string>() : member->dump()};
+}
+
+Answer ask_submit_node(ControllerRecords& records, Question question, std::string_view key) {
+  Answer host = short_host_name();
+  if (!std::holds_alternative<Value>(host)) return host;
+  const node_info_t* node = records.node_of_host(to_text(std::get<Value>(host)));
+  if (node == nullptr) return Absent{};
+  if (question == Question::node_features) return list_answer(node->features);
+  return question == Question::node_extra ? text_answer(node->extra)
+                                          : member_of_json(node->extra, key);
+}
+
+}  // namespace
+
+Answer ask_cluster(ControllerRecords& records, Question question, std::string_view key) try {
+  if (question == Question::cluster) return text_answer(configuration(records).cluster_name);
+  if (question == Question::default_partition) return default_partition_name(records);
+  if (question == Question::reservation_partition) return partition_of_reservation(records, key);
+  if (is_of_partition(question)) {
+    return ask_partition(records, question, key);
+  }
+  if (question >= Question::node_extra && question <= Question::node_features) {
+    return ask_submit_node(records, question, key);
+  }
+  return Absent{};
+} catch (const std::runtime_error& error) {
+  return Failure{error.what()};
+}
+
+bool needs_no_request(const ControllerRecords& records, Question question) {
+  switch (question) {
+    case Question::cluster:
+    case Question::default_account:
+    case Question::default_qos:
+      return true;
+    case Question::reservation_partition:
+    case Question::cpus_per_node:
+    case Question::mem_per_node:
+      return false;
+    default:
+      return question >= Question::default_partition && question <= Question::allow_accounts &&
+             records.has_partitions();
+  }
+}
+
+}  // namespace spolicy

@@ -1,0 +1,116 @@
+#include "spank/host/system/policy_files.hpp"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <memory>
+#include <utility>
+
+#include "spank/host/system/built_for.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+constexpr std::size_t largest_policy = 4 * mebibyte;
+constexpr std::size_t largest_referenced_file = 64 * mebibyte;
+
+FileText read_open_file(int descriptor, std::size_t limit) {
+  struct stat status {};
+  if (fstat(descriptor, &status) != 0) return Failure{std::strerror(errno)};
+  if (!S_ISREG(status.st_mode)) return Failure{"it is not a regular file"};
+  const auto size = static_cast<std::size_t>(status.st_size);
+  if (size > limit)
+    return Failure{fmt::format("it is above the limit of {} MiB", limit / mebibyte)};
+  std::string text(size, '\0');
+  std::size_t filled = 0;
+  while (filled < size) {
+    const ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, &text[filled], size - filled));
+    if (got < 0) return Failure{std::strerror(errno)};
+    if (got == 0) break;
+    filled += static_cast<std::size_t>(got);
+  }
+  text.resize(filled);
+  return text;
+}
+
+FileText read_up_to(const std::string& path, std::size_t limit) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0) return Failure{std::strerror(errno)};
+  FileText text = read_open_file(descriptor, limit);
+  close(descriptor);
+  return text;
+}
+
+Diagnostic unreadable_policy(const std::string& path, const Failure& failure) {
+  return {.where = {std::make_shared<PolicyFile>(PolicyFile{path, {}})},
+          .message = "cannot read the policy: " + failure.reason};
+}
+
+}  // namespace
+
+std::string policy_folder(std::string_view slurm_conf) {
+  // In configless mode slurm.conf is a memory file or slurmd's cache, and no policy lies beside it.
+  if (slurm_conf.empty() || slurm_conf.starts_with("/proc/") ||
+      slurm_conf.starts_with("/run/slurm/conf/")) {
+    return "/etc/slurm/";
+  }
+  return std::string(slurm_conf.substr(0, slurm_conf.rfind('/') + 1));
+}
+
+FileText read_regular_file(const std::string& path) {
+  return read_up_to(path, largest_referenced_file);
+}
+
+std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& path) {
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
+  if (!folder) return std::vector{path};
+  std::vector<std::string> paths;
+  while (const dirent* entry = readdir(folder.get())) {
+    const std::string_view name = &entry->d_name[0];
+    // Hidden names are editors' locks and files still being written.
+    if (name.ends_with(".toml") && !name.starts_with('.')) {
+      paths.push_back(fmt::format("{}{}{}", path, path.ends_with('/') ? "" : "/", name));
+    }
+  }
+  if (paths.empty()) return Failure{"the folder holds no *.toml file"};
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+Policy load_policy(const std::string& path, WithTests with_tests) {
+  std::vector<PolicyFile> files;
+  std::vector<Diagnostic> unread;
+  const auto paths = policy_paths(path);
+  if (const auto* failure = std::get_if<Failure>(&paths)) {
+    unread.push_back(unreadable_policy(path, *failure));
+  } else {
+    std::size_t total = 0;
+    for (const auto& each : std::get<std::vector<std::string>>(paths)) {
+      FileText text = read_up_to(each, largest_policy);
+      if (const auto* cause = std::get_if<Failure>(&text)) {
+        unread.push_back(unreadable_policy(each, *cause));
+        continue;
+      }
+      total += std::get<std::string>(text).size();
+      if (total > largest_policy) {
+        unread.push_back(unreadable_policy(path, {"its files are above the limit of 4 MiB"}));
+        files.clear();
+        break;
+      }
+      files.push_back({each, std::get<std::string>(std::move(text))});
+    }
+  }
+  Policy policy = parse_policy(std::move(files), built_for, read_regular_file, with_tests);
+  policy.complete = policy.complete && unread.empty();
+  policy.errors.insert(policy.errors.begin(), unread.begin(), unread.end());
+  return policy;
+}
+
+}  // namespace spolicy

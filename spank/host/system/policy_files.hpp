@@ -1,0 +1,25 @@
+// Reads a policy from disk.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "spank/policy/load/load.hpp"
+
+namespace spolicy {
+
+// Where the policy lies unless it is named: empty, or a path that ends in a slash.
+std::string policy_folder(std::string_view slurm_conf);
+
+// The whole of a regular file, up to the limit on list files. It never waits on a FIFO.
+FileText read_regular_file(const std::string& path);
+
+// `path` itself, or the *.toml files in that folder in name order.
+std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& path);
+
+// Never fails: a file that cannot be read is one of Policy::errors.
+Policy load_policy(const std::string& path, WithTests with_tests = WithTests::no);
+
+}  // namespace spolicy

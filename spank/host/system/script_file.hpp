@@ -1,0 +1,34 @@
+// Finds and reads a batch script as sbatch does.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "parser/model/environment.hpp"
+#include "parser/read.hpp"
+
+namespace spolicy {
+
+struct ScriptFile {
+  std::optional<std::string> path;  // The name that sbatch opens. None: standard input.
+  // Whether sbatch can read the same bytes after us. A pipe or a terminal is used up by reading,
+  // and whoever reads one must hand its bytes back.
+  bool regular = false;
+};
+
+// Looks in the working directory (or --chdir) and then along PATH. It opens nothing.
+ScriptFile find_script(const ScriptRequest& request, const Environment& environment);
+
+struct ScriptBytes {
+  std::string bytes;      // All that was taken from the file, also when there is a problem.
+  bool complete = false;  // The end of the file was reached.
+  std::optional<std::variant<Refusal, TooHard>> problem;
+};
+
+// Standard input that is a regular file keeps its offset. Reading stops past max_script_bytes.
+ScriptBytes read_script_bytes(const ScriptFile& file);
+
+// Both steps, as a ScriptReader wants them, for a caller that need not hand anything back.
+ScriptText read_script_file(const ScriptRequest& request, const Environment& environment);
+
+}  // namespace spolicy

@@ -1,0 +1,182 @@
+// Lays the change that `scontrol update` asks for over the job's record.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/values/arithmetic.hpp"
+#include "parser/values/numbers.hpp"
+#include "spank/cluster/gres_request.hpp"
+#include "spank/job_desc/decode.hpp"
+#include "spank/job_desc/field_values.hpp"
+
+namespace spolicy {
+namespace {
+
+struct FieldChange {
+  std::string_view option;
+  FieldValue value;
+};
+
+struct Update {
+  std::vector<FieldChange> fields;
+  std::optional<Count> cpus;  // NumCPUs, which no option stands for.
+
+  [[nodiscard]] const FieldValue* find(std::string_view option) const {
+    const auto found = std::ranges::find(fields, option, &FieldChange::option);
+    return found == fields.end() ? nullptr : &found->value;
+  }
+};
+
+Update read_update(const LuaTable& job_desc, const ControllerVisibility& visibility,
+                   Release release) {
+  Update update{.cpus = job_count_in(job_desc, "min_cpus")};
+  for (const OptionField* row : visibility.fields()) {
+    // Hold and release always work, and Slurm has set a new throttle before it calls the script.
+    if (row->option == "hold" || row->option == "array") continue;
+    FieldValue value = read_field(job_desc, row->field, row->encoding, release);
+    if (value.state != FieldValue::State::unset) update.fields.push_back({row->option, value});
+  }
+  return update;
+}
+
+void set_count(Component& component, std::string_view option, Count count) {
+  component.set(described_option(option, std::to_string(count)));
+}
+
+// A record holds the partition's default memory as if it were typed, and 0 if there is none.
+bool has_default_memory(const Component& component, Site& site) {
+  const std::string_view partitions = component.text("partition").value_or("");
+  const std::string_view partition = partitions.substr(0, partitions.find(','));
+  bool partition_has_default = false;
+  for (const auto& [option, question] : {std::pair("mem", Question::def_mem_per_node),
+                                         std::pair("mem-per-cpu", Question::def_mem_per_cpu)}) {
+    const Answer answer = site.ask(question, partition);
+    const auto* size = std::get_if<Value>(&answer);
+    if (size == nullptr) continue;
+    partition_has_default = true;
+    if (positive_option(component, option) == std::get<Mebibytes>(*size).count) return true;
+  }
+  return component.text("mem") == "0" && !partition_has_default;
+}
+
+// Takes out what Slurm fills in for every job.
+void drop_record_defaults(const LuaTable& job_rec, Site& site, Component& component,
+                          UncertainFields& doubts) {
+  const auto drop = [&](std::string_view option, bool is_default) {
+    if (!is_default) return;
+    component.erase(option);
+    doubts.options.push_back(option);
+  };
+  const bool default_memory = has_default_memory(component, site);
+  drop("mem", default_memory);
+  drop("mem-per-cpu", default_memory);
+  drop("nodes", component.text("nodes") == "1" && job_count_in(job_rec, "max_nodes") <= 0);
+  drop("nice", component.text("nice") == "0");
+  drop("job-name", may_be_default_name(component.text("job-name").value_or(""),
+                                       LuaTable(job_rec, "argv").text_at(1).value_or("")));
+  if (component.text("time-min") == "0") component.erase("time-min");
+  doubts.options.emplace_back("mincpus");
+}
+
+Component options_recorded(const LuaTable& job_rec, const ControllerVisibility& visibility,
+                           Release release, UncertainFields& doubts) {
+  Component component;
+  for (const OptionField* row : visibility.fields()) {
+    if (row->record_field == nullptr) {
+      doubts.options.push_back(row->option);
+      continue;
+    }
+    FieldValue value = read_field(job_rec, row->record_field, row->encoding, release);
+    if (value.state != FieldValue::State::given) continue;
+    component.options.push_back(described_option(row->option, std::move(value.text)));
+  }
+  add_site_options(job_rec, "SPANK_", visibility, component);
+  doubt_site_defaults(visibility, component, doubts);
+  return component;
+}
+
+// A record shows an array's size and not its throttle.
+void describe_array(const LuaTable& job_rec, Component& component, UncertainFields& doubts) {
+  const Count size = count_in(job_rec, "array_task_cnt").value_or(0);
+  if (size == 0) return;
+  component.set(described_option("array", fmt::format("0-{}", size - 1)));
+  doubts.facts.emplace_back("array_throttle");
+}
+
+Component after_update(Component component, const Update& update) {
+  for (const auto& [option, value] : update.fields) {
+    // The two share one field.
+    if (option == "mem" || option == "mem-per-cpu") {
+      component.erase(option == "mem" ? "mem-per-cpu" : "mem");
+    }
+    if (value.state == FieldValue::State::given) {
+      component.set(described_option(option, value.text));
+    } else {
+      component.erase(option);
+    }
+  }
+  return component;
+}
+
+// Gives the job these CPUs as tasks, unless it has a task on each node anyway.
+void spread_over_tasks(Component& component, Count cpus) {
+  const Count tasks = largest_share(cpus, positive_option(component, "cpus-per-task").value_or(1));
+  const auto nodes = parse_node_range(component.text("nodes").value_or("1"));
+  component.erase("ntasks");
+  if (nodes && tasks > nodes->least) set_count(component, "ntasks", tasks);
+}
+
+// A record shows a job's CPUs and not its tasks. This is the job if each task has `per_task`.
+std::pair<Component, Component> with_task_size(Component before, const Update& update, Count cpus,
+                                               Count per_task) {
+  if (per_task > 1) set_count(before, "cpus-per-task", per_task);
+  spread_over_tasks(before, cpus);
+  Component after = after_update(before, update);
+  const Count tasks = positive_option(after, "ntasks").value_or(1);
+  if (update.find("ntasks-per-node") != nullptr && update.find("ntasks") == nullptr) {
+    after.erase("ntasks");
+  } else {
+    const Count new_per_task = positive_option(after, "cpus-per-task").value_or(1);
+    const Count of_tasks = saturating_product(tasks, new_per_task);
+    const Count at_least = update.find("ntasks") != nullptr ? of_tasks : 0;
+    spread_over_tasks(after, std::max(update.cpus.value_or(of_tasks), at_least));
+  }
+  return {std::move(before), std::move(after)};
+}
+
+}  // namespace
+
+Description describe_update(const LuaTable& job_desc, const LuaTable& job_rec,
+                            const ControllerVisibility& visibility, Release release, Site& site) {
+  Description description;
+  const Update update = read_update(job_desc, visibility, release);
+  if (update.fields.empty() && !update.cpus) return description;
+
+  UncertainFields& doubts = description.doubts;
+  Component recorded = options_recorded(job_rec, visibility, release, doubts);
+  drop_record_defaults(job_rec, site, recorded, doubts);
+  // Without a database, a record forgets the QOS that its job asked for.
+  if (recorded.find("qos") == nullptr && update.find("qos") == nullptr) {
+    doubts.options.emplace_back("qos");
+    doubts.facts.emplace_back("qos");
+  }
+  std::erase_if(doubts.options, [&](auto option) { return update.find(option) != nullptr; });
+  describe_array(job_rec, recorded, doubts);
+  if (count_in(job_rec, "het_job_id") > 0) {
+    doubts.facts.insert(doubts.facts.end(), {"component", "components"});
+  }
+
+  const Command command = is_batch_job(job_rec) ? Command::sbatch : Command::salloc;
+  const Count cpus = std::max<Count>(count_in(job_rec, "min_cpus").value_or(1), 1);
+  const Count largest_task = std::min(positive_option(recorded, "mincpus").value_or(1), cpus);
+  for (Count per_task = largest_task; per_task > 0; --per_task) {
+    if (cpus % per_task != 0) continue;
+    auto [before, after] = with_task_size(recorded, update, cpus, per_task);
+    description.candidates.push_back(
+        {{.command = command, .release = release, .components = {std::move(after)}},
+         Submission{.command = command, .release = release, .components = {std::move(before)}}});
+  }
+  return description;
+}
+
+}  // namespace spolicy

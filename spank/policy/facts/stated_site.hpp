@@ -1,0 +1,30 @@
+// A Site whose answers are written down: by a [[test]], by --fact, or in an audit line.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "spank/policy/model/fact.hpp"
+#include "spank/policy/model/site.hpp"
+
+namespace spolicy {
+
+// Answers from `facts`. There, "partition", "account" and "qos" are the cluster's defaults.
+class StatedSite final : public Site {
+ public:
+  // What is not stated is asked of `rest`, or is absent without one.
+  explicit StatedSite(FactValues facts, Site* rest = nullptr);
+  Answer ask(Question question, std::string_view key) override;
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
+
+ private:
+  FactValues facts_;
+  Site* rest_;
+};
+
+// The name under which an answer is stated; empty if it cannot be.
+std::string fact_that_answers(Question question, std::string_view key);
+// Whether stating this fact has any effect.
+bool can_be_stated(const Fact& fact);
+
+}  // namespace spolicy

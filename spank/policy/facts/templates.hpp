@@ -1,0 +1,18 @@
+// Fills {fact} into a policy's text. What is filled in is never looked at again.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "spank/policy/facts/job.hpp"
+
+namespace spolicy {
+
+// For a rewrite: nothing if a fact is absent.
+Known<std::optional<std::string>> fill_value(Job& job, const Template& text);
+// For a message: a fact that is absent, or cannot be had, shows as "none".
+std::string fill_message(Job& job, const Template& text);
+// With the facts' names left in.
+std::string unfilled(const Template& text);
+
+}  // namespace spolicy

@@ -1,0 +1,87 @@
+// --site-check and `spolicy explain`.
+#include <fmt/core.h>
+
+#include <array>
+
+#include "spank/policy/messages/messages.hpp"
+#include "spank/policy/model/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t longest_explained = 200;
+
+std::string two_columns(std::string_view left, std::string_view right) {
+  return fmt::format("  {:<31} {}\n", printable(shortened(left, longest_explained)),
+                     printable(shortened(right, longest_explained)));
+}
+
+std::string option_as_typed(const std::string& name, const std::optional<std::string>& text) {
+  return text ? fmt::format("--{}={}", name, *text) : "--" + name;
+}
+
+std::string explain_component(const Decision& decision, const Submission& submission,
+                              std::size_t index) {
+  const std::string which =
+      submission.components.size() > 1 ? fmt::format(" of component {}", index) : "";
+  std::string text = fmt::format("Options{}:\n", which);
+  for (const GivenOption& given : submission.components[index].options) {
+    text += two_columns(option_as_typed(given.name, given.text), to_text(given.origin, submission));
+  }
+  if (submission.components[index].options.empty()) text += "  none\n";
+  std::string rewrites;
+  for (const Rewrite& rewrite : decision.rewrites) {
+    if (rewrite.component != index) continue;
+    const std::string_view verb = rewrite.change == Change::unset ? "dropped" : "set";
+    rewrites += two_columns(
+        option_as_typed(rewrite.option, rewrite.value),
+        fmt::format("{}{} by {}", rewrite.applied ? "" : "would be ", verb, rewrite.rule));
+  }
+  if (!rewrites.empty()) text += fmt::format("Rewrites{}:\n{}", which, rewrites);
+  if (index >= decision.facts.size()) return text;
+  text += fmt::format("Facts{}:\n", which);
+  for (const auto& [name, value] : decision.facts[index]) {
+    text +=
+        two_columns(name, value == Value(Mebibytes::everything()) ? "unlimited" : to_text(value));
+  }
+  return text;
+}
+
+std::string_view word_outcome(const Rule& rule, Outcome outcome) {
+  // Rows follow Outcome; columns follow Rule::Kind.
+  constexpr std::array<std::array<std::string_view, 3>, 7> words{{
+      {"not run", "not run", "not needed"},
+      {"does not apply", "does not apply", "does not apply"},
+      {"exempted", "exempted", "exempted"},
+      {"passes", "changes nothing", "passes"},
+      {"cannot be judged", "cannot be judged", "cannot be judged"},
+      {"fails", "changes the job", "exempts the job"},
+      {"has a fault", "has a fault", "has a fault"},
+  }};
+  return words.at(static_cast<std::size_t>(outcome)).at(static_cast<std::size_t>(rule.kind));
+}
+
+}  // namespace
+
+std::string explain_decision(const Decision& decision, const Submission& submission,
+                             const Policy& policy, const Presentation& presentation) {
+  std::string text;
+  for (std::size_t index = 0; index < submission.components.size(); ++index) {
+    text += explain_component(decision, submission, index);
+  }
+  if (!decision.outcomes.empty()) text += "Rules:\n";
+  for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
+    const Rule& rule = policy.rules.at(index);
+    text += two_columns(rule.name, word_outcome(rule, decision.outcomes[index]));
+  }
+  std::string messages = render_decision(decision, submission, policy, presentation);
+  for (const Finding& finding : decision.findings) {
+    if (finding.level != Level::audit) continue;
+    messages += fmt::format("only recorded: {} [{}]\n", printable(finding.message), finding.rule);
+  }
+  if (!messages.empty()) text += "\n" + messages;
+  return text + fmt::format("\nVerdict: {}\n",
+                            refuses(decision, presentation.on_error) ? "reject" : "accept");
+}
+
+}  // namespace spolicy

@@ -1,0 +1,104 @@
+#include "spank/policy/messages/messages.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/values/text.hpp"
+#include "spank/policy/messages/excerpt.hpp"
+#include "spank/policy/model/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+Highlight highlight_of(Level level) {
+  if (level == Level::reject) return Highlight::error;
+  return level == Level::warn ? Highlight::warning : Highlight::note;
+}
+
+std::string labelled(const Presentation& presentation, Highlight highlight, std::string_view text) {
+  const std::string_view label = highlight == Highlight::error     ? "error:"
+                                 : highlight == Highlight::warning ? "warning:"
+                                                                   : "note:";
+  if (!presentation.program.empty()) {
+    return fmt::format("{}: {} {}\n", printable(presentation.program),
+                       highlighted(label, highlight, presentation.colour), text);
+  }
+  return highlight == Highlight::error ? fmt::format("{}\n", text)
+                                       : fmt::format("{} {}\n", label, text);
+}
+
+std::string hint_line(std::string_view hint) {
+  return hint.empty() ? "" : fmt::format("  hint: {}\n", printable(hint));
+}
+
+std::string render_finding(const Finding& finding, const Submission& submission,
+                           const Presentation& presentation) {
+  const Highlight highlight = highlight_of(finding.level);
+  const std::string place =
+      submission.components.size() > 1 ? fmt::format("component {}: ", finding.component) : "";
+  std::string text =
+      labelled(presentation, highlight,
+               printable(fmt::format("{}{} [{}]", place, finding.message, finding.rule)));
+  if (finding.origin) text += excerpt(*finding.origin, submission, highlight, presentation.colour);
+  return text + hint_line(finding.hint);
+}
+
+// One notice however many there are: they are the administrator's to mend, and syslog has them all.
+std::string render_faults(std::span<const Diagnostic> faults, const Presentation& presentation) {
+  if (faults.empty()) return "";
+  std::string cause = printable(to_text(faults.front()));
+  if (faults.size() > 1) cause += fmt::format(" (and {} more)", faults.size() - 1);
+  if (presentation.on_error == OnError::reject) {
+    return labelled(presentation, Highlight::error, "site policy cannot be applied: " + cause) +
+           hint_line("Tell the cluster's administrators.");
+  }
+  return labelled(presentation, Highlight::warning, "site policy is not fully applied: " + cause);
+}
+
+// In Slurm's own words, which tools search for.
+std::string_view failure_phrase(const Submission& submission, const Presentation& presentation) {
+  if (presentation.program.empty()) return "";
+  if (submission.command == Command::sbatch) return "Batch job submission failed: ";
+  return submission.command == Command::salloc ? "Job submit/allocate failed: "
+                                               : "Unable to allocate resources: ";
+}
+
+std::string summary_line(const Decision& decision, const Submission& submission,
+                         const Policy& policy, const Presentation& presentation) {
+  auto problems = std::count_if(decision.findings.begin(), decision.findings.end(),
+                                [](const Finding& each) { return each.level == Level::reject; });
+  if (presentation.on_error == OnError::reject && !decision.faults.empty()) ++problems;
+  std::string text =
+      fmt::format("{}{} problem{} with site policy.", failure_phrase(submission, presentation),
+                  problems, problems == 1 ? "" : "s");
+  if (const auto& url = policy.settings.help_url) text += " See " + printable(*url);
+  return labelled(presentation, Highlight::error, text);
+}
+
+}  // namespace
+
+std::string render_decision(const Decision& decision, const Submission& submission,
+                            const Policy& policy, const Presentation& presentation) {
+  const bool refused = refuses(decision, presentation.on_error);
+  if (!refused && !presentation.notices) return "";
+  std::string text = render_faults(decision.faults, presentation);
+  for (const Finding& finding : decision.findings) {
+    const bool shown =
+        finding.level == Level::reject || (finding.level != Level::audit && presentation.notices);
+    if (shown) text += render_finding(finding, submission, presentation);
+  }
+  return refused ? text + summary_line(decision, submission, policy, presentation) : text;
+}
+
+std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity,
+                              bool colour) {
+  const Highlight highlight = severity == "error" ? Highlight::error : Highlight::warning;
+  std::string text = printable(to_text(Diagnostic{.where = diagnostic.where}));
+  text += highlighted(fmt::format("{}:", severity), highlight, colour);
+  text +=
+      " " + printable(to_text(Diagnostic{.message = diagnostic.message, .rule = diagnostic.rule}));
+  return text + "\n" + excerpt(diagnostic.where, highlight, colour) + hint_line(diagnostic.hint);
+}
+
+}  // namespace spolicy

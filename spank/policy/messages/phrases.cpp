@@ -1,0 +1,112 @@
+#include "spank/policy/messages/phrases.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "parser/values/text.hpp"
+#include "spank/policy/facts/templates.hpp"
+#include "spank/policy/model/printable.hpp"
+#include "spank/policy/model/regex.hpp"
+
+namespace spolicy {
+namespace {
+
+std::string describe_bound(const Bound& bound) {
+  const auto* fact = std::get_if<Fact>(&bound);
+  return fact != nullptr ? subject_of(*fact) : shown_value(std::get<Value>(bound));
+}
+
+std::string describe_presence(const Fact& fact, bool present) {
+  const std::string subject = subject_of(fact);
+  if (subject.starts_with("--")) return subject + (present ? " is given" : " is not given");
+  if (fact.type == Type::flag) return (present ? "it is " : "it is not ") + subject;
+  if (fact.type == Type::count) return subject + (present ? " is not 0" : " is 0");
+  return subject + (present ? " is set" : " is not set");
+}
+
+}  // namespace
+
+std::string subject_of(const Fact& fact) {
+  if (fact.kind != Fact::Kind::row) return "--" + fact.key;
+  if (fact.key.empty()) return std::string(fact.row->meaning);
+  return fmt::format("{} {}", fact.row->meaning, fact.key);
+}
+
+std::string shown_value(const Value& value) {
+  constexpr std::size_t longest = 100;
+  if (value == Value(Mebibytes::everything())) return "all there is";
+  if (std::holds_alternative<std::string>(value) || std::holds_alternative<List>(value)) {
+    return fmt::format("\"{}\"", shortened(to_text(value), longest));
+  }
+  return to_text(value);
+}
+
+std::string either_of(std::span<const std::string> phrases) {
+  if (phrases.size() < 2) return join(phrases, "");
+  return join(phrases.first(phrases.size() - 1), ", ") + " or " + phrases.back();
+}
+
+std::string describe_choices(const Matcher& matcher) {
+  constexpr std::size_t most_listed = 12;
+  List choices;
+  for (const Value& value : matcher.values) {
+    if (choices.size() == most_listed) {
+      choices.push_back(fmt::format("one of {} more", matcher.values.size() - most_listed));
+      break;
+    }
+    choices.push_back(shown_value(value));
+  }
+  for (const Fact& fact : matcher.facts) choices.push_back(subject_of(fact));
+  for (const auto& glob : matcher.globs) choices.push_back("like " + glob);
+  for (const auto& regex : matcher.regexes) choices.push_back("of the form " + regex->pattern());
+  if (matcher.file) choices.push_back("listed in " + matcher.file->path());
+  return either_of(choices);
+}
+
+std::string describe(const Entry& entry) {
+  const Matcher& matcher = entry.matcher;
+  if (matcher.present) return describe_presence(entry.fact, *matcher.present);
+  const bool is_date = entry.fact.type == Type::date;
+  List parts;
+  if (matcher.min && matcher.max && !matcher.min_excluded && !matcher.max_excluded) {
+    parts.push_back(
+        fmt::format("from {} to {}", describe_bound(*matcher.min), describe_bound(*matcher.max)));
+  } else {
+    const char* from = is_date ? "on or after " : "at least ";
+    const char* to = is_date ? "on or before " : "at most ";
+    if (matcher.min_excluded) from = is_date ? "after " : "more than ";
+    if (matcher.max_excluded) to = is_date ? "before " : "less than ";
+    if (matcher.min) parts.push_back(from + describe_bound(*matcher.min));
+    if (matcher.max) parts.push_back(to + describe_bound(*matcher.max));
+  }
+  if (matcher.has_choices()) parts.push_back(describe_choices(matcher));
+  return fmt::format("{} is {}", subject_of(entry.fact), join(parts, " and "));
+}
+
+std::string describe(const Clause& clause, std::string_view joint) {
+  List parts;
+  for (const Entry& entry : clause.entries) parts.push_back(describe(entry));
+  if (clause.lua) parts.push_back(fmt::format("({}) holds", trim(clause.lua->source)));
+  return join(parts, joint);
+}
+
+std::string describe(std::span<const Clause> alternatives) {
+  List parts;
+  for (const Clause& clause : alternatives) parts.push_back(describe(clause));
+  return join(parts, ", or ");
+}
+
+std::string describe(const Edit& edit) {
+  constexpr std::array<std::string_view, 5> verbs{"is dropped", "is set to", "defaults to",
+                                                  "is lowered to", "gets"};
+  std::string value = edit.verb == Edit::Verb::unset ? "" : " on";
+  if (const auto* text = std::get_if<Template>(&edit.value)) value = " " + unfilled(*text);
+  if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) {
+    value = fmt::format(" ({})", trim(lua->source));
+  }
+  return fmt::format("--{} {}{}", edit.option, verbs.at(static_cast<std::size_t>(edit.verb)),
+                     value);
+}
+
+}  // namespace spolicy

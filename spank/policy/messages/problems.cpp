@@ -1,0 +1,157 @@
+#include "spank/policy/messages/problems.hpp"
+
+#include <fmt/core.h>
+
+#include "parser/values/text.hpp"
+#include "spank/policy/messages/hints.hpp"
+#include "spank/policy/messages/phrases.hpp"
+
+namespace spolicy {
+namespace {
+
+std::optional<Origin> origin_of_option(const Component& component, std::string_view option) {
+  const GivenOption* given = component.find(option);
+  return given != nullptr ? std::optional(given->origin) : std::nullopt;
+}
+
+std::optional<Origin> origin_of_fact(const Job& job, const Fact& fact) {
+  const auto sources = options_given_for(job, fact);
+  return sources.empty() ? std::nullopt : std::optional(sources.front()->origin);
+}
+
+std::optional<Origin> origin_in_clauses(const Job& job, std::span<const Clause> clauses) {
+  for (const Clause& clause : clauses) {
+    for (const Entry& entry : clause.entries) {
+      if (auto origin = origin_of_fact(job, entry.fact)) return origin;
+    }
+  }
+  return std::nullopt;
+}
+
+// "--time is 3-00:00:00", which says so if the user never gave it.
+std::string state_value(const Job& job, const Fact& fact, const Value& value) {
+  const bool by_default = !options_behind(fact).empty() && options_given_for(job, fact).empty();
+  return fmt::format("{} is {}{}", subject_of(fact), shown_value(value),
+                     by_default && is_there(value) ? " by default" : "");
+}
+
+std::string word_missing(const Fact& fact) {
+  if (fact.name == "gpus" || fact.name == "gpus_per_node") return "a GPU is required";
+  if (fact.kind == Fact::Kind::row && fact.type == Type::count && !fact.key.empty()) {
+    return fmt::format("--{} must ask for {}", options_behind(fact).front(), fact.key);
+  }
+  return subject_of(fact) + " is required";
+}
+
+Problem word_unwanted(Job& job, const Fact& fact, const std::optional<Value>& value) {
+  Problem problem{subject_of(fact) + " is not allowed", fix_by_removing(job, fact),
+                  origin_of_fact(job, fact)};
+  if (fact.name == "untyped_gpus") {
+    problem.message = "GPUs must be asked for by type";
+    problem.hint = fix_untyped_gpus(job, fact);
+  } else if (value && fact.type == Type::count && fact.kind == Fact::Kind::row) {
+    problem.message = state_value(job, fact, *value) + ", and must be 0";
+  }
+  return problem;
+}
+
+std::string word_change(const OptionChange& change) {
+  if (change.change == Change::unset) return "dropped";
+  return change.value ? "set to " + shown_value(*change.value) : "set";
+}
+
+}  // namespace
+
+Problem word_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch) {
+  const Fact& fact = entry.fact;
+  if (mismatch.kind == Mismatch::Kind::present) return word_unwanted(job, fact, mismatch.value);
+  if (mismatch.kind == Mismatch::Kind::absent || !mismatch.value) {
+    return {word_missing(fact), fix_by_adding(job, entry), origin_of_fact(job, fact)};
+  }
+  Problem problem{state_value(job, fact, *mismatch.value), {}, origin_of_fact(job, fact)};
+  if (!mismatch.bound) {
+    problem.message += ", and must be " + describe_choices(entry.matcher);
+    problem.hint = fix_by_choosing(job, entry);
+    return problem;
+  }
+  const bool above = mismatch.kind == Mismatch::Kind::above;
+  if (above ? entry.matcher.max_excluded : entry.matcher.min_excluded) {
+    const auto wanted =
+        fmt::format("{} than {}", above ? "less" : "more", shown_value(*mismatch.bound));
+    return {problem.message + ", and must be " + wanted, fix_by_changing(job, fact),
+            problem.origin};
+  }
+  problem.message += above ? ", above the limit of " : ", below the minimum of ";
+  problem.message += shown_value(*mismatch.bound);
+  problem.hint = fix_by_bound(job, fact, *mismatch.bound, above);
+  return problem;
+}
+
+Problem word_forbidden(Job& job, const Entry& entry) {
+  const auto value = matching_part(job, entry);
+  if (entry.matcher.present == true) return word_unwanted(job, entry.fact, value);
+  if (entry.matcher.present || !value) {
+    return {word_missing(entry.fact), fix_by_adding(job, entry), std::nullopt};
+  }
+  // The script's text is too long to quote, and may be recorded.
+  const std::string message = entry.fact.name == "script"
+                                  ? "the script holds something that is not allowed"
+                                  : state_value(job, entry.fact, *value) + ", which is not allowed";
+  return {message, fix_by_changing(job, entry.fact), origin_of_fact(job, entry.fact)};
+}
+
+Problem word_alternatives(Job& job, std::span<const Clause> alternatives) {
+  Problem problem{"one of these must hold: " + describe(alternatives),
+                  {},
+                  origin_in_clauses(job, alternatives)};
+  const auto& first = alternatives.front().entries;
+  if (first.size() == 1 && first.front().matcher.present != false && !problem.origin) {
+    problem.hint = fix_by_adding(job, first.front());
+  }
+  return problem;
+}
+
+Problem word_lua(const LuaExpression& expression, bool required) {
+  return {fmt::format("the job {} meet the condition ({})", required ? "must" : "must not",
+                      trim(expression.source))};
+}
+
+std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule) {
+  return origin_in_clauses(job, rule.when);
+}
+
+std::string word_changes(std::span<const OptionChange> changes) {
+  List parts;
+  for (const auto& change : changes) {
+    parts.push_back(fmt::format("--{} is {}", change.option, word_change(change)));
+  }
+  return join(parts, ", ");
+}
+
+Problem word_inexpressible(const Job& job, std::string_view addition) {
+  const auto theirs = std::string(job.current.text("constraint").value_or(""));
+  return {fmt::format("this job needs the constraint {}, and Slurm has no way to join that to {}",
+                      shown_value(std::string(addition)), shown_value(theirs)),
+          fmt::format("Simplify --constraint, or write {} into each of its parts.", addition),
+          origin_of_option(job.current, "constraint")};
+}
+
+Problem word_conflict(const OptionChange& change, std::string_view reason) {
+  return {fmt::format("for this job --{} is {}, and then {}", change.option, word_change(change),
+                      reason),
+          fmt::format("Ask for the job in a way that goes with this --{}.", change.option)};
+}
+
+Problem word_clash(const Component& typed, const OptionChange& one, const OptionChange& other) {
+  const auto lists_several = [&typed](std::string_view option) {
+    return split(typed.text(option).value_or(""), ',').size() > 1;
+  };
+  const bool by_qos = lists_several("qos") && !lists_several("partition");
+  const std::string_view what = by_qos ? "QOS" : "partition";
+  return {fmt::format("--{} would be {} for one {} and {} for another", one.option,
+                      word_change(one), what, word_change(other)),
+          fmt::format("Choose one {}.", what),
+          origin_of_option(typed, by_qos ? "qos" : "partition")};
+}
+
+}  // namespace spolicy

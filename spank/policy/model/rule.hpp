@@ -1,0 +1,93 @@
+// One [[rule]] of a policy.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "parser/lints/lints.hpp"
+#include "spank/policy/model/diagnostic.hpp"
+#include "spank/policy/model/fact.hpp"
+#include "spank/policy/model/matcher.hpp"
+
+namespace spolicy {
+
+// `note` is the level of a rewrite's message; a policy cannot ask for it.
+enum class Level : std::uint8_t { reject, warn, note, audit };
+std::string_view to_text(Level level);
+
+// Text with {fact} in it.
+struct Template {
+  std::vector<std::variant<std::string, Fact>> pieces;
+};
+
+struct LuaExpression {
+  std::string source;
+  Location where;
+};
+
+// `gpus = { min = 1 }`
+struct Entry {
+  Fact fact;
+  Matcher matcher;
+  Location where;
+};
+
+// One table of `when`, `unless`, `require`, `limit` or `forbid`.
+struct Clause {
+  std::vector<Entry> entries;
+  std::optional<LuaExpression> lua;
+};
+
+enum class Change : std::uint8_t { set, unset };
+
+// One change that a rewrite makes.
+struct Edit {
+  // In the order that they run within a rule.
+  enum class Verb : std::uint8_t { unset, set, set_default, cap, add };
+  Verb verb = Verb::set;
+  std::string option;  // Without dashes.
+  // None for `unset` and for a flag.
+  std::variant<std::monostate, Template, LuaExpression> value;
+  Location where;
+};
+
+struct Rule {
+  enum class Kind : std::uint8_t { check, rewrite, exemption };
+  std::string name;
+  Kind kind = Kind::check;
+  Level level = Level::reject;
+  Location where;
+
+  std::vector<Clause> when;
+  std::vector<Clause> unless;
+
+  std::vector<Clause> require;
+  std::optional<Clause> limit;
+  std::optional<Clause> forbid;
+  std::vector<const Lint*> lints;
+  Level lint_level = Level::warn;  // The rule's level, if it states one.
+
+  std::vector<Edit> edits;
+
+  std::vector<std::string> exempts;  // Empty: every check. "*" is every rule.
+  bool broken = false;               // An exemption with an error in it.
+
+  std::optional<Template> message;
+  std::optional<Template> hint;
+};
+
+inline bool has_demands(const Rule& rule) {
+  return !rule.require.empty() || rule.limit || rule.forbid;
+}
+bool lifts(const Rule& exemption, const Rule& rule);
+std::vector<const Clause*> clauses_of(const Rule& rule);
+
+struct Policy;
+// The facts that decide whether the rule applies and holds, with those that its Lua names as
+// job.NAME or job["NAME"]. Functions in site.lua may read others.
+std::vector<Fact> facts_read(const Policy& policy, const Rule& rule);
+
+}  // namespace spolicy

@@ -1,0 +1,233 @@
+#include "spank/policy/rewrite/edit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/values/constraint.hpp"
+#include "parser/values/hostlist.hpp"
+#include "parser/values/numbers.hpp"
+#include "parser/values/resources.hpp"
+#include "parser/values/text.hpp"
+#include "spank/policy/facts/job.hpp"
+#include "spank/policy/model/printable.hpp"
+#include "spank/policy/rewrite/drop_exclusive.hpp"
+
+namespace spolicy {
+namespace {
+
+using Changes = std::vector<OptionChange>;
+
+bool counts_gpus(std::string_view option) {
+  return option == "gpus" || option.starts_with("gpus-per-");
+}
+
+// "--qos=" gives Slurm no QOS, so a default fills it.
+bool has_option(const Component& component, std::string_view option) {
+  const GivenOption* given = component.find(option);
+  return given != nullptr && given->text != "";
+}
+
+std::string gres_text(const std::vector<Resource>& resources) {
+  List elements;
+  for (const auto& resource : resources) elements.push_back(resource.text);
+  return join(elements, ",");
+}
+
+Changes with_value(Changes changes, const Component& component, const std::string& option,
+                   const std::optional<std::string>& value) {
+  const GivenOption* given = component.find(option);
+  if (given == nullptr || given->text != value) changes.push_back({option, Change::set, value});
+  return changes;
+}
+
+Changes edit_gres(const Component& component, Edit::Verb verb, std::string_view operand) {
+  const auto theirs = parse_gres(component.text("gres").value_or(""));
+  auto result = theirs;
+  std::vector<Resource> added;
+  Changes changes;
+  for (const Resource& element : parse_gres(operand)) {
+    const auto same_name = [&element](const Resource& other) { return other.name == element.name; };
+    const Changes rivals = rivals_dropped(component, "gres", element.name);
+    if (verb == Edit::Verb::set) {
+      std::erase_if(result, same_name);
+      if (changes.empty()) changes = rivals;
+    } else if (!rivals.empty() || std::any_of(theirs.begin(), theirs.end(), same_name)) {
+      continue;
+    }
+    added.push_back(element);
+  }
+  if (added.empty()) return {};
+  result.insert(result.end(), added.begin(), added.end());
+  return with_value(std::move(changes), component, "gres", gres_text(result));
+}
+
+bool lists_element(std::string_view option, std::string_view list, std::string_view element) {
+  if (option == "licenses") {
+    const auto name = [](std::string_view text) {
+      return text.substr(0, text.find_first_of(":*"));
+    };
+    const auto held = parse_licenses(list);
+    return std::any_of(held.begin(), held.end(),
+                       [&](const Resource& each) { return name(each.text) == name(element); });
+  }
+  const auto held = split(list, ',');
+  return std::any_of(held.begin(), held.end(), [&](std::string_view each) {
+    return option == "mail-type" ? equal_ignoring_case(each, element) : each == element;
+  });
+}
+
+std::string text_with_addition(std::string_view option, std::string_view theirs,
+                               std::string_view operand) {
+  std::string result(theirs);
+  if (option == "mail-type" && equal_ignoring_case(theirs, "none")) result.clear();
+  const auto append = [&result](std::string_view element) {
+    result.append(result.empty() ? "" : ",").append(element);
+  };
+  if (option == "exclude") {
+    if (theirs.empty() || !contains_hosts(theirs, operand)) append(operand);
+    return result;
+  }
+  for (const auto element : split(operand, ',')) {
+    if (!lists_element(option, result, element)) append(element);
+  }
+  return result;
+}
+
+// "gpu:a100:8" under 4 is "gpu:a100:4", and "a100:8" is "a100:4".
+std::string element_capped(std::string_view element, Count most) {
+  const std::size_t start = element.rfind(':') + 1;
+  const auto count = parse_integer(element.substr(start));
+  if (!count || *count <= most) return std::string(element);
+  return fmt::format("{}{}", element.substr(0, start), most);
+}
+
+std::string list_capped(std::string_view option, std::string_view theirs, std::string_view cap) {
+  List elements;
+  if (counts_gpus(option)) {
+    for (const auto element : split(theirs, ',')) {
+      elements.push_back(element_capped(element, parse_integer(cap).value_or(0)));
+    }
+    return join(elements, ",");
+  }
+  auto resources = parse_gres(theirs);
+  for (const Resource& most : parse_gres(cap)) {
+    for (Resource& held : resources) {
+      if (held.name != most.name || (most.type && held.type != most.type)) continue;
+      if (held.count <= most.count) continue;
+      held.text = fmt::format("{}:{}{}", held.name, held.type ? *held.type + ":" : "", most.count);
+    }
+  }
+  return resources.empty() ? std::string(theirs) : gres_text(resources);
+}
+
+std::string text_capped(const Option& option, std::string_view theirs, std::string_view cap) {
+  bool above = false;
+  switch (option.type) {
+    case ValueType::time:
+      above = parse_time(theirs) > parse_time(cap);
+      break;
+    case ValueType::memory:
+      above = parse_memory(theirs) > parse_memory(cap);
+      break;
+    case ValueType::integer:
+      above = parse_integer(theirs) > parse_integer(cap);
+      break;
+    case ValueType::node_range: {
+      const auto range = parse_node_range(theirs);
+      const auto most = parse_integer(cap);
+      above = range && most && range->most > *most;
+      if (above && range->least < *most) return fmt::format("{}-{}", range->least, *most);
+      break;
+    }
+    default:
+      return list_capped(option.name, theirs, cap);
+  }
+  return std::string(above ? cap : theirs);
+}
+
+std::optional<std::string> cap_error(std::string_view option, std::string_view operand) {
+  if ((counts_gpus(option) || option == "nodes") && !parse_value(Type::count, operand)) {
+    return fmt::format("a cap on --{} is one number", option);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+bool is_moot(const Component& component, Edit::Verb verb, std::string_view option) {
+  if (verb == Edit::Verb::unset) return component.find(option) == nullptr;
+  if (verb == Edit::Verb::cap) return !component.text(option);
+  if (verb != Edit::Verb::set_default) return false;
+  if (option == "gres") return equal_ignoring_case(component.text(option).value_or(""), "none");
+  return has_option(component, option) || !rivals_dropped(component, option).empty();
+}
+
+EditResult changes_for(const Component& component, Edit::Verb verb, const std::string& option,
+                       const std::optional<std::string>& operand) {
+  if (is_moot(component, verb, option)) return Changes{};
+  if (verb == Edit::Verb::unset) return Changes{{option, Change::unset}};
+  const std::string_view theirs = component.text(option).value_or("");
+  const std::string text = operand.value_or("");
+  if (const Option* known = find_option(option); known != nullptr && verb == Edit::Verb::cap) {
+    return with_value({}, component, option, text_capped(*known, theirs, text));
+  }
+  if (option == "gres" && !parse_gres(text).empty()) return edit_gres(component, verb, text);
+  if (verb != Edit::Verb::add) {
+    return with_value(rivals_dropped(component, option), component, option, operand);
+  }
+  const Amounts asked = amounts_of(component);
+  const Request request{asked, Command::sbatch, {}, RangeEnd::least};
+  const auto sum = option == "constraint" ? and_constraint(theirs, text, nodes(request))
+                                          : text_with_addition(option, theirs, text);
+  if (!sum) return Inexpressible{};
+  return with_value({}, component, option, sum);
+}
+
+void apply_change(Component& component, const OptionChange& change, const std::string& rule) {
+  if (change.change == Change::unset) {
+    component.erase(change.option);
+  } else {
+    component.set({change.option, change.value, {.kind = Origin::Kind::policy, .name = rule}});
+  }
+}
+
+bool exists_in_release(const Option& option, Release release) {
+  return exists_in(option, Command::sbatch, release) ||
+         exists_in(option, Command::salloc, release) || exists_in(option, Command::srun, release);
+}
+
+bool can_be_capped(std::string_view option) {
+  const Option* known = find_option(option);
+  if (known == nullptr) return false;
+  return option == "gres" || counts_gpus(option) ||
+         (type_of(*known) != Type::text && type_of(*known) != Type::flag);
+}
+
+bool can_be_added_to(std::string_view option) {
+  return option == "constraint" || option == "partition" || option == "licenses" ||
+         option == "exclude" || option == "gres" || option == "mail-type";
+}
+
+std::optional<std::string> operand_error(Edit::Verb verb, std::string_view option,
+                                         const std::optional<std::string>& operand,
+                                         Release release) {
+  constexpr std::size_t longest_shown = 80;
+  if (operand && operand->find('\0') != std::string::npos) return "a value cannot hold a NUL";
+  const Option* known = find_option(option);
+  if (known == nullptr) return std::nullopt;
+  if (verb == Edit::Verb::cap && operand) {
+    if (auto error = cap_error(option, *operand)) return error;
+  }
+  for (const auto command : {Command::sbatch, Command::salloc, Command::srun}) {
+    if (exists_in(*known, command, release) && accepts(*known, operand, command, release)) {
+      return std::nullopt;
+    }
+  }
+  if (!operand) return fmt::format("--{} needs a value", option);
+  if (known->arity == Arity::none) return fmt::format("--{} takes no value", option);
+  return fmt::format("Slurm does not take \"{}\" for --{}", shortened(*operand, longest_shown),
+                     option);
+}
+
+}  // namespace spolicy

@@ -1,0 +1,57 @@
+#include "spank/host/slurm/slurm_conf.hpp"
+
+#include <gtest/gtest.h>
+
+#include "tests/unit/scratch_folder.hpp"
+
+namespace spolicy {
+namespace {
+
+TEST(SlurmConf, ReadsSettingsAsPeopleWriteThem) {
+  const ScratchFolder folder;
+  folder.write("main-parts.conf",
+               "PartitionName=DEFAULT DefCpuPerGPU=4\r\n"
+               "PartitionName=a Nodes=\"n1, n2\" \\\r\n  defcpupergpu = 6 # DefCpuPerGPU=7\r\n"
+               "PartitionName=b\r\n");
+  const SlurmConf conf(
+      folder.write("slurm.conf", "#DefMemPerCPU=1\nDefMemPerGPU=900\n\n include %c-parts.conf\n"),
+      "main");
+  EXPECT_TRUE(conf.is_whole());
+  EXPECT_EQ(conf.cluster_setting("defmempercpu"), std::nullopt);
+  EXPECT_EQ(conf.partition_setting("a", "defcpupergpu"), 6);
+  EXPECT_EQ(conf.partition_setting("b", "defcpupergpu"), 4);
+  EXPECT_EQ(conf.partition_setting("b", "defmempergpu"), 900);
+}
+
+TEST(SlurmConf, IsNotWholeWithAMissingOrEndlessInclude) {
+  const ScratchFolder folder;
+  EXPECT_FALSE(SlurmConf(folder.write("a.conf", "Include missing.conf"), "").is_whole());
+  EXPECT_FALSE(SlurmConf(folder.write("b.conf", "Include b.conf\nInclude b.conf"), "").is_whole());
+}
+
+TEST(SlurmConf, FindsTheSmallestNodeOnlyIfTheNodesAddUp) {
+  const ScratchFolder folder;
+  SlurmConf conf(folder.write("slurm.conf",
+                              "NodeName=DEFAULT RealMemory=1000 Sockets=2 CoresPerSocket=4\n"
+                              "NodeName=a[1-4] ThreadsPerCore=2 MemSpecLimit=100\n"
+                              "NodeName=b[1-4] CPUs=12 RealMemory=5000\n"
+                              "NodeName=tiny CPUs=1 RealMemory=1\n"),
+                 "");
+  const auto node = conf.smallest_node({"a[3-4],b1", 3, 44});
+  ASSERT_TRUE(node);
+  EXPECT_EQ(node->cpus, 12);
+  EXPECT_EQ(node->memory, Mebibytes::of(900));
+  EXPECT_FALSE(conf.smallest_node({"a[3-4],b1", 3, 40}));
+  EXPECT_FALSE(conf.smallest_node({"a[3-4],b1,dynamic1", 4, 48}));
+}
+
+TEST(SlurmConf, IsStaleAfterAnEditToAnIncludedFile) {
+  const ScratchFolder folder;
+  folder.write("nodes.conf", "");
+  const SlurmConf conf(folder.write("slurm.conf", "Include nodes.conf"), "");
+  folder.write("nodes.conf", "NodeName=a");
+  EXPECT_TRUE(conf.is_stale());
+}
+
+}  // namespace
+}  // namespace spolicy

@@ -1,0 +1,82 @@
+#include "spank/job_desc/client_only.hpp"
+
+#include <gmock/gmock.h>
+
+#include "parser/options/option_table.hpp"
+#include "spank/job_desc/field_table.hpp"
+#include "spank/policy/load/load.hpp"
+
+namespace spolicy {
+namespace {
+
+Policy policy_of_rules(const std::vector<std::string>& bodies) {
+  std::string text;
+  for (std::size_t index = 0; index < bodies.size(); ++index) {
+    text += "[[rule]]\nname = 'r" + std::to_string(index) + "'\n" + bodies[index] + "\n";
+  }
+  Policy policy = parse_policy({{"policy.toml", text}}, {24, 11}, {}, WithTests::no);
+  EXPECT_THAT(policy.errors, testing::IsEmpty()) << text;
+  return policy;
+}
+
+// How far the controller judges by the first rule.
+std::string reach_of(const std::vector<std::string>& bodies) {
+  const Policy policy = policy_of_rules(bodies);
+  if (why_client_only(policy, policy.rules.at(0))) return "never";
+  return why_partly_judged(policy, policy.rules.at(0)) ? "partly" : "always";
+}
+
+TEST(ClientOnly, TheCommonChecksAlwaysRun) {
+  for (const char* body :
+       {"require = { --time = true, --qos = true }", "forbid.untyped_gpus = true",
+        "when.partition = 'gpu'\nrequire.gpus_per_node = { min = 1, max = 4 }",
+        "forbid.--nodelist = true", "require.lua = 'job.ntasks % job.nodes == 0'",
+        "when.command = ['salloc', 'srun']\nlimit.time = { max = 60 }"}) {
+    EXPECT_EQ(reach_of({body}), "always") << body;
+  }
+}
+
+TEST(ClientOnly, ARuleOnWhatIsNeverSentNeverRuns) {
+  for (const char* body :
+       {"lint = true", "default.--time = '5'", "forbid.env.LD_PRELOAD = true", "forbid.os = 'x'",
+        "forbid.script = { glob = '*rm*' }", "forbid.--export = true", "require.--gres = true",
+        "forbid.--nodelist = 'c1,c2'", "require.lua = 'job.in_job'",
+        "require.submit_node.extra.os = true"}) {
+    EXPECT_EQ(reach_of({body}), "never") << body;
+  }
+}
+
+TEST(ClientOnly, ARuleOnWhatSlurmFillsInJudgesSomeJobs) {
+  for (const char* body : {"require.--ntasks = true", "require.job_name = true",
+                           "forbid.command = 'srun'", "limit.components = { max = 2 }"}) {
+    EXPECT_EQ(reach_of({body}), "partly") << body;
+  }
+}
+
+TEST(ClientOnly, WhatTheUserGaveIsLostOnceThePolicyRewritesIt) {
+  EXPECT_EQ(reach_of({"require.--time = true", "cap.--time = '60'"}), "never");
+  EXPECT_EQ(reach_of({"require.--mem = true", "set.--mem-per-cpu = '1G'"}), "never");
+  EXPECT_EQ(reach_of({"require.--mem = true", "default.--mem-per-cpu = '1G'"}), "always");
+  EXPECT_EQ(reach_of({"limit.time = { max = 60 }", "cap.--time = '60'"}), "always");
+  EXPECT_EQ(reach_of({"require.--time = true", "cap.--time = '60'\nlevel = 'audit'"}), "always");
+}
+
+TEST(ClientOnly, AnExemptionMattersOnlyIfItGuardsACheckThatRuns) {
+  const auto waives = [](const std::string& exemption) {
+    const Policy policy = policy_of_rules({exemption, "require.--time = true", "lint = true"});
+    return waives_controller_checks(policy, policy.rules.at(0));
+  };
+  EXPECT_TRUE(waives("when.os = 'rocky9'\nexempt = true"));
+  EXPECT_TRUE(waives("when.os = 'rocky9'\nexempt = ['r1']"));
+  EXPECT_FALSE(waives("when.os = 'rocky9'\nexempt = ['r2']"));
+  EXPECT_FALSE(waives("when.groups = 'admins'\nexempt = true"));
+}
+
+TEST(OptionFields, EachNamesAnOptionOfSlurm) {
+  for (const OptionField& field : all_option_fields()) {
+    EXPECT_NE(find_option(field.option), nullptr) << field.option;
+  }
+}
+
+}  // namespace
+}  // namespace spolicy
