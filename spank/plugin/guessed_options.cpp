@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "parser/values/text.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
-#include "spank/plugin/process.hpp"
 #include "spank/plugin/spank.hpp"
 
 namespace spolicy {

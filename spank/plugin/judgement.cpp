@@ -9,6 +9,7 @@
 
 #include "spank/host/audit/audit.hpp"
 #include "spank/host/live_site.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/plugin/process.hpp"
 #include "spank/policy/messages/messages.hpp"
 

@@ -66,22 +66,9 @@ bool has_later_plugins() {
   return false;
 }
 
-Environment process_environment() {
-  char** end = environ;
-  while (end != nullptr && *end != nullptr) ++end;
-  return {{environ, end}};
-}
-
 void print_output(std::string_view text) noexcept { write_quietly(STDOUT_FILENO, text); }
 
 void print_error(std::string_view text) noexcept { write_quietly(STDERR_FILENO, text); }
-
-bool wants_colour(int descriptor) {
-  const char* declined = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return (declined == nullptr || *declined == '\0') &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb") && isatty(descriptor) == 1;
-}
 
 bool outputs_are_merged() {
   struct stat output {};

@@ -5,7 +5,6 @@
 #include <span>
 #include <string_view>
 
-#include "parser/model/environment.hpp"
 #include "parser/model/release.hpp"
 
 namespace spolicy {
@@ -15,12 +14,10 @@ std::optional<Command> submitting_command(std::span<char* const> words) noexcept
 // Whether plugstack.conf lists a plugin after this one. Its options are unknown until it has
 // been initialised.
 bool has_later_plugins();
-Environment process_environment();
 
 // Neither minds a descriptor that is closed or a pipe that has lost its reader.
 void print_output(std::string_view text) noexcept;
 void print_error(std::string_view text) noexcept;
-bool wants_colour(int descriptor);
 // Whether standard output and standard error are one pipe or file, as when a tool reads both.
 bool outputs_are_merged();
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "spank/host/system/built_for.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
 #include "spank/plugin/guessed_options.hpp"
-#include "spank/plugin/process.hpp"
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/slurm_options.hpp"
 

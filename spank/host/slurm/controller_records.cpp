@@ -7,20 +7,12 @@
 #include <utility>
 
 #include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
 
 namespace spolicy {
 namespace {
 
-constexpr std::uint16_t hidden_ones_too = SHOW_ALL | SHOW_LOCAL;
-
-// The NodeName that slurm.conf gives to a NodeHostname.
-std::optional<std::string> configured_node_name(void* libslurm, const std::string& host) {
-  char* name = slurm_symbol<char*(const char*)>(libslurm, "slurm_conf_get_nodename")(host.c_str());
-  if (name == nullptr) return std::nullopt;
-  std::string copy = name;
-  slurm_symbol<void(char**)>(libslurm, "slurm_xfree")(&name);
-  return copy;
-}
+constexpr std::uint16_t include_hidden = SHOW_ALL | SHOW_LOCAL;
 
 }  // namespace
 
@@ -39,7 +31,7 @@ std::shared_ptr<Message> ControllerRecords::fetch(Load load, void (*release)(Mes
 std::span<const partition_info_t> ControllerRecords::partitions() {
   if (!partitions_) {
     auto& load = SLURM_API(libslurm_, slurm_load_partitions);
-    partitions_ = fetch([&load](auto** message) { return load(0, message, hidden_ones_too); },
+    partitions_ = fetch([&load](auto** message) { return load(0, message, include_hidden); },
                         &SLURM_API(libslurm_, slurm_free_partition_info_msg));
   }
   return {partitions_->partition_array, partitions_->record_count};
@@ -48,7 +40,7 @@ std::span<const partition_info_t> ControllerRecords::partitions() {
 std::span<const node_info_t> ControllerRecords::nodes() {
   if (!nodes_) {
     auto& load = SLURM_API(libslurm_, slurm_load_node);
-    nodes_ = fetch([&load](auto** message) { return load(0, message, hidden_ones_too); },
+    nodes_ = fetch([&load](auto** message) { return load(0, message, include_hidden); },
                    &SLURM_API(libslurm_, slurm_free_node_info_msg));
   }
   return {nodes_->node_array, nodes_->record_count};
@@ -65,7 +57,7 @@ std::span<const reserve_info_t> ControllerRecords::reservations() {
 
 std::shared_ptr<node_info_msg_t> ControllerRecords::fetch_node(std::string name) {
   auto& load = SLURM_API(libslurm_, slurm_load_node_single);
-  auto found = fetch([&](auto** message) { return load(message, name.data(), hidden_ones_too); },
+  auto found = fetch([&](auto** message) { return load(message, name.data(), include_hidden); },
                      &SLURM_API(libslurm_, slurm_free_node_info_msg));
   return found->record_count > 0 ? found : nullptr;
 }

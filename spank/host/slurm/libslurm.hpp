@@ -12,7 +12,7 @@ struct MissingSymbol : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// `Symbol` is the type of the function or variable.
+// `Symbol` is the type of the function or variable. Only private_symbols.cpp calls this directly.
 template <class Symbol>
 Symbol& slurm_symbol(void* library, const char* name) {
   void* address = dlsym(library, name);

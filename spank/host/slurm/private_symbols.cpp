@@ -1,0 +1,134 @@
+// "Checked on" names the releases on which the cluster tests have run the code that uses a symbol.
+// tests/cluster/test_private_symbols.py names any symbol that the installed Slurm lacks.
+#include "spank/host/slurm/private_symbols.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include "spank/host/slurm/libslurm.hpp"
+
+namespace spolicy {
+namespace {
+
+template <class Symbol>
+Symbol& process_symbol(const char* name) {
+  return slurm_symbol<Symbol>(RTLD_DEFAULT, name);
+}
+
+// Copies a string that Slurm has allocated, and frees it. Checked on 22.05, 24.11 and 26.05.
+std::string take_string(void* library, char* text) {
+  std::string copy = text;
+  slurm_symbol<void(char**)>(library, "slurm_xfree")(&text);
+  return copy;
+}
+
+// The command's slurm_opt_t. Checked on 22.05, 24.11 and 26.05.
+void* command_options() { return &process_symbol<char>("opt"); }
+
+int find_lua_plugin(dl_phdr_info* library, std::size_t /*size*/, void* path) {
+  if (!std::string_view(library->dlpi_name).ends_with("/job_submit_lua.so")) return 0;
+  *static_cast<const char**>(path) = library->dlpi_name;
+  return 1;
+}
+
+}  // namespace
+
+// Checked on 22.05, 24.11 and 26.05.
+const slurm_conf_t& loaded_slurm_conf(void* libslurm) {
+  return slurm_symbol<slurm_conf_t>(libslurm, "slurm_conf");
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+std::optional<std::string> configured_node_name(void* libslurm, const std::string& host) {
+  char* name = slurm_symbol<char*(const char*)>(libslurm, "slurm_conf_get_nodename")(host.c_str());
+  if (name == nullptr) return std::nullopt;
+  return take_string(libslurm, name);
+}
+
+// Each command has a struct for the options that only it has. Checked on 22.05, 24.11 and 26.05.
+bool process_is_sbatch() noexcept { return dlsym(RTLD_DEFAULT, "sbopt") != nullptr; }
+bool process_is_salloc() noexcept { return dlsym(RTLD_DEFAULT, "saopt") != nullptr; }
+
+// Checked on 22.05, 24.11 and 26.05.
+int command_error_status() noexcept {
+  const auto* status = static_cast<const int*>(dlsym(RTLD_DEFAULT, "error_exit"));
+  return status != nullptr ? *status : EXIT_FAILURE;
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+GetoptTable create_spank_option_table() {
+  auto& destroy = process_symbol<void(option*)>("spank_option_table_destroy");
+  return {process_symbol<option*(const option*)>("spank_option_table_create")(nullptr), destroy};
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+CommandOptionTable create_command_option_table() {
+  auto& create = process_symbol<option*(void*, char**)>("slurm_option_table_create");
+  auto& destroy = process_symbol<void(option*)>("slurm_option_table_destroy");
+  char* short_options = nullptr;
+  GetoptTable long_options(create(command_options(), &short_options), destroy);
+  return {std::move(long_options), take_string(RTLD_DEFAULT, short_options)};
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+void set_command_option(int code, const char* text, bool from_environment) {
+  process_symbol<void(void*, int, const char*, bool, bool)>("slurm_process_option_or_exit")(
+      command_options(), code, text, from_environment, /*early_pass=*/false);
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+void reset_command_option(const char* name) {
+  process_symbol<bool(void*, const char*)>("slurm_option_reset")(command_options(), name);
+}
+
+// The size comes from the program's symbol table. Checked on 22.05, 24.11 and 26.05.
+std::span<char*> command_options_memory() {
+  auto* start = static_cast<char**>(command_options());
+  Dl_info info{};
+  void* symbol = nullptr;
+  if (dladdr1(command_options(), &info, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) {
+    return {};
+  }
+  return {start, static_cast<const ElfW(Sym)*>(symbol)->st_size / sizeof(char*)};
+}
+
+// Checked on 26.05.
+char* create_submit_line(std::span<char*> words) {
+  return process_symbol<char*(int, char**)>("slurm_option_get_argv_str")(
+      static_cast<int>(words.size()), words.data());
+}
+
+// Found on 22.05 and 24.11. It is called only where SLURM_CONF is not set.
+std::string path_beside_slurm_conf(const char* name) {
+  return take_string(RTLD_DEFAULT, process_symbol<char*(const char*)>("get_extra_conf_path")(name));
+}
+
+// slurmctld calls this itself just before it calls job_submit.lua, under the same locks. Checked on
+// 22.05, 24.11 and 26.05.
+bool is_slurm_operator(uid_t uid) {
+  static auto* const validate =
+      reinterpret_cast<bool (*)(uid_t)>(dlsym(RTLD_DEFAULT, "validate_operator"));
+  return validate != nullptr && validate(uid);
+}
+
+// Slurm loads only plugins of its own release. Checked on 22.05, 24.11 and 26.05.
+bool lua_plugin_matches_build() {
+  const char* path = nullptr;
+  dl_iterate_phdr(find_lua_plugin, static_cast<void*>(&path));
+  void* plugin = path != nullptr ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+  if (plugin == nullptr) return false;
+  const auto* version = static_cast<const std::uint32_t*>(dlsym(plugin, "plugin_version"));
+  const bool same = version != nullptr && *version >> 8 == SLURM_VERSION_NUMBER >> 8;
+  dlclose(plugin);
+  return same;
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+const char* job_desc_metatable_key() { return "_job_desc"; }
+
+}  // namespace spolicy

@@ -1,0 +1,67 @@
+// Everything that the product uses of Slurm and that no installed header declares. Any release may
+// change these, so private_symbols.cpp says on which releases each one was checked.
+//
+// A function throws MissingSymbol if its symbol is gone, unless its comment says otherwise.
+#pragma once
+
+#include <getopt.h>
+#include <slurm/slurm.h>
+#include <sys/types.h>
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+
+namespace spolicy {
+
+// In libslurm, once it is initialised. `libslurm` is a handle for dlsym.
+
+const slurm_conf_t& loaded_slurm_conf(void* libslurm);
+// The NodeName that slurm.conf gives to a NodeHostname.
+std::optional<std::string> configured_node_name(void* libslurm, const std::string& host);
+
+// In sbatch, salloc and srun.
+
+// Each is false if its symbol is gone.
+bool process_is_sbatch() noexcept;
+bool process_is_salloc() noexcept;
+// The exit status of the command's own errors, which SLURM_EXIT_ERROR sets. 1 if the symbol is
+// gone.
+int command_error_status() noexcept;
+
+// A table for getopt_long, which ends with a row that has no name. Null if it has no rows.
+using GetoptTable = std::unique_ptr<option, void (*)(option*)>;
+// The options that SPANK plugins have registered so far.
+GetoptTable create_spank_option_table();
+struct CommandOptionTable {
+  GetoptTable long_options;
+  std::string short_options;
+};
+// The command's own options, and those of the SPANK plugins.
+CommandOptionTable create_command_option_table();
+
+// `code` is what getopt_long returns for the option. For a bad value, Slurm prints its own message
+// and exits.
+void set_command_option(int code, const char* text, bool from_environment);
+void reset_command_option(const char* name);
+// The struct that holds the command's options, as an array of pointers, since its layout is in no
+// header. Empty if its size is unknown.
+std::span<char*> command_options_memory();
+// The words as one string, for the job's accounting record. Slurm frees it.
+char* create_submit_line(std::span<char*> words);
+
+// In slurmctld.
+
+// The path of a file in the folder of slurm.conf.
+std::string path_beside_slurm_conf(const char* name);
+// Whether slurmctld takes this user for an operator or an administrator. False if the symbol is
+// gone.
+bool is_slurm_operator(uid_t uid);
+// Whether job_submit/lua, and so slurmctld, is of the release that this was built for. False if
+// that cannot be learnt.
+bool lua_plugin_matches_build();
+// The key under which the metatable of job_submit/lua's job_desc holds the job_desc_msg_t.
+const char* job_desc_metatable_key();
+
+}  // namespace spolicy
