@@ -6,7 +6,9 @@
 #include <cstdint>
 #include <utility>
 
-#include "parser/conflicts/conflicts.hpp"
+#include "parser/conflicts/consistency.hpp"
+#include "parser/conflicts/env_overrides.hpp"
+#include "parser/conflicts/exclusive_options.hpp"
 #include "parser/model/limits.hpp"
 #include "parser/options/variables.hpp"
 #include "parser/reader.hpp"
@@ -109,8 +111,8 @@ MaybeHalt Reader::set_options(const ParsedWords& command_line) {
 
 MaybeHalt Reader::verify_component() {
   Component as_checked = settings.with_leftovers();
-  cancel_variables(as_checked, submission.release);
-  cancel_variables(settings.current(), submission.release);
+  drop_overridden_variables(as_checked, submission.release);
+  drop_overridden_variables(settings.current(), submission.release);
   if (auto conflict = conflict_in(submission, as_checked, settings.current(), environment)) {
     return Refusal{*std::move(conflict)};
   }
@@ -139,7 +141,7 @@ std::optional<std::string> find_new_conflict(const Submission& submission,
   };
   if (!conflict_of(changed) || conflict_of(original)) return std::nullopt;
   Component as_checked = changed;
-  cancel_variables(as_checked, submission.release);
+  drop_overridden_variables(as_checked, submission.release);
   return conflict_of(as_checked);
 }
 

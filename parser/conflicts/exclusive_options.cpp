@@ -1,28 +1,40 @@
+#include "parser/conflicts/exclusive_options.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
 
-#include "parser/conflicts/conflicts.hpp"
-#include "parser/options/option_table.hpp"
+#include "parser/conflicts/option_queries.hpp"
+#include "parser/model/availability.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {
 
-// When two options count as given together.
-enum class Together : std::uint8_t { anywhere, both_typed, same_source };
-
-struct Exclusion {
-  std::string_view one;
-  std::string_view other;
-  Together together;
-  Availability availability = in::all;
-  bool (*applies)(const Component&) = nullptr;  // For a pair that depends on a value.
+// When Slurm refuses two members of a group.
+enum class Refused : std::uint8_t {
+  never,
+  always,
+  if_both_typed,
+  if_same_source,  // Both are typed, or both come from the environment.
 };
 
-// Before 24.05, Slurm knows only the spelling with a colon.
+// How the members of a group are related, as bits.
+constexpr unsigned distinct = 0;
+constexpr unsigned alternatives = 1;  // They ask for one thing, so a rewrite of one drops the rest.
+constexpr unsigned last_wins = 2;     // Slurm stores the two in one place.
+
+struct ExclusiveGroup {
+  std::string_view members;  // Separated by spaces. "gres:gpu" is the element "gpu" of --gres.
+  unsigned relation;
+  Refused refused;
+  Availability refused_in = in::all;
+  bool (*refused_if)(const Component&) = nullptr;  // For a refusal that depends on a value.
+};
+
+// Before 24.05, Slurm recognises "cpu:2" but not "cpu=2".
 bool counts_cpus_after_colon(const Component& component) {
   return counts_per_task(component, "cpu:");
 }
@@ -41,62 +53,121 @@ bool gres_names_gpus(const Component& component) {
 
 bool has_burst_buffer(const Component& component) { return component.text("bb").has_value(); }
 
-constexpr auto exclusions = std::to_array<Exclusion>({
-    {"mem", "mem-per-cpu", Together::anywhere},
-    {"mem", "mem-per-gpu", Together::anywhere},
-    {"mem-per-cpu", "mem-per-gpu", Together::anywhere},
-    {"ntasks-per-gpu", "gpus-per-task", Together::anywhere},
-    {"ntasks-per-gpu", "gpus-per-socket", Together::anywhere},
-    {"ntasks-per-gpu", "ntasks-per-node", Together::anywhere},
-    {"ntasks-per-tres", "gpus-per-task", Together::anywhere},
-    {"ntasks-per-tres", "gpus-per-socket", Together::anywhere},
-    {"ntasks-per-tres", "ntasks-per-node", Together::anywhere},
-    {"ntasks-per-gpu", "tres-per-task", Together::anywhere, in::all.before(v25_05)},
-    {"ntasks-per-gpu", "tres-per-task", Together::anywhere, in::all, is_typed_or_counts_gpus},
-    {"ntasks-per-tres", "tres-per-task", Together::anywhere, in::all.before(v25_05)},
-    {"ntasks-per-tres", "tres-per-task", Together::anywhere, in::all, is_typed_or_counts_gpus},
-    {"core-spec", "thread-spec", Together::same_source},
-    {"quiet", "verbose", Together::anywhere},
-    {"bb", "bbf", Together::anywhere, in::all, has_burst_buffer},
-    {"exclusive", "oversubscribe", Together::both_typed, in::all.since(v23_02)},
-    {"cpus-per-task", "cpus-per-gpu", Together::same_source, in::all.since(v23_11)},
-    {"tres-per-task", "cpus-per-task", Together::anywhere, in::all.before(v23_11),
+// The first row that refuses a component gives the message, so the order matters.
+constexpr auto exclusive_groups = std::to_array<ExclusiveGroup>({
+    {"mem mem-per-cpu mem-per-gpu", alternatives, Refused::always},
+    {"ntasks-per-gpu gpus-per-task", distinct, Refused::always},
+    {"ntasks-per-gpu gpus-per-socket", distinct, Refused::always},
+    {"ntasks-per-gpu ntasks-per-node", distinct, Refused::always},
+    {"ntasks-per-tres gpus-per-task", distinct, Refused::always},
+    {"ntasks-per-tres gpus-per-socket", distinct, Refused::always},
+    {"ntasks-per-tres ntasks-per-node", distinct, Refused::always},
+    {"ntasks-per-gpu tres-per-task", distinct, Refused::always, in::all.before(v25_05)},
+    {"ntasks-per-gpu tres-per-task", distinct, Refused::always, in::all, is_typed_or_counts_gpus},
+    {"ntasks-per-tres tres-per-task", distinct, Refused::always, in::all.before(v25_05)},
+    {"ntasks-per-tres tres-per-task", distinct, Refused::always, in::all, is_typed_or_counts_gpus},
+    {"core-spec thread-spec", alternatives | last_wins, Refused::if_same_source},
+    {"quiet verbose", distinct, Refused::always},
+    {"bb bbf", distinct, Refused::always, in::all, has_burst_buffer},
+    {"exclusive oversubscribe", alternatives | last_wins, Refused::if_both_typed,
+     in::all.since(v23_02)},
+    {"cpus-per-task cpus-per-gpu", distinct, Refused::if_same_source, in::all.since(v23_11)},
+    {"tres-per-task cpus-per-task", distinct, Refused::always, in::all.before(v23_11),
      counts_cpus_after_colon},
-    {"tres-per-task", "cpus-per-task", Together::both_typed, in::all.before(v24_05),
+    {"tres-per-task cpus-per-task", distinct, Refused::if_both_typed, in::all.before(v24_05),
      counts_cpus_after_colon},
-    {"tres-per-task", "cpus-per-task", Together::both_typed, in::all.since(v24_05), counts_cpus},
-    {"tres-per-task", "cpus-per-gpu", Together::same_source, in::all.since(v23_11),
+    {"tres-per-task cpus-per-task", distinct, Refused::if_both_typed, in::all.since(v24_05),
+     counts_cpus},
+    {"tres-per-task cpus-per-gpu", distinct, Refused::if_same_source, in::all.since(v23_11),
      counts_cpus_after_colon},
-    {"tres-per-task", "cpus-per-gpu", Together::same_source, in::all.since(v24_05), counts_cpus},
-    {"tres-per-task", "gpus-per-task", Together::both_typed, in::all, counts_the_same_gpus},
-    {"gres", "gpus-per-node", Together::anywhere, in::all.since(v26_05), gres_names_gpus},
-    {"exact", "whole", Together::anywhere, in::srun},
-    {"exclusive", "overlap", Together::both_typed, in::srun},
-    {"relative", "exclude", Together::anywhere, in::srun},
-    {"relative", "nodelist", Together::anywhere, in::srun},
-    {"pty", "error", Together::anywhere, in::srun},
-    {"pty", "input", Together::anywhere, in::srun},
-    {"pty", "output", Together::anywhere, in::srun},
+    {"tres-per-task cpus-per-gpu", distinct, Refused::if_same_source, in::all.since(v24_05),
+     counts_cpus},
+    {"tres-per-task gpus-per-task", distinct, Refused::if_both_typed, in::all,
+     counts_the_same_gpus},
+    {"gres gpus-per-node", distinct, Refused::always, in::all.since(v26_05), gres_names_gpus},
+    {"exact whole", distinct, Refused::always, in::srun},
+    {"exclusive overlap", distinct, Refused::if_both_typed, in::srun},
+    {"relative exclude", distinct, Refused::always, in::srun},
+    {"relative nodelist", distinct, Refused::always, in::srun},
+    {"pty error", distinct, Refused::always, in::srun},
+    {"pty input", distinct, Refused::always, in::srun},
+    {"pty output", distinct, Refused::always, in::srun},
+    // Slurm refuses only those pairs within these two groups that have a row above.
+    {"gpus gpus-per-node gpus-per-task gpus-per-socket gres:gpu tres-per-task:gpu", alternatives,
+     Refused::never},
+    {"cpus-per-task cpus-per-gpu tres-per-task:cpu", alternatives, Refused::never},
+    {"requeue no-requeue", alternatives | last_wins, Refused::never},
+    {"bell no-bell", last_wins, Refused::never},
+    {"nodefile nodelist", last_wins, Refused::never},
 });
 
-bool are_together(const Exclusion& pair, const Component& component) {
-  if (component.find(pair.one) == nullptr || component.find(pair.other) == nullptr) return false;
-  if (pair.together == Together::anywhere) return true;
-  const bool typed = is_typed(component, pair.one);
-  return typed == is_typed(component, pair.other) &&
-         (typed || pair.together == Together::same_source);
+OptionOrElement take_member(Cursor& members) {
+  Cursor member{members.take_field(" ")};
+  const auto option = member.take_field(":");
+  return {option, member.rest};
+}
+
+// The other members of each group that has `relation` and a member for which `is_given` holds.
+std::vector<OptionOrElement> other_members(unsigned relation, const auto& is_given) {
+  std::vector<OptionOrElement> others;
+  for (const ExclusiveGroup& group : exclusive_groups) {
+    if ((group.relation & relation) == 0) continue;
+    bool found = false;
+    for (Cursor members{group.members}; !found && !members.done();) {
+      found = is_given(take_member(members));
+    }
+    for (Cursor members{group.members}; found && !members.done();) {
+      if (const auto member = take_member(members); !is_given(member)) others.push_back(member);
+    }
+  }
+  return others;
+}
+
+// `one` is known to be set.
+bool refuses_pair(const ExclusiveGroup& group, const Component& component, std::string_view one,
+                  std::string_view other) {
+  if (component.find(other) == nullptr) return false;
+  if (group.refused_if != nullptr && !group.refused_if(component)) return false;
+  if (group.refused == Refused::always) return true;
+  const bool typed = is_typed(component, one);
+  return typed == is_typed(component, other) && (typed || group.refused == Refused::if_same_source);
 }
 
 }  // namespace
 
 std::optional<std::string> find_exclusion(const Component& component, Command command,
                                           Release release) {
-  for (const Exclusion& pair : exclusions) {
-    if (!pair.availability.holds(command, release) || !are_together(pair, component)) continue;
-    if (pair.applies != nullptr && !pair.applies(component)) continue;
-    return fmt::format("--{} and --{} exclude each other", pair.one, pair.other);
+  for (const ExclusiveGroup& group : exclusive_groups) {
+    if (group.refused == Refused::never || !group.refused_in.holds(command, release)) continue;
+    for (Cursor members{group.members}; !members.done();) {
+      const auto one = members.take_field(" ");
+      if (component.find(one) == nullptr) continue;
+      for (Cursor later = members; !later.done();) {
+        if (const auto other = later.take_field(" "); refuses_pair(group, component, one, other)) {
+          return fmt::format("--{} and --{} exclude each other", one, other);
+        }
+      }
+    }
   }
   return std::nullopt;
+}
+
+std::vector<OptionOrElement> alternatives_to(const OptionOrElement& given) {
+  return other_members(alternatives, [&given](const auto& member) { return member == given; });
+}
+
+std::vector<std::string_view> alternative_options(std::string_view option) {
+  const auto is_option = [option](const auto& member) { return member.option == option; };
+  std::vector<std::string_view> names;
+  for (const auto& other : other_members(alternatives, is_option)) names.push_back(other.option);
+  return names;
+}
+
+std::optional<std::string_view> option_sharing_storage(std::string_view option) {
+  const auto others =
+      other_members(last_wins, [option](const auto& member) { return member.option == option; });
+  if (others.empty()) return std::nullopt;
+  return others.front().option;
 }
 
 }  // namespace spolicy

@@ -269,4 +269,13 @@ bool exists_in(const Option& option, Command command, Release release) {
   return form_of(option, command, release).has_value();
 }
 
+bool accepts(const Option& option, std::optional<std::string_view> text, Command command,
+             Release release) {
+  const auto form = form_of(option, command, release);
+  if (!form) return false;
+  if (!text) return form->arity != Arity::required;
+  if (form->arity == Arity::optional && text->empty()) return true;
+  return form->arity != Arity::none && matches(form->grammar, *text, command, release);
+}
+
 }  // namespace spolicy

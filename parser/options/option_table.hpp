@@ -7,80 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "parser/model/availability.hpp"
 #include "parser/model/parse_result.hpp"
+#include "parser/values/grammars.hpp"
 
 namespace spolicy {
 
 // How a policy compares the option's value: the grammars are in values.hpp.
 enum class ValueType : std::uint8_t { flag, text, integer, time, memory, node_range };
-
-// Which values Slurm takes. Most are named after the one option that has them.
-enum class Grammar : std::uint8_t {
-  any,
-  positive,
-  natural,
-  short_number,
-  zero_or_one,
-  time,
-  memory,
-  nodes,
-  date,
-  accel_bind,
-  acctg_freq,
-  cpu_freq,
-  distribution,
-  exclusive,
-  extra_node_info,
-  get_user_env,
-  gpu_bind,
-  gpu_freq,
-  gres_flags,
-  mail_type,
-  mem_bind,
-  mem_update,
-  nice,
-  no_kill,
-  open_mode,
-  priority,
-  profile,
-  requeue,
-  send_libs,
-  signal,
-  signal_name,
-  signal_names,
-  switches,
-  treewidth,
-  yes_or_no,
-};
-
-// The commands and releases that have something.
-struct Availability {
-  std::uint8_t commands = 0;  // One bit for each Command.
-  std::optional<Release> added;
-  std::optional<Release> removed;
-
-  [[nodiscard]] constexpr Availability since(Release release) const {
-    return {commands, release, removed};
-  }
-  [[nodiscard]] constexpr Availability before(Release release) const {
-    return {commands, added, release};
-  }
-  [[nodiscard]] constexpr bool holds(Command command, Release release) const {
-    return (commands >> static_cast<unsigned>(command) & 1U) != 0 &&
-           (!added || release >= *added) && (!removed || release < *removed);
-  }
-  // The commands of both.
-  friend constexpr Availability operator|(const Availability& one, const Availability& other) {
-    return {static_cast<std::uint8_t>(one.commands | other.commands), one.added, one.removed};
-  }
-};
-
-namespace in {
-inline constexpr Availability sbatch{1U << static_cast<unsigned>(Command::sbatch)};
-inline constexpr Availability salloc{1U << static_cast<unsigned>(Command::salloc)};
-inline constexpr Availability srun{1U << static_cast<unsigned>(Command::srun)};
-inline constexpr Availability all = sbatch | salloc | srun;
-}  // namespace in
 
 // Whether a heterogeneous component inherits the option from the one before.
 enum class Scope : std::uint8_t { job, component };

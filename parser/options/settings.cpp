@@ -6,21 +6,13 @@
 #include <array>
 #include <utility>
 
-#include "parser/conflicts/conflicts.hpp"
+#include "parser/conflicts/exclusive_options.hpp"
+#include "parser/conflicts/option_queries.hpp"
 #include "parser/model/limits.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {
-
-// Pairs that write one setting, so that the later undoes the earlier.
-constexpr std::array<std::array<std::string_view, 2>, 5> rival_options{{
-    {"bell", "no-bell"},
-    {"core-spec", "thread-spec"},
-    {"exclusive", "oversubscribe"},
-    {"no-requeue", "requeue"},
-    {"nodefile", "nodelist"},
-}};
 
 // The first writes all that the second does, and more.
 constexpr std::array<std::array<std::string_view, 2>, 4> wider_options{{
@@ -31,14 +23,15 @@ constexpr std::array<std::array<std::string_view, 2>, 4> wider_options{{
 }};
 
 void drop_undone_options(Component& component) {
-  const auto undo = [&component](std::string_view later, std::string_view earlier) {
-    if (is_later(component, later, earlier)) component.erase(earlier);
-  };
-  for (const auto& [one, other] : rival_options) {
-    undo(one, other);
-    undo(other, one);
+  std::vector<std::string> undone;
+  for (const GivenOption& given : component.options) {
+    const auto other = option_sharing_storage(given.name);
+    if (other && is_later(component, *other, given.name)) undone.push_back(given.name);
   }
-  for (const auto& [wider, narrower] : wider_options) undo(wider, narrower);
+  for (const std::string& name : undone) component.erase(name);
+  for (const auto& [wider, narrower] : wider_options) {
+    if (is_later(component, wider, narrower)) component.erase(narrower);
+  }
 }
 
 // The command prints something and exits.
@@ -116,9 +109,7 @@ void Settings::extend(GivenOption given, End end) {
 void Settings::unset(std::string_view name) {
   std::erase(leftovers_, name);
   current_.erase(name);
-  for (const auto& [one, other] : rival_options) {
-    if (name == one || name == other) current_.erase(name == one ? other : one);
-  }
+  if (const auto other = option_sharing_storage(name)) current_.erase(*other);
 }
 
 Component Settings::finish_component() {

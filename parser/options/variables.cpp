@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "parser/conflicts/conflicts.hpp"
+#include "parser/conflicts/env_overrides.hpp"
 #include "parser/options/variable_table.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"

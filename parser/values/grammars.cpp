@@ -175,13 +175,4 @@ bool matches(Grammar grammar, std::string_view text, Command command, Release re
   return true;
 }
 
-bool accepts(const Option& option, std::optional<std::string_view> text, Command command,
-             Release release) {
-  const auto form = form_of(option, command, release);
-  if (!form) return false;
-  if (!text) return form->arity != Arity::required;
-  if (form->arity == Arity::optional && text->empty()) return true;
-  return form->arity != Arity::none && matches(form->grammar, *text, command, release);
-}
-
 }  // namespace spolicy

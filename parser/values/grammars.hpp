@@ -2,11 +2,51 @@
 // yes: Slurm then refuses the job itself, whereas a wrong no would leave a job unjudged.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 
-#include "parser/options/option_table.hpp"
+#include "parser/model/release.hpp"
 
 namespace spolicy {
+
+// Which values Slurm takes. Most are named after the one option that has them.
+enum class Grammar : std::uint8_t {
+  any,
+  positive,
+  natural,
+  short_number,
+  zero_or_one,
+  time,
+  memory,
+  nodes,
+  date,
+  accel_bind,
+  acctg_freq,
+  cpu_freq,
+  distribution,
+  exclusive,
+  extra_node_info,
+  get_user_env,
+  gpu_bind,
+  gpu_freq,
+  gres_flags,
+  mail_type,
+  mem_bind,
+  mem_update,
+  nice,
+  no_kill,
+  open_mode,
+  priority,
+  profile,
+  requeue,
+  send_libs,
+  signal,
+  signal_name,
+  signal_names,
+  switches,
+  treewidth,
+  yes_or_no,
+};
 
 bool matches(Grammar grammar, std::string_view text, Command command, Release release);
 

@@ -125,7 +125,7 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
   }
   for (Component& component : job.components) {
     for (const GivenOption& given : update.components.front().options) {
-      for (const auto& rival : rivals_dropped(component, given.name))
+      for (const auto& rival : drop_exclusive_options(component, given.name))
         apply_change(component, rival, {});
       component.set({given.name, given.text, {.kind = Origin::Kind::job_description}});
     }

@@ -48,7 +48,7 @@ Changes edit_gres(const Component& component, Edit::Verb verb, std::string_view 
   Changes changes;
   for (const Resource& element : parse_gres(operand)) {
     const auto same_name = [&element](const Resource& other) { return other.name == element.name; };
-    const Changes rivals = rivals_dropped(component, "gres", element.name);
+    const Changes rivals = drop_exclusive_options(component, "gres", element.name);
     if (verb == Edit::Verb::set) {
       std::erase_if(result, same_name);
       if (changes.empty()) changes = rivals;
@@ -160,7 +160,7 @@ bool is_moot(const Component& component, Edit::Verb verb, std::string_view optio
   if (verb == Edit::Verb::cap) return !component.text(option);
   if (verb != Edit::Verb::set_default) return false;
   if (option == "gres") return equal_ignoring_case(component.text(option).value_or(""), "none");
-  return has_option(component, option) || !rivals_dropped(component, option).empty();
+  return has_option(component, option) || !drop_exclusive_options(component, option).empty();
 }
 
 EditResult changes_for(const Component& component, Edit::Verb verb, const std::string& option,
@@ -174,7 +174,7 @@ EditResult changes_for(const Component& component, Edit::Verb verb, const std::s
   }
   if (option == "gres" && !parse_gres(text).empty()) return edit_gres(component, verb, text);
   if (verb != Edit::Verb::add) {
-    return with_value(rivals_dropped(component, option), component, option, operand);
+    return with_value(drop_exclusive_options(component, option), component, option, operand);
   }
   const Amounts asked = amounts_of(component);
   const Request request{asked, Command::sbatch, {}, RangeEnd::least};

@@ -1,12 +1,14 @@
+#include "parser/conflicts/consistency.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "parser/conflicts/env_overrides.hpp"
+#include "parser/conflicts/option_queries.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/grammars.hpp"
 #include "parser/values/hostlist.hpp"
-
-#include "parser/conflicts/conflicts.hpp"
 #include "parser/values/numbers.hpp"
 #include "parser/values/resources.hpp"
 

@@ -1,0 +1,16 @@
+// Options that make Slurm ignore a different option, above all one from the environment.
+#pragma once
+
+#include "parser/model/submission.hpp"
+
+namespace spolicy {
+
+// Drops each option from the environment that a typed option overrides. For example,
+// --mem-per-cpu overrides $SBATCH_MEM_PER_NODE.
+void drop_overridden_variables(Component& component, Release release);
+
+// Whether there is a --hint and Slurm follows it. Slurm ignores it beside a more exact option, such
+// as --threads-per-core.
+bool hint_applies(const Component& component, Release release);
+
+}  // namespace spolicy

@@ -1,0 +1,30 @@
+#include "parser/conflicts/option_queries.hpp"
+
+#include "parser/values/cursor.hpp"
+
+namespace spolicy {
+
+bool is_typed(const Component& component, std::string_view name) {
+  const GivenOption* given = component.find(name);
+  return given != nullptr && given->origin.kind != Origin::Kind::environment &&
+         !given->origin.from_later_group;
+}
+
+bool is_later(const Component& component, std::string_view one, std::string_view other) {
+  const GivenOption* first = component.find(one);
+  const GivenOption* second = component.find(other);
+  return first != nullptr && second != nullptr && first > second;
+}
+
+bool counts_per_task(const Component& component, std::string_view resource) {
+  return has_part(lower_case(component.text("tres-per-task").value_or("")), resource);
+}
+
+bool counts_the_same_gpus(const Component& component) {
+  const auto gpus = component.text("gpus-per-task").value_or("");
+  const auto type = has_part(gpus, ":") ? ":" + lower_case(Cursor{gpus}.take_field(":")) : "";
+  return counts_per_task(component, "gres/gpu" + type) ||
+         counts_per_task(component, "gres:gpu" + type);
+}
+
+}  // namespace spolicy
