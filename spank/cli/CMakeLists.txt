@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(cli STATIC ${sources})
-target_link_libraries(cli PUBLIC controller)
+target_link_libraries(cli PUBLIC job_desc host)
 
 # libslurm is opened only to ask a controller, by the name that its run-time package has.
 find_library(slurm_library slurm HINTS ${slurm_prefix}/lib64 ${slurm_prefix}/lib NO_CACHE)

@@ -8,7 +8,13 @@
 #include <exception>
 
 #include "parser/values/text.hpp"
-#include "spank/cli/terminal.hpp"
+#include "spank/cli/check/check.hpp"
+#include "spank/cli/common/terminal.hpp"
+#include "spank/cli/doctor.hpp"
+#include "spank/cli/explain.hpp"
+#include "spank/cli/install/install.hpp"
+#include "spank/cli/replay/replay_command.hpp"
+#include "spank/cli/report/report.hpp"
 #include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
@@ -101,10 +107,10 @@ const Subcommand& subcommand_named(const std::string& name) {
                               meant.value_or("--help")));
 }
 
-Status dispatch(std::span<const std::string> words) {
+ExitStatus dispatch(std::span<const std::string> words) {
   if (words.empty()) {
     write_error(overview());
-    return Status::could_not_run;
+    return ExitStatus::could_not_run;
   }
   if (words[0] == "--help" || words[0] == "help" || words[0] == "-h") {
     write_output(overview());
@@ -116,7 +122,7 @@ Status dispatch(std::span<const std::string> words) {
     if (!arguments.has("help")) return command.run(arguments);
     write_output(help_text(command));
   }
-  return Status::sound;
+  return ExitStatus::success;
 }
 
 }  // namespace
@@ -126,16 +132,16 @@ std::span<const Subcommand> all_subcommands() {
   return table;
 }
 
-Status run_spolicy(std::span<const std::string> words) {
+ExitStatus run_spolicy(std::span<const std::string> words) {
   try {
-    const Status status = dispatch(words);
+    const ExitStatus status = dispatch(words);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       throw CannotRun(fmt::format("cannot write the result: {}", std::strerror(errno)));
     }
     return status;
   } catch (const std::exception& error) {
-    complain("error", error.what());
-    return Status::could_not_run;
+    print_message("error", error.what());
+    return ExitStatus::could_not_run;
   }
 }
 

@@ -5,10 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "spank/cli/check.hpp"
-#include "spank/cli/commands.hpp"
-#include "spank/cli/json_output.hpp"
-#include "spank/cli/terminal.hpp"
+#include "spank/cli/check/check.hpp"
+#include "spank/cli/common/json.hpp"
+#include "spank/cli/common/terminal.hpp"
 #include "spank/host/audit/audit.hpp"
 #include "spank/host/audit/syslog.hpp"
 #include "spank/host/system/policy_files.hpp"
@@ -47,6 +46,15 @@ std::string diagnosis_text(const Diagnosis& diagnosis) {
   }
   return text + fmt::format("{}, {}\n", counted(diagnosis.count(Health::error), "error"),
                             counted(diagnosis.count(Health::warning), "warning"));
+}
+
+std::string to_json(const Diagnosis& diagnosis) {
+  auto findings = Json::array();
+  for (const auto& [health, check, message, hint] : diagnosis.observations) {
+    findings.push_back(
+        {{"level", to_text(health)}, {"check", check}, {"message", message}, {"hint", hint}});
+  }
+  return json_line({{"sound", diagnosis.count(Health::error) == 0}, {"findings", findings}});
 }
 
 }  // namespace
@@ -93,7 +101,7 @@ void examine_policy(const std::filesystem::path& path, const Installation& insta
   examine_settings(policy, diagnosis);
 }
 
-Status run_doctor(const Arguments& arguments) {
+ExitStatus run_doctor(const Arguments& arguments) {
   const Installation installation = find_installation();
   if (!installation.has_slurm_conf) {
     throw CannotRun(fmt::format("cannot read {}. Set SLURM_CONF to this cluster's slurm.conf.",
@@ -105,7 +113,7 @@ Status run_doctor(const Arguments& arguments) {
   examine_policy(installation.policy(), installation, diagnosis);
   examine_controller(installation, diagnosis);
   write_output(arguments.has("json") ? to_json(diagnosis) : diagnosis_text(diagnosis));
-  return diagnosis.count(Health::error) == 0 ? Status::sound : Status::unsound;
+  return diagnosis.count(Health::error) == 0 ? ExitStatus::success : ExitStatus::failure;
 }
 
 }  // namespace spolicy

@@ -8,7 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include "spank/cli/installation.hpp"
+#include "spank/cli/common/arguments.hpp"
+#include "spank/cli/common/installation.hpp"
 
 namespace spolicy {
 
@@ -45,5 +46,7 @@ void examine_controller(const Installation& installation, Diagnosis& diagnosis);
 // Whether the policy at `path` is sound, and open to its readers.
 void examine_policy(const std::filesystem::path& path, const Installation& installation,
                     Diagnosis& diagnosis);
+
+ExitStatus run_doctor(const Arguments& arguments);
 
 }  // namespace spolicy

@@ -1,19 +1,20 @@
+#include "spank/cli/explain.hpp"
+
 #include <fmt/core.h>
 #include <pwd.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "spank/cli/commands.hpp"
-#include "spank/cli/inputs.hpp"
-#include "spank/cli/installation.hpp"
-#include "spank/cli/outside_site.hpp"
-#include "spank/cli/terminal.hpp"
+#include "spank/cli/common/installation.hpp"
+#include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/standalone_site.hpp"
+#include "spank/cli/common/terminal.hpp"
 #include "spank/host/audit/record.hpp"
 #include "spank/host/system/built_for.hpp"
-#include "spank/host/system/identity.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/script_file.hpp"
+#include "spank/host/system/uid_gid_options.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -21,7 +22,7 @@
 namespace spolicy {
 namespace {
 
-struct Query {
+struct ExplainInputs {
   const Arguments& arguments;
   Installation installation;
   Policy policy;
@@ -31,15 +32,15 @@ struct Query {
 
 Policy policy_to_explain(const Arguments& arguments, const Installation& installation) {
   if (const auto named = arguments.value("policy")) {
-    // With --on-error, the question is what the plugin does about a policy that it cannot read.
+    // With --on-error an unreadable policy is no error: the user wants to see how it is handled.
     return load_policy(arguments.has("on-error") ? *named : policy_path(named));
   }
   if (installation.our_line() != nullptr || is_present(installation.policy())) {
     return load_policy(installation.policy());
   }
   if (!arguments.has("json")) {
-    complain("note", fmt::format("there is no {}, so no rule applies; --policy names another",
-                                 installation.policy().string()));
+    print_message("note", fmt::format("there is no {}, so no rule applies; --policy names another",
+                                      installation.policy().string()));
   }
   return {};
 }
@@ -95,76 +96,77 @@ ParseResult read_without_prompting(const Invocation& invocation) {
   });
 }
 
-Decision decide_here(const Query& query, const Submission& submission, FactValues stated) {
-  const Arguments& arguments = query.arguments;
-  OutsideSite live(
-      {.environment = query.invocation.environment, .user = arguments.value("user")},
-      arguments.has("offline") ? std::nullopt : query.installation.readable_slurm_conf());
+Decision decide_here(const ExplainInputs& inputs, const Submission& submission, FactValues stated) {
+  const Arguments& arguments = inputs.arguments;
+  StandaloneSite live(
+      {.environment = inputs.invocation.environment, .user = arguments.value("user")},
+      arguments.has("offline") ? std::nullopt : inputs.installation.readable_slurm_conf());
   StatedSite site(std::move(stated), &live);
   const FactReport report =
       arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
-  Decision decision = decide(query.policy, submission, site, {.report = report});
+  Decision decision = decide(inputs.policy, submission, site, {.report = report});
   if (live.missed_controller() && !arguments.has("json")) {
-    complain("note", "no controller was asked, so its facts are absent; --fact states one");
+    print_message("note", "no controller was asked, so its facts are absent; --fact states one");
   }
   return decision;
 }
 
-Status show_decision(const Query& query, const Submission& submission, const Decision& decision) {
-  if (query.arguments.has("json")) {
-    for (const auto& fault : decision.faults) complain("fault", to_text(fault));
-    write_output(to_json(make_record(decision, submission, query.on_error)) + "\n");
+ExitStatus show_decision(const ExplainInputs& inputs, const Submission& submission,
+                         const Decision& decision) {
+  if (inputs.arguments.has("json")) {
+    for (const auto& fault : decision.faults) print_message("fault", to_text(fault));
+    write_output(to_json(make_record(decision, submission, inputs.on_error)) + "\n");
   } else {
     const Presentation presentation{.program = to_text(submission.command),
-                                    .on_error = query.on_error,
+                                    .on_error = inputs.on_error,
                                     .colour = wants_colour(stdout)};
-    write_output(explain_decision(decision, submission, query.policy, presentation));
+    write_output(explain_decision(decision, submission, inputs.policy, presentation));
   }
-  return refuses(decision, query.on_error) ? Status::unsound : Status::sound;
+  return refuses(decision, inputs.on_error) ? ExitStatus::failure : ExitStatus::success;
 }
 
-// For a line that never reaches the rules.
-Status show_verdict(const Query& query, Verdict verdict, const std::string& why) {
-  if (query.arguments.has("json")) {
-    complain("note", why);
+// For a command line on which no rule is evaluated.
+ExitStatus show_verdict(const ExplainInputs& inputs, Verdict verdict, const std::string& why) {
+  if (inputs.arguments.has("json")) {
+    print_message("note", why);
     write_output(to_json(Record{.verdict = verdict}) + "\n");
   } else {
     write_output(fmt::format("Verdict: {}. {}\n", to_text(verdict), printable(why)));
   }
-  return verdict == Verdict::accept ? Status::sound : Status::unsound;
+  return verdict == Verdict::accept ? ExitStatus::success : ExitStatus::failure;
 }
 
 void warn_of_unknown_user(const Arguments& arguments) {
   const auto user = arguments.value("user");
   if (user && getpwnam(user->c_str()) == nullptr) {
-    complain("warning", fmt::format("this host knows no user \"{}\"; --fact groups=... states "
-                                    "that user's groups",
-                                    *user));
+    print_message("warning", fmt::format("this host knows no user \"{}\"; --fact groups=... states "
+                                         "that user's groups",
+                                         *user));
   }
 }
 
 }  // namespace
 
-Status run_explain(const Arguments& arguments) {
-  Query query{.arguments = arguments, .installation = find_installation()};
-  query.on_error = on_error_to_explain(arguments, query.installation);
-  query.policy = policy_to_explain(arguments, query.installation);
-  query.invocation = invocation_to_explain(arguments, query.policy);
-  FactValues stated = stated_facts(arguments, query.policy);
+ExitStatus run_explain(const Arguments& arguments) {
+  ExplainInputs inputs{.arguments = arguments, .installation = find_installation()};
+  inputs.on_error = on_error_to_explain(arguments, inputs.installation);
+  inputs.policy = policy_to_explain(arguments, inputs.installation);
+  inputs.invocation = invocation_to_explain(arguments, inputs.policy);
+  FactValues stated = stated_facts(arguments, inputs.policy);
   warn_of_unknown_user(arguments);
 
-  const ParseResult reading = refuse_unknown_identity(read_without_prompting(query.invocation));
+  const ParseResult reading = refuse_unknown_identity(read_without_prompting(inputs.invocation));
   if (const auto* submission = std::get_if<Submission>(&reading)) {
-    return show_decision(query, *submission, decide_here(query, *submission, std::move(stated)));
+    return show_decision(inputs, *submission, decide_here(inputs, *submission, std::move(stated)));
   }
   if (const auto* refusal = std::get_if<Refusal>(&reading)) {
-    return show_verdict(query, Verdict::invalid, "Slurm refuses this line: " + refusal->reason);
+    return show_verdict(inputs, Verdict::invalid, "Slurm refuses this line: " + refusal->reason);
   }
   if (const auto* no_job = std::get_if<NoJob>(&reading)) {
-    return show_verdict(query, Verdict::accept, "No rule applies: " + no_job->reason);
+    return show_verdict(inputs, Verdict::accept, "No rule applies: " + no_job->reason);
   }
   return show_verdict(
-      query, query.on_error == OnError::allow ? Verdict::accept : Verdict::reject,
+      inputs, inputs.on_error == OnError::allow ? Verdict::accept : Verdict::reject,
       "It cannot be read, so on_error decides: " + std::get<TooHard>(reading).reason);
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
-#include "spank/host/system/machine.hpp"
+#include "spank/host/system/this_host.hpp"
 #include "spank/job_desc/field_values.hpp"
 
 namespace spolicy {

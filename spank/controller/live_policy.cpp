@@ -62,7 +62,7 @@ PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
   } else if (files_.edited()) {
     faulted_.clear();
     reload(log);
-  } else if (files_.due_again()) {
+  } else if (files_.needs_rereading()) {
     reload(log);
   }
   return *loaded_;

@@ -1,6 +1,6 @@
 #include "spank/controller/user_cache.hpp"
 
-#include "spank/host/system/machine.hpp"
+#include "spank/host/system/users.hpp"
 
 namespace spolicy {
 namespace {
@@ -10,8 +10,8 @@ constexpr std::chrono::seconds user_fresh_for{1};
 constexpr std::size_t most_users_kept = 10'000;
 
 Answer groups_of_uid(uid_t uid) {
-  const AccountEntry entry = find_account(uid);
-  if (const auto* account = std::get_if<Account>(&entry)) return groups_of(*account);
+  const UserLookup entry = find_user(uid);
+  if (const auto* user = std::get_if<User>(&entry)) return groups_of(*user);
   if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
   return Unknown{};
 }

@@ -5,18 +5,19 @@
 #include <utility>
 
 #include "spank/host/slurm/cluster_answers.hpp"
-#include "spank/host/system/machine.hpp"
+#include "spank/host/system/this_host.hpp"
+#include "spank/host/system/users.hpp"
 
 namespace spolicy {
 namespace {
 
 Answer about_named_user(const std::string& name, Question question) {
   if (question == Question::user) return Value{name};
-  const AccountEntry entry = find_account(name);
+  const UserLookup entry = find_user(name);
   if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
-  const auto* account = std::get_if<Account>(&entry);
-  if (account == nullptr) return Absent{};
-  return question == Question::uid ? Value{Count{account->uid}} : groups_of(*account);
+  const auto* user = std::get_if<User>(&entry);
+  if (user == nullptr) return Absent{};
+  return question == Question::uid ? Value{Count{user->uid}} : groups_of(*user);
 }
 
 Answer about_process_user(Question question) {

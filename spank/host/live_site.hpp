@@ -1,4 +1,4 @@
-// The real Site of a client: this process, this host, and the controller through libslurm.
+// The Site of a client command. It answers from this process, this host, and libslurm.
 #pragma once
 
 #include <memory>
@@ -12,9 +12,9 @@ namespace spolicy {
 
 struct LiveSiteSetup {
   Environment environment;
-  // Answers for this user, from the user database, and not for the process's real ids.
+  // If set, the user's facts come from this user's entry instead of the process's real ids.
   std::optional<std::string> user;
-  // Where an initialised libslurm is, for dlsym. None: the controller's facts are absent.
+  // The dlsym handle of an initialised libslurm. Without one, the controller's facts are absent.
   std::optional<void*> libslurm;
 };
 

@@ -6,7 +6,7 @@
 
 #include "parser/values/text.hpp"
 #include "spank/host/slurm/libslurm.hpp"
-#include "spank/host/system/machine.hpp"
+#include "spank/host/system/this_host.hpp"
 
 namespace spolicy {
 namespace {

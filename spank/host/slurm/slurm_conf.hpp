@@ -28,7 +28,7 @@ struct PartitionNodes {
 class SlurmConf {
  public:
   SlurmConf(const std::string& path, std::string_view cluster);
-  [[nodiscard]] bool is_stale() const { return files_.edited() || files_.due_again(); }
+  [[nodiscard]] bool is_stale() const { return files_.edited() || files_.needs_rereading(); }
   // False if a file could not be read, so that anything may be missing.
   [[nodiscard]] bool is_whole() const { return whole_; }
 

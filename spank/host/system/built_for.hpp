@@ -1,4 +1,4 @@
-// What this build is.
+// The version of this build, and the Slurm release that it was built for.
 #pragma once
 
 #include <string_view>

@@ -56,7 +56,7 @@ Diagnostic unreadable_policy(const std::string& path, const Failure& failure) {
 }  // namespace
 
 std::string policy_folder(std::string_view slurm_conf) {
-  // In configless mode slurm.conf is a memory file or slurmd's cache, and no policy lies beside it.
+  // In configless mode slurm.conf is a memory file or slurmd's cache, with no policy beside it.
   if (slurm_conf.empty() || slurm_conf.starts_with("/proc/") ||
       slurm_conf.starts_with("/run/slurm/conf/")) {
     return "/etc/slurm/";

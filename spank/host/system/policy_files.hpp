@@ -10,10 +10,10 @@
 
 namespace spolicy {
 
-// Where the policy lies unless it is named: empty, or a path that ends in a slash.
+// The policy's default folder. The result is empty or ends in a slash.
 std::string policy_folder(std::string_view slurm_conf);
 
-// The whole of a regular file, up to the limit on list files. It never waits on a FIFO.
+// Fails for a file above the size limit on list files. It never blocks on a FIFO.
 FileText read_regular_file(const std::string& path);
 
 // `path` itself, or the *.toml files in that folder in name order.

@@ -16,7 +16,7 @@
 namespace spolicy {
 namespace {
 
-// sbatch leaves a name that starts with a dot or a slash alone, even under --chdir.
+// sbatch does not search for a name that starts with a dot or a slash, even with --chdir.
 std::string search_for_script(const std::string& name, const std::string& directory,
                               const Environment& environment) {
   if (name.starts_with('.') || name.starts_with('/')) return name;
@@ -36,7 +36,7 @@ TooHard script_too_large() {
   return {fmt::format("the script is larger than {} MiB", max_script_bytes >> 20)};
 }
 
-// Like sbatch, takes a failed read for the end of the file.
+// Like sbatch, treats a failed read as the end of the file.
 ScriptBytes read_to_end(int descriptor) {
   ScriptBytes script;
   struct stat status {};

@@ -11,8 +11,8 @@ namespace spolicy {
 
 struct ScriptFile {
   std::optional<std::string> path;  // The name that sbatch opens. None: standard input.
-  // Whether sbatch can read the same bytes after us. A pipe or a terminal is used up by reading,
-  // and whoever reads one must hand its bytes back.
+  // Whether sbatch can read the same bytes after us. Reading a pipe or a terminal consumes the
+  // bytes, so the caller must then pass them on to sbatch.
   bool regular = false;
 };
 
@@ -20,7 +20,7 @@ struct ScriptFile {
 ScriptFile find_script(const ScriptRequest& request, const Environment& environment);
 
 struct ScriptBytes {
-  std::string bytes;      // All that was taken from the file, also when there is a problem.
+  std::string bytes;      // Everything that was read, even when there is a problem.
   bool complete = false;  // The end of the file was reached.
   std::optional<std::variant<Refusal, TooHard>> problem;
 };
@@ -28,7 +28,7 @@ struct ScriptBytes {
 // Standard input that is a regular file keeps its offset. Reading stops past max_script_bytes.
 ScriptBytes read_script_bytes(const ScriptFile& file);
 
-// Both steps, as a ScriptReader wants them, for a caller that need not hand anything back.
+// Finds and reads the script, for a caller that has no sbatch to pass the bytes on to.
 ScriptText read_script_file(const ScriptRequest& request, const Environment& environment);
 
 }  // namespace spolicy

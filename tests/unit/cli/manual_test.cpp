@@ -3,7 +3,7 @@
 
 #include "parser/lints/lints.hpp"
 #include "spank/cli/commands.hpp"
-#include "spank/cli/installation.hpp"
+#include "spank/cli/common/installation.hpp"
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/model/fact.hpp"
 

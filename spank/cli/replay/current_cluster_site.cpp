@@ -1,0 +1,37 @@
+#include "spank/cli/replay/current_cluster_site.hpp"
+
+#include "spank/cli/common/terminal.hpp"
+#include "spank/policy/facts/stated_site.hpp"
+
+namespace spolicy {
+
+CurrentClusterSite::CurrentClusterSite(const std::optional<std::string>& slurm_conf)
+    : cluster_({}, slurm_conf), cluster_answers_(slurm_conf.has_value()) {}
+
+Answer CurrentClusterSite::look_up(Question question, const std::string& key) {
+  if (question == Question::groups) {
+    Answer groups = make_live_site({.user = key})->ask(question, {});
+    return std::holds_alternative<Value>(groups) ? groups : Unknown{};
+  }
+  if (!cluster_answers_) return Unknown{};
+  Answer answer = cluster_.ask(question, key);
+  const auto* failure = std::get_if<Failure>(&answer);
+  if (failure == nullptr) return answer;
+  print_message("warning", failure->reason);
+  cluster_answers_ = false;
+  return Unknown{};
+}
+
+Answer CurrentClusterSite::ask(const std::string& user, Question question, std::string_view key) {
+  if (question != Question::groups && question != Question::cluster &&
+      question != Question::default_partition &&
+      !fact_that_answers(question, key).starts_with("partition_info.")) {
+    return Unknown{};
+  }
+  const std::string subject = question == Question::groups ? user : std::string(key);
+  const auto [entry, is_new] = answers_.try_emplace({question, subject});
+  if (is_new) entry->second = look_up(question, subject);
+  return entry->second;
+}
+
+}  // namespace spolicy

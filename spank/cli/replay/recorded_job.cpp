@@ -1,0 +1,85 @@
+#include "spank/cli/replay/recorded_job.hpp"
+
+#include <algorithm>
+
+#include "spank/policy/facts/evaluation.hpp"
+#include "spank/policy/facts/stated_site.hpp"
+
+namespace spolicy {
+
+RecordedJob::RecordedJob(const Record& record, Site& fallback)
+    : record_(record),
+      fallback_(fallback),
+      submission_{.command = command_named(record.stamp->command).value(),
+                  .release = record.stamp->release,
+                  .argv = {record.stamp->command}} {
+  for (const auto& recorded : record.components) {
+    auto& options = submission_.components.emplace_back().options;
+    options.reserve(recorded.given.size());
+    for (const auto& option : recorded.given) {
+      options.push_back({option.name, option.text, {.kind = Origin::Kind::job_description}});
+      if (option.withheld) withheld_.insert(option.name);
+    }
+  }
+}
+
+bool RecordedJob::knows(const Fact& fact) const {
+  return !is_never_recorded(fact) && !rests_on(fact, withheld_);
+}
+
+bool RecordedJob::was_set(std::size_t component, std::string_view option) const {
+  return submission_.components[component].find(option) != nullptr ||
+         std::ranges::any_of(record_.rewrites, [&](const RecordedRewrite& each) {
+           const Rewrite& rewrite = each.rewrite;
+           return rewrite.applied && rewrite.component == component && rewrite.option == option;
+         });
+}
+
+Answer RecordedJob::fact(std::size_t component, const std::string& name) const {
+  const RecordedComponent& recorded = record_.components[component];
+  if (const auto found = recorded.facts.find(name); found != recorded.facts.end()) {
+    return found->second;
+  }
+  if (std::ranges::find(recorded.absent, name) != recorded.absent.end()) return Absent{};
+  return Unknown{};
+}
+
+Answer RecordedJob::recorded(std::size_t component, Question question, std::string_view key) const {
+  // A recorded fact is the cluster's default only if no option or rewrite set it.
+  const auto unless_set = [&](std::string_view option, const std::string& name) {
+    return was_set(component, option) ? Unknown{} : fact(component, name);
+  };
+  if (question == Question::reservation_partition) {
+    const bool same = submission_.components[component].text("reservation") == key;
+    return same ? unless_set("partition", "partition") : Unknown{};
+  }
+  if (question == Question::default_partition && was_set(component, "reservation"))
+    return Unknown{};
+  if (question == Question::workdir) return unless_set("chdir", "workdir");
+  // Another cluster's job has none of this controller's facts.
+  if (is_for_controller(question) && was_set(component, "clusters")) return Unknown{};
+
+  const std::string name = fact_that_answers(question, key);
+  if (!name.starts_with("partition_info.")) return unless_set(name, name);
+  const Answer partition = fact(component, "partition");
+  const auto* named = std::get_if<Value>(&partition);
+  if (named == nullptr || to_text(*named) != key) return Unknown{};
+  return fact(component, name);
+}
+
+Answer RecordedJob::ask(Question question, std::string_view key) {
+  for (std::size_t component = 0; component < record_.components.size(); ++component) {
+    Answer answer = recorded(component, question, key);
+    if (!std::holds_alternative<Unknown>(answer)) return answer;
+  }
+  const Stamp& stamp = *record_.stamp;
+  if (question == Question::user) return Value(stamp.user);
+  // The plugin cannot see the default account and QOS, so for its lines they are absent.
+  const bool of_accounting =
+      question == Question::default_account || question == Question::default_qos;
+  if (of_accounting && stamp.gate == "plugin" && !fallback_.is_cached(question, key))
+    return Absent{};
+  return fallback_.ask(question, key);
+}
+
+}  // namespace spolicy

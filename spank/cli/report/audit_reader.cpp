@@ -1,0 +1,224 @@
+#include "spank/cli/report/audit_reader.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cstring>
+#include <deque>
+#include <filesystem>
+#include <fstream>
+#include <future>
+#include <iostream>
+#include <limits>
+#include <utility>
+
+#include "parser/values/text.hpp"
+#include "spank/cli/common/terminal.hpp"
+#include "spank/host/audit/audit.hpp"
+#include "spank/host/audit/syslog.hpp"
+#include "spank/policy/model/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t longest_log_line = std::size_t{1} << 20;
+constexpr std::size_t batch_bytes = std::size_t{1} << 16;
+constexpr std::size_t parallel_batches = 2;
+constexpr std::size_t most_kept_damaged = 100;
+constexpr std::size_t lines_between_progress = 10000;
+
+struct TaggedMessage {
+  std::string_view tag;
+  std::string_view message;
+};
+
+std::string_view take_word(std::string_view& text) {
+  const std::string_view word = text.substr(0, text.find(' '));
+  text = trim(text.substr(word.size()));
+  return word;
+}
+
+// "TIME HOST TAG[PID]: MESSAGE", or RFC 5424's "<14>1 TIME HOST TAG PID - - MESSAGE".
+std::optional<TaggedMessage> without_syslog_header(std::string_view line) {
+  constexpr int longest_header = 8;
+  const std::string_view first = take_word(line);
+  if (first.starts_with('<') && first.ends_with(">1")) {
+    take_word(line);
+    take_word(line);
+    const std::string_view tag = take_word(line);
+    for (int skipped = 0; skipped < 3; ++skipped) take_word(line);
+    return TaggedMessage{tag, line};
+  }
+  std::string_view word = first.substr(first.starts_with('<') ? first.find('>') + 1 : 0);
+  for (int seen = 0; seen < longest_header; ++seen, word = take_word(line)) {
+    if (word.ends_with(':')) return TaggedMessage{word.substr(0, word.find_first_of("[:")), line};
+  }
+  return std::nullopt;
+}
+
+LogLine read_message(std::string_view message) {
+  constexpr std::string_view folded = "message repeated ";
+  std::size_t times = 1;
+  if (message.starts_with(folded) && message.ends_with(']')) {
+    std::from_chars(message.data() + folded.size(), message.data() + message.size(), times);
+    message.remove_suffix(1);
+    message = trim(message.substr(message.find('[') + 1));
+  }
+  if (message.starts_with(fault_marker)) return FaultLine{};
+  auto parsed = parse_record(message);
+  if (auto* record = std::get_if<Record>(&parsed)) return RepeatedRecord{std::move(*record), times};
+  return std::get<Failure>(parsed);
+}
+
+struct LineBatch {
+  std::vector<std::optional<std::string>> lines;  // None for one that is too long.
+  std::size_t bytes = 0;
+};
+
+std::vector<LogLine> parse_lines(const LineBatch& batch) {
+  std::vector<LogLine> parsed;
+  parsed.reserve(batch.lines.size());
+  for (const auto& line : batch.lines) {
+    parsed.push_back(line ? read_log_line(*line) : Failure{"it is longer than 1 MiB"});
+  }
+  return parsed;
+}
+
+class AuditReader {
+ public:
+  AuditReader(std::optional<std::string> gate, std::function<void(const RepeatedRecord&)> visit)
+      : gate_(std::move(gate)), visit_(std::move(visit)) {}
+
+  void read(std::istream& stream, const std::string& name, std::optional<std::uintmax_t> size) {
+    std::uintmax_t bytes = 0;
+    counted_ = 0;
+    for (std::size_t number = 1; stream.peek() != EOF; ++number) {
+      stream.getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
+      const auto length = static_cast<std::size_t>(stream.gcount());
+      const std::string_view line(buffer_.data(), stream.good() ? length - 1 : length);
+      if (number == 1 && line.starts_with("\x1f\x8b")) {
+        throw CannotRun(name + " is compressed; pipe it through zcat, and name \"-\"");
+      }
+      if (number == 1 && (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff"))) {
+        throw CannotRun(name + " is UTF-16; save it as UTF-8");
+      }
+      if (stream.fail() && !stream.bad()) {
+        stream.clear();
+        stream.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+        batch_.lines.emplace_back();
+      } else {
+        batch_.lines.emplace_back(line);
+      }
+      batch_.bytes += length;
+      if (batch_.bytes >= batch_bytes) parse_batch(name, parallel_batches);
+      bytes += length;
+      if (number % lines_between_progress == 0) {
+        show(fmt::format("{}: {} lines{}", printable(name), number,
+                         size > 0U ? fmt::format(", {}%", bytes * 100 / *size) : ""));
+      }
+    }
+    parse_batch(name, 0);
+    show("");
+    if (stream.bad())
+      throw CannotRun(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+  }
+
+  [[nodiscard]] const LineCounts& counts() const { return counts_; }
+
+ private:
+  // Parsing JSON is most of the work, so other threads do it. This starts the current batch, then
+  // counts the oldest ones in order until only `left` are still being parsed.
+  void parse_batch(const std::string& name, std::size_t left) {
+    parsing_.push_back(std::async(parse_lines, std::exchange(batch_, {})));
+    for (; parsing_.size() > left; parsing_.pop_front()) {
+      for (const LogLine& line : parsing_.front().get()) count(line, name, ++counted_);
+    }
+  }
+
+  void count(const LogLine& line, const std::string& name, std::size_t number) {
+    if (const auto* found = std::get_if<RepeatedRecord>(&line)) {
+      const std::string& gate = found->record.stamp->gate;
+      if (gate_ && gate != *gate_) return;
+      (gate == "controller" ? counts_.controller : counts_.plugin) += found->times;
+      visit_(*found);
+    } else if (const auto* failure = std::get_if<Failure>(&line)) {
+      show("");
+      print_message("warning",
+                    fmt::format("{}:{}: damaged line: {}", name, number, failure->reason));
+      if (++counts_.damaged <= most_kept_damaged) {
+        counts_.first_damaged.push_back({name, number, failure->reason});
+      }
+    } else {
+      ++(std::holds_alternative<FaultLine>(line) ? counts_.faults : counts_.other);
+    }
+  }
+
+  void show(const std::string& progress) {
+    if (on_terminal_ && (showing_ || !progress.empty())) write_error("\r\033[K" + progress);
+    showing_ = !progress.empty();
+  }
+
+  std::optional<std::string> gate_;
+  std::function<void(const RepeatedRecord&)> visit_;
+  std::vector<char> buffer_ = std::vector<char>(longest_log_line);
+  LineBatch batch_;
+  std::deque<std::future<std::vector<LogLine>>> parsing_;
+  std::size_t counted_ = 0;  // Lines of the current file.
+  LineCounts counts_;
+  bool on_terminal_ = isatty(STDERR_FILENO) == 1;
+  bool showing_ = false;
+};
+
+}  // namespace
+
+LogLine read_log_line(std::string_view line) {
+  if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  line = trim(line);
+  // journalctl starts its own messages with dashes.
+  if (line.empty() || line.starts_with("-- ")) return OtherLine{};
+  if (line.starts_with('{') || line.starts_with(fault_marker)) return read_message(line);
+  const auto tagged = without_syslog_header(line);
+  if (!tagged) return Failure{"it is neither JSON nor a line of syslog"};
+  if (tagged->tag != syslog_tag) return OtherLine{};
+  return read_message(tagged->message);
+}
+
+LineCounts read_audit_files(const Arguments& arguments,
+                            const std::function<void(const RepeatedRecord&)>& visit) {
+  AuditReader reader(arguments.choice("gate", "plugin", "controller"), visit);
+  for (const auto& name : arguments.operands) {
+    if (name == "-") {
+      std::ios::sync_with_stdio(false);
+      reader.read(std::cin, "standard input", std::nullopt);
+      continue;
+    }
+    std::ifstream file(name, std::ios::binary);
+    if (!file) throw CannotRun(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+    std::error_code not_regular;
+    const auto size = std::filesystem::file_size(name, not_regular);
+    reader.read(file, name, not_regular ? std::nullopt : std::optional(size));
+  }
+  return reader.counts();
+}
+
+std::string line_notes(const LineCounts& lines) {
+  std::string text;
+  if (lines.damaged > 0)
+    text += fmt::format("Left out: {}.\n", counted(lines.damaged, "damaged line"));
+  if (lines.faults > 0) {
+    text += fmt::format("The log has {}; look for \"{}\".\n", counted(lines.faults, "fault"),
+                        trim(fault_marker));
+  }
+  if (lines.plugin > 0 && lines.controller > 0) {
+    text += "Both gates wrote lines, so a job may count twice; --gate picks one.\n";
+  }
+  if (lines.plugin + lines.controller + lines.damaged == 0) {
+    text += "There are no audit lines here. \"audit = true\" under [site] has them written.\n";
+  }
+  return text;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,49 @@
+// Reads audit lines from files, as bare JSON or with the header that a syslog daemon adds.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "spank/cli/common/arguments.hpp"
+#include "spank/host/audit/record.hpp"
+
+namespace spolicy {
+
+struct RepeatedRecord {
+  Record record;
+  std::size_t times = 1;  // rsyslog can fold equal messages into one line.
+};
+// One of the plain lines that a gate logs for a fault.
+struct FaultLine {};
+// Blank, or another program's.
+struct OtherLine {};
+using LogLine = std::variant<RepeatedRecord, FaultLine, OtherLine, Failure>;
+
+LogLine read_log_line(std::string_view line);
+
+struct DamagedLine {
+  std::string file;
+  std::size_t line = 0;
+  std::string reason;
+};
+
+struct LineCounts {
+  std::size_t plugin = 0;
+  std::size_t controller = 0;
+  std::size_t faults = 0;
+  std::size_t other = 0;
+  std::size_t damaged = 0;
+  std::vector<DamagedLine> first_damaged;  // Standard error names them all.
+};
+
+// Visits each record that matches --gate, in the files named as operands. "-" is standard input.
+LineCounts read_audit_files(const Arguments& arguments,
+                            const std::function<void(const RepeatedRecord&)>& visit);
+// Notes for the summary, such as how many lines were damaged. Often empty.
+std::string line_notes(const LineCounts& lines);
+
+}  // namespace spolicy

@@ -1,0 +1,154 @@
+#include "spank/cli/report/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "parser/values/text.hpp"
+#include "spank/cli/common/json.hpp"
+#include "spank/cli/common/terminal.hpp"
+
+namespace spolicy {
+namespace {
+
+using SortedCounts = std::vector<std::pair<std::string, ActionCounts>>;
+
+ActionCountsByName counts_by_rule(const Record& record) {
+  ActionCountsByName rules;
+  for (const auto& finding : record.findings) {
+    ActionCounts& counts = rules[finding.rule];
+    if (finding.level == Level::reject) counts.rejected = 1;
+    if (finding.level == Level::warn) counts.warned = 1;
+    if (finding.level == Level::audit) counts.audited = 1;
+  }
+  for (const auto& each : record.rewrites) {
+    ActionCounts& counts = rules[each.rewrite.rule];
+    (each.rewrite.applied ? counts.rewritten : counts.audited) = 1;
+  }
+  return rules;
+}
+
+template <class SortKey>
+SortedCounts sorted_descending(const ActionCountsByName& all, SortKey sort_key) {
+  SortedCounts sorted(all.begin(), all.end());
+  std::stable_sort(sorted.begin(), sorted.end(), [&sort_key](const auto& one, const auto& other) {
+    return sort_key(one.second) > sort_key(other.second);
+  });
+  return sorted;
+}
+
+SortedCounts most_rejected_first(const ActionCountsByName& users) {
+  return sorted_descending(users, [](const ActionCounts& each) {
+    return std::tuple(each.rejected, each.audited, each.submissions);
+  });
+}
+
+std::string counts_table(std::string heading, const SortedCounts& entries) {
+  std::size_t most = 0;
+  for (const auto& entry : entries) most = std::max(most, entry.second.submissions);
+  std::vector<Row> rows{
+      {std::move(heading), "Submissions", "Rejected", "Warned", "Audited", "Rewritten", ""}};
+  for (const auto& [name, each] : entries) {
+    rows.push_back({name, std::to_string(each.submissions), std::to_string(each.rejected),
+                    std::to_string(each.warned), std::to_string(each.audited),
+                    std::to_string(each.rewritten), bar(each.submissions, most)});
+  }
+  return table_text(std::move(rows));
+}
+
+// Shortens the list to `most` users. Returns a line that says how many were left out.
+std::string keep_first(SortedCounts& users, std::size_t most) {
+  if (users.size() <= most) return {};
+  const std::size_t left_out = users.size() - most;
+  users.resize(most);
+  return fmt::format("... and {}; --top lists more.\n", counted(left_out, "other user"));
+}
+
+Json counts_json(const ActionCounts& counts) {
+  return {{"submissions", counts.submissions},
+          {"rejected", counts.rejected},
+          {"warned", counts.warned},
+          {"audited", counts.audited},
+          {"rewritten", counts.rewritten}};
+}
+
+Json counts_by_name_json(const ActionCountsByName& all) {
+  auto json = Json::object();
+  for (const auto& [name, counts] : all) json[name] = counts_json(counts);
+  return json;
+}
+
+}  // namespace
+
+void ActionCounts::add(const ActionCounts& other, std::size_t times) {
+  submissions += times;
+  rejected += other.rejected * times;
+  warned += other.warned * times;
+  audited += other.audited * times;
+  rewritten += other.rewritten * times;
+}
+
+void Summary::add(const Record& record, std::size_t times) {
+  const Stamp& stamp = *record.stamp;
+  ActionCounts whole{.rejected = record.verdict == Verdict::reject ? 1U : 0U};
+  for (const auto& [rule, counts] : counts_by_rule(record)) {
+    by_rule[rule].add(counts, times);
+    if (counts.rejected > 0) rejections[stamp.user][rule] += times;
+    whole.warned |= counts.warned;
+    whole.audited |= counts.audited;
+    whole.rewritten |= counts.rewritten;
+  }
+  total.add(whole, times);
+  by_user[stamp.user].add(whole, times);
+  by_day[stamp.time.substr(0, stamp.time.find('T'))].add(whole, times);
+}
+
+std::string to_text(const ActionCounts& total) {
+  return fmt::format("{}: {} rejected, {} warned, {} audited, {} rewritten",
+                     counted(total.submissions, "submission"), total.rejected, total.warned,
+                     total.audited, total.rewritten);
+}
+
+std::string rule_table(const Summary& summary) {
+  return counts_table("Rule", sorted_descending(summary.by_rule, [](const ActionCounts& each) {
+                        return each.submissions;
+                      }));
+}
+
+std::string day_table(const Summary& summary) {
+  return counts_table("Day (UTC)", {summary.by_day.begin(), summary.by_day.end()});
+}
+
+std::string user_table(const Summary& summary, std::size_t most) {
+  SortedCounts users = most_rejected_first(summary.by_user);
+  const std::string rest = keep_first(users, most);
+  return counts_table("User", users) + rest;
+}
+
+std::string rejection_table(const Summary& summary, const std::string& heading, std::size_t most) {
+  SortedCounts users = most_rejected_first(summary.by_user);
+  std::erase_if(users, [&](const auto& user) { return !summary.rejections.contains(user.first); });
+  const std::string rest = keep_first(users, most);
+  std::vector<Row> rows{{heading, "Submissions", "By rule"}};
+  for (const auto& [user, counts] : users) {
+    std::vector<std::string> rules;
+    for (const auto& [rule, count] : summary.rejections.at(user)) {
+      rules.push_back(fmt::format("{} ({})", rule, count));
+    }
+    rows.push_back({user, std::to_string(counts.rejected), join(rules, ", ")});
+  }
+  return table_text(std::move(rows)) + rest;
+}
+
+Json summary_json(const Summary& summary) {
+  Json json = counts_json(summary.total);
+  json["rules"] = counts_by_name_json(summary.by_rule);
+  json["users"] = counts_by_name_json(summary.by_user);
+  json["days"] = counts_by_name_json(summary.by_day);
+  for (const auto& [user, rules] : summary.rejections) json["users"][user]["rejected_by"] = rules;
+  return json;
+}
+
+}  // namespace spolicy
