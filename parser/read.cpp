@@ -10,23 +10,23 @@
 #include "parser/conflicts/env_overrides.hpp"
 #include "parser/conflicts/exclusive_options.hpp"
 #include "parser/model/limits.hpp"
-#include "parser/options/variables.hpp"
+#include "parser/options/env_options.hpp"
 #include "parser/reader.hpp"
 #include "parser/values/numbers.hpp"
 
 namespace spolicy {
 namespace {
 
-// Slurm takes the job id 4294967294 for none.
+// Slurm treats the job id 4294967294 (NO_VAL) as no job.
 bool names_a_job(std::optional<std::string_view> job_id) {
   constexpr std::uint32_t no_job = 0xfffffffe;
   return job_id && static_cast<std::uint32_t>(leading_number(*job_id).number.value_or(0)) != no_job;
 }
 
-// It is decided before any value is checked, so that no step is ever held up.
-bool is_step(std::span<const Group> groups, const Environment& environment) {
+// This runs before any value is checked, so that the parser never refuses a job step.
+bool is_step(std::span<const OptionGroup> groups, const Environment& environment) {
   std::optional<std::string_view> job_id;
-  for (const Group& group : groups) {
+  for (const OptionGroup& group : groups) {
     if (const auto inherited = environment.get("SLURM_JOB_ID")) job_id = inherited;
     for (const GivenOption& given : group.parsed.options) {
       if (given.name == "no-allocate") return true;
@@ -36,7 +36,8 @@ bool is_step(std::span<const Group> groups, const Environment& environment) {
   return names_a_job(job_id);
 }
 
-// A later release may take what the known ones refuse.
+// `as_checked` is `in_effect` plus the options that Slurm has reset but still marks as set. Nothing
+// is checked for an unknown release, which may accept what the known ones refuse.
 std::optional<std::string> conflict_in(const Submission& submission, const Component& as_checked,
                                        const Component& in_effect, const Environment& environment) {
   if (submission.release > latest_known) return std::nullopt;
@@ -45,7 +46,23 @@ std::optional<std::string> conflict_in(const Submission& submission, const Compo
                : find_conflict(in_effect, submission.command, submission.release, environment);
 }
 
-MaybeHalt check_srun_program(const Group& group, const Component& component) {
+// After a component, the command exports a few options to its own environment, where the next
+// component picks them up. This adds those variables to `environment`.
+void export_last_component(const Submission& submission, Environment& environment) {
+  const Component& component = submission.components.back();
+  const auto export_as = [&](std::string_view option, std::string_view variable) {
+    const auto text = component.text(option);
+    if (!text) return;
+    environment.entries.insert(environment.entries.begin(), fmt::format("{}={}", variable, *text));
+  };
+  if (submission.command == Command::srun) {
+    if (submission.release >= v24_05) export_as("network", "SLURM_NETWORK");
+  } else if (hint_applies(component, submission.release)) {
+    export_as("hint", "SLURM_HINT");
+  }
+}
+
+MaybeStop check_srun_program(const OptionGroup& group, const Component& component) {
   if (component.text("mpi") == "list") return NoJob{"--mpi=list only prints text"};
   if (group.operands.empty() && component.find("test-only") == nullptr) {
     return Refusal{"there is no program to run"};
@@ -53,15 +70,15 @@ MaybeHalt check_srun_program(const Group& group, const Component& component) {
   return std::nullopt;
 }
 
-MaybeHalt read_salloc_or_srun(Reader& reader) {
+MaybeStop read_salloc_or_srun(Reader& reader) {
   const bool srun = reader.submission.command == Command::srun;
   const auto groups = reader.groups_of(reader.arguments);
   if (srun && is_step(groups, reader.environment)) return NoJob{"it is a step, not a new job"};
-  for (const Group& group : groups) {
-    if (auto halt = reader.set_options(group.parsed)) return halt;
-    if (auto halt = srun ? check_srun_program(group, reader.settings.current()) : std::nullopt)
-      return halt;
-    if (auto halt = reader.verify_component()) return halt;
+  for (const OptionGroup& group : groups) {
+    if (auto stop = reader.set_options(group.parsed)) return stop;
+    if (auto stop = srun ? check_srun_program(group, reader.store.current()) : std::nullopt)
+      return stop;
+    if (auto stop = reader.check_and_add_component()) return stop;
     if (!reader.submission.first_operand && !group.operands.empty() &&
         group.operands[0].text != ":") {
       reader.submission.first_operand = group.operands[0].start;
@@ -74,21 +91,22 @@ MaybeHalt read_salloc_or_srun(Reader& reader) {
 
 Reader::Reader(const Invocation& invocation)
     : environment(slurm_variables(invocation.environment)),
-      spellings(spellings_for(invocation)),
-      settings(invocation.command, invocation.release),
+      getopt_table(getopt_table_for(invocation)),
+      store(invocation.command, invocation.release, option_sharing_storage),
       submission{invocation.command, invocation.release, invocation.argv} {
   for (std::size_t index = 1; index < invocation.argv.size(); ++index) {
     arguments.push_back({invocation.argv[index], index, 1});
   }
 }
 
-std::vector<Group> Reader::groups_of(std::span<const Word> words) const {
-  std::vector<Group> groups;
+std::vector<OptionGroup> Reader::groups_of(std::span<const Word> words) const {
+  std::vector<OptionGroup> groups;
   while (groups.size() <= max_components) {
-    ParsedWords parsed = parse_words(words, spellings, {});
+    ParsedWords parsed = parse_words(words, getopt_table, {});
     words = words.subspan(parsed.used);
     groups.push_back({std::move(parsed), words});
-    // Only srun has a program in each group.
+    // srun has a program before each ':'. For the other commands, a ':' separates groups only
+    // if it directly follows the options.
     const auto colon = std::ranges::find(words, ":", &Word::text);
     const bool separates =
         colon != words.end() && (colon == words.begin() || submission.command == Command::srun);
@@ -98,40 +116,40 @@ std::vector<Group> Reader::groups_of(std::span<const Word> words) const {
   return groups;
 }
 
-MaybeHalt Reader::set_options(const ParsedWords& command_line) {
+MaybeStop Reader::set_options(const ParsedWords& command_line) {
   const std::size_t index = submission.components.size();
   if (index == max_components) {
     return TooHard{fmt::format("the job has more than {} components", max_components)};
   }
-  if (auto halt = set_variables(environment, index, settings)) return halt;
-  if (auto halt = settings.set_all(command_line.options)) return halt;
+  if (auto stop = set_variables(environment, index, store)) return stop;
+  if (auto stop = store.set_all(command_line.options)) return stop;
   if (command_line.error) return Refusal{*command_line.error};
   return std::nullopt;
 }
 
-MaybeHalt Reader::verify_component() {
-  Component as_checked = settings.with_leftovers();
+MaybeStop Reader::check_and_add_component() {
+  Component as_checked = store.with_reset_options();
   drop_overridden_variables(as_checked, submission.release);
-  drop_overridden_variables(settings.current(), submission.release);
-  if (auto conflict = conflict_in(submission, as_checked, settings.current(), environment)) {
+  drop_overridden_variables(store.current(), submission.release);
+  if (auto conflict = conflict_in(submission, as_checked, store.current(), environment)) {
     return Refusal{*std::move(conflict)};
   }
-  submission.components.push_back(settings.finish_component());
-  export_to_next_component(submission.components.back(), settings, environment);
+  submission.components.push_back(store.finish_component());
+  export_last_component(submission, environment);
   return std::nullopt;
 }
 
-ParseResult Reader::finish(MaybeHalt halt) {
+ParseResult Reader::finish(MaybeStop stop) {
   for (const Component& component : submission.components) {
-    if (halt || submission.release > latest_known) break;
+    if (stop || submission.release > latest_known) break;
     if (auto conflict =
             find_late_conflict(component, submission.command, submission.release, environment))
-      halt = Refusal{std::move(*conflict)};
+      stop = Refusal{std::move(*conflict)};
   }
-  if (!halt) return std::move(submission);
-  if (auto* refusal = std::get_if<Refusal>(&*halt))
+  if (!stop) return std::move(submission);
+  if (auto* refusal = std::get_if<Refusal>(&*stop))
     refusal->component = submission.components.size();
-  return std::visit([](auto& reason) { return ParseResult(std::move(reason)); }, *halt);
+  return std::visit([](auto& reason) { return ParseResult(std::move(reason)); }, *stop);
 }
 
 std::optional<std::string> find_new_conflict(const Submission& submission,

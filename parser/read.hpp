@@ -9,7 +9,8 @@
 
 namespace spolicy {
 
-// Why the command would refuse `changed`, where it takes `original`, a component of `submission`.
+// Why the command would refuse `changed`, a rewritten copy of the component `original`. Returns
+// nothing if it would accept `changed`, or would refuse `original` too.
 std::optional<std::string> find_new_conflict(const Submission& submission,
                                              const Component& original, const Component& changed);
 

@@ -1,17 +1,18 @@
-// What reading a submission takes for any of the commands.
+// The state and the steps that sbatch, salloc and srun share. Private to read.cpp and
+// read_sbatch.cpp.
 #pragma once
 
 #include <cstddef>
 #include <span>
 #include <vector>
 
-#include "parser/options/settings.hpp"
-#include "parser/options/words.hpp"
+#include "parser/options/getopt.hpp"
+#include "parser/options/option_store.hpp"
 
 namespace spolicy {
 
 // The options between two ':' words of the command line.
-struct Group {
+struct OptionGroup {
   ParsedWords parsed;
   std::span<const Word> operands;  // The words after them.
 };
@@ -19,22 +20,22 @@ struct Group {
 struct Reader {
   explicit Reader(const Invocation& invocation);
 
-  // The groups of a command line. The last is the first with an error or without a ':' after it.
-  [[nodiscard]] std::vector<Group> groups_of(std::span<const Word> words) const;
-  // After a component's directives: the environment, and then the command line.
-  MaybeHalt set_options(const ParsedWords& command_line);
+  // Splits a command line at its ':' words. It stops after the first group that has an error.
+  [[nodiscard]] std::vector<OptionGroup> groups_of(std::span<const Word> words) const;
+  // Sets options from the environment, then from the command line. Call it after the directives.
+  MaybeStop set_options(const ParsedWords& command_line);
   // Runs Slurm's checks, and adds the component to the submission.
-  MaybeHalt verify_component();
-  // The submission, unless reading halted.
-  ParseResult finish(MaybeHalt halt);
+  MaybeStop check_and_add_component();
+  // Runs Slurm's last checks. Returns the submission, or the reason why there is none.
+  ParseResult finish(MaybeStop stop);
 
   Environment environment;
-  std::vector<Spelling> spellings;
-  std::vector<Word> arguments;  // argv, less the program's own name.
-  Settings settings;
+  std::vector<GetoptEntry> getopt_table;
+  std::vector<Word> arguments;  // argv without the program's own name.
+  OptionStore store;
   Submission submission;
 };
 
-MaybeHalt read_sbatch(Reader& reader, const ScriptReader& read_script);
+MaybeStop read_sbatch(Reader& reader, const ScriptReader& read_script);
 
 }  // namespace spolicy

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "parser/conflicts/env_overrides.hpp"
-#include "parser/conflicts/option_queries.hpp"
+#include "parser/options/option_queries.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/grammars.hpp"
 #include "parser/values/hostlist.hpp"
@@ -17,7 +17,7 @@ namespace {
 
 using Conflict = std::optional<std::string>;
 
-// The command passes some malformed lists on, for the controller to refuse.
+// Whether the command accepts the list. It leaves some malformed ones for the controller to refuse.
 bool is_host_list(std::string_view hosts, Release release) {
   const auto left_open = std::ranges::count(hosts, '[') - std::ranges::count(hosts, ']');
   if (left_open != 0) return left_open < 0 || release < v24_11;
@@ -25,7 +25,7 @@ bool is_host_list(std::string_view hosts, Release release) {
   return count_hosts(hosts) && !has_part(hosts, ",]");
 }
 
-struct Verifier {
+struct ConsistencyChecks {
   const Component& component;
   Command command;
   Release release;
@@ -42,39 +42,39 @@ struct Verifier {
     return fmt::format("\"{}\" is not a valid --{}", text(name), name);
   }
 
-  [[nodiscard]] bool arbitrary() const {
+  [[nodiscard]] bool is_arbitrary() const {
     return starts_with_keyword(text("distribution"), {"arbitrary", "hostfile"});
   }
-  // Not a file's name, and not a part of the topology.
+  // Whether --nodelist holds host names, and not a file's path or a part of the topology in braces.
   [[nodiscard]] bool lists_hosts() const {
     return has("nodelist") && text("nodelist").find_first_of("/{") == std::string_view::npos;
   }
 
-  [[nodiscard]] Conflict gpus() const {
+  [[nodiscard]] Conflict check_gpus() const {
     if (has("ntasks-per-gpu") && has("ntasks-per-tres") &&
         number("ntasks-per-gpu") != number("ntasks-per-tres")) {
       return "--ntasks-per-gpu and --ntasks-per-tres differ";
     }
     if (has_part(lower_case(text("gres-flags")), "one-task-per-sharing") &&
-        !counts_per_task(component, "shard") && !counts_per_task(component, "mps")) {
+        !tres_per_task_mentions(component, "shard") && !tres_per_task_mentions(component, "mps")) {
       return "--gres-flags=one-task-per-sharing needs a shared GRES in --tres-per-task";
     }
     return std::nullopt;
   }
 
-  // `cpus` is what --tres-per-task says. A typed --cpus-per-task replaces it.
-  [[nodiscard]] Conflict cpus_per_task(Count cpus) const {
+  // `cpus` is the number of CPUs in --tres-per-task. A typed --cpus-per-task replaces it.
+  [[nodiscard]] Conflict check_cpus_per_task(Count cpus) const {
     if (is_typed(component, "cpus-per-task")) return std::nullopt;
     if (cpus < 1) return invalid("tres-per-task");
     if (!has("cpus-per-task") || number("cpus-per-task") == cpus) return std::nullopt;
     return "the variables for --cpus-per-task and --tres-per-task differ";
   }
 
-  // 24.05 and 24.11 hold the count of GPUs against --cpus-per-task, by mistake.
-  [[nodiscard]] Conflict gpus_per_task() const {
+  // 24.05 and 24.11 compare the number of GPUs with --cpus-per-task, by mistake.
+  [[nodiscard]] Conflict check_gpus_per_task() const {
     if (release < v24_05 || release >= v25_05 || !has("gpus-per-task") ||
         is_typed(component, "gpus-per-task") || is_typed(component, "tres-per-task") ||
-        !counts_the_same_gpus(component)) {
+        !tres_per_task_has_same_gpus(component)) {
       return std::nullopt;
     }
     const auto asked = parse_tres(text("tres-per-task"), "gres");
@@ -82,14 +82,14 @@ struct Verifier {
     return "the variables for --gpus-per-task and --tres-per-task are both set";
   }
 
-  [[nodiscard]] Conflict tres_per_task() const {
+  [[nodiscard]] Conflict check_tres_per_task() const {
     for (const auto element : split(text("tres-per-task"), ',')) {
       if (release >= v23_11 && starts_with_keyword(element, {"mem", "energy", "node", "billing",
                                                              "fs", "vmem", "pages", "bb"})) {
         return fmt::format("--tres-per-task cannot count {}", element);
       }
       if (Cursor cpus{element}; cpus.skip_keyword({"cpu:", release >= v24_05 ? "cpu=" : "cpu:"})) {
-        if (auto conflict = cpus_per_task(leading_number(cpus.rest).number.value_or(0)))
+        if (auto conflict = check_cpus_per_task(leading_number(cpus.rest).number.value_or(0)))
           return conflict;
       }
     }
@@ -107,7 +107,7 @@ struct Verifier {
     return starts_with_keyword(rest, {"k", "m"}) ? std::nullopt : threads;
   }
 
-  [[nodiscard]] Conflict binding() const {
+  [[nodiscard]] Conflict check_binding() const {
     const bool hinted = hint_applies(component, release);
     if (hinted && !is_hint(text("hint"))) return invalid("hint");
     if (has("cpu-bind") && !is_cpu_bind(text("cpu-bind"))) return invalid("cpu-bind");
@@ -119,15 +119,16 @@ struct Verifier {
     return std::nullopt;
   }
 
-  [[nodiscard]] Conflict nodes() const {
+  [[nodiscard]] Conflict check_nodes() const {
     const auto range = parse_node_range(text("nodes"));
-    // srun drops the hosts that are too many, and "2-0" has no upper bound.
-    if (release < v23_02 && (command != Command::srun || arbitrary()) && range && range->most > 0 &&
-        !text("nodes").ends_with("-0") && lists_hosts() &&
+    // srun drops the surplus hosts instead of refusing, and --nodes=2-0 has no upper bound.
+    if (release < v23_02 && (command != Command::srun || is_arbitrary()) && range &&
+        range->most > 0 && !text("nodes").ends_with("-0") && lists_hosts() &&
         count_hosts(text("nodelist")) > range->most) {
       return "--nodelist names more hosts than --nodes allows";
     }
-    if (release >= v23_11 && arbitrary() && is_typed(component, "nodes") && !has("interactive")) {
+    if (release >= v23_11 && is_arbitrary() && is_typed(component, "nodes") &&
+        !has("interactive")) {
       return "--distribution=arbitrary and --nodes exclude each other";
     }
     const Count segment = number("segment").value_or(0);
@@ -139,7 +140,7 @@ struct Verifier {
     return std::nullopt;
   }
 
-  // Nothing for another method, and 0 for a plane without a size.
+  // Returns nothing if the distribution is not "plane", and 0 for "plane" without a valid size.
   [[nodiscard]] std::optional<Count> plane_size(std::string_view distribution) const {
     Cursor method{distribution};
     if (!method.skip_keyword({"plane"})) return std::nullopt;
@@ -148,7 +149,7 @@ struct Verifier {
     return std::max<Count>(parse_integer(size.value_or("")).value_or(0), 0);
   }
 
-  [[nodiscard]] Conflict plane() const {
+  [[nodiscard]] Conflict check_plane() const {
     for (const GivenOption& each : component.occurrences) {
       if (each.name == "distribution" && plane_size(*each.text) == 0)
         return "--distribution=plane needs a size";
@@ -156,7 +157,7 @@ struct Verifier {
     const auto size = plane_size(text("distribution"));
     const auto range = parse_node_range(text("nodes"));
     if (command == Command::srun || !size || !range) return std::nullopt;
-    // Before 23.02, --ntasks-per-node has given the number of tasks by now.
+    // Before 23.02, Slurm derives the number of tasks from --ntasks-per-node before this check.
     const bool derived =
         release < v23_02 && (command == Command::salloc || range->least == range->most);
     const auto per_node = derived ? number("ntasks-per-node") : std::nullopt;
@@ -165,14 +166,14 @@ struct Verifier {
     return "there are too few tasks for --distribution=plane";
   }
 
-  [[nodiscard]] Conflict step_only() const {
+  [[nodiscard]] Conflict check_step_only_options() const {
     if (command != Command::srun || (!has("async") && !has("parsable"))) return std::nullopt;
     return "--async and --parsable are for a step inside a job";
   }
 
-  [[nodiscard]] Conflict late() const {
+  [[nodiscard]] Conflict check_after_hook() const {
     if (lists_hosts() && !is_host_list(text("nodelist"), release)) return invalid("nodelist");
-    if (arbitrary() && !has("nodelist") && !has("nodefile") && !has("interactive") &&
+    if (is_arbitrary() && !has("nodelist") && !has("nodefile") && !has("interactive") &&
         !environment.get("SLURM_HOSTFILE")) {
       return "--distribution=arbitrary needs a --nodelist";
     }
@@ -186,18 +187,20 @@ struct Verifier {
 
 std::optional<std::string> find_conflict(const Component& component, Command command,
                                          Release release, const Environment& environment) {
-  const Verifier verifier{component, command, release, environment};
+  const ConsistencyChecks checks{component, command, release, environment};
   for (const auto check :
-       {&Verifier::gpus, &Verifier::gpus_per_task, &Verifier::tres_per_task, &Verifier::binding,
-        &Verifier::nodes, &Verifier::plane, &Verifier::step_only}) {
-    if (auto conflict = (verifier.*check)()) return conflict;
+       {&ConsistencyChecks::check_gpus, &ConsistencyChecks::check_gpus_per_task,
+        &ConsistencyChecks::check_tres_per_task, &ConsistencyChecks::check_binding,
+        &ConsistencyChecks::check_nodes, &ConsistencyChecks::check_plane,
+        &ConsistencyChecks::check_step_only_options}) {
+    if (auto conflict = (checks.*check)()) return conflict;
   }
   return std::nullopt;
 }
 
 std::optional<std::string> find_late_conflict(const Component& component, Command command,
                                               Release release, const Environment& environment) {
-  return Verifier{component, command, release, environment}.late();
+  return ConsistencyChecks{component, command, release, environment}.check_after_hook();
 }
 
 }  // namespace spolicy

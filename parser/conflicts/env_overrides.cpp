@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "parser/conflicts/exclusive_options.hpp"
-#include "parser/conflicts/option_queries.hpp"
+#include "parser/options/option_queries.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -12,10 +12,11 @@ namespace {
 
 using OptionNames = std::vector<std::string_view>;
 
-// If any of `typed` is typed, drops those of `overridden` that came from the environment.
-void override_variables(Component& component, const OptionNames& typed,
+// If the user typed any option of `winners`, drops each option of `overridden` that came from the
+// environment.
+void override_variables(Component& component, const OptionNames& winners,
                         const OptionNames& overridden) {
-  if (std::ranges::none_of(typed, [&](auto name) { return is_typed(component, name); })) return;
+  if (std::ranges::none_of(winners, [&](auto name) { return is_typed(component, name); })) return;
   for (const auto name : overridden) {
     if (!is_typed(component, name)) component.erase(name);
   }
@@ -58,10 +59,10 @@ void drop_overridden_variables(Component& component, Release release) {
     }
   }
   if (release < v23_11) return;
-  if (counts_per_task(component, "cpu")) {
+  if (tres_per_task_mentions(component, "cpu")) {
     override_variables(component, {"tres-per-task"}, {"cpus-per-task", "cpus-per-gpu"});
   }
-  if (counts_the_same_gpus(component))
+  if (tres_per_task_has_same_gpus(component))
     override_variables(component, {"tres-per-task"}, {"gpus-per-task"});
   override_both_ways(component, {"cpus-per-task"}, {"cpus-per-gpu"});
 }

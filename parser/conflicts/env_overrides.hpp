@@ -1,4 +1,4 @@
-// Options that make Slurm ignore a different option, above all one from the environment.
+// Cases where one option makes Slurm ignore another, usually one that came from the environment.
 #pragma once
 
 #include "parser/model/submission.hpp"

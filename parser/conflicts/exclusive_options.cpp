@@ -6,8 +6,8 @@
 #include <array>
 #include <cstdint>
 
-#include "parser/conflicts/option_queries.hpp"
 #include "parser/model/availability.hpp"
+#include "parser/options/option_queries.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -23,8 +23,8 @@ enum class Refused : std::uint8_t {
 
 // How the members of a group are related, as bits.
 constexpr unsigned distinct = 0;
-constexpr unsigned alternatives = 1;  // They ask for one thing, so a rewrite of one drops the rest.
-constexpr unsigned last_wins = 2;     // Slurm stores the two in one place.
+constexpr unsigned alternatives = 1;  // They ask for the same thing. Rewriting one drops the rest.
+constexpr unsigned last_wins = 2;     // Slurm stores both in the same field.
 
 struct ExclusiveGroup {
   std::string_view members;  // Separated by spaces. "gres:gpu" is the element "gpu" of --gres.
@@ -35,14 +35,14 @@ struct ExclusiveGroup {
 };
 
 // Before 24.05, Slurm recognises "cpu:2" but not "cpu=2".
-bool counts_cpus_after_colon(const Component& component) {
-  return counts_per_task(component, "cpu:");
+bool mentions_cpus_with_colon(const Component& component) {
+  return tres_per_task_mentions(component, "cpu:");
 }
 
-bool counts_cpus(const Component& component) { return counts_per_task(component, "cpu"); }
+bool mentions_cpus(const Component& component) { return tres_per_task_mentions(component, "cpu"); }
 
-bool is_typed_or_counts_gpus(const Component& component) {
-  return is_typed(component, "tres-per-task") || counts_per_task(component, "gres/gpu");
+bool is_typed_or_mentions_gpus(const Component& component) {
+  return is_typed(component, "tres-per-task") || tres_per_task_mentions(component, "gres/gpu");
 }
 
 bool gres_names_gpus(const Component& component) {
@@ -63,9 +63,10 @@ constexpr auto exclusive_groups = std::to_array<ExclusiveGroup>({
     {"ntasks-per-tres gpus-per-socket", distinct, Refused::always},
     {"ntasks-per-tres ntasks-per-node", distinct, Refused::always},
     {"ntasks-per-gpu tres-per-task", distinct, Refused::always, in::all.before(v25_05)},
-    {"ntasks-per-gpu tres-per-task", distinct, Refused::always, in::all, is_typed_or_counts_gpus},
+    {"ntasks-per-gpu tres-per-task", distinct, Refused::always, in::all, is_typed_or_mentions_gpus},
     {"ntasks-per-tres tres-per-task", distinct, Refused::always, in::all.before(v25_05)},
-    {"ntasks-per-tres tres-per-task", distinct, Refused::always, in::all, is_typed_or_counts_gpus},
+    {"ntasks-per-tres tres-per-task", distinct, Refused::always, in::all,
+     is_typed_or_mentions_gpus},
     {"core-spec thread-spec", alternatives | last_wins, Refused::if_same_source},
     {"quiet verbose", distinct, Refused::always},
     {"bb bbf", distinct, Refused::always, in::all, has_burst_buffer},
@@ -73,17 +74,17 @@ constexpr auto exclusive_groups = std::to_array<ExclusiveGroup>({
      in::all.since(v23_02)},
     {"cpus-per-task cpus-per-gpu", distinct, Refused::if_same_source, in::all.since(v23_11)},
     {"tres-per-task cpus-per-task", distinct, Refused::always, in::all.before(v23_11),
-     counts_cpus_after_colon},
+     mentions_cpus_with_colon},
     {"tres-per-task cpus-per-task", distinct, Refused::if_both_typed, in::all.before(v24_05),
-     counts_cpus_after_colon},
+     mentions_cpus_with_colon},
     {"tres-per-task cpus-per-task", distinct, Refused::if_both_typed, in::all.since(v24_05),
-     counts_cpus},
+     mentions_cpus},
     {"tres-per-task cpus-per-gpu", distinct, Refused::if_same_source, in::all.since(v23_11),
-     counts_cpus_after_colon},
+     mentions_cpus_with_colon},
     {"tres-per-task cpus-per-gpu", distinct, Refused::if_same_source, in::all.since(v24_05),
-     counts_cpus},
+     mentions_cpus},
     {"tres-per-task gpus-per-task", distinct, Refused::if_both_typed, in::all,
-     counts_the_same_gpus},
+     tres_per_task_has_same_gpus},
     {"gres gpus-per-node", distinct, Refused::always, in::all.since(v26_05), gres_names_gpus},
     {"exact whole", distinct, Refused::always, in::srun},
     {"exclusive overlap", distinct, Refused::if_both_typed, in::srun},
@@ -92,7 +93,7 @@ constexpr auto exclusive_groups = std::to_array<ExclusiveGroup>({
     {"pty error", distinct, Refused::always, in::srun},
     {"pty input", distinct, Refused::always, in::srun},
     {"pty output", distinct, Refused::always, in::srun},
-    // Slurm refuses only those pairs within these two groups that have a row above.
+    // Within the next two groups, Slurm refuses only the pairs that have their own row above.
     {"gpus gpus-per-node gpus-per-task gpus-per-socket gres:gpu tres-per-task:gpu", alternatives,
      Refused::never},
     {"cpus-per-task cpus-per-gpu tres-per-task:cpu", alternatives, Refused::never},
@@ -123,7 +124,7 @@ std::vector<OptionOrElement> other_members(unsigned relation, const auto& is_giv
   return others;
 }
 
-// `one` is known to be set.
+// Whether the group refuses the two options together. The caller has checked that `one` is set.
 bool refuses_pair(const ExclusiveGroup& group, const Component& component, std::string_view one,
                   std::string_view other) {
   if (component.find(other) == nullptr) return false;

@@ -1,4 +1,4 @@
-// One function for each row of the table of lints.
+// The function behind each lint. lints.cpp lists them with their names.
 #pragma once
 
 #include <vector>
@@ -7,14 +7,14 @@
 
 namespace spolicy {
 
-// Lines that look like directives and are none.
+// Lines that look like directives, but that sbatch ignores.
 std::vector<Mistake> find_misspelt_keywords(const Submission& submission);
 std::vector<Mistake> find_indented_directives(const Submission& submission);
 std::vector<Mistake> find_late_directives(const Submission& submission);
 
-// Directives that lose to something else.
+// Directives that something else overrides.
 std::vector<Mistake> find_repeated_options(const Submission& submission);
-std::vector<Mistake> find_foreign_overrides(const Submission& submission);
+std::vector<Mistake> find_pbs_bsub_overrides(const Submission& submission);
 std::vector<Mistake> find_environment_overrides(const Submission& submission);
 
 // Values that are not what the user meant.

@@ -1,10 +1,10 @@
-// Lines that were meant as directives, and that sbatch takes for comments.
+// Lines that were meant as directives, and that sbatch treats as comments.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "parser/lints/finders.hpp"
-#include "parser/lints/report.hpp"
+#include "parser/lints/lint_helpers.hpp"
 #include "parser/lints/shell_lines.hpp"
 #include "parser/script/directives.hpp"
 #include "parser/values/cursor.hpp"
@@ -30,9 +30,9 @@ class IgnoredLines {
   [[nodiscard]] std::string_view line() const { return line_; }
   [[nodiscard]] std::size_t number() const { return number_; }
   [[nodiscard]] std::string_view unread() const { return unread_.rest; }
-  [[nodiscard]] bool at_command() const { return !trim(line_).empty() && trim(line_)[0] != '#'; }
+  [[nodiscard]] bool at_command() const { return is_script_command(line_); }
 
-  // `hint` is followed by the corrected line: the keyword, then `options`.
+  // Records the current line as a mistake. The user sees `hint`, then "#SBATCH" and `options`.
   void report(std::string_view options, std::string_view message, std::string_view hint) {
     const std::string_view text = trim(line_);
     const Origin origin{
@@ -40,7 +40,7 @@ class IgnoredLines {
         .start = static_cast<std::size_t>(text.data() - submission_.script->text.data()),
         .length = text.size(),
         .line = number_};
-    if (!mistakes_.wants(origin)) return;
+    if (!mistakes_.has_room_for(origin)) return;
     const std::string directive = fmt::format("{} {}", directive_keyword, trim(options));
     if (!would_change_job(directive)) return;
     const bool has_variable = has_part(options.substr(0, options.find(" #")), "$");
@@ -52,12 +52,12 @@ class IgnoredLines {
   std::vector<Mistake> take() { return mistakes_.take(); }
 
  private:
-  // Not prose, not a command that is commented out, and not what the job has anyway.
+  // False for prose, for a command that is commented out, and for options that the job already has.
   bool would_change_job(std::string_view directive) {
     const auto words = sbatch_directives(directive, submission_.release).front().words;
     if (words.empty() || !words[0].text.starts_with('-')) return false;
-    if (spellings_.empty()) spellings_ = spellings_for({.release = submission_.release});
-    const ParsedWords parsed = parse_words(words, spellings_, {});
+    if (getopt_table_.empty()) getopt_table_ = getopt_table_for({.release = submission_.release});
+    const ParsedWords parsed = parse_words(words, getopt_table_, {});
     if (parsed.error) return words.size() <= 2;  // It may be a plugin's option and its value.
     if (parsed.used < words.size()) return false;
     const auto is_new = [this](const GivenOption& given) {
@@ -72,12 +72,12 @@ class IgnoredLines {
   Cursor unread_;
   std::string_view line_;
   std::size_t number_ = 0;
-  std::vector<Spelling> spellings_;
-  Mistakes mistakes_;
+  std::vector<GetoptEntry> getopt_table_;
+  MistakeList mistakes_;
 };
 
-// A mark before an intact keyword ("##SBATCH", "#!SBATCH", "#xSBATCH") turns a line off on purpose.
-bool is_slip_for_keyword(std::string_view word) {
+// "##SBATCH", "#!SBATCH" and "#xSBATCH" are not misspellings: users disable lines that way.
+bool is_misspelt_keyword(std::string_view word) {
   if (word.starts_with(directive_keyword) || word == "#SLURM" || word.size() > 10) return false;
   if (!word.starts_with('#')) return word == "SBATCH" || word == "$SBATCH" || word == "!SBATCH";
   const std::string name = lower_case(word.substr(1));
@@ -93,7 +93,7 @@ std::vector<Mistake> find_misspelt_keywords(const Submission& submission) {
   while (lines.next()) {
     Cursor line{lines.line()};
     const std::string_view word = line.take(line.rest.find_first_of(" \t-"));
-    if (is_slip_for_keyword(word)) {
+    if (is_misspelt_keyword(word)) {
       lines.report(line.rest, fmt::format("{} is not #SBATCH, so sbatch ignores this line", word),
                    "Write");
     }
@@ -106,7 +106,7 @@ std::vector<Mistake> find_indented_directives(const Submission& submission) {
   IgnoredLines lines(submission);
   while (lines.next()) {
     Cursor line{lines.line()};
-    // A web page indents with non-breaking spaces.
+    // Text copied from a web page is often indented with non-breaking spaces.
     while (line.skip("\u00A0") || !line.take_while(white_space).empty()) {
     }
     if (line.rest != lines.line() && line.skip(directive_keyword)) {
@@ -132,12 +132,12 @@ std::vector<Mistake> find_late_directives(const Submission& submission) {
   ShellLines shell;
   do {
     Cursor line{trim(lines.line())};
-    // In another language, there is no telling where a text ends.
+    // In a script that is not for a shell, we cannot tell where a string ends, so stop here.
     if (!is_shell && lines.at_command() && line.rest.find_first_of("'\"{<") != std::string::npos) {
       break;
     }
-    if (!shell.in_text()) {
-      // What follows is another script, or text that is kept for later.
+    if (!shell.in_quoted_text()) {
+      // Below a second "#!" or an "exit" is another script, or text that never runs.
       if (line.rest.starts_with("#!/") || Cursor{lines.line()}.take_field(" ;") == "exit") break;
       if (line.skip(directive_keyword)) lines.report(line.rest, message, hint);
     }

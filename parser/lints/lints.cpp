@@ -10,7 +10,8 @@ namespace {
 constexpr auto lint_rows = std::to_array<Lint>({
     {"environment-override", "an environment variable overrides a directive",
      find_environment_overrides},
-    {"foreign-directive", "a #PBS or #BSUB line overrides an #SBATCH line", find_foreign_overrides},
+    {"foreign-directive", "a #PBS or #BSUB line overrides an #SBATCH line",
+     find_pbs_bsub_overrides},
     {"indented-directive", "a directive does not start in the first column",
      find_indented_directives},
     {"late-directive", "a directive is below the first command", find_late_directives},

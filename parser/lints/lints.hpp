@@ -1,4 +1,4 @@
-// Mistakes that Slurm accepts in silence.
+// Mistakes that Slurm accepts without a warning.
 #pragma once
 
 #include <span>
@@ -17,7 +17,7 @@ struct Mistake {
   Origin origin;
 };
 
-inline constexpr std::size_t most_mistakes_per_lint = 5;
+inline constexpr std::size_t max_mistakes_per_lint = 5;
 
 struct Lint {
   std::string_view name;

@@ -1,8 +1,8 @@
-// Slips of the keyboard that leave Slurm with a value that nobody meant.
+// Typing mistakes that give an option a value that the user did not mean.
 #include <fmt/core.h>
 
 #include "parser/lints/finders.hpp"
-#include "parser/lints/report.hpp"
+#include "parser/lints/lint_helpers.hpp"
 #include "parser/options/option_table.hpp"
 #include "parser/values/cursor.hpp"
 
@@ -15,7 +15,8 @@ bool is_free_text(const GivenOption& given) {
 
 std::string_view name_in(std::string_view word) { return word.substr(0, word.find('=')); }
 
-std::optional<Advice> missing_value(const Submission& submission, const GivenOption& given) {
+std::optional<MessageAndHint> missing_value(const Submission& submission,
+                                            const GivenOption& given) {
   const std::string_view value = *given.text;
   if (!is_sbatch_directive(given.origin) || !value.starts_with('-')) return std::nullopt;
   const std::string_view typed = as_typed(submission, given.origin);
@@ -23,12 +24,14 @@ std::optional<Advice> missing_value(const Submission& submission, const GivenOpt
   const bool next_option = value.starts_with("--") && typed.ends_with(" " + *given.text) &&
                            find_option(name_in(value.substr(2))) != nullptr;
   if (!on_next_line && !next_option) return std::nullopt;
-  return Advice{fmt::format("--{} has no value, so it takes the next option, {}, for one",
-                            given.name, in_quotes(value)),
-                fmt::format(R"(Write "#SBATCH --{0}=VALUE", or remove --{0}.)", given.name)};
+  return MessageAndHint{
+      fmt::format("--{} has no value, so it takes the next option, {}, for one", given.name,
+                  in_quotes(value)),
+      fmt::format(R"(Write "#SBATCH --{0}=VALUE", or remove --{0}.)", given.name)};
 }
 
-std::optional<Advice> non_breaking_space(const Submission& submission, const GivenOption& given) {
+std::optional<MessageAndHint> non_breaking_space(const Submission& submission,
+                                                 const GivenOption& given) {
   if (is_free_text(given)) return std::nullopt;
   std::string plain;
   Cursor rest{*given.text};
@@ -36,24 +39,24 @@ std::optional<Advice> non_breaking_space(const Submission& submission, const Giv
     plain += rest.skip("\u00A0") || rest.skip("\u2007") || rest.skip("\u202F") ? " " : rest.take(1);
   }
   if (plain == *given.text) return std::nullopt;
-  // One that was meant to end the value has drawn the next option into it.
+  // If the space was meant to end the value, the next option has become part of the value.
   const std::size_t end = std::min(plain.find(" -"), plain.size());
   const std::string value(trim(std::string_view(plain).substr(0, end)));
-  return Advice{
+  return MessageAndHint{
       fmt::format("the value of --{} holds a non-breaking space, which Slurm keeps", given.name),
       write_instead(submission, given.origin, long_form(given.name, value) + plain.substr(end))};
 }
 
-std::optional<Advice> stray_equals(const Submission& submission, const GivenOption& given) {
+std::optional<MessageAndHint> stray_equals(const Submission& submission, const GivenOption& given) {
   if (!given.text->starts_with('=') || given.origin.dialect != Dialect::sbatch) return std::nullopt;
   if (is_free_text(given)) return std::nullopt;
-  return Advice{
+  return MessageAndHint{
       fmt::format(R"(the "=" is part of the value, so --{} is {})", given.name,
                   in_quotes(*given.text)),
       write_instead(submission, given.origin, long_form(given.name, given.text->substr(1)))};
 }
 
-std::optional<Advice> single_dash(const Submission& submission, const GivenOption& given) {
+std::optional<MessageAndHint> single_dash(const Submission& submission, const GivenOption& given) {
   const std::string_view typed = as_typed(submission, given.origin);
   if (given.origin.dialect != Dialect::sbatch || typed.size() < 4) return std::nullopt;
   const std::string_view name = name_in(typed.substr(1));
@@ -62,28 +65,28 @@ std::optional<Advice> single_dash(const Submission& submission, const GivenOptio
   if (meant == nullptr || !exists_in(*meant, submission.command, submission.release)) {
     return std::nullopt;
   }
-  return Advice{fmt::format("with one dash, -{} is read as {}", name,
-                            in_quotes(long_form(given.name, given.text))),
-                write_instead(submission, given.origin,
-                              fmt::format("--{}{}", lower, typed.substr(1 + name.size())))};
+  return MessageAndHint{fmt::format("with one dash, -{} is read as {}", name,
+                                    in_quotes(long_form(given.name, given.text))),
+                        write_instead(submission, given.origin,
+                                      fmt::format("--{}{}", lower, typed.substr(1 + name.size())))};
 }
 
 }  // namespace
 
 std::vector<Mistake> find_missing_values(const Submission& submission) {
-  return judge_typed_options(submission, &Component::occurrences, missing_value);
+  return check_typed_options(submission, &Component::occurrences, missing_value);
 }
 
 std::vector<Mistake> find_non_breaking_spaces(const Submission& submission) {
-  return judge_typed_options(submission, &Component::options, non_breaking_space);
+  return check_typed_options(submission, &Component::options, non_breaking_space);
 }
 
 std::vector<Mistake> find_stray_equals(const Submission& submission) {
-  return judge_typed_options(submission, &Component::options, stray_equals);
+  return check_typed_options(submission, &Component::options, stray_equals);
 }
 
 std::vector<Mistake> find_single_dashes(const Submission& submission) {
-  return judge_typed_options(submission, &Component::occurrences, single_dash);
+  return check_typed_options(submission, &Component::occurrences, single_dash);
 }
 
 }  // namespace spolicy

@@ -29,7 +29,7 @@ bool is_shell_script(std::string_view script) {
   return interpreter.ends_with("sh") || has_part(interpreter, "sh ");
 }
 
-bool ShellLines::in_text() const { return !open_.empty() || !delimiters_.empty(); }
+bool ShellLines::in_quoted_text() const { return !open_.empty() || !delimiters_.empty(); }
 
 void ShellLines::read(std::string_view line) {
   if (delimiters_.empty()) {

@@ -1,4 +1,5 @@
-// Enough of the shell's syntax to tell a script's comments from the text that it writes.
+// Parses enough shell syntax to tell whether an #SBATCH line is a comment of the script itself, or
+// part of a string or here-document that the script writes somewhere.
 #pragma once
 
 #include <deque>
@@ -7,21 +8,22 @@
 
 namespace spolicy {
 
-// By its "#!" line.
+// Decides by the "#!" line.
 bool is_shell_script(std::string_view script);
 
-// Where it loses track it stays inside text, so that a lint says nothing.
+// Follows quotes and here-documents from line to line. If the syntax confuses it, it assumes that
+// the text is still quoted, so that no lint fires.
 class ShellLines {
  public:
   // Whether the next line starts inside quotes or a here-document.
-  [[nodiscard]] bool in_text() const;
+  [[nodiscard]] bool in_quoted_text() const;
   void read(std::string_view line);
 
  private:
   void read_code(std::string_view text);
 
   std::string open_;                    // The open quotes and "$(", innermost last.
-  std::deque<std::string> delimiters_;  // Of the here-documents to come, or being read.
+  std::deque<std::string> delimiters_;  // The end markers of the unfinished here-documents.
 };
 
 }  // namespace spolicy

@@ -1,4 +1,5 @@
-// The commands and releases that a row of a table is for, such as in::srun.since(v23_02).
+// Says which commands and releases a row of a table applies to. For example,
+// in::srun.since(v23_02) is srun in 23.02 and later.
 #pragma once
 
 #include <cstdint>

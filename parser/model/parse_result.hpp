@@ -1,4 +1,4 @@
-// What the parser is given, and what it can answer.
+// The parser's input and its possible results.
 #pragma once
 
 #include <cstddef>
@@ -16,7 +16,8 @@ namespace spolicy {
 
 enum class Arity : std::uint8_t { none, optional, required };
 
-// An option that the table lacks: a SPANK plugin's, ours included, or one of a newer Slurm.
+// An option that is not in the option table. It belongs to a SPANK plugin (ours included) or to a
+// newer Slurm.
 struct ExtraOption {
   std::string name;
   Arity arity = Arity::none;
@@ -26,12 +27,12 @@ struct ExtraOption {
 struct Invocation {
   Command command = Command::sbatch;
   Release release{};
-  std::vector<std::string> argv;  // With the program's own name.
+  std::vector<std::string> argv;  // Includes the program's own name.
   Environment environment;
   std::vector<ExtraOption> extra_options;
 };
 
-// Slurm itself refuses the line, before it sends any request.
+// Slurm itself refuses the submission, before it sends any request.
 struct Refusal {
   std::string reason;
   // Slurm runs the post-option hook for the components before this one, and then stops.
@@ -48,15 +49,16 @@ struct TooHard {
 using ParseResult = std::variant<Submission, Refusal, NoJob, TooHard>;
 
 struct ScriptRequest {
-  std::optional<std::string> operand;  // None: standard input.
-  std::optional<std::string> chdir;    // --chdir on the command line, which sbatch searches.
+  std::optional<std::string> operand;  // The script's path. Absent for standard input.
+  std::optional<std::string> chdir;    // The typed --chdir, where sbatch also looks for it.
 };
 using ScriptText = std::variant<std::string, Refusal, TooHard>;
 // Called at most once, and only where sbatch itself would read a script.
 using ScriptReader = std::function<ScriptText(const ScriptRequest&)>;
 
-using Halt = std::variant<Refusal, NoJob, TooHard>;
-// Nothing: reading goes on.
-using MaybeHalt = std::optional<Halt>;
+// Why parsing ends without a Submission.
+using StopReason = std::variant<Refusal, NoJob, TooHard>;
+// Empty if parsing goes on.
+using MaybeStop = std::optional<StopReason>;
 
 }  // namespace spolicy

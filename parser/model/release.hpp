@@ -26,7 +26,7 @@ inline constexpr Release v25_05{25, 5};
 inline constexpr Release v25_11{25, 11};
 inline constexpr Release v26_05{26, 5};
 
-// What a later release refuses is not known, so most refusals are left to it.
+// A later release may accept more, so the parser skips most of its checks there.
 inline constexpr Release latest_known = v26_05;
 
 enum class Command : std::uint8_t { sbatch, salloc, srun };

@@ -12,20 +12,23 @@
 
 namespace spolicy {
 
-// Whose directive: #SBATCH (or #SLURM), #PBS or #BSUB.
+// The kind of directive: #SBATCH (or #SLURM), #PBS or #BSUB.
 enum class Dialect : std::uint8_t { sbatch, pbs, bsub };
 
+// Where an option was given.
 struct Origin {
   enum class Kind : std::uint8_t { command_line, directive, environment, policy, job_description };
   Kind kind = Kind::command_line;
-  // The option with its value: bytes of the script for a directive, words of argv for the command
-  // line. Positions, not copies, keep memory linear when one long line holds many options.
+  // The position of the option and its value: in bytes of the script for a directive, and in words
+  // of argv for the command line. The line itself is not stored, because a copy for each option
+  // would make memory grow faster than the input.
   std::size_t start = 0;
   std::size_t length = 0;
-  std::size_t line = 0;  // Of a directive, from 1.
+  std::size_t line = 0;  // A directive's line number, from 1.
   std::string name;      // The variable, or the rule that set the option.
   Dialect dialect = Dialect::sbatch;
-  // Typed after a later ':'. sbatch applies it here too, and ranks it with the environment.
+  // The option was typed after a later ':' of the command line. sbatch applies it to this component
+  // too, but its checks treat it like an option from the environment.
   bool from_later_group = false;
 };
 
@@ -38,17 +41,17 @@ struct GivenOption {
 
 // One component of a heterogeneous job, or the whole of an ordinary one.
 struct Component {
-  // What takes effect, each option once, in the order that Slurm last set them.
+  // The options that take effect, each once, in the order that Slurm last set them.
   std::vector<GivenOption> options;
   // Every time that an option was given for this component, overridden or not, in the order that
-  // Slurm reads them. What the component only inherits is not here.
+  // Slurm reads them. Options inherited from an earlier component are not here.
   std::vector<GivenOption> occurrences;
 
   [[nodiscard]] const GivenOption* find(std::string_view name) const;
   // The option's text, if it is there and has one.
   [[nodiscard]] std::optional<std::string_view> text(std::string_view name) const;
   void set(GivenOption given);
-  // Whether it was there.
+  // Returns whether the option was set.
   bool erase(std::string_view name);
 };
 
@@ -63,7 +66,7 @@ struct Submission {
   std::vector<std::string> argv;
   // Where the operands start in argv: the script, or the first component's program.
   std::optional<std::size_t> first_operand;
-  std::optional<Script> script;  // None for --wrap, salloc and srun.
+  std::optional<Script> script;  // Absent for --wrap, salloc and srun.
   std::vector<std::string> script_args;
   std::vector<Component> components;
 };

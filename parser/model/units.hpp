@@ -1,4 +1,4 @@
-// Times and sizes, either of which may ask for everything.
+// Times and sizes. Either may be "everything", as in --time=UNLIMITED and --mem=0.
 #pragma once
 
 #include <compare>

@@ -202,14 +202,14 @@ constexpr auto options = std::to_array<Option>({
 });
 static_assert(std::ranges::is_sorted(options, {}, &Option::name));
 
-// Where a command or a release departs from the option's row.
-struct Departure {
+// The commands and releases in which an option differs from its row above.
+struct TraitsOverride {
   std::string_view option;
-  Form form;
+  OptionTraits traits;
   Availability availability;
 };
 
-constexpr auto departures = std::to_array<Departure>({
+constexpr auto traits_overrides = std::to_array<TraitsOverride>({
     {"external", {none, Grammar::any, job}, sbatch.since(v25_05).before(v26_05)},
     {"external-launcher", {none, Grammar::any, job}, srun.since(v23_11).before(v24_05)},
     {"get-user-env", {none, Grammar::any, job}, sbatch.since(v25_05)},
@@ -255,27 +255,27 @@ const Option* find_letter(char letter, Command command, Release release) {
   return nullptr;
 }
 
-std::optional<Form> form_of(const Option& option, Command command, Release release) {
-  for (const auto& departure : option_rows::departures) {
-    if (departure.option == option.name && departure.availability.holds(command, release)) {
-      return departure.form;
+std::optional<OptionTraits> traits_of(const Option& option, Command command, Release release) {
+  for (const auto& exception : option_rows::traits_overrides) {
+    if (exception.option == option.name && exception.availability.holds(command, release)) {
+      return exception.traits;
     }
   }
   if (!option.availability.holds(command, release)) return std::nullopt;
-  return Form{option.arity, option.grammar, option.scope};
+  return OptionTraits{option.arity, option.grammar, option.scope};
 }
 
 bool exists_in(const Option& option, Command command, Release release) {
-  return form_of(option, command, release).has_value();
+  return traits_of(option, command, release).has_value();
 }
 
 bool accepts(const Option& option, std::optional<std::string_view> text, Command command,
              Release release) {
-  const auto form = form_of(option, command, release);
-  if (!form) return false;
-  if (!text) return form->arity != Arity::required;
-  if (form->arity == Arity::optional && text->empty()) return true;
-  return form->arity != Arity::none && matches(form->grammar, *text, command, release);
+  const auto traits = traits_of(option, command, release);
+  if (!traits) return false;
+  if (!text) return traits->arity != Arity::required;
+  if (traits->arity == Arity::optional && text->empty()) return true;
+  return traits->arity != Arity::none && matches(traits->grammar, *text, command, release);
 }
 
 }  // namespace spolicy

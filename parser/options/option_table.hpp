@@ -13,15 +13,15 @@
 
 namespace spolicy {
 
-// How a policy compares the option's value: the grammars are in values.hpp.
+// How a policy compares the option's value. The parsers are in values/numbers.hpp.
 enum class ValueType : std::uint8_t { flag, text, integer, time, memory, node_range };
 
-// Whether a heterogeneous component inherits the option from the one before.
+// In a heterogeneous job, a component inherits the options of scope `job` from the one before it.
 enum class Scope : std::uint8_t { job, component };
 
 struct Option {
   std::string_view name;  // Without dashes.
-  Arity arity;            // A few options have another in some command or release: see form_of.
+  Arity arity;            // This may differ by command or release: see traits_of.
   ValueType type;
   Grammar grammar;
   Scope scope;
@@ -29,8 +29,8 @@ struct Option {
   std::optional<char> letter;
 };
 
-// What one command of one release takes for an option.
-struct Form {
+// How an option behaves in one command of one release.
+struct OptionTraits {
   Arity arity;
   Grammar grammar;
   Scope scope;
@@ -45,16 +45,16 @@ struct Alias {
 // Sorted by name.
 std::span<const Option> all_options();
 std::span<const Alias> all_aliases();
-// By exact name, in any release. Another name for an option (tasks-per-node) gives that option.
+// Finds an option of any release by its exact name, or by an alias such as tasks-per-node.
 const Option* find_option(std::string_view name);
 const Option* find_letter(char letter, Command command, Release release);
-// Nothing if that command lacks the option in that release.
-std::optional<Form> form_of(const Option& option, Command command, Release release);
+// Returns nothing if that command lacks the option in that release.
+std::optional<OptionTraits> traits_of(const Option& option, Command command, Release release);
 bool exists_in(const Option& option, Command command, Release release);
-// Whether Slurm takes this value. No text stands for the option without one.
+// Whether Slurm accepts this value. An absent `text` means the option without a value.
 bool accepts(const Option& option, std::optional<std::string_view> text, Command command,
              Release release);
-// The environment variables that set the option. Of two, the later wins.
+// The environment variables that set the option. If several are set, the last one wins.
 std::vector<std::string_view> variables_of(const Option& option, Command command, Release release);
 
 }  // namespace spolicy

@@ -10,7 +10,8 @@
 
 namespace spolicy {
 
-// Text held in place. A pointer would cost every submission a relocation for each row.
+// A name whose characters are stored inside the table. If the table held pointers, the dynamic
+// loader would have to relocate each of them whenever a command loads the plugin.
 class InlineName {
  public:
   // NOLINTNEXTLINE(google-explicit-constructor): rows are written with string literals.

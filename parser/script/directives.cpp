@@ -22,24 +22,23 @@ class ScriptScanner {
 
   bool next_line() {
     if (unread_.done()) return false;
-    line_.rest = unread_.take(unread_.rest.find('\n'));
-    unread_.take(1);
+    line_.rest = unread_.take_field("\n");
     ++number_;
     return true;
   }
   [[nodiscard]] std::string_view rest_of_line() const { return line_.rest; }
   bool skip(std::string_view keyword) { return line_.skip(keyword); }
 
-  bool at_separator() {
+  bool at_hetjob_keyword() {
     line_.take_while(white_space);
     Cursor ahead = line_;
     return ahead.skip_keyword({"hetjob", "packjob"}) &&
            (ahead.done() || ahead.at_one_of(white_space));
   }
 
-  // An empty word ends the line, and so does "hetjob" wherever it stands.
-  MaybeHalt read_words(std::vector<Word>& words) {
-    while (!at_separator()) {
+  // sbatch ignores the rest of the line after an empty word ("") or the word "hetjob".
+  MaybeStop read_words(std::vector<Word>& words) {
+    while (!at_hetjob_keyword()) {
       if (line_.at_one_of(":"))
         return refusal_at(number_, "a word starts with ':'; use \"#SBATCH hetjob\"");
       const std::size_t start = offset();
@@ -59,7 +58,7 @@ class ScriptScanner {
     return static_cast<std::size_t>(line_.rest.data() - script_.data());
   }
 
-  // Nothing if a quote is left open.
+  // Returns nothing if a quote is left open.
   std::optional<std::string> take_word() {
     std::string word;
     std::string_view quote;
@@ -89,30 +88,31 @@ class ScriptScanner {
   std::size_t word_count_ = 0;
 };
 
-bool is_command_line(std::string_view line) {
-  const auto text = trim(line);
-  return !text.empty() && !text.starts_with('#');
-}
-
-// These directives count below commands too, until 100 lines that do not start with '#'.
+// sbatch reads #PBS and #BSUB lines below commands too. It gives up after 100 lines that do not
+// start with '#'.
 std::optional<DirectiveWords> directives_of(Dialect dialect, std::string_view keyword,
                                             ScriptScanner scanner) {
-  constexpr std::size_t most_other_lines = 100;
+  constexpr std::size_t max_other_lines = 100;
   std::optional<DirectiveWords> found;
   std::size_t other_lines = 0;
-  while (other_lines <= most_other_lines && scanner.next_line()) {
+  while (other_lines <= max_other_lines && scanner.next_line()) {
     if (!scanner.rest_of_line().starts_with('#')) ++other_lines;
     if (!scanner.skip(keyword)) continue;
     if (!found) found = DirectiveWords{dialect};
-    found->halt = scanner.read_words(found->words);
-    if (found->halt) break;
+    found->stop = scanner.read_words(found->words);
+    if (found->stop) break;
   }
   return found;
 }
 
 }  // namespace
 
-MaybeHalt check_script(std::string_view script) {
+bool is_script_command(std::string_view line) {
+  const auto text = trim(line);
+  return !text.empty() && !text.starts_with('#');
+}
+
+MaybeStop check_script(std::string_view script) {
   if (trim(script).empty()) return Refusal{"the script is empty"};
   if (!script.starts_with("#!")) return Refusal{"the script does not start with #!"};
   if (script.find('\0') != std::string_view::npos) return Refusal{"the script holds a NUL byte"};
@@ -123,25 +123,25 @@ MaybeHalt check_script(std::string_view script) {
 std::vector<DirectiveWords> sbatch_directives(std::string_view script, Release release) {
   std::vector<DirectiveWords> components(1);
   ScriptScanner scanner(script, release);
-  while (!components.back().halt && components.size() <= max_components && scanner.next_line()) {
+  while (!components.back().stop && components.size() <= max_components && scanner.next_line()) {
     if (scanner.skip("#SBATCH") || scanner.skip("#SLURM")) {
-      if (scanner.at_separator()) components.emplace_back();
-      components.back().halt = scanner.read_words(components.back().words);
-    } else if (is_command_line(scanner.rest_of_line())) {
+      if (scanner.at_hetjob_keyword()) components.emplace_back();
+      components.back().stop = scanner.read_words(components.back().words);
+    } else if (is_script_command(scanner.rest_of_line())) {
       break;
     }
   }
   return components;
 }
 
-std::optional<DirectiveWords> foreign_directives(std::string_view script, Release release) {
+std::optional<DirectiveWords> pbs_or_bsub_directives(std::string_view script, Release release) {
   const ScriptScanner scanner(script, release);
   auto bsub = directives_of(Dialect::bsub, "#BSUB", scanner);
   if (bsub) return bsub;
   return directives_of(Dialect::pbs, "#PBS", scanner);
 }
 
-MaybeHalt check_directives(const DirectiveWords& directives, const ParsedWords& parsed) {
+MaybeStop check_directives(const DirectiveWords& directives, const ParsedWords& parsed) {
   if (parsed.error) return refusal_at(directives.words[parsed.used - 1].line, *parsed.error);
   if (parsed.used == directives.words.size()) return std::nullopt;
   const Word& operand = directives.words[parsed.used];

@@ -6,27 +6,30 @@
 #include <vector>
 
 #include "parser/model/parse_result.hpp"
-#include "parser/options/words.hpp"
+#include "parser/options/getopt.hpp"
 
 namespace spolicy {
 
-// All directives of a component form one list, so a value may stand on the next line.
+// All directives of a component form one list of words, so a value may be on the next line.
 struct DirectiveWords {
   Dialect dialect = Dialect::sbatch;
   std::vector<Word> words;
-  MaybeHalt halt;  // Slurm reports it on reaching this component.
+  MaybeStop stop;  // An error that sbatch reports only when it reaches this component.
 };
 
-// What sbatch refuses a script for before it looks at any directive.
-MaybeHalt check_script(std::string_view script);
+// The checks that sbatch makes on a script before it looks at any directive.
+MaybeStop check_script(std::string_view script);
 
-// One list for each component, and at least one. It ends with the first list that halts.
+// Whether the line is neither blank nor a comment. sbatch reads no #SBATCH line below such a line.
+bool is_script_command(std::string_view line);
+
+// Returns one list for each component, and at least one. It stops after a list that has an error.
 std::vector<DirectiveWords> sbatch_directives(std::string_view script, Release release);
 
 // The #BSUB lines or, if there are none, the #PBS lines. They apply to every component.
-std::optional<DirectiveWords> foreign_directives(std::string_view script, Release release);
+std::optional<DirectiveWords> pbs_or_bsub_directives(std::string_view script, Release release);
 
-// A word that is no option, or is left over.
-MaybeHalt check_directives(const DirectiveWords& directives, const ParsedWords& parsed);
+// Refuses directives that hold a malformed option, or a word that is not an option.
+MaybeStop check_directives(const DirectiveWords& directives, const ParsedWords& parsed);
 
 }  // namespace spolicy

@@ -13,9 +13,9 @@
 namespace spolicy {
 namespace {
 
-// Each row names the option of sbatch that it becomes; an empty name is ignored. A name that starts
-// with a dash has no single counterpart.
-constexpr auto bsub_spellings = std::to_array<Spelling>({
+// Each row starts with the sbatch option that it becomes. sbatch ignores a row whose name is empty.
+// "-l" and "-W" can become several options, so they have their own functions.
+constexpr auto bsub_options = std::to_array<GetoptEntry>({
     {"chdir", Arity::required, 'c', "cwd"},
     {"error", Arity::required, 'e', "error_file"},
     {"job-name", Arity::required, 'J', "job_name"},
@@ -28,7 +28,7 @@ constexpr auto bsub_spellings = std::to_array<Spelling>({
     {"exclusive", Arity::none, 'x', "exclusive"},
 });
 
-constexpr auto pbs_spellings = std::to_array<Spelling>({
+constexpr auto pbs_options = std::to_array<GetoptEntry>({
     {"begin", Arity::required, 'a', "start_time"},
     {"account", Arity::required, 'A', "account"},
     {"", Arity::required, 'c', "checkpoint"},
@@ -55,36 +55,37 @@ constexpr auto pbs_spellings = std::to_array<Spelling>({
     {"", Arity::none, 'V', "all_env"},
     {"-W", Arity::required, 'W', "attributes"},
     {"", Arity::none, 'z', "no_std"},
-    // Since 23.02.
+    // These last two exist since 23.02.
     {"chdir", Arity::required, 'd', ""},
     {"chdir", Arity::required, 'w', ""},
 });
 
 ParsedWords parse_pbs_words(std::span<const Word> words, Release release) {
-  const auto spellings =
-      std::span(pbs_spellings).first(pbs_spellings.size() - (release < v23_02 ? 2 : 0));
-  return parse_words(words, spellings, {.kind = Origin::Kind::directive, .dialect = Dialect::pbs});
+  const auto getopt_table =
+      std::span(pbs_options).first(pbs_options.size() - (release < v23_02 ? 2 : 0));
+  return parse_words(words, getopt_table,
+                     {.kind = Origin::Kind::directive, .dialect = Dialect::pbs});
 }
 
-// sbatch takes "-cwd" for an option only as the first, third, fifth... word.
+// sbatch recognises "-cwd" only as the first, third, fifth... word.
 ParsedWords parse_bsub_words(std::vector<Word> words) {
   for (std::size_t index = 0; index < words.size(); index += 2) {
     if (words[index].text == "-cwd") words[index].text = "-c";
   }
-  return parse_words(words, bsub_spellings,
+  return parse_words(words, bsub_options,
                      {.kind = Origin::Kind::directive, .dialect = Dialect::bsub});
 }
 
-MaybeHalt set_bsub_option(GivenOption given, Settings& settings) {
+MaybeStop set_bsub_option(GivenOption given, OptionStore& store) {
   if (given.name == "nodelist") {
     std::ranges::replace(*given.text, ' ', ',');
   } else if (given.name == "mem-per-cpu") {
     if (given.text->find_last_of(decimal_digits) + 1 == given.text->size()) *given.text += 'K';
   } else if (given.name == "ntasks") {
-    // Of "LEAST,MOST", the second.
+    // sbatch uses the MAX of "MIN,MAX".
     given.text->erase(0, given.text->find(',') + 1);
   }
-  return settings.set(std::move(given));
+  return store.set(std::move(given));
 }
 
 std::string pbs_mail_types(std::string_view letters) {
@@ -97,42 +98,40 @@ std::string pbs_mail_types(std::string_view letters) {
   return join(types, ",");
 }
 
-MaybeHalt set_pbs_attribute(const GivenOption& attribute, Settings& settings) {
+MaybeStop set_pbs_attribute(const GivenOption& attribute, OptionStore& store) {
   Cursor cursor{*attribute.text};
   if (cursor.skip_keyword({"depend="})) {
-    return settings.set({"dependency", std::string(cursor.rest), attribute.origin});
+    return store.set({"dependency", std::string(cursor.rest), attribute.origin});
   }
   if (cursor.skip_keyword({"umask="}) && parse_integer(cursor.rest)) {
-    constexpr long widest_mask = 0777;
+    constexpr long max_umask = 0777;
     const long mask = std::strtol(std::string(cursor.rest).c_str(), nullptr, 0);
-    if (mask < 0 || mask > widest_mask)
-      return Refusal{fmt::format("{} is not a umask", cursor.rest)};
+    if (mask < 0 || mask > max_umask) return Refusal{fmt::format("{} is not a umask", cursor.rest)};
   }
   return std::nullopt;
 }
 
-MaybeHalt set_pbs_option(GivenOption given, Settings& settings) {
+MaybeStop set_pbs_option(GivenOption given, OptionStore& store) {
   if (given.name.empty()) return std::nullopt;
-  if (given.name == "-l") return set_pbs_resources(given, settings);
-  if (given.name == "-W") return set_pbs_attribute(given, settings);
+  if (given.name == "-l") return set_pbs_resources(given, store);
+  if (given.name == "-W") return set_pbs_attribute(given, store);
   if (given.name == "export") {
-    settings.extend(std::move(given), Settings::End::back);
+    store.extend(std::move(given), OptionStore::End::back);
     return std::nullopt;
   }
   if (given.name == "mail-type") given.text = pbs_mail_types(*given.text);
-  return settings.set(std::move(given));
+  return store.set(std::move(given));
 }
 
 }  // namespace
 
-MaybeHalt set_foreign_options(const DirectiveWords& directives, Settings& settings) {
-  if (directives.halt) return directives.halt;
+MaybeStop set_pbs_or_bsub_options(const DirectiveWords& directives, OptionStore& store) {
+  if (directives.stop) return directives.stop;
   const bool pbs = directives.dialect == Dialect::pbs;
-  ParsedWords parsed = pbs ? parse_pbs_words(directives.words, settings.release())
-                           : parse_bsub_words(directives.words);
+  ParsedWords parsed =
+      pbs ? parse_pbs_words(directives.words, store.release()) : parse_bsub_words(directives.words);
   for (GivenOption& given : parsed.options) {
-    if (auto halt = (pbs ? set_pbs_option : set_bsub_option)(std::move(given), settings))
-      return halt;
+    if (auto stop = (pbs ? set_pbs_option : set_bsub_option)(std::move(given), store)) return stop;
   }
   return check_directives(directives, parsed);
 }

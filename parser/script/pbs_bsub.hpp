@@ -1,14 +1,14 @@
-// sbatch's translation of other schedulers' directives into its own options.
+// Translates #PBS and #BSUB directives into sbatch options, as sbatch does.
 #pragma once
 
-#include "parser/options/settings.hpp"
+#include "parser/options/option_store.hpp"
 #include "parser/script/directives.hpp"
 
 namespace spolicy {
 
-MaybeHalt set_foreign_options(const DirectiveWords& directives, Settings& settings);
+MaybeStop set_pbs_or_bsub_options(const DirectiveWords& directives, OptionStore& store);
 
-// The value of "#PBS -l".
-MaybeHalt set_pbs_resources(const GivenOption& list, Settings& settings);
+// Translates the value of "#PBS -l", such as "nodes=2:ppn=8,walltime=1:00:00".
+MaybeStop set_pbs_resources(const GivenOption& list, OptionStore& store);
 
 }  // namespace spolicy

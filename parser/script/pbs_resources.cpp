@@ -14,22 +14,22 @@ namespace {
 // sbatch does not split the list. It tries each key at every position, so "gpu_mem=8gb" sets --mem.
 class PbsResources {
  public:
-  PbsResources(const GivenOption& list, Settings& settings)
-      : cursor_{*list.text}, origin_(list.origin), settings_(settings) {}
+  PbsResources(const GivenOption& list, OptionStore& store)
+      : cursor_{*list.text}, origin_(list.origin), store_(store) {}
 
-  MaybeHalt read() {
-    while (!halt_ && !cursor_.done()) {
-      if (!read_torque_resource() && !read_pro_resource()) cursor_.take(1);
+  MaybeStop read() {
+    while (!stop_ && !cursor_.done()) {
+      if (!read_torque_resource() && !read_pbs_pro_resource()) cursor_.take(1);
     }
-    if (selects_ && has_cpus_ && has_ranks_) derive_cpus_per_task();
+    if (has_select_ && has_ncpus_ && has_mpiprocs_) derive_cpus_per_task();
     if (gpus_ > 0)
-      settings_.extend({"gres", fmt::format("gpu:{}", gpus_), origin_}, Settings::End::back);
-    return halt_;
+      store_.extend({"gres", fmt::format("gpu:{}", gpus_), origin_}, OptionStore::End::back);
+    return stop_;
   }
 
  private:
   void set(std::string_view name, std::string_view text) {
-    if (!halt_) halt_ = settings_.set({std::string(name), std::string(text), origin_});
+    if (!stop_) stop_ = store_.set({std::string(name), std::string(text), origin_});
   }
 
   bool skip_any(Keywords keys) {
@@ -54,9 +54,9 @@ class PbsResources {
     } else if (cursor_.skip("nodes=")) {
       read_nodes(Cursor{cursor_.take_field(",")});
     } else if (cursor_.skip("proc=")) {
-      settings_.extend({"constraint", std::string(cursor_.take_field(",")), origin_},
-                       Settings::End::front);
-      cursor_.take_field(",");  // sbatch loses the resource after this one.
+      store_.extend({"constraint", std::string(cursor_.take_field(",")), origin_},
+                    OptionStore::End::front);
+      cursor_.take_field(",");  // sbatch skips the resource after "proc=" as well.
     } else if (skip_any({"arch=", "host=", "opsys=", "other=", "pmem=", "pvmem=", "software=",
                          "vmem="})) {
       cursor_.take_field(",");
@@ -66,32 +66,32 @@ class PbsResources {
     return true;
   }
 
-  bool read_pro_resource() {
+  bool read_pbs_pro_resource() {
     if (cursor_.skip_keyword({"select="})) {
-      selects_ = true;
+      has_select_ = true;
       set("nodes", cursor_.take_field(":"));
     } else if (cursor_.skip_keyword({"ncpus="})) {
-      has_cpus_ = true;
+      has_ncpus_ = true;
       set("mincpus", cursor_.take_field(":"));
     } else if (cursor_.skip_keyword({"mpiprocs="})) {
-      has_ranks_ = true;
+      has_mpiprocs_ = true;
       set("ntasks-per-node", cursor_.take_field(":"));
     } else if (cursor_.skip_keyword({"accelerator="})) {
       if (starts_with_keyword(cursor_.rest, {"true"})) gpus_ = std::max<Count>(gpus_, 1);
     } else if (cursor_.skip_keyword({"naccelerators="})) {
       gpus_ = parse_integer(cursor_.take_field(",")).value_or(0);
-      if (gpus_ < 1) halt_ = Refusal{"naccelerators is not a positive number"};
+      if (gpus_ < 1) stop_ = Refusal{"naccelerators is not a positive number"};
     } else {
       return false;
     }
     return true;
   }
 
-  static Count take_count(Cursor& parts) {
+  static Count take_int(Cursor& parts) {
     return static_cast<std::int32_t>(leading_number(parts.take_field("+:")).number.value_or(0));
   }
 
-  // "2:ppn=8:gpus=1" or "host1+host2". A node property is taken for a host's name.
+  // "2:ppn=8:gpus=1" or "host1+host2". sbatch reads a node property as a host's name.
   void read_nodes(Cursor parts) {
     Count nodes = 0;
     Count tasks_per_node = 0;
@@ -100,9 +100,9 @@ class PbsResources {
       if (parts.skip("gpus=")) {
         set("gpus-per-node", parts.take_field("+:"));
       } else if (parts.skip("ppn=")) {
-        tasks_per_node += take_count(parts);
+        tasks_per_node += take_int(parts);
       } else if (parts.at_one_of(decimal_digits)) {
-        nodes += take_count(parts);
+        nodes += take_int(parts);
       } else if (parts.at_one_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ")) {
         hosts.emplace_back(parts.take_field("+:"));
       } else {
@@ -118,7 +118,7 @@ class PbsResources {
 
   void derive_cpus_per_task() {
     const auto number = [this](std::string_view name) {
-      return parse_integer(settings_.current().text(name).value_or("")).value_or(1);
+      return parse_integer(store_.current().text(name).value_or("")).value_or(1);
     };
     const Count cpus = number("mincpus");
     const Count tasks = number("ntasks-per-node");
@@ -127,18 +127,18 @@ class PbsResources {
 
   Cursor cursor_;
   Origin origin_;
-  Settings& settings_;
-  MaybeHalt halt_;
+  OptionStore& store_;
+  MaybeStop stop_;
   Count gpus_ = 0;
-  bool selects_ = false;
-  bool has_cpus_ = false;
-  bool has_ranks_ = false;
+  bool has_select_ = false;
+  bool has_ncpus_ = false;
+  bool has_mpiprocs_ = false;
 };
 
 }  // namespace
 
-MaybeHalt set_pbs_resources(const GivenOption& list, Settings& settings) {
-  return PbsResources(list, settings).read();
+MaybeStop set_pbs_resources(const GivenOption& list, OptionStore& store) {
+  return PbsResources(list, store).read();
 }
 
 }  // namespace spolicy

@@ -1,5 +1,5 @@
-// Reads and combines counts that users choose. The arithmetic stops at the largest Count and never
-// wraps.
+// Reads and combines counts that come from users. The arithmetic stops at the largest Count and
+// never wraps.
 #pragma once
 
 #include <limits>

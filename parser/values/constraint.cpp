@@ -12,14 +12,14 @@ namespace {
 using TermKind = FeatureTerm::Kind;
 
 bool is_name(const FeatureTerm& term) { return term.kind == TermKind::name && !term.count; }
-bool is_anded(const FeatureTerm& term) { return term.joint == '&'; }
+bool is_anded(const FeatureTerm& term) { return term.joined_by == '&'; }
 bool is_bracketed(const FeatureTerm& term) { return term.kind == TermKind::brackets; }
 bool has_count(const FeatureTerm& term) {
   return term.count || std::ranges::any_of(term.inside, has_count);
 }
 
 // The names of a term such as "a" or "(a|b)", which holds if a node has any of them.
-std::optional<std::set<std::string_view>> alternatives(const FeatureTerm& term) {
+std::optional<std::set<std::string_view>> ored_names(const FeatureTerm& term) {
   if (is_name(term)) return std::set{term.name};
   if (term.kind != TermKind::parentheses || has_count(term) ||
       std::any_of(term.inside.begin() + 1, term.inside.end(), is_anded)) {
@@ -30,25 +30,28 @@ std::optional<std::set<std::string_view>> alternatives(const FeatureTerm& term) 
   return names;
 }
 
-// Whether a job may get a node that has every feature but these. A count binds only some nodes.
-bool admits_node_without(const FeatureTerms& terms, const std::set<std::string_view>& missing) {
-  bool admits = true;
+// Whether a job may get a node that has every feature except those in `missing`. A term with a
+// count never rules a node out, since it applies only to some of the job's nodes.
+bool allows_node_without(const FeatureTerms& terms, const std::set<std::string_view>& missing) {
+  bool allows = true;
   for (const auto& term : terms) {
     const bool holds = has_count(term) ||
                        (term.kind == TermKind::name ? !missing.contains(term.name)
-                                                    : admits_node_without(term.inside, missing));
-    admits = is_anded(term) ? admits && holds : admits || holds;
+                                                    : allows_node_without(term.inside, missing));
+    allows = is_anded(term) ? allows && holds : allows || holds;
   }
-  return admits;
+  return allows;
 }
 
+// Whether every node that meets `terms` also meets `wanted`. It may miss a complicated case.
 bool implies(const FeatureTerms& terms, const FeatureTerm& wanted) {
-  if (const auto names = alternatives(wanted)) return !admits_node_without(terms, *names);
+  if (const auto names = ored_names(wanted)) return !allows_node_without(terms, *names);
   const auto last_or = std::find_if_not(terms.rbegin(), terms.rend(), is_anded);
   return std::find(terms.rbegin(), last_or, wanted) != last_or;
 }
 
-// The same expression as terms that are all ANDed, so that each can follow any other expression.
+// Rewrites "a|b&c" as "(a|b)&c". Once all terms are ANDed, they can be appended one by one to
+// another expression.
 std::optional<FeatureTerms> as_conjunction(const FeatureTerms& terms) {
   const auto rest = std::find_if_not(terms.rbegin(), terms.rend(), is_anded).base();
   if (rest == terms.begin()) return terms;
@@ -58,7 +61,8 @@ std::optional<FeatureTerms> as_conjunction(const FeatureTerms& terms) {
   return conjunction;
 }
 
-// Slurm picks the nodes for each count by that term alone, so `wanted` has to go into each.
+// In "[a*1&b*2]", Slurm picks the nodes for each count by that term alone. So `wanted` has to go
+// into every term: "[(a&x)*1&(b&x)*2]".
 bool add_to_counts(FeatureTerms& counts, const FeatureTerm& wanted, Count nodes) {
   for (auto& term : counts) {
     if (!term.count || !is_anded(term)) return false;
@@ -77,7 +81,7 @@ bool add_to_counts(FeatureTerms& counts, const FeatureTerm& wanted, Count nodes)
 }
 
 bool add_term(FeatureTerms& terms, const FeatureTerm& wanted, Count nodes) {
-  // Later releases take a count only alone or in brackets.
+  // Later releases accept a count only if it is the whole expression, or is inside brackets.
   if (terms.size() == 1 && terms[0].count) {
     terms = {FeatureTerm{.kind = TermKind::brackets, .inside = terms}};
   }
@@ -93,8 +97,8 @@ bool add_term(FeatureTerms& terms, const FeatureTerm& wanted, Count nodes) {
   return true;
 }
 
-std::optional<FeatureTerms> followed_by(FeatureTerms terms, const FeatureTerms& addition,
-                                        Count nodes) {
+std::optional<FeatureTerms> append_terms(FeatureTerms terms, const FeatureTerms& addition,
+                                         Count nodes) {
   const auto conjunction = as_conjunction(addition);
   if (!conjunction || std::ranges::any_of(addition, has_count)) return std::nullopt;
   for (const auto& term : *conjunction) {
@@ -103,6 +107,7 @@ std::optional<FeatureTerms> followed_by(FeatureTerms terms, const FeatureTerms& 
   return terms;
 }
 
+// Whether `terms` is `start` followed by ANDed terms only.
 bool extends(const FeatureTerms& terms, const FeatureTerms& start) {
   const auto [rest, unmatched] = std::ranges::mismatch(terms, start);
   return unmatched == start.end() && std::all_of(rest, terms.end(), is_anded);
@@ -131,11 +136,12 @@ std::optional<std::string> and_constraint(std::string_view constraint, std::stri
   if (extends(*own, *added) && !std::ranges::any_of(*own, has_count)) {
     return std::string(constraint);
   }
-  auto both = followed_by(*own, *added, nodes);
-  // An addition that cannot follow may still lead. Each term costs a pass over those before it.
-  constexpr std::size_t most_terms_to_move = 256;
-  if (!both && own->size() <= most_terms_to_move && !std::ranges::any_of(*added, has_count)) {
-    both = followed_by(*added, *own, nodes);
+  auto both = append_terms(*own, *added, nodes);
+  // If the addition cannot be appended, try it in front. That takes quadratic time, hence the
+  // limit.
+  constexpr std::size_t max_terms_to_move = 256;
+  if (!both && own->size() <= max_terms_to_move && !std::ranges::any_of(*added, has_count)) {
+    both = append_terms(*added, *own, nodes);
   }
   if (!both) return own == added ? std::optional(std::string(constraint)) : std::nullopt;
   return both == own ? std::string(constraint) : to_text(*both);

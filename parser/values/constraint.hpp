@@ -13,10 +13,11 @@ namespace spolicy {
 // Each name once, in the order written.
 std::vector<std::string> feature_names(std::string_view constraint);
 
-// A constraint that a node meets exactly when it meets `constraint` (which may be empty) and
-// `addition`; `constraint` itself if that already implies it. Nothing if Slurm has no way to say
-// it. Beside a count ("a*2") Slurm enforces only other counts, so the job's `nodes` that no count
-// covers get one of their own.
+// Combines two constraints: "a|b" and "c" give "a|b&c". A node meets the result exactly when it
+// meets both. Returns `constraint` (which may be empty) unchanged if it already implies `addition`,
+// and nothing if Slurm's syntax cannot express the result.
+// In an expression with a count ("a*2"), Slurm enforces only the terms that have counts. So if the
+// counts cover fewer than the job's `nodes`, the rest get a count of their own.
 std::optional<std::string> and_constraint(std::string_view constraint, std::string_view addition,
                                           Count nodes = 1);
 

@@ -9,7 +9,8 @@
 namespace spolicy {
 namespace {
 
-// `within` is the innermost enclosure: none at the top. So the depth is three at most.
+// `within` is the innermost open bracket or parenthesis, if any. The recursion is at most three
+// levels deep, since only parentheses may stand inside brackets.
 std::optional<FeatureTerms> take_terms(Cursor& text, std::optional<FeatureTerm::Kind> within);
 
 std::optional<FeatureTerm> take_term(Cursor& text, std::optional<FeatureTerm::Kind> within) {
@@ -38,13 +39,13 @@ std::optional<FeatureTerm> take_term(Cursor& text, std::optional<FeatureTerm::Ki
 std::optional<FeatureTerms> take_terms(Cursor& text, std::optional<FeatureTerm::Kind> within) {
   FeatureTerms terms;
   // Slurm lets an expression end in an operator.
-  for (char joint = '&'; within || !text.done();) {
+  for (char joined_by = '&'; within || !text.done();) {
     auto term = take_term(text, within);
     if (!term) return std::nullopt;
-    term->joint = joint;
+    term->joined_by = joined_by;
     terms.push_back(std::move(*term));
-    joint = text.skip("|") ? '|' : '&';
-    if (joint == '&' && !text.skip("&") && !text.skip(",")) break;
+    joined_by = text.skip("|") ? '|' : '&';
+    if (joined_by == '&' && !text.skip("&") && !text.skip(",")) break;
   }
   return terms;
 }
@@ -63,7 +64,7 @@ std::optional<FeatureTerms> parse_constraint(std::string_view text) {
 std::string to_text(const FeatureTerms& terms) {
   std::string text;
   for (const auto& term : terms) {
-    if (!text.empty()) text += term.joint;
+    if (!text.empty()) text += term.joined_by;
     text += term.name;
     if (term.kind != FeatureTerm::Kind::name) {
       const std::string_view pair = term.kind == FeatureTerm::Kind::brackets ? "[]" : "()";

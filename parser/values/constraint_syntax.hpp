@@ -1,5 +1,5 @@
-// The shape of a --constraint expression. Slurm reads one strictly from left to right, "," is "&",
-// parentheses do not nest, and there is one pair of brackets at most.
+// Parses and prints a --constraint expression. Slurm reads one strictly from left to right. ","
+// means "&", parentheses do not nest, and there is at most one pair of brackets.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@ namespace spolicy {
 struct FeatureTerm {
   enum class Kind : std::uint8_t { name, parentheses, brackets };
   Kind kind = Kind::name;
-  char joint = '&';  // To all that comes before it: '&' or '|'.
+  char joined_by = '&';  // '&' or '|': joins the term to everything before it.
   std::string_view name;
   std::vector<FeatureTerm> inside;
   std::optional<Count> count;  // The 2 of "a*2".
@@ -23,7 +23,7 @@ struct FeatureTerm {
 };
 using FeatureTerms = std::vector<FeatureTerm>;
 
-// The terms point into `text`. Nothing if it is malformed.
+// The terms point into `text`. Returns nothing if it is malformed.
 std::optional<FeatureTerms> parse_constraint(std::string_view text);
 std::string to_text(const FeatureTerms& terms);
 

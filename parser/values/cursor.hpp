@@ -11,11 +11,10 @@ namespace spolicy {
 
 inline constexpr std::string_view decimal_digits = "0123456789";
 inline constexpr std::string_view hex_digits = "0123456789abcdefABCDEF";
-inline constexpr std::string_view white_space = " \t\n\v\f\r";
 
 using Keywords = std::initializer_list<std::string_view>;
 
-// Slurm compares nearly every keyword without case.
+// Slurm ignores case in nearly every keyword.
 inline bool is_keyword(std::string_view text, Keywords keywords) {
   return std::ranges::any_of(keywords,
                              [text](auto word) { return equal_ignoring_case(text, word); });
@@ -37,7 +36,7 @@ struct Cursor {
     return !done() && letters.find(rest.front()) != std::string_view::npos;
   }
 
-  // Up to `count` letters.
+  // Takes up to `count` characters.
   std::string_view take(std::size_t count) {
     const auto taken = rest.substr(0, count);
     rest.remove_prefix(taken.size());
@@ -46,9 +45,21 @@ struct Cursor {
   std::string_view take_while(std::string_view letters) {
     return take(rest.find_first_not_of(letters));
   }
-  // Also passes the separator.
+  // Takes the text up to the next separator, and skips the separator.
   std::string_view take_field(std::string_view separators) {
     const auto field = take(rest.find_first_of(separators));
+    take(1);
+    return field;
+  }
+  // The same, but a separator between `open` and `close` does not count.
+  std::string_view take_field_outside(std::string_view separators, char open, char close) {
+    std::size_t length = 0;
+    for (bool inside = false; length < rest.size(); ++length) {
+      const char letter = rest[length];
+      if (letter == open || letter == close) inside = letter == open;
+      if (!inside && separators.find(letter) != std::string_view::npos) break;
+    }
+    const auto field = take(length);
     take(1);
     return field;
   }
@@ -56,7 +67,7 @@ struct Cursor {
   bool skip(std::string_view exact) {
     return rest.starts_with(exact) && !take(exact.size()).empty();
   }
-  // The first that the rest starts with, without case.
+  // Skips the first of the keywords that the text starts with, ignoring case.
   bool skip_keyword(Keywords keywords) {
     return std::ranges::any_of(keywords, [this](auto word) {
       return equal_ignoring_case(rest.substr(0, word.size()), word) && !take(word.size()).empty();

@@ -12,17 +12,19 @@ std::optional<Count> take_digits(Cursor& cursor, std::size_t fewest, std::size_t
   return leading_number(cursor.take(digits.size())).number;
 }
 
-bool skip_field_up_to(Cursor& cursor, Count least, Count most) {
+bool skip_number_within(Cursor& cursor, Count least, Count most) {
   const auto field = take_digits(cursor, 1, 2);
   return field >= least && field <= most;
 }
 
 // H:MM[:SS] [AM|PM]
 bool skip_clock(Cursor& cursor) {
-  const auto skip_sixtieths = [&cursor] { return take_digits(cursor, 2, 2).value_or(60) < 60; };
+  const auto skip_minutes_or_seconds = [&cursor] {
+    return take_digits(cursor, 2, 2).value_or(60) < 60;
+  };
   const auto hour = take_digits(cursor, 1, 2);
-  if (hour > 23 || !cursor.skip(":") || !skip_sixtieths()) return false;
-  if (cursor.skip(":") && !skip_sixtieths()) return false;
+  if (hour > 23 || !cursor.skip(":") || !skip_minutes_or_seconds()) return false;
+  if (cursor.skip(":") && !skip_minutes_or_seconds()) return false;
   cursor.take_while(white_space);
   return !cursor.skip_keyword({"am", "pm"}) || hour <= 12;
 }
@@ -30,12 +32,12 @@ bool skip_clock(Cursor& cursor) {
 // YYYY-MM-DD, or MM[./]DD[./][YY]
 bool skip_day(Cursor& cursor) {
   if (cursor.rest.size() > 7 && cursor.rest[4] == '-' && cursor.rest[7] == '-') {
-    return take_digits(cursor, 4, 4) && cursor.skip("-") && skip_field_up_to(cursor, 1, 12) &&
-           !cursor.take(1).empty() && skip_field_up_to(cursor, 1, 31);
+    return take_digits(cursor, 4, 4) && cursor.skip("-") && skip_number_within(cursor, 1, 12) &&
+           !cursor.take(1).empty() && skip_number_within(cursor, 1, 31);
   }
-  if (!skip_field_up_to(cursor, 1, 12)) return false;
+  if (!skip_number_within(cursor, 1, 12)) return false;
   cursor.skip_keyword({".", "/"});
-  if (!skip_field_up_to(cursor, 1, 31)) return false;
+  if (!skip_number_within(cursor, 1, 31)) return false;
   cursor.skip_keyword({".", "/"});
   return !cursor.at_one_of(decimal_digits) || take_digits(cursor, 2, 2);
 }
@@ -52,7 +54,7 @@ bool skip_offset(Cursor& cursor) {
   return true;
 }
 
-bool skip_moment(Cursor& cursor, Release release) {
+bool skip_date_or_time(Cursor& cursor, Release release) {
   if (cursor.skip_keyword({"today", "tomorrow", "midnight", "noon", "fika", "teatime"}))
     return true;
   if (release >= v24_05 && cursor.skip_keyword({"elevenses"})) return true;
@@ -69,12 +71,12 @@ bool is_date(std::string_view text, Release release) {
     const auto [seconds, rest] = leading_number(stamp.rest);
     return seconds >= earliest_stamp && rest.empty();
   }
-  // A capital T is a separator, so "Tomorrow" is no date.
+  // A capital T is a separator, so "Tomorrow" is not a date.
   constexpr std::string_view separators = " \t-T";
   Cursor cursor{Cursor{text}.take_field("\n")};
   cursor.take_while(separators);
   do {
-    if (!skip_moment(cursor, release)) return false;
+    if (!skip_date_or_time(cursor, release)) return false;
     cursor.take_while(separators);
   } while (!cursor.done());
   return true;

@@ -13,7 +13,7 @@ bool is_governor(std::string_view text) {
   return starts_with_keyword(text, {"co", "perf", "pow", "user", "onde", "sche"});
 }
 
-// A number that orders frequencies as Slurm does: the named ones come after every plain one.
+// A number that orders frequencies as Slurm does: the named ones come after all numeric ones.
 std::optional<Count> frequency_rank(std::string_view text, Release release) {
   constexpr Count named = std::numeric_limits<std::int32_t>::max();
   if (starts_with_keyword(text, {"lo"})) return named + 1;
@@ -32,19 +32,19 @@ bool is_gpu_frequency(std::string_view text) {
 
 }  // namespace
 
-// GOVERNOR, or LEAST[-MOST][:GOVERNOR]
+// GOVERNOR, or MIN[-MAX][:GOVERNOR]
 bool is_cpu_freq(std::string_view text, Release release) {
   Cursor cursor{text};
   const auto range = cursor.take_field(":");
   const bool has_governor = has_part(text, ":");
   if (is_governor(range)) return !has_governor && !has_part(range, "-");
   if (has_governor && !is_governor(cursor.rest)) return false;
-  const bool fixed = release >= v23_11 && starts_with_keyword(cursor.rest, {"user"});
+  const bool userspace = release >= v23_11 && starts_with_keyword(cursor.rest, {"user"});
   Cursor bounds{range};
   const auto least = frequency_rank(bounds.take_field("-"), release);
   if (!least) return false;
-  if (!has_part(range, "-")) return !has_governor || fixed;
-  return !fixed && frequency_rank(bounds.rest, release) >= least;
+  if (!has_part(range, "-")) return !has_governor || userspace;
+  return !userspace && frequency_rank(bounds.rest, release) >= least;
 }
 
 bool is_gpu_freq(std::string_view text) {

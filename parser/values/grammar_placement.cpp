@@ -39,8 +39,8 @@ bool is_id_list(std::string_view list, std::string_view digits) {
   });
 }
 
-// "map_cpu:LIST" and its like.
-bool is_bound_list(std::string_view item, Keywords kinds) {
+// An item such as "map_cpu:LIST" or "mask_mem:LIST".
+bool is_map_or_mask(std::string_view item, Keywords kinds) {
   if (!starts_with_keyword(item, kinds)) return false;
   Cursor cursor{item};
   cursor.take_field(":=");
@@ -109,8 +109,8 @@ bool is_cpu_bind(std::string_view text) {
     return is_keyword(item, {"q", "quiet", "v", "verbose", "one_thread", "no", "none", "rank",
                              "rank_ldom", "socket", "sockets", "core", "cores", "thread", "threads",
                              "ldom", "ldoms"}) ||
-           is_bound_list(item, {"map_cpu", "mapcpu", "mask_cpu", "maskcpu", "map_ldom", "mapldom",
-                                "mask_ldom", "maskldom"});
+           is_map_or_mask(item, {"map_cpu", "mapcpu", "mask_cpu", "maskcpu", "map_ldom", "mapldom",
+                                 "mask_ldom", "maskldom"});
   });
 }
 
@@ -119,12 +119,12 @@ bool is_mem_bind(std::string_view text, Release release) {
     return is_keyword(item, {"p", "prefer", "q", "quiet", "v", "verbose", "no", "none", "rank",
                              "local"}) ||
            (release < v25_11 && is_keyword(item, {"sort", "nosort"})) ||
-           is_bound_list(item, {"map_mem", "mapmem", "mask_mem", "maskmem"});
+           is_map_or_mask(item, {"map_mem", "mapmem", "mask_mem", "maskmem"});
   });
 }
 
 bool is_gpu_bind(std::string_view text, Release release) {
-  // Slurm pastes the value into a --tres-bind list, where more may follow.
+  // Slurm pastes the value into a --tres-bind list, so text after a list separator is another item.
   Cursor cursor{Cursor{text}.take_field(release < v23_11 ? ";" : "+")};
   cursor.skip_keyword({"verbose,"});
   if (cursor.skip_keyword({"map_gpu:"})) return is_id_list(cursor.rest, decimal_digits);

@@ -19,7 +19,7 @@ bool is_within(std::string_view text, Count least, Count most) {
   return rest.empty() && number.value_or(0) >= least && number.value_or(0) <= most;
 }
 
-// For the options that ignore whatever follows the number, or stands in its place.
+// For options that ignore any text after the number, and read text without a number as 0.
 bool starts_within(std::string_view text, Count least, Count most) {
   const Count number = leading_number(text).number.value_or(0);
   return number >= least && number <= most;
@@ -68,7 +68,7 @@ bool is_warning_signal(std::string_view text, Command command, Release release) 
   return is_signal_name(cursor.take_field("@"), release) && is_within(cursor.rest, 0, short_limit);
 }
 
-// One known type is enough: the others are ignored.
+// Slurm accepts the list if it has one known type, and ignores the unknown ones.
 bool is_mail_type(std::string_view text) {
   return std::ranges::any_of(split(text, ','), [](auto type) {
     return is_keyword(

@@ -1,5 +1,6 @@
-// Whether Slurm takes a value. Where that depends on slurm.conf, a file or the clock, the answer is
-// yes: Slurm then refuses the job itself, whereas a wrong no would leave a job unjudged.
+// Whether Slurm accepts a value. Where that depends on slurm.conf, a file or the clock, the answer
+// is yes. A wrong yes is harmless, since Slurm then refuses the job itself. After a wrong no, the
+// job would be submitted without a check against the policy.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,7 @@
 
 namespace spolicy {
 
-// Which values Slurm takes. Most are named after the one option that has them.
+// The syntax of an option's value. Most grammars are named after the one option that uses them.
 enum class Grammar : std::uint8_t {
   any,
   positive,
@@ -56,7 +57,7 @@ bool is_date(std::string_view text, Release release);
 // --propagate.
 bool are_rlimits(std::string_view text);
 
-// Where tasks are placed, and on what.
+// The options that place and bind tasks.
 bool is_distribution(std::string_view text);
 bool is_extra_node_info(std::string_view text);
 bool is_hint(std::string_view text);

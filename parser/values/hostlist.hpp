@@ -8,7 +8,7 @@
 
 namespace spolicy {
 
-// Different hosts in the list; nothing if it is malformed.
+// The number of different hosts in the list, or nothing if it is malformed.
 std::optional<Count> count_hosts(std::string_view list);
 bool contains_host(std::string_view list, std::string_view host);
 // Whether every host of `part` is in `list`.

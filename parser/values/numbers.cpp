@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "parser/values/text.hpp"
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {
@@ -15,11 +15,11 @@ namespace {
 constexpr Count largest_int = std::numeric_limits<std::int32_t>::max();
 constexpr Count kibi = 1024;
 
-// The fields of H:M:S and its like. Slurm lets the last one be empty only after a dash ("1-").
+// The fields of H:M:S, M:S or M. Slurm lets the last one be empty only after a dash ("1-").
 std::optional<std::vector<Count>> time_fields(std::string_view text) {
   std::vector<Count> fields;
   for (const auto piece : split(text, ':')) {
-    if (piece.find_first_not_of("0123456789") != std::string_view::npos) return std::nullopt;
+    if (!made_of(piece, decimal_digits)) return std::nullopt;
     fields.push_back(leading_number(piece).number.value_or(0));
   }
   const auto colons = static_cast<std::size_t>(std::ranges::count(text, ':'));
@@ -78,7 +78,7 @@ std::optional<NodeRange> node_size_list(std::string_view text) {
   return range;
 }
 
-// "2-9:2". Slurm stops short of the upper bound.
+// A range with a step, such as "2-9:2". Slurm leaves the upper bound itself out.
 std::optional<NodeRange> stepped_sizes(std::string_view text) {
   const auto colon = text.find(':');
   const auto range = listed_sizes(text.substr(0, colon));
@@ -90,7 +90,7 @@ std::optional<NodeRange> stepped_sizes(std::string_view text) {
 }  // namespace
 
 LeadingNumber leading_number(std::string_view text) {
-  auto digits = text.substr(std::min(text.find_first_not_of(" \t\n\v\f\r"), text.size()));
+  auto digits = text.substr(std::min(text.find_first_not_of(white_space), text.size()));
   if (digits.starts_with('+') && !digits.starts_with("+-")) digits.remove_prefix(1);
   Count number = 0;
   const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
@@ -140,7 +140,7 @@ std::optional<NodeRange> parse_node_range(std::string_view text) {
   const auto last = dash == std::string_view::npos ? first : node_count(text.substr(dash + 1));
   if (!first || !last || !last->number) return std::nullopt;
   const Count least = first->number.value_or(1);
-  // An upper bound of 0 is no bound, and the job gets the lower one.
+  // Slurm ignores an upper bound of 0, and the job gets the lower bound.
   if (last->number == 0) return NodeRange{least, least};
   if (*last->number < least) return std::nullopt;
   return NodeRange{least, *last->number};

@@ -3,12 +3,12 @@
 #include <algorithm>
 
 #include "parser/values/arithmetic.hpp"
-#include "parser/values/text.hpp"
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 namespace {
 
-// "4", "4k" and "4KiB" (times 1024), "4kb" (times 1000). A type such as "2080ti" is no count.
+// "4", "4k" and "4KiB" (times 1024), "4kb" (times 1000). A type such as "2080ti" is not a count.
 std::optional<Count> resource_count(std::string_view text) {
   auto count = take_count(text);
   if (!count || text.empty()) return count;
@@ -43,22 +43,9 @@ Resource read_resource(std::string_view element, std::string_view written) {
 
 // What follows "gres/", or "gres:" as it is written up to 23.02.
 std::optional<std::string_view> after_kind(std::string_view element, std::string_view kind) {
-  if (element.size() <= kind.size() || !equal_ignoring_case(element.substr(0, kind.size()), kind) ||
-      (element[kind.size()] != '/' && element[kind.size()] != ':')) {
-    return std::nullopt;
-  }
-  return element.substr(kind.size() + 1);
-}
-
-// Commas inside parentheses belong to a list of nodes: "power(n[1,3]):2".
-std::size_t license_length(std::string_view text) {
-  bool inside = false;
-  for (std::size_t length = 0; length < text.size(); ++length) {
-    const char letter = text[length];
-    if (letter == '(' || letter == ')') inside = letter == '(';
-    if (!inside && (letter == ',' || letter == ';' || letter == '|')) return length;
-  }
-  return text.size();
+  Cursor cursor{element};
+  if (!cursor.skip_keyword({kind}) || !cursor.skip_keyword({"/", ":"})) return std::nullopt;
+  return cursor.rest;
 }
 
 }  // namespace
@@ -99,9 +86,9 @@ std::vector<Resource> parse_tres(std::string_view text, std::string_view kind) {
 
 std::vector<Resource> parse_licenses(std::string_view text) {
   std::vector<Resource> licenses;
-  while (!text.empty()) {
-    const auto element = text.substr(0, license_length(text));
-    text.remove_prefix(std::min(element.size() + 1, text.size()));
+  for (Cursor list{text}; !list.done();) {
+    // Commas inside parentheses belong to a list of nodes: "power(n[1,3]):2".
+    const auto element = list.take_field_outside(",;|", '(', ')');
     if (element.empty()) continue;
     licenses.push_back(read_resource(element, element));
     std::string& name = licenses.back().name;

@@ -1,4 +1,5 @@
-// Lists of counted things: --gres, the --gpus options, --tres-per-task and --licenses.
+// Parses lists of resources with counts: --gres, the --gpus options, --tres-per-task and
+// --licenses.
 #pragma once
 
 #include <optional>
@@ -21,7 +22,7 @@ struct Resource {
 std::vector<Resource> parse_gres(std::string_view text);
 // The value of --gpus, --gpus-per-node, --gpus-per-socket or --gpus-per-task.
 std::vector<Resource> parse_gpus(std::string_view text);
-// One element of each of those two.
+// One element of --gres, and one element of a --gpus option.
 Resource gres_element(std::string_view element);
 Resource gpus_element(std::string_view element);
 // The elements of --tres-per-task that are of one kind: "gres", "license" or "cpu".

@@ -19,10 +19,10 @@ void values(Input& input) {
     if (exists_in(option, command, release)) accepts(option, text, command, release);
   }
   if (const auto time = parse_time(text)) {
-    expect(parse_time(to_text(*time)) == time, "a time reads back");
+    expect(parse_time(to_text(*time)) == time, "a printed time parses to the same value");
   }
   if (const auto size = parse_memory(text)) {
-    expect(parse_memory(to_text(*size)) == size, "a size reads back");
+    expect(parse_memory(to_text(*size)) == size, "a printed size parses to the same value");
   }
   if (const auto range = parse_node_range(text)) {
     expect(range->least <= range->most, "a range of nodes is in order");

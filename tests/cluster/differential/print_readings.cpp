@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <span>
 
-#include "parser/options/words.hpp"
+#include "parser/options/getopt.hpp"
 #include "parser/read.hpp"
 
 namespace spolicy {
@@ -16,17 +16,16 @@ using json = nlohmann::ordered_json;
 json table_as_json(Command command, Release release) {
   json rows;
   const Invocation invocation{command, release};
-  for (const Spelling& spelling : spellings_for(invocation)) {
-    const bool is_alias = spelling.long_name != spelling.option;
-    rows[std::string(spelling.long_name)] = {
-        {"option", spelling.option},
-        {"arity", spelling.arity == Arity::none       ? "none"
-                  : spelling.arity == Arity::required ? "required"
-                                                      : "optional"},
-        {"letter", spelling.letter ? json(std::string{*spelling.letter}) : json()},
-        {"variables", is_alias
-                          ? json::array()
-                          : json(variables_of(*find_option(spelling.option), command, release))}};
+  for (const GetoptEntry& entry : getopt_table_for(invocation)) {
+    const bool is_alias = entry.long_name != entry.option;
+    rows[std::string(entry.long_name)] = {
+        {"option", entry.option},
+        {"arity", entry.arity == Arity::none       ? "none"
+                  : entry.arity == Arity::required ? "required"
+                                                   : "optional"},
+        {"letter", entry.letter ? json(std::string{*entry.letter}) : json()},
+        {"variables", is_alias ? json::array()
+                               : json(variables_of(*find_option(entry.option), command, release))}};
   }
   return rows;
 }
@@ -51,7 +50,7 @@ ParseResult read_case(const json& input, Release release) {
   Invocation invocation{.release = release, .argv = input.at("argv")};
   invocation.command = command_named(invocation.argv.at(0)).value();
   invocation.environment.entries = input.at("environment");
-  // Those of plugins/parser_oracle.cpp.
+  // The options that plugins/parser_oracle.cpp registers.
   invocation.extra_options = {{"container-writable", Arity::none},
                               {"container-image", Arity::required},
                               {"partial", Arity::optional}};

@@ -50,7 +50,7 @@ TEST(AndConstraint, PutsTheFeatureIntoEveryCount) {
   EXPECT_EQ(and_constraint("[a*1&(b|c)*1]", "x", 2), "[(a&x)*1&(b|c&x)*1]&x");
 }
 
-TEST(AndConstraint, CountsTheNodesThatTheUserLeftOpen) {
+TEST(AndConstraint, AddsACountForTheNodesThatNoCountCovers) {
   EXPECT_EQ(and_constraint("a*2", "x", 5), "[(a&x)*2&x*3]&x");
   EXPECT_EQ(and_constraint("x*2", "x", 3), "[x*2&x*1]&x");
 }
@@ -73,11 +73,11 @@ TEST(AndConstraint, GivesNothingWhereSlurmHasNoWayToSayIt) {
 constexpr std::array<std::string_view, 4> node_features{"el9", "el90", "ib", "amd"};
 using NodeFeatures = std::bitset<node_features.size()>;
 
-// Slurm's reading for one node, written apart from the product's. It takes `text` up to the end of
-// the enclosure that it starts in.
+// Evaluates a constraint for one node as Slurm does, without using the product's parser. It
+// consumes `text` up to the closing bracket or parenthesis, or else to its end.
 bool node_meets(std::string_view& text, NodeFeatures node) {
   bool holds = true;
-  for (char joint = '&';;) {
+  for (char joined_by = '&';;) {
     bool term = false;
     if (text[0] == '(' || text[0] == '[') {
       text.remove_prefix(1);
@@ -88,11 +88,11 @@ bool node_meets(std::string_view& text, NodeFeatures node) {
       term = node.test(
           static_cast<std::size_t>(std::ranges::find(node_features, name) - node_features.begin()));
     }
-    holds = joint == '|' ? holds || term : holds && term;
+    holds = joined_by == '|' ? holds || term : holds && term;
     if (text.empty()) return holds;
-    joint = text[0];
+    joined_by = text[0];
     text.remove_prefix(1);
-    if (joint == ')' || joint == ']') return holds;
+    if (joined_by == ')' || joined_by == ']') return holds;
   }
 }
 
@@ -101,9 +101,9 @@ bool meets(std::string_view constraint, NodeFeatures node) { return node_meets(c
 std::string any_feature() { return std::string(*rc::gen::elementOf(node_features)); }
 bool one_in(int chances) { return *rc::gen::resize(100, rc::gen::inRange(0, chances)) == 0; }
 
-std::string any_chain(std::string (*term)(), const std::string& joints) {
+std::string any_chain(std::string (*term)(), const std::string& operators) {
   std::string text = term();
-  while (one_in(2)) text.append(1, *rc::gen::elementOf(joints)).append(term());
+  while (one_in(2)) text.append(1, *rc::gen::elementOf(operators)).append(term());
   return text;
 }
 
@@ -126,7 +126,7 @@ void assert_means_both(const std::string& own, const std::string& added, const s
   RC_ASSERT(and_constraint(both, added).value_or("nothing") == both);
 }
 
-TEST(AndConstraint, ANodeMeetsTheResultExactlyWhenItMeetsTheUsersAndHasTheFeature) {
+TEST(AndConstraint, ANodeMeetsTheResultExactlyWhenItMeetsTheOriginalAndHasTheFeature) {
   EXPECT_TRUE(rc::check([] {
     const std::string own = any_constraint();
     for (const auto feature : node_features) {
@@ -147,7 +147,7 @@ TEST(AndConstraint, AnyResultForTwoExpressionsMeansBoth) {
   }));
 }
 
-TEST(AndConstraint, EveryCountMeansTheUsersAndTheFeatureAndAllNodesAreCounted) {
+TEST(AndConstraint, AddsTheFeatureToEveryCountAndCountsAllNodes) {
   EXPECT_TRUE(rc::check([] {
     const std::array groups{any_term(), any_term()};
     const std::string feature = any_feature();

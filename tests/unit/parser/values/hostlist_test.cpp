@@ -27,7 +27,7 @@ TEST(Hostlist, KeepsPaddedNumbersApart) {
   EXPECT_FALSE(contains_host("login", "login1"));
 }
 
-TEST(Hostlist, HoldsAPartOnlyIfItHoldsAllOfIt) {
+TEST(Hostlist, ContainsAnotherListOnlyIfItHasAllItsHosts) {
   EXPECT_TRUE(contains_hosts("c[1-5],c[6-12]", "c[4-11]"));
   EXPECT_FALSE(contains_hosts("c[1-5],c[7-12]", "c[4-11]"));
 }

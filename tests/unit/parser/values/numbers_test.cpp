@@ -3,8 +3,9 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
-#include "parser/options/option_table.hpp"
-#include "parser/options/variable_table.hpp"
+#include <cstdlib>
+#include <string>
+#include <tuple>
 
 namespace spolicy {
 namespace {
@@ -76,23 +77,6 @@ TEST(Values, ALeadingNumberIsWhatStrtollFinds) {
     RC_ASSERT(number.value_or(0) == expected);
     RC_ASSERT(std::string(rest) == end);
   }));
-}
-
-TEST(OptionTable, GivesAnOptionByAnyOfItsNames) {
-  EXPECT_EQ(find_option("tasks-per-node"), find_option("ntasks-per-node"));
-  EXPECT_EQ(find_option("time")->type, ValueType::time);
-  EXPECT_EQ(find_option("tim"), nullptr);
-}
-
-TEST(OptionTable, NamesTheVariablesOfACommandAndRelease) {
-  using testing::ElementsAre;
-  const Option& cpus = *find_option("cpus-per-task");
-  EXPECT_THAT(variables_of(cpus, Command::srun, v22_05), ElementsAre("SRUN_CPUS_PER_TASK"));
-  EXPECT_THAT(variables_of(cpus, Command::srun, v23_11), ElementsAre("SLURM_CPUS_PER_TASK"));
-  EXPECT_THAT(variables_of(cpus, Command::sbatch, v23_11), ElementsAre());
-  for (const Variable& variable : all_variables()) {
-    EXPECT_NE(find_option(variable.option.view()), nullptr) << variable.name.view();
-  }
 }
 
 }  // namespace

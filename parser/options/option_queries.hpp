@@ -1,4 +1,4 @@
-// Questions about a component's options that several of Slurm's checks ask.
+// Small tests of a component's options, shared by the option store and the checks in conflicts/.
 #pragma once
 
 #include <string_view>
@@ -12,9 +12,9 @@ bool is_typed(const Component& component, std::string_view name);
 // Whether both options are set, and `one` was set after `other`.
 bool is_later(const Component& component, std::string_view one, std::string_view other);
 // Whether --tres-per-task mentions the resource. Like Slurm, this only searches its text.
-bool counts_per_task(const Component& component, std::string_view resource);
+bool tres_per_task_mentions(const Component& component, std::string_view resource);
 // Whether --tres-per-task mentions the type of GPU that --gpus-per-task names. If that names no
 // type, any GPU counts.
-bool counts_the_same_gpus(const Component& component);
+bool tres_per_task_has_same_gpus(const Component& component);
 
 }  // namespace spolicy

@@ -1,4 +1,4 @@
-#include "parser/lints/report.hpp"
+#include "parser/lints/lint_helpers.hpp"
 
 #include <fmt/core.h>
 
@@ -11,29 +11,28 @@
 
 namespace spolicy {
 
-bool Mistakes::wants(const Origin& origin) const {
-  return found_.size() < most_mistakes_per_lint &&
+bool MistakeList::has_room_for(const Origin& origin) const {
+  return found_.size() < max_mistakes_per_lint &&
          std::ranges::none_of(found_, [&origin](const Mistake& found) {
            return found.origin.kind == origin.kind && found.origin.start == origin.start;
          });
 }
 
-void Mistakes::add(Mistake mistake) {
-  if (wants(mistake.origin)) found_.push_back(std::move(mistake));
+void MistakeList::add(Mistake mistake) {
+  if (has_room_for(mistake.origin)) found_.push_back(std::move(mistake));
 }
 
-std::vector<Mistake> judge_typed_options(const Submission& submission,
-                                         std::vector<GivenOption> Component::*list,
-                                         std::optional<Advice> (*judge)(const Submission&,
-                                                                        const GivenOption&)) {
-  Mistakes mistakes;
+std::vector<Mistake> check_typed_options(
+    const Submission& submission, std::vector<GivenOption> Component::*list,
+    std::optional<MessageAndHint> (*check)(const Submission&, const GivenOption&)) {
+  MistakeList mistakes;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
     for (const GivenOption& given : submission.components[index].*list) {
       const bool typed = given.origin.kind == Origin::Kind::command_line ||
                          given.origin.kind == Origin::Kind::directive;
-      if (!typed || !given.text || !mistakes.wants(given.origin)) continue;
-      if (auto advice = judge(submission, given)) {
-        mistakes.add({index, std::move(advice->message), std::move(advice->hint), given.origin});
+      if (!typed || !given.text || !mistakes.has_room_for(given.origin)) continue;
+      if (auto found = check(submission, given)) {
+        mistakes.add({index, std::move(found->message), std::move(found->hint), given.origin});
       }
     }
   }
@@ -42,6 +41,10 @@ std::vector<Mistake> judge_typed_options(const Submission& submission,
 
 bool is_sbatch_directive(const Origin& origin) {
   return origin.kind == Origin::Kind::directive && origin.dialect == Dialect::sbatch;
+}
+
+bool is_other_plugins_option(const GivenOption& given) {
+  return find_option(given.name) == nullptr && !given.name.starts_with("site-");
 }
 
 bool same_value(const GivenOption& one, const GivenOption& other) {

@@ -5,7 +5,7 @@
 #include <bitset>
 
 #include "parser/lints/finders.hpp"
-#include "parser/lints/report.hpp"
+#include "parser/lints/lint_helpers.hpp"
 #include "parser/lints/shell_lines.hpp"
 #include "parser/options/option_table.hpp"
 #include "parser/values/cursor.hpp"
@@ -13,7 +13,7 @@
 namespace spolicy {
 namespace {
 
-// What a script's text shows of the use that it makes of its arguments.
+// How a script uses its arguments, as far as its text shows.
 struct ArgumentUse {
   bool reads_all = false;
   std::bitset<10> reads;  // $1 to $9.
@@ -44,34 +44,35 @@ ArgumentUse argument_use(std::string_view script) {
   return use;
 }
 
-// Other programs have --output, --nodes and --partition too.
-bool is_slurms_alone(const Option& option, std::string_view value) {
+// Whether only Slurm is likely to have this option. Other programs have --output or --nodes too.
+bool is_specific_to_slurm(const Option& option, std::string_view value) {
   return (option.name == "time" && has_part(value, ":")) ||
          is_keyword(option.name, {"cpus-per-gpu", "cpus-per-task", "gpus-per-task", "gres",
                                   "mail-type", "mail-user", "mem-per-cpu", "mem-per-gpu",
                                   "nodelist", "ntasks", "ntasks-per-node", "qos"});
 }
 
-struct LateOption {
+struct MisplacedOption {
   const Option* option;
   std::optional<std::string> value;
   std::size_t words = 1;
 };
 
 // The option that `words` start with, if sbatch would have taken it.
-std::optional<LateOption> option_at(std::span<const std::string> words, Release release) {
+std::optional<MisplacedOption> option_at(std::span<const std::string> words, Release release) {
   Cursor word{words[0]};
-  LateOption found{};
+  MisplacedOption found{};
   if (word.skip("--")) {
     found.option = find_option(word.take_field("="));
   } else if (word.skip("-") && !word.done()) {
     found.option = find_letter(word.take(1)[0], Command::sbatch, release);
   }
-  const auto form = found.option ? form_of(*found.option, Command::sbatch, release) : std::nullopt;
-  if (!form || (form->arity == Arity::none && !word.done())) return std::nullopt;
+  const auto traits =
+      found.option ? traits_of(*found.option, Command::sbatch, release) : std::nullopt;
+  if (!traits || (traits->arity == Arity::none && !word.done())) return std::nullopt;
   if (!word.done()) {
     found.value = word.rest;
-  } else if (form->arity == Arity::required) {
+  } else if (traits->arity == Arity::required) {
     if (words.size() == 1) return std::nullopt;
     found = {found.option, words[1], 2};
   }
@@ -85,23 +86,27 @@ std::vector<Mistake> find_options_after_script(const Submission& submission) {
   const std::span arguments(submission.script_args);
   if (!submission.script || arguments.empty()) return {};
   const ArgumentUse use = argument_use(submission.script->text);
-  Mistakes mistakes;
+  MistakeList mistakes;
   for (std::size_t index = 0; index < arguments.size() && arguments[index] != "--"; ++index) {
-    const auto late = option_at(arguments.subspan(index), submission.release);
-    if (!late || (index + 1 < use.reads.size() && use.reads.test(index + 1))) continue;
-    if (use.reads_all && (use.calls_slurm || !arguments[index].starts_with("--") ||
-                          !is_slurms_alone(*late->option, late->value.value_or("")))) {
+    const auto misplaced = option_at(arguments.subspan(index), submission.release);
+    if (!misplaced || (index + 1 < use.reads.size() && use.reads.test(index + 1))) continue;
+    // A script that reads all its arguments may want this one. Report it only if it is a long
+    // option specific to Slurm, and the script calls no Slurm command that it could pass it to.
+    if (use.reads_all &&
+        (use.calls_slurm || !arguments[index].starts_with("--") ||
+         !is_specific_to_slurm(*misplaced->option, misplaced->value.value_or("")))) {
       continue;
     }
-    const std::string corrected = fmt::format(
-        "sbatch {} {}", long_form(late->option->name, late->value), submission.script->name);
+    const std::string corrected =
+        fmt::format("sbatch {} {}", long_form(misplaced->option->name, misplaced->value),
+                    submission.script->name);
     mistakes.add(
         {0,
          fmt::format("--{} follows the script's name, so it goes to the script and not to sbatch",
-                     late->option->name),
+                     misplaced->option->name),
          fmt::format("Put it before the name: {}.", in_quotes(corrected)),
-         {.start = submission.argv.size() - arguments.size() + index, .length = late->words}});
-    index += late->words - 1;
+         {.start = submission.argv.size() - arguments.size() + index, .length = misplaced->words}});
+    index += misplaced->words - 1;
   }
   return mistakes.take();
 }

@@ -11,10 +11,12 @@
 
 namespace spolicy {
 
-// The first few mistakes of one kind, each place once: several components may share a line.
-class Mistakes {
+// Collects the first few mistakes of one lint. A place is reported once, even if several components
+// share its line.
+class MistakeList {
  public:
-  [[nodiscard]] bool wants(const Origin& origin) const;
+  // Whether add() would keep a mistake at this place. It lets a lint skip costly work.
+  [[nodiscard]] bool has_room_for(const Origin& origin) const;
   void add(Mistake mistake);
   std::vector<Mistake> take() { return std::move(found_); }
 
@@ -22,20 +24,20 @@ class Mistakes {
   std::vector<Mistake> found_;
 };
 
-struct Advice {
+struct MessageAndHint {
   std::string message;
   std::string hint;
 };
 
-// Asks `judge` about each option that the user typed: those of Component::options that take
-// effect, or all of Component::occurrences.
-std::vector<Mistake> judge_typed_options(const Submission& submission,
-                                         std::vector<GivenOption> Component::*list,
-                                         std::optional<Advice> (*judge)(const Submission&,
-                                                                        const GivenOption&));
+// Calls `check` for each typed option that has a value. `list` is Component::options for those that
+// take effect, or Component::occurrences to include the overridden ones.
+std::vector<Mistake> check_typed_options(
+    const Submission& submission, std::vector<GivenOption> Component::*list,
+    std::optional<MessageAndHint> (*check)(const Submission&, const GivenOption&));
 
 bool is_sbatch_directive(const Origin& origin);
-// "60" and "1:00:00" are one value of --time.
+bool is_other_plugins_option(const GivenOption& given);
+// Compares by meaning: "60" and "1:00:00" are the same value of --time.
 bool same_value(const GivenOption& one, const GivenOption& other);
 
 // The option as it stands in the script, or its first word on the command line.
@@ -44,7 +46,7 @@ std::string_view as_typed(const Submission& submission, const Origin& origin);
 std::string in_quotes(std::string_view text);
 // "--name=value", with the quotes that a directive or a shell needs.
 std::string long_form(std::string_view name, const std::optional<std::string>& value);
-// A hint to write `option` in place of what is at `origin`, with the rest of its line.
+// A hint that shows the line with `option` in place of the text at `origin`.
 std::string write_instead(const Submission& submission, const Origin& origin,
                           std::string_view option);
 

@@ -1,12 +1,11 @@
-// Directives that lose to another directive or to the environment.
+// Directives that another directive or the environment overrides.
 #include <fmt/core.h>
 
 #include <map>
 #include <utility>
 
 #include "parser/lints/finders.hpp"
-#include "parser/lints/report.hpp"
-#include "parser/options/option_table.hpp"
+#include "parser/lints/lint_helpers.hpp"
 
 namespace spolicy {
 namespace {
@@ -19,17 +18,16 @@ std::string quoted_directive(const GivenOption& given) {
   return in_quotes("#SBATCH " + long_form(given.name, given.text));
 }
 
-// Several lines of --mail-type are a common idiom, and another plugin's option may add up too.
+// Repeating --mail-type is a common idiom, and another plugin may collect its option's values too.
 bool may_be_repeated(const GivenOption& given) {
-  return given.name == "mail-type" ||
-         (find_option(given.name) == nullptr && !given.name.starts_with("site-"));
+  return given.name == "mail-type" || is_other_plugins_option(given);
 }
 
-// Calls `report` for each option that takes effect with another value than its last #SBATCH line.
+// Calls `report` for each option whose final value differs from its last #SBATCH line.
 std::vector<Mistake> find_overrides(const Submission& submission,
                                     std::optional<Mistake> (*report)(const GivenOption& directive,
                                                                      const GivenOption& winner)) {
-  Mistakes mistakes;
+  MistakeList mistakes;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
     const Component& component = submission.components[index];
     std::map<std::string_view, const GivenOption*> directives;
@@ -51,8 +49,8 @@ std::vector<Mistake> find_overrides(const Submission& submission,
   return mistakes.take();
 }
 
-std::optional<Mistake> lost_to_foreign_line(const GivenOption& directive,
-                                            const GivenOption& winner) {
+std::optional<Mistake> overridden_by_pbs_or_bsub(const GivenOption& directive,
+                                                 const GivenOption& winner) {
   if (winner.origin.dialect == Dialect::sbatch) return std::nullopt;
   return Mistake{.message = fmt::format(
                      "sbatch reads this {} line as {}, which overrides {} on line {}",
@@ -62,7 +60,8 @@ std::optional<Mistake> lost_to_foreign_line(const GivenOption& directive,
                  .origin = winner.origin};
 }
 
-std::optional<Mistake> lost_to_variable(const GivenOption& directive, const GivenOption& winner) {
+std::optional<Mistake> overridden_by_variable(const GivenOption& directive,
+                                              const GivenOption& winner) {
   if (winner.origin.kind != Origin::Kind::environment) return std::nullopt;
   return Mistake{.message = fmt::format("${} overrides this directive with {}", winner.origin.name,
                                         quoted_option(winner)),
@@ -73,15 +72,17 @@ std::optional<Mistake> lost_to_variable(const GivenOption& directive, const Give
 
 }  // namespace
 
-// Not on the command line, where a wrapper's or an alias's options are overridden on purpose.
+// Only directives are checked. On the command line, users repeat an option on purpose, to override
+// one from a shell alias.
 std::vector<Mistake> find_repeated_options(const Submission& submission) {
-  Mistakes mistakes;
+  MistakeList mistakes;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
     std::map<std::string_view, const GivenOption*> latest;
     for (const GivenOption& given : submission.components[index].occurrences) {
       if (!is_sbatch_directive(given.origin) || may_be_repeated(given)) continue;
       const GivenOption* earlier = std::exchange(latest[given.name], &given);
-      if (earlier == nullptr || !mistakes.wants(given.origin) || same_value(*earlier, given)) {
+      if (earlier == nullptr || !mistakes.has_room_for(given.origin) ||
+          same_value(*earlier, given)) {
         continue;
       }
       mistakes.add({index,
@@ -95,12 +96,12 @@ std::vector<Mistake> find_repeated_options(const Submission& submission) {
   return mistakes.take();
 }
 
-std::vector<Mistake> find_foreign_overrides(const Submission& submission) {
-  return find_overrides(submission, lost_to_foreign_line);
+std::vector<Mistake> find_pbs_bsub_overrides(const Submission& submission) {
+  return find_overrides(submission, overridden_by_pbs_or_bsub);
 }
 
 std::vector<Mistake> find_environment_overrides(const Submission& submission) {
-  return find_overrides(submission, lost_to_variable);
+  return find_overrides(submission, overridden_by_variable);
 }
 
 }  // namespace spolicy

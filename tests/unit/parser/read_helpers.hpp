@@ -22,19 +22,19 @@ inline Invocation invocation_of(std::string_view line, Release release = v22_05)
 }
 
 // `lines` follow a #! line.
-inline ParseResult reading_of(const Invocation& invocation, const std::string& lines = "") {
+inline ParseResult result_of(const Invocation& invocation, const std::string& lines = "") {
   return read_submission(invocation, [&](const ScriptRequest&) { return "#!/bin/sh\n" + lines; });
 }
 
-// "time=5 hold : nodes=2", or what kind of reading it is instead.
-inline std::string summary(const ParseResult& reading) {
-  if (const auto* refusal = std::get_if<Refusal>(&reading)) {
+// "time=5 hold : nodes=2", or the kind of result if it is not a Submission.
+inline std::string summary(const ParseResult& result) {
+  if (const auto* refusal = std::get_if<Refusal>(&result)) {
     return refusal->component == 0 ? "refused" : "refused at " + std::to_string(refusal->component);
   }
-  if (std::holds_alternative<NoJob>(reading)) return "no job";
-  if (std::holds_alternative<TooHard>(reading)) return "too hard";
+  if (std::holds_alternative<NoJob>(result)) return "no job";
+  if (std::holds_alternative<TooHard>(result)) return "too hard";
   std::vector<std::string> components;
-  for (const Component& component : std::get<Submission>(reading).components) {
+  for (const Component& component : std::get<Submission>(result).components) {
     std::vector<std::string> options;
     for (const GivenOption& given : component.options) {
       options.push_back(given.text ? given.name + "=" + *given.text : given.name);
@@ -46,11 +46,15 @@ inline std::string summary(const ParseResult& reading) {
 
 inline std::string options_of(std::string_view line, const std::string& lines = "",
                               Release release = v22_05) {
-  return summary(reading_of(invocation_of(line, release), lines));
+  return summary(result_of(invocation_of(line, release), lines));
+}
+
+inline std::string options_of_script(const std::string& lines, Release release = v22_05) {
+  return options_of("sbatch job.sh", lines, release);
 }
 
 inline Submission submission_of(std::string_view line, const std::string& lines = "") {
-  return std::get<Submission>(reading_of(invocation_of(line), lines));
+  return std::get<Submission>(result_of(invocation_of(line), lines));
 }
 
 }  // namespace spolicy::test

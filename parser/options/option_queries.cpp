@@ -1,4 +1,4 @@
-#include "parser/conflicts/option_queries.hpp"
+#include "parser/options/option_queries.hpp"
 
 #include "parser/values/cursor.hpp"
 
@@ -16,15 +16,15 @@ bool is_later(const Component& component, std::string_view one, std::string_view
   return first != nullptr && second != nullptr && first > second;
 }
 
-bool counts_per_task(const Component& component, std::string_view resource) {
+bool tres_per_task_mentions(const Component& component, std::string_view resource) {
   return has_part(lower_case(component.text("tres-per-task").value_or("")), resource);
 }
 
-bool counts_the_same_gpus(const Component& component) {
+bool tres_per_task_has_same_gpus(const Component& component) {
   const auto gpus = component.text("gpus-per-task").value_or("");
   const auto type = has_part(gpus, ":") ? ":" + lower_case(Cursor{gpus}.take_field(":")) : "";
-  return counts_per_task(component, "gres/gpu" + type) ||
-         counts_per_task(component, "gres:gpu" + type);
+  return tres_per_task_mentions(component, "gres/gpu" + type) ||
+         tres_per_task_mentions(component, "gres:gpu" + type);
 }
 
 }  // namespace spolicy

@@ -1,4 +1,4 @@
-#include "parser/options/words.hpp"
+#include "parser/options/getopt.hpp"
 
 #include <getopt.h>
 #include <gtest/gtest.h>
@@ -7,12 +7,54 @@
 #include <algorithm>
 #include <array>
 
-#include "tests/unit/parser/reading.hpp"
+#include "tests/unit/parser/read_helpers.hpp"
 
 namespace spolicy::test {
 namespace {
 
-constexpr auto few_spellings = std::to_array<Spelling>({
+TEST(CommandLine, TakesEverySpellingOfAValue) {
+  for (const std::string words : {"-t5", "-t 5", "--time=5", "--time 5"}) {
+    EXPECT_EQ(options_of("sbatch " + words), "time=5") << words;
+  }
+}
+
+TEST(CommandLine, TakesAUniquePrefixAndPrefersAnExactName) {
+  EXPECT_EQ(options_of("sbatch --part gpu --tasks=4 --mem=1G"),
+            "partition=gpu ntasks-per-node=4 mem=1G");
+  EXPECT_EQ(options_of("sbatch --tim=5"), "refused");
+}
+
+TEST(CommandLine, ReadsSeveralShortOptionsInOneWord) {
+  EXPECT_EQ(options_of("sbatch -HOpgpu"), "hold overcommit partition=gpu");
+  EXPECT_EQ(options_of("sbatch -Hp gpu"), "hold partition=gpu");
+  EXPECT_EQ(options_of("sbatch -exclusive -p=gpu"), "error=xclusive partition==gpu");
+  EXPECT_EQ(options_of("sbatch -" + std::string(1000, 'H') + "t5"), "hold time=5");
+}
+
+TEST(CommandLine, TakesAValueThatLooksLikeAnOptionOrIsEmpty) {
+  EXPECT_EQ(options_of("sbatch --comment --time=5"), "comment=--time=5");
+  EXPECT_EQ(options_of("sbatch -J -J --comment= -H"), "job-name=-J comment= hold");
+  EXPECT_EQ(options_of("sbatch --comment=a="), "comment=a=");
+}
+
+TEST(CommandLine, TakesAnOptionalValueOnlyWhenAttached) {
+  EXPECT_EQ(options_of("sbatch --nice=5 --exclusive="), "nice=5 exclusive");
+  EXPECT_EQ(submission_of("sbatch --nice 5").script->name, "5");
+}
+
+TEST(CommandLine, RefusesWhatGetoptRefuses) {
+  for (const std::string words :
+       {"--bogus", "-Y", "-H-", "--hold=1", "--hold=", "-t", "--=", "--=x", "---t", "--%option%"}) {
+    EXPECT_EQ(options_of("sbatch " + words), "refused") << words;
+  }
+}
+
+TEST(CommandLine, RemembersTheWordsOfEachOption) {
+  const auto origin = submission_of("sbatch -H --time 5").components[0].find("time")->origin;
+  EXPECT_EQ(std::pair(origin.start, origin.length), std::pair(2UL, 2UL));
+}
+
+constexpr auto small_getopt_table = std::to_array<GetoptEntry>({
     {"a", Arity::none, 'a', "ab"},
     {"b", Arity::required, 'b', "abc"},
     {"c", Arity::optional, 'c', "cab"},
@@ -42,7 +84,7 @@ std::string by_parse_words(const std::vector<std::string>& texts) {
   std::vector<Word> words;
   words.reserve(texts.size());
   for (const std::string& text : texts) words.push_back({text});
-  const ParsedWords parsed = parse_words(words, few_spellings, {});
+  const ParsedWords parsed = parse_words(words, small_getopt_table, {});
   std::string seen;
   for (const GivenOption& given : parsed.options)
     seen += given.name + (given.text ? "=" + *given.text : "") + " ";

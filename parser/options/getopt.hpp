@@ -1,4 +1,4 @@
-// Words become options, as getopt_long reads them when it stops at the first operand.
+// Turns words into options as getopt_long does, and stops at the first operand.
 #pragma once
 
 #include <cstddef>
@@ -12,7 +12,7 @@
 
 namespace spolicy {
 
-// A word of argv or of a directive, with its place as an Origin counts it.
+// A word of argv or of a directive, with its position in the same units as Origin.
 struct Word {
   std::string text;
   std::size_t start = 0;
@@ -20,25 +20,25 @@ struct Word {
   std::size_t line = 0;
 };
 
-// One way to type an option.
-struct Spelling {
+// One way to type an option, like an element of getopt_long's table.
+struct GetoptEntry {
   std::string_view option;
   Arity arity = Arity::none;
   std::optional<char> letter;
   std::string_view long_name;  // Empty if there is only the letter.
 };
 
-// The command's own options and the extra ones. It points into `invocation`.
-std::vector<Spelling> spellings_for(const Invocation& invocation);
+// The command's own options and the extra ones. The result points into `invocation`.
+std::vector<GetoptEntry> getopt_table_for(const Invocation& invocation);
 
 struct ParsedWords {
   std::vector<GivenOption> options;  // Those before the error, if there is one.
-  std::size_t used = 0;              // The words before the first operand, "--" included.
+  std::size_t used = 0;              // How many words precede the operands, "--" included.
   std::optional<std::string> error;
 };
 
-// Each option's origin is `source` with the place of its words.
-ParsedWords parse_words(std::span<const Word> words, std::span<const Spelling> spellings,
+// Each option's origin is `source` with the position of its words.
+ParsedWords parse_words(std::span<const Word> words, std::span<const GetoptEntry> getopt_table,
                         const Origin& source);
 
 }  // namespace spolicy

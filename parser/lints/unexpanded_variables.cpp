@@ -1,4 +1,4 @@
-// $VARIABLE and ~ in directives, which no shell ever reads.
+// $VARIABLE and ~ in directives. They stay as they are, because no shell reads a directive.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,8 +6,7 @@
 #include <utility>
 
 #include "parser/lints/finders.hpp"
-#include "parser/lints/report.hpp"
-#include "parser/options/option_table.hpp"
+#include "parser/lints/lint_helpers.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -42,7 +41,7 @@ std::optional<std::string_view> first_expansion(std::string_view value) {
   return std::nullopt;
 }
 
-// Nothing unless Slurm has a pattern for every variable in it.
+// Turns "$USER.out" into "%u.out". Returns nothing if a variable has no pattern in Slurm.
 std::optional<std::string> with_patterns(const GivenOption& given) {
   if (given.name != "output" && given.name != "error" && given.name != "input") return std::nullopt;
   std::string result;
@@ -60,37 +59,38 @@ std::optional<std::string> with_patterns(const GivenOption& given) {
   return result.append(rest);
 }
 
-std::optional<Advice> unexpanded_variable(const Submission& submission, const GivenOption& given) {
-  // Free text may speak of dollars, and the owner of a burst buffer or of another plugin's option
-  // may expand it.
-  const bool read_by_others = given.name == "comment" || given.name == "bb" ||
-                              (!find_option(given.name) && !given.name.starts_with("site-"));
+std::optional<MessageAndHint> unexpanded_variable(const Submission& submission,
+                                                  const GivenOption& given) {
+  // A comment may mention dollars, and a burst buffer or another plugin may expand variables
+  // itself.
+  const bool read_by_others =
+      given.name == "comment" || given.name == "bb" || is_other_plugins_option(given);
   if (given.origin.kind != Origin::Kind::directive || read_by_others) return std::nullopt;
   const std::string_view value = *given.text;
   const bool home = value == "~" || (value.starts_with('~') && has_part(value, "/"));
   const auto expansion = home ? "~" : first_expansion(value);
   if (!expansion || has_part(as_typed(submission, given.origin), "\\$")) return std::nullopt;
 
-  Advice advice{fmt::format("{} is not expanded in a directive, so --{} is {}",
-                            in_quotes(*expansion), given.name, in_quotes(value))};
+  MessageAndHint found{fmt::format("{} is not expanded in a directive, so --{} is {}",
+                                   in_quotes(*expansion), given.name, in_quotes(value))};
   const auto patterned = home ? std::nullopt : with_patterns(given);
   if (patterned && is_sbatch_directive(given.origin)) {
-    advice.hint = write_instead(submission, given.origin, long_form(given.name, patterned));
+    found.hint = write_instead(submission, given.origin, long_form(given.name, patterned));
   } else {
     // A shell expands "~" only at the start of a word, and outside quotes.
     const auto word =
         has_part(value, " ") && !home ? fmt::format("\"{}\"", value) : std::string(value);
-    advice.hint = fmt::format(
+    found.hint = fmt::format(
         "Write the value out, or give it on the command line: {}.",
         in_quotes(fmt::format("sbatch --{} {} {}", given.name, word, submission.script->name)));
   }
-  return advice;
+  return found;
 }
 
 }  // namespace
 
 std::vector<Mistake> find_unexpanded_variables(const Submission& submission) {
-  return judge_typed_options(submission, &Component::options, unexpanded_variable);
+  return check_typed_options(submission, &Component::options, unexpanded_variable);
 }
 
 }  // namespace spolicy
