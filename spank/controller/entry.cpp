@@ -34,7 +34,8 @@ ControllerGate& the_gate() {
 extern "C" [[gnu::visibility("default")]] int site_policy_check(lua_State* state) {
   const auto lua = spolicy::HostLua::attach(state, __builtin_return_address(0));
   const int results = lua ? spolicy::answer_shim(*lua, spolicy::the_gate) : 0;
-  // Without a database, Slurm takes whatever errno holds as the result of a change of partition.
+  // Without an accounting database, slurmctld returns whatever errno holds as the result of a
+  // change of partition. So an errno left by this module would fail the update.
   errno = 0;
   return results;
 }

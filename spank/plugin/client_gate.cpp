@@ -1,20 +1,25 @@
 #include "spank/plugin/client_gate.hpp"
 
+#include <dlfcn.h>
 #include <getopt.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
 
+#include "spank/host/audit/audit.hpp"
+#include "spank/host/live_site.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
-#include "spank/plugin/process.hpp"
+#include "spank/plugin/output.hpp"
+#include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
 namespace {
 
+// Whether an error may have kept some of the policy's [option] tables from loading.
 bool may_lack_options(const Policy& policy) {
   return !policy.complete || std::any_of(policy.errors.begin(), policy.errors.end(),
                                          [](const Diagnostic& each) { return each.rule.empty(); });
@@ -25,161 +30,190 @@ bool has_rewrites(const Policy& policy) {
                      [](const Rule& rule) { return rule.kind == Rule::Kind::rewrite; });
 }
 
+FactReport facts_to_list(const Policy& policy, const Submission& submission) {
+  if (any_component_has(submission, "site-check")) return FactReport::all;
+  return may_audit(policy) ? FactReport::without_lookups : FactReport::none;
+}
+
 }  // namespace
 
 ClientGate::ClientGate(Command command, std::span<char*> words) noexcept
     : words_(words),
       command_(command),
-      inside_job_step_(command == Command::srun && std::getenv("SLURM_JOB_ID") != nullptr),
+      srun_inside_job_(command == Command::srun && std::getenv("SLURM_JOB_ID") != nullptr),
       cursor_(command, words) {}
 
 template <class Work>
-void ClientGate::guarded(Work work) noexcept try {
+void ClientGate::catch_failures(Work work) noexcept try {
   work();
+} catch (const ScriptLost&) {
+  next_action_ = NextAction::exit_failure;
 } catch (const std::bad_alloc&) {
-  failure_ = "out of memory";  // Short enough to need none.
+  failure_ = "out of memory";  // std::string holds a text this short without allocating.
 } catch (const std::exception& error) {
   failure_ = error.what();
 }
 
 bool ClientGate::is_step() const {
-  return inside_job_step_ ||
-         (command_ == Command::srun && reading_ && std::holds_alternative<NoJob>(*reading_));
+  return srun_inside_job_ ||
+         (command_ == Command::srun && parsed_ && std::holds_alternative<NoJob>(*parsed_));
 }
 
-void ClientGate::before_options(spank_t spank, std::span<char* const> arguments,
-                                spank_opt_cb_f callback) noexcept {
-  if (inside_job_step_ && !may_need_site_options(words_)) return;
-  guarded([&] { start(spank, arguments, callback); });
+NextAction ClientGate::before_options(spank_t spank, std::span<char* const> arguments,
+                                      spank_opt_cb_f callback) noexcept {
+  if (srun_inside_job_ && !may_need_site_options(words_)) return NextAction::proceed;
+  catch_failures([&] { start(spank, arguments, callback); });
+  return next_action_;
 }
 
 void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_opt_cb_f callback) {
   arguments_ = read_plugin_arguments(arguments);
-  forget_inherited_options();
+  unset_inherited_options();
   site_options_.register_built_in(spank, callback);
   policy_ = load_policy(arguments_.policy);
   policy_.errors.insert(policy_.errors.begin(), arguments_.errors.begin(), arguments_.errors.end());
   for (const SiteOption& option : policy_.options) site_options_.add(spank, option);
   if (may_lack_options(policy_)) site_options_.guess_from_words(spank, words_);
-  // sbatch would wait for a script before it called back.
-  if (asks_for_rules(words_)) print_rules();
-  if (inside_job_step_ || (is_off() && !may_lack_options(policy_))) return;
+  // This cannot wait for the option's callback, since sbatch would first wait for a script.
+  if (asks_for_rules(words_)) return print_rules();
+  if (srun_inside_job_ || (is_off() && !may_lack_options(policy_))) return;
 
-  read(spank);
-  if (!has_later_plugins()) {
-    settle();
-    if (edits_) ParseHook::arm();
-    return;
+  parse_job(spank);
+  // A later plugin has not registered its options yet, so the job may have been misread.
+  decision_postponed_ = has_later_plugins();
+  if (!decision_postponed_) {
+    decide_job();
+  } else if (std::holds_alternative<Refusal>(*parsed_)) {
+    reader_->capture_script_early();
   }
-  if (std::holds_alternative<Refusal>(*reading_)) reader_->read_ahead();
-  if (has_rewrites(policy_)) ParseHook::arm();
+  if (decision_postponed_ ? has_rewrites(policy_) : edits_.has_value()) ParseHook::request_call();
 }
 
-void ClientGate::read(spank_t spank) {
-  reading_ = reader_.emplace(command_, words_).read();
+void ClientGate::parse_job(spank_t spank) {
+  parsed_ = reader_.emplace(command_, words_).read();
   if (may_lack_options(policy_) && reader_->script() &&
       site_options_.guess_from_directives(spank, *reader_->script())) {
-    reading_ = reader_->read();
+    parsed_ = reader_->read();
   }
 }
 
-void ClientGate::settle() {
-  if (!reading_ || std::exchange(settled_, true) || is_off()) return;
-  const auto* submission = std::get_if<Submission>(&*reading_);
-  if (submission == nullptr) return;
-  judgement_.emplace(policy_, *submission, reader_->environment(), arguments_.on_error).judge();
-  const OptionEdits edits(submission->components, judgement_->decision().components);
-  if (const auto kept = edits.left_in_place()) {
-    judgement_->add_fault({.message = "a rewrite cannot take back " + *kept});
+void ClientGate::decide_job() {
+  const auto* submission = std::get_if<Submission>(&*parsed_);
+  if (submission == nullptr || is_off()) return;
+  site_ = make_live_site({.environment = reader_->environment(), .libslurm = RTLD_DEFAULT});
+  decision_ = decide(policy_, *submission, *site_, {.report = facts_to_list(policy_, *submission)});
+  const OptionEdits edits(submission->components, decision_->components);
+  if (const auto option = edits.irreversible_option()) {
+    decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});
   }
-  if (!edits.empty() && !judgement_->refuses()) edits_ = edits;
+  if (!edits.empty() && !refuses(*decision_, arguments_.on_error)) edits_ = edits;
 }
 
-void ClientGate::on_option(int number, const char* text) noexcept {
-  guarded([&] {
-    if (number == SiteOptions::rules) print_rules();
-    if (number != SiteOptions::check) return site_options_.note_given(number, text);
-    if (hook_.awaits_word()) return hook_.resume();
-    if (text != nullptr) return enter_hook();
+// By the time that Slurm parses options, every plugin has registered its own.
+void ClientGate::decide_if_postponed() {
+  if (!std::exchange(decision_postponed_, false)) return;
+  reader_->mark_input_consumed();
+  if (reader_->has_new_spank_options()) parsed_ = reader_->read();
+  decide_job();
+}
+
+NextAction ClientGate::on_option(int number, const char* text) noexcept {
+  catch_failures([&] {
+    if (number == SiteOptions::rules) return print_rules();
+    if (number != SiteOptions::check) return site_options_.record_given(number, text);
+    // ParseHook shares the callback of --site-check.
+    if (hook_.has_swapped_word()) return hook_.inside_getopt_loop();
+    if (text != nullptr) return start_rewriting();
     check_only_ = true;
   });
+  return next_action_;
 }
 
-void ClientGate::enter_hook() {
-  hooked_ = true;
-  ParseHook::disarm();
-  catch_up();
-  if (edits_) hook_.enter(command_, cursor_.words(), *edits_, cursor_.index());
+void ClientGate::start_rewriting() {
+  hook_was_called_ = true;
+  ParseHook::clear_request();
+  decide_if_postponed();
+  if (edits_) hook_.before_getopt_loop(command_, cursor_.words(), *edits_, cursor_.index());
 }
 
-// Where a later plugin has put the decision off until its options are registered.
-void ClientGate::catch_up() {
-  if (!reading_ || settled_) return;
-  reader_->close_input();
-  if (reader_->options_have_grown()) reading_ = reader_->read();
-  settle();
-}
-
-void ClientGate::print_rules() const {
+void ClientGate::print_rules() {
   print_output(describe_policy(policy_));
-  std::exit(EXIT_SUCCESS);
+  next_action_ = NextAction::exit_success;
 }
 
-void ClientGate::after_component(spank_t spank) noexcept {
-  cursor_.finish(optind);
-  guarded([&] { check_progress(); });
-  guarded([&] { export_site_options(spank); });
-  // Until the last component, Slurm may still refuse the line in its own words.
-  if (failure_ || !reading_ || cursor_.is_last(*reading_)) {
-    conclude();
+NextAction ClientGate::after_component(spank_t spank) noexcept {
+  cursor_.set_end_of_options(optind);
+  catch_failures([&] { compare_with_slurm(); });
+  if (next_action_ != NextAction::proceed) return next_action_;
+  catch_failures([&] { export_site_options(spank); });
+  if (failure_ || !parsed_ || cursor_.is_last(*parsed_)) {
+    next_action_ = report();
   } else if (edits_) {
-    guarded(command_ == Command::sbatch ? ParseHook::arm_unseen_by_sbatch : ParseHook::arm);
+    catch_failures(command_ == Command::sbatch ? ParseHook::request_call_hidden_from_job
+                                               : ParseHook::request_call);
   }
   cursor_.advance();
+  return next_action_;
 }
 
-void ClientGate::check_progress() {
-  if (failure_ || !reading_ || is_off()) return;
-  catch_up();
-  failure_ = cursor_.disagreement(*reading_);
-  if (!failure_ && edits_ && !hook_.take_applied()) failure_ = "Slurm did not take the rewrites";
+// Fails unless Slurm has read this component as the parser did, and has taken its rewrites.
+void ClientGate::compare_with_slurm() {
+  if (failure_ || !parsed_ || is_off()) return;
+  decide_if_postponed();
+  failure_ = cursor_.disagreement(*parsed_);
+  if (!failure_ && edits_ && !hook_.finish_component()) {
+    failure_ = "Slurm did not take the rewrites";
+  }
 }
 
 void ClientGate::export_site_options(spank_t spank) const {
-  if (hooked_) withdraw_option(spank, ParseHook::option_name);
-  for (const GivenOption& given : site_options_.given().options) withdraw_option(spank, given.name);
-  if (is_step()) return pass_on_to_job_control(spank);
-  const bool decided = judgement_ && !failure_;
-  const auto components = decided ? std::span<const Component>(judgement_->decision().components)
+  if (hook_was_called_) unexport_option(spank, ParseHook::option_name);
+  for (const GivenOption& given : site_options_.given().options) unexport_option(spank, given.name);
+  if (is_step()) return copy_inherited_values_to_job_control(spank);
+  const bool decided = decision_ && !failure_;
+  const auto components = decided ? std::span<const Component>(decision_->components)
                                   : std::span(&site_options_.given(), 1);
   if (cursor_.index() == 0) {
-    forget_inherited_values();
+    unset_inherited_values();
     export_to_job(site_options_.declared(), components);
   }
   export_to_job_control(spank, site_options_.declared(), components[decided ? cursor_.index() : 0]);
 }
 
-void ClientGate::conclude() noexcept try {
+NextAction ClientGate::report() noexcept try {
   if (is_step() || is_off()) {
-    if (!check_only_) return;
+    if (!check_only_) return NextAction::proceed;
     print_output(is_off() ? "The site policy is turned off.\n"
                           : "No site rule applies to a step inside a job.\n");
-    std::exit(EXIT_SUCCESS);
+    return NextAction::exit_success;
   }
-  if (failure_) {
-    if (std::exchange(failure_told_, true)) return;
-    const Submission unread{command_, built_for};
-    Judgement judgement(policy_, unread, {}, arguments_.on_error);
-    judgement.give_up({.message = "cannot check this job: " + *failure_});
-    check_only_ ? judgement.explain() : judgement.deliver();
-  } else {
-    check_only_ ? judgement_->explain() : judgement_->deliver();
-  }
+  if (failure_) return report_failure();
+  return report_decision(decision_.value(), std::get<Submission>(parsed_.value()), *site_);
 } catch (const std::exception& error) {
-  const bool refused = check_only_ || arguments_.on_error == OnError::reject ||
-                       (judgement_ && !failure_ && judgement_->refuses());
   slurm_error("site policy: cannot report on this job: %s", error.what());
-  if (refused) exit_as_slurm_errors_do();
+  const bool refused = check_only_ || arguments_.on_error == OnError::reject ||
+                       (decision_ && !failure_ && refuses(*decision_, arguments_.on_error));
+  return refused ? NextAction::exit_failure : NextAction::proceed;
+}
+
+NextAction ClientGate::report_failure() {
+  if (std::exchange(failure_reported_, true)) return NextAction::proceed;
+  Decision unchecked{.faults = policy_.errors};
+  unchecked.faults.push_back({.message = "cannot check this job: " + *failure_});
+  return report_decision(unchecked, Submission{command_, built_for},
+                         *make_live_site({.libslurm = RTLD_DEFAULT}));
+}
+
+NextAction ClientGate::report_decision(const Decision& decision, const Submission& submission,
+                                       Site& site) {
+  if (check_only_) {
+    print_explanation(decision, submission, policy_, arguments_.on_error);
+  } else {
+    print_decision(decision, submission, policy_, arguments_.on_error);
+    record_decision(decision, submission, policy_, site, arguments_.on_error);
+  }
+  if (refuses(decision, arguments_.on_error)) return NextAction::exit_failure;
+  return check_only_ ? NextAction::exit_success : NextAction::proceed;
 }
 
 }  // namespace spolicy

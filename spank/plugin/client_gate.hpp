@@ -1,68 +1,79 @@
-// The plugin's life in one run of sbatch, salloc or srun.
+// What the plugin does during one run of sbatch, salloc or srun.
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
-#include "spank/plugin/arguments.hpp"
 #include "spank/plugin/component_cursor.hpp"
-#include "spank/plugin/judgement.hpp"
 #include "spank/plugin/parse_hook.hpp"
+#include "spank/plugin/plugstack.hpp"
 #include "spank/plugin/site_options.hpp"
 #include "spank/plugin/submission_reader.hpp"
 
 namespace spolicy {
 
-// Slurm calls these in order: before_options once, then on_option and after_component for each
-// component. An exception in any of them is a fault, and on_error decides.
+// What the command must do once a method of ClientGate has returned.
+enum class NextAction : std::uint8_t { proceed, exit_success, exit_failure };
+
+// Slurm calls before_options once, and then on_option and after_component for each component.
+//
+// The job is parsed and decided in before_options, because the rewrites must be known before Slurm
+// parses it. The decision is reported after the last component, because until then Slurm may refuse
+// the job with its own message. An exception is a fault, and on_error says what becomes of the job.
 class ClientGate {
  public:
   ClientGate(Command command, std::span<char*> words) noexcept;
 
-  void before_options(spank_t spank, std::span<char* const> arguments,
-                      spank_opt_cb_f callback) noexcept;
-  void on_option(int number, const char* text) noexcept;
-  void after_component(spank_t spank) noexcept;
+  NextAction before_options(spank_t spank, std::span<char* const> arguments,
+                            spank_opt_cb_f callback) noexcept;
+  NextAction on_option(int number, const char* text) noexcept;
+  NextAction after_component(spank_t spank) noexcept;
 
  private:
   template <class Work>
-  void guarded(Work work) noexcept;
+  void catch_failures(Work work) noexcept;
 
   void start(spank_t spank, std::span<char* const> arguments, spank_opt_cb_f callback);
-  void read(spank_t spank);
-  void settle();
-  void catch_up();
-  void enter_hook();
-  [[noreturn]] void print_rules() const;
+  void parse_job(spank_t spank);
+  void decide_job();
+  void decide_if_postponed();
+  void start_rewriting();
+  void print_rules();
 
+  void compare_with_slurm();
   void export_site_options(spank_t spank) const;
-  void check_progress();
-  void conclude() noexcept;
+  NextAction report() noexcept;
+  NextAction report_failure();
+  NextAction report_decision(const Decision& decision, const Submission& submission, Site& site);
 
   [[nodiscard]] bool is_step() const;
   [[nodiscard]] bool is_off() const { return policy_.settings.mode == Mode::off; }
 
   std::span<char*> words_;
   Command command_;
-  bool inside_job_step_;
+  bool srun_inside_job_;
   PluginArguments arguments_;
   Policy policy_;
   SiteOptions site_options_;
   ComponentCursor cursor_;
 
   std::optional<SubmissionReader> reader_;
-  std::optional<ParseResult> reading_;
-  std::optional<Judgement> judgement_;
+  std::optional<ParseResult> parsed_;
+  bool decision_postponed_ = false;
+  std::unique_ptr<Site> site_;
+  std::optional<Decision> decision_;
   std::optional<OptionEdits> edits_;
   ParseHook hook_;
-  bool settled_ = false;
-  bool hooked_ = false;
+  bool hook_was_called_ = false;
 
-  bool check_only_ = false;
-  // Why the job cannot be judged.
+  bool check_only_ = false;  // The user gave --site-check.
+  // Why the job cannot be checked.
   std::optional<std::string> failure_;
-  bool failure_told_ = false;
+  bool failure_reported_ = false;
+  NextAction next_action_ = NextAction::proceed;
 };
 
 }  // namespace spolicy

@@ -15,15 +15,15 @@ class ComponentCursor {
   ComponentCursor(Command command, std::span<char*> words) : command_(command), words_(words) {}
 
   [[nodiscard]] std::size_t index() const { return index_; }
-  // From the program's name or this component's colon to the end.
+  // The words from the program's name or this component's colon to the end.
   [[nodiscard]] std::span<char*> words() const { return words_.subspan(start_); }
 
-  // Slurm has parsed this component, and stopped at `optind`.
-  void finish(int optind);
-  // How what Slurm has just done belies the parser's reading, if it does.
-  [[nodiscard]] std::optional<std::string> disagreement(const ParseResult& reading) const;
-  // Whether Slurm has verified all that it is going to, as far as the reading tells.
-  [[nodiscard]] bool is_last(const ParseResult& reading) const;
+  // Call it when Slurm has parsed this component, with the `optind` at which it stopped.
+  void set_end_of_options(int optind);
+  // How Slurm's handling of this component contradicts the parser's result, if it does.
+  [[nodiscard]] std::optional<std::string> disagreement(const ParseResult& parsed) const;
+  // Whether, going by the parser's result, Slurm has no more components to verify.
+  [[nodiscard]] bool is_last(const ParseResult& parsed) const;
   void advance();
 
  private:

@@ -10,7 +10,7 @@
 namespace spolicy {
 namespace {
 
-constexpr std::size_t most_guesses = 64;
+constexpr std::size_t max_guesses = 64;
 
 bool could_be_option_name(std::string_view name) {
   return name.size() <= SPANK_OPTION_MAXLEN &&
@@ -29,7 +29,7 @@ class Guesser {
   [[nodiscard]] std::vector<ExtraOption> guesses() const { return guesses_; }
 
   void scan(std::span<const std::string_view> words, bool has_operands) {
-    for (std::size_t index = 0; index < words.size() && guesses_.size() < most_guesses; ++index) {
+    for (std::size_t index = 0; index < words.size() && guesses_.size() < max_guesses; ++index) {
       if (!words[index].starts_with("--")) continue;
       const std::string_view word = words[index].substr(2);
       const std::string_view name = word.substr(0, word.find('='));

@@ -1,5 +1,6 @@
-// Options that nobody has declared yet, told from the way that they are typed: the --site-* options
-// of a policy that cannot be read, and those of a plugin that is initialised after this one.
+// Guesses the names and arities of undeclared options from how they are typed. This is for the
+// --site-* options of a policy that cannot be read, and for the options of a plugin that Slurm
+// initialises after this one.
 #pragma once
 
 #include <span>
@@ -10,8 +11,8 @@
 
 namespace spolicy {
 
-// Long options that start with `prefix` and abbreviate none of `known`. One that is followed by a
-// word takes it as its value, unless the word is an option or names a script or a program.
+// Finds the long options that start with `prefix` and abbreviate none of `known`. The word after
+// such an option counts as its value, unless it is an option or names a script or a program.
 std::vector<ExtraOption> guess_options_in_words(std::span<char* const> words,
                                                 std::string_view prefix,
                                                 std::span<const std::string> known);

@@ -5,11 +5,13 @@
 #include <cstdlib>
 
 #include "parser/values/text.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
 
 namespace spolicy {
 namespace {
 
-// Setting or resetting one option of a row disturbs the others.
+// Each row lists options that Slurm stores in the same fields. Setting or resetting one of them
+// changes the others.
 constexpr std::array<std::string_view, 8> shared_fields = {
     "bell no-bell",
     "core-spec thread-spec",
@@ -39,7 +41,7 @@ void OptionEdits::include_changes(const Component& before, const Component& afte
 }
 
 void OptionEdits::include(std::string_view name) {
-  // A site option is exported from the decision, so Slurm need not hear of it.
+  // The value of a site option is exported straight from the decision, without Slurm's help.
   if (covers(name) || name.starts_with("site-")) return;
   for (const std::string_view row : shared_fields) {
     const auto sharing = split(row, ' ');
@@ -57,20 +59,20 @@ bool OptionEdits::covers(std::string_view name) const {
 void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const {
   if (component >= wanted_.size()) return;
   for (const option& row : slurm.rows()) {
-    if (covers(long_name(row))) slurm.reset(row);
+    if (covers(long_name(row))) reset_option(row);
   }
   for (const GivenOption& wanted : wanted_[component].options) {
     const option* row = covers(wanted.name) ? slurm.find(wanted.name) : nullptr;
     if (row == nullptr) continue;
     const bool has_text = wanted.text && row->has_arg != no_argument;
-    slurm.process(row->val, has_text ? wanted.text->c_str() : nullptr,
-                  wanted.origin.kind == Origin::Kind::environment);
+    set_command_option(row->val, has_text ? wanted.text->c_str() : nullptr,
+                       wanted.origin.kind == Origin::Kind::environment);
   }
-  if (component == 0) drop_variables();
+  if (component == 0) unset_variables_of_removed_options();
 }
 
-// Left in the job's environment, a dropped option's variable would bring it back in every step.
-void OptionEdits::drop_variables() const {
+// If a removed option's variable stayed in the job's environment, every step would get the option.
+void OptionEdits::unset_variables_of_removed_options() const {
   for (const GivenOption& option : given_.front().options) {
     if (option.origin.kind == Origin::Kind::environment && covers(option.name) &&
         wanted_.front().find(option.name) == nullptr) {
@@ -79,8 +81,8 @@ void OptionEdits::drop_variables() const {
   }
 }
 
-// Nothing in Slurm clears the flag that this value sets.
-std::optional<std::string> OptionEdits::left_in_place() const {
+// --requeue=expedite sets a flag that nothing in Slurm clears.
+std::optional<std::string> OptionEdits::irreversible_option() const {
   if (!covers("requeue")) return std::nullopt;
   for (std::size_t index = 0; index < wanted_.size(); ++index) {
     const auto text = given_[index].text("requeue");

@@ -1,4 +1,4 @@
-// The difference between the job that was asked for and the job that the policy makes of it.
+// Applies the policy's rewrites to the running command's options.
 #pragma once
 
 #include <span>
@@ -10,25 +10,25 @@
 
 namespace spolicy {
 
-// Slurm carries options from one component to the next, and keeps some options in one field. So
-// an option that changes anywhere is cleared and set afresh in every component, and with it the
-// options that share its field.
+// Slurm carries options over from one component to the next, and stores some options in the same
+// field. So an option that changes in any component is reset and set again in every component,
+// together with the options that share its field.
 class OptionEdits {
  public:
-  // Both must outlive the edits.
+  // The components before and after the rewrites. Both must outlive the edits.
   OptionEdits(std::span<const Component> given, std::span<const Component> wanted);
   [[nodiscard]] bool empty() const { return names_.empty(); }
   [[nodiscard]] bool covers(std::string_view name) const;
 
-  // Once Slurm has taken the component's other options, and before it derives anything.
+  // Call it when Slurm has the component's other options, and has derived nothing from them yet.
   void apply(const SlurmOptions& slurm, std::size_t component) const;
-  // What apply leaves as it was, as the user spelt it.
-  [[nodiscard]] std::optional<std::string> left_in_place() const;
+  // An option that should change but that Slurm cannot undo, as the user spelt it.
+  [[nodiscard]] std::optional<std::string> irreversible_option() const;
 
  private:
   void include(std::string_view name);
   void include_changes(const Component& before, const Component& after);
-  void drop_variables() const;
+  void unset_variables_of_removed_options() const;
 
   std::span<const Component> given_;
   std::span<const Component> wanted_;

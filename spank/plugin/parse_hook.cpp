@@ -1,13 +1,12 @@
 #include "spank/plugin/parse_hook.hpp"
 
-#include <dlfcn.h>
-#include <link.h>
+#include <getopt.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <utility>
 
-#include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/plugin/site_variables.hpp"
 
 namespace spolicy {
@@ -20,29 +19,22 @@ bool starts_with_option(std::span<char* const> words) {
   return first.starts_with('-') && first != "-" && first != "--";
 }
 
-// The command's `opt`, whose layout is in no header, as pointer-sized cells.
-std::span<char*> option_state() {
-  auto* state = &slurm_symbol<char*>(RTLD_DEFAULT, "opt");
-  Dl_info info{};
-  void* symbol = nullptr;
-  if (dladdr1(state, &info, &symbol, RTLD_DL_SYMENT) == 0 || symbol == nullptr) return {};
-  return {state, static_cast<const ElfW(Sym)*>(symbol)->st_size / sizeof(char*)};
-}
-
 }  // namespace
 
-void ParseHook::arm() { setenv(hook_variable().c_str(), "1", 1); }
+void ParseHook::request_call() { setenv(hook_variable().c_str(), "1", 1); }
 
-// sbatch copies its environment into the job between two components, where no plugin runs. It
-// leaves out a value of 256 KiB or more, and --export-file does not clear one either.
-void ParseHook::arm_unseen_by_sbatch() {
+// Between two components, where no plugin runs, sbatch copies its environment into the job. The
+// variable must not end up there. sbatch skips a variable whose value has 256 KiB or more, both
+// when it copies the environment and when it clears it for --export-file.
+void ParseHook::request_call_hidden_from_job() {
   setenv(hook_variable().c_str(), std::string(std::size_t{256} << 10, '1').c_str(), 1);
 }
 
-void ParseHook::disarm() { unsetenv(hook_variable().c_str()); }
+void ParseHook::clear_request() { unsetenv(hook_variable().c_str()); }
 
-void ParseHook::enter(Command command, std::span<char*> words, const OptionEdits& edits,
-                      std::size_t component) {
+void ParseHook::before_getopt_loop(Command command, std::span<char*> words,
+                                   const OptionEdits& edits, std::size_t component) {
+  // With no option on the command line, Slurm has already seen all of the component's options.
   if (!starts_with_option(words)) {
     edits.apply(SlurmOptions(), component);
     applied_ = true;
@@ -51,39 +43,40 @@ void ParseHook::enter(Command command, std::span<char*> words, const OptionEdits
   words_ = words;
   edits_ = &edits;
   component_ = component;
-  word_ = "--" + std::string(option_name);
+  hook_word_ = "--" + std::string(option_name);
   if (command == Command::salloc) {
-    const auto state = option_state();
-    state_before_.assign(state.begin(), state.end());
+    const auto memory = command_options_memory();
+    salloc_options_before_.assign(memory.begin(), memory.end());
   }
-  displaced_ = std::exchange(words[1], word_.data());
+  original_word_ = std::exchange(words[1], hook_word_.data());
 }
 
-void ParseHook::resume() {
-  words_[1] = std::exchange(displaced_, nullptr);
-  optind = 1;  // After an exception, Slurm's loop takes the words as they were typed.
-  if (!state_before_.empty()) mend_submit_line();
+void ParseHook::inside_getopt_loop() {
+  words_[1] = std::exchange(original_word_, nullptr);
+  optind = 1;  // If what follows throws, Slurm's loop parses the words as they were typed.
+  if (!salloc_options_before_.empty()) restore_submit_line();
   const SlurmOptions slurm;
   const int end = slurm.parse(words_, [&](int code, const option* row, const char* text) {
-    if (row == nullptr || !edits_->covers(long_name(*row))) slurm.process(code, text);
+    if (row == nullptr || !edits_->covers(long_name(*row))) set_command_option(code, text, false);
   });
   optind = end;
   edits_->apply(slurm, component_);
   applied_ = true;
 }
 
-// Between the two calls salloc stores its words for the accounting record, ours among them. That
-// is all it does, so the one cell that has changed holds the line.
-void ParseHook::mend_submit_line() const {
-  const auto state = option_state();
-  const auto [cell, before] = std::mismatch(state.begin(), state.end(), state_before_.begin());
-  if (cell == state.end() || !std::equal(cell + 1, state.end(), before + 1)) return;
-  *cell = slurm_symbol<char*(int, char**)>(RTLD_DEFAULT, "slurm_option_get_argv_str")(
-      static_cast<int>(words_.size()), words_.data());
+// Between the two calls of the callback, salloc joins argv into the submit line for the accounting
+// record, so the line has the swapped word in it. No header gives the offset of that field. But
+// salloc changes no other field meanwhile, so it is the one pointer that differs from before.
+void ParseHook::restore_submit_line() const {
+  const auto now = command_options_memory();
+  const auto [changed, before] =
+      std::mismatch(now.begin(), now.end(), salloc_options_before_.begin());
+  if (changed == now.end() || !std::equal(changed + 1, now.end(), before + 1)) return;
+  *changed = create_submit_line(words_);
 }
 
-bool ParseHook::take_applied() {
-  if (awaits_word()) words_[1] = std::exchange(displaced_, nullptr);
+bool ParseHook::finish_component() {
+  if (has_swapped_word()) words_[1] = std::exchange(original_word_, nullptr);
   return std::exchange(applied_, false);
 }
 

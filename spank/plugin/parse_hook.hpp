@@ -1,17 +1,24 @@
-// A way into the command after it has parsed a component's options and before it derives task
-// counts and variables from them. SPANK has no such hook, so this makes one of an option's
-// callback.
+// Changes a command's options after it has parsed a component, and before it derives task counts
+// and variables from them. SPANK has no hook at that point, so this builds one from the callback of
+// a SPANK option:
 //
-// A variable makes Slurm call the callback just before it parses the command line. The callback
-// puts our option in place of the component's first word, and so is called again from inside
-// Slurm's getopt loop. There it puts the word back, takes the component's options through Slurm's
-// own functions, and applies the edits. Slurm's loop then finds nothing left to do.
+// 1. request_call sets the option's environment variable. That makes Slurm call the callback just
+//    before it parses the command line.
+// 2. In that call, before_getopt_loop replaces the component's first word in argv with the option.
+//    That makes Slurm call the callback again, from inside its getopt loop.
+// 3. In that call, inside_getopt_loop puts the word back, passes the component's options to Slurm's
+//    own functions, and applies the edits. Slurm's loop then finds no option left.
+//
+// Changing the options in the post-option hook would be simpler, but Slurm has derived values from
+// them by then. Running the command again with new words would repeat its whole start-up.
+//
+// tests/cluster/test_plugin_parse_hook.py tests each undocumented behaviour that this relies on.
 #pragma once
 
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "spank/plugin/option_edits.hpp"
@@ -20,31 +27,32 @@ namespace spolicy {
 
 class ParseHook {
  public:
-  // Always registered, and a flag: its callback gets a text only from the variable.
+  // This option is always registered. It takes no value, so its callback gets a text only when the
+  // variable caused the call.
   static constexpr std::string_view option_name = "site-check";
 
-  // Asks for a call of `enter` while Slurm parses its next component.
-  static void arm();
-  static void arm_unseen_by_sbatch();
-  static void disarm();
+  // For the next component that Slurm parses.
+  static void request_call();
+  static void request_call_hidden_from_job();
+  static void clear_request();
 
-  // `words` are main's own, from the program's name or the component's colon onwards.
-  void enter(Command command, std::span<char*> words, const OptionEdits& edits,
-             std::size_t component);
-  [[nodiscard]] bool awaits_word() const { return displaced_ != nullptr; }
-  void resume();
-  // Whether the edits were applied since the last call.
-  bool take_applied();
+  // `words` are main's own argv, from the program's name or the component's colon onwards.
+  void before_getopt_loop(Command command, std::span<char*> words, const OptionEdits& edits,
+                          std::size_t component);
+  [[nodiscard]] bool has_swapped_word() const { return original_word_ != nullptr; }
+  void inside_getopt_loop();
+  // Returns whether this component's edits were applied. Restores argv if they were not.
+  bool finish_component();
 
  private:
-  void mend_submit_line() const;
+  void restore_submit_line() const;
 
   std::span<char*> words_;
   const OptionEdits* edits_ = nullptr;
   std::size_t component_ = 0;
-  std::string word_;
-  char* displaced_ = nullptr;
-  std::vector<char*> state_before_;  // Of salloc only.
+  std::string hook_word_;
+  char* original_word_ = nullptr;
+  std::vector<char*> salloc_options_before_;
   bool applied_ = false;
 };
 

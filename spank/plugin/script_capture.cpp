@@ -10,12 +10,13 @@
 #include <charconv>
 #include <climits>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 #include <thread>
 #include <utility>
 
 #include "spank/host/system/script_file.hpp"
-#include "spank/plugin/process.hpp"
+#include "spank/plugin/output.hpp"
 
 namespace spolicy {
 namespace {
@@ -31,8 +32,8 @@ bool write_all(int descriptor, std::string_view bytes) {
 
 // The descriptor behind /dev/stdin, a shell's <(...), or a link to either.
 std::optional<int> descriptor_named(std::string path) {
-  constexpr int most_links = 8;
-  for (int links = 0; links < most_links; ++links) {
+  constexpr int max_links = 8;
+  for (int links = 0; links < max_links; ++links) {
     for (const std::string_view folder : {"/dev/fd/", "/proc/self/fd/"}) {
       if (!path.starts_with(folder)) continue;
       int number = 0;
@@ -55,7 +56,8 @@ void replace_with_memory_file(int descriptor, std::string_view bytes) {
   close(memory);
 }
 
-// Opening a named pipe waits for its other end, so only another thread can feed it to sbatch.
+// Opening a named pipe blocks until sbatch opens the other end, so another thread has to write to
+// it. If the write fails, that thread ends the process, or sbatch would submit half a script.
 void refill_fifo(const std::string& path, const std::string& bytes) {
   std::thread([path, bytes] {
     sigset_t all;
@@ -72,17 +74,16 @@ ScriptText text_of(ScriptBytes script) {
   return std::visit([](const auto& problem) { return ScriptText(problem); }, *script.problem);
 }
 
-template <class HandBack>
-ScriptText read_and_hand_back(const ScriptFile& file, HandBack hand_back) try {
+template <class PutBack>
+ScriptText read_and_put_back(const ScriptFile& file, PutBack put_back) try {
   ScriptBytes script = read_script_bytes(file);
-  if (script.complete || !script.bytes.empty()) hand_back(script.bytes);
+  if (script.complete || !script.bytes.empty()) put_back(script.bytes);
   return text_of(std::move(script));
 } catch (const std::exception& error) {
-  // Going on would submit the rest of the script without its beginning.
   print_error("sbatch: error: Batch job submission failed: cannot keep a script from a pipe: ");
   print_error(error.what());
   print_error("\n");
-  exit_as_slurm_errors_do();
+  throw ScriptLost();
 }
 
 }  // namespace
@@ -95,11 +96,11 @@ ScriptText capture_script(const ScriptRequest& request, const Environment& envir
     return Refusal{"there is no script to read"};
   }
   if (const auto descriptor = file.path ? descriptor_named(*file.path) : STDIN_FILENO) {
-    return read_and_hand_back(
+    return read_and_put_back(
         file, [descriptor](const auto& bytes) { replace_with_memory_file(*descriptor, bytes); });
   }
   if (S_ISFIFO(status.st_mode) && access(file.path->c_str(), W_OK) == 0) {
-    return read_and_hand_back(file, [&file](const auto& bytes) { refill_fifo(*file.path, bytes); });
+    return read_and_put_back(file, [&file](const auto& bytes) { refill_fifo(*file.path, bytes); });
   }
   return TooHard{"the script " + *file.path + " can be read only once"};
 }

@@ -66,7 +66,7 @@ bool SiteOptions::guess_from_directives(spank_t spank, std::string_view script) 
   return add_guessed(spank, guess_options_in_directives(script, site_prefix, names()));
 }
 
-void SiteOptions::note_given(int number, const char* text) {
+void SiteOptions::record_given(int number, const char* text) {
   const SiteOption& option = declared_.at(static_cast<std::size_t>(number - first_declared));
   GivenOption given{.name = std::string(site_prefix) + option.name};
   if (text != nullptr) given.text = text;
@@ -82,11 +82,11 @@ bool asks_for_rules(std::span<char* const> words) {
   if (!any_starts_with(words, "--site-r")) return false;
   const SlurmOptions slurm;
   bool asked = false;
-  const int complains = std::exchange(opterr, 0);
+  const int saved_opterr = std::exchange(opterr, 0);
   slurm.parse(words, [&asked](int /*code*/, const option* row, const char* /*text*/) {
     asked = asked || (row != nullptr && long_name(*row) == "site-rules");
   });
-  opterr = complains;
+  opterr = saved_opterr;
   return asked;
 }
 

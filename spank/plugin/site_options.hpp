@@ -1,4 +1,4 @@
-// The --site-* options, as the running command knows them.
+// Registers the --site-* options with the running command, and collects the values that it parses.
 #pragma once
 
 #include <cstddef>
@@ -14,20 +14,20 @@ namespace spolicy {
 
 class SiteOptions {
  public:
-  // What Slurm passes to the callback. The policy's options follow, in order.
+  // The number that Slurm passes to the callback. The policy's options follow, in order.
   enum Number : std::uint8_t { rules, check, first_declared };
 
-  // Only while the plugin is being initialised.
+  // Options can be registered only while the plugin is being initialised.
   void register_built_in(spank_t spank, spank_opt_cb_f callback);
   void add(spank_t spank, const SiteOption& option);
-  // For a policy that may have lost its [option] tables: takes any --site-NAME that the job has,
-  // unchecked, so that the job still submits. Each tells whether it found one.
+  // For a policy whose [option] tables may not have loaded. These register any --site-NAME that the
+  // job has, so that it still submits, and return whether they found one. The value is not checked.
   bool guess_from_words(spank_t spank, std::span<char* const> words);
   bool guess_from_directives(spank_t spank, std::string_view script);
 
-  void note_given(int number, const char* text);
+  void record_given(int number, const char* text);
   [[nodiscard]] std::span<const SiteOption> declared() const { return declared_; }
-  // What Slurm has passed to the callback so far, for a job that has no decision.
+  // The options that Slurm has parsed so far. They are exported if the job could not be checked.
   [[nodiscard]] const Component& given() const { return given_; }
 
  private:
@@ -39,7 +39,7 @@ class SiteOptions {
   Component given_;
 };
 
-// Whether the words may hold a site option or ask for --help: a cheap test that errs towards yes.
+// Whether the words may hold a site option or ask for --help. It is quick, and may wrongly say yes.
 bool may_need_site_options(std::span<char* const> words);
 // Whether --site-rules is among the first component's options.
 bool asks_for_rules(std::span<char* const> words);

@@ -14,8 +14,9 @@ namespace {
 
 constexpr std::string_view option_prefix = "_SLURM_SPANK_OPTION_site_policy_";
 
-// Each variable that starts with `prefix`, by the rest of its name.
-std::map<std::string, std::string> variables_under(std::string_view prefix, char** environment) {
+// The variables whose names start with `prefix`, keyed by the rest of the name.
+std::map<std::string, std::string> variables_with_prefix(std::string_view prefix,
+                                                         char** environment) {
   std::map<std::string, std::string> found;
   for (; environment != nullptr && *environment != nullptr; ++environment) {
     std::string_view entry = *environment;
@@ -29,11 +30,11 @@ std::map<std::string, std::string> variables_under(std::string_view prefix, char
   return found;
 }
 
-// sbatch and salloc export the job control variables as SLURM_SPANK_*, and under --export-file
-// nothing else.
-std::map<std::string, std::string> carried_values(char** environment) {
-  auto values = variables_under("SLURM_SITE_", environment);
-  values.merge(variables_under("SLURM_SPANK_SITE_", environment));
+// sbatch and salloc export the job control variables as SLURM_SPANK_*. Under --export-file, those
+// are the only ones of ours that reach the job.
+std::map<std::string, std::string> site_values_in(char** environment) {
+  auto values = variables_with_prefix("SLURM_SITE_", environment);
+  values.merge(variables_with_prefix("SLURM_SPANK_SITE_", environment));
   return values;
 }
 
@@ -42,7 +43,7 @@ char** job_environment(spank_t spank) {
   return spank_get_item(spank, S_JOB_ENV, &environment) == ESPANK_SUCCESS ? environment : nullptr;
 }
 
-void register_silently(spank_t spank, std::string name) {
+void register_ignored_option(spank_t spank, std::string name) {
   if (name.size() > SPANK_OPTION_MAXLEN) return;
   std::string usage;
   spank_option row{.name = name.data(), .usage = usage.data()};
@@ -57,21 +58,21 @@ std::string option_variable(std::string_view option) {
   return name;
 }
 
-void forget_inherited_options() {
+void unset_inherited_options() {
   const std::string prefix = "SLURM_SPANK_" + std::string(option_prefix);
-  for (const auto& [rest, value] : variables_under(prefix, environ)) {
+  for (const auto& [rest, value] : variables_with_prefix(prefix, environ)) {
     unsetenv((prefix + rest).c_str());
   }
 }
 
-void withdraw_option(spank_t spank, std::string_view option) {
+void unexport_option(spank_t spank, std::string_view option) {
   const std::string name = option_variable(option);
   unsetenv(name.c_str());
   spank_job_control_unsetenv(spank, name.c_str());
 }
 
-void forget_inherited_values() {
-  for (const auto& [name, value] : carried_values(environ)) {
+void unset_inherited_values() {
+  for (const auto& [name, value] : site_values_in(environ)) {
     for (const char* prefix : {"SITE_", "SLURM_SITE_", "SLURM_SPANK_SITE_"}) {
       unsetenv((prefix + name).c_str());
     }
@@ -98,31 +99,31 @@ void export_to_job_control(spank_t spank, std::span<const SiteOption> options,
     if (const auto value = site_option_value(option, component)) {
       spank_job_control_setenv(spank, name.c_str(), value->c_str(), 1);
     } else {
-      // sbatch and salloc keep the variables of the component before.
+      // sbatch and salloc would keep the value from the previous component.
       spank_job_control_unsetenv(spank, name.c_str());
     }
   }
 }
 
-void pass_on_to_job_control(spank_t spank) {
-  for (const auto& [name, value] : carried_values(environ)) {
+void copy_inherited_values_to_job_control(spank_t spank) {
+  for (const auto& [name, value] : site_values_in(environ)) {
     spank_job_control_setenv(spank, ("SITE_" + name).c_str(), value.c_str(), 1);
   }
 }
 
-void expect_forwarded_options(spank_t spank) noexcept try {
-  register_silently(spank, "site-check");
-  for (const auto& [variable, value] : carried_values(job_environment(spank))) {
+void register_forwarded_options(spank_t spank) noexcept try {
+  register_ignored_option(spank, "site-check");
+  for (const auto& [variable, value] : site_values_in(job_environment(spank))) {
     std::string name = "site-" + lower_case(variable);
     std::replace(name.begin(), name.end(), '_', '-');
-    if (name != "site-check") register_silently(spank, name);
+    if (name != "site-check") register_ignored_option(spank, name);
   }
 } catch (const std::exception& error) {
   slurm_error("site_policy: %s", error.what());
 }
 
 void restore_site_variables(spank_t spank) noexcept try {
-  for (const auto& [name, value] : carried_values(job_environment(spank))) {
+  for (const auto& [name, value] : site_values_in(job_environment(spank))) {
     spank_setenv(spank, ("SITE_" + name).c_str(), value.c_str(), 1);
   }
 } catch (const std::exception& error) {

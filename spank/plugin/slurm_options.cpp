@@ -3,16 +3,10 @@
 #include <algorithm>
 #include <climits>
 
-#include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
 namespace {
-
-template <class Symbol>
-Symbol& in_process(const char* name) {
-  return slurm_symbol<Symbol>(RTLD_DEFAULT, name);
-}
 
 std::span<const option> rows_of(const option* table) {
   std::size_t count = 0;
@@ -39,20 +33,11 @@ std::vector<ExtraOption> unknown_to_parser(std::span<const option> rows, Command
 }  // namespace
 
 std::vector<ExtraOption> spank_options(Command command) {
-  const std::unique_ptr<option, void (*)(option*)> table(
-      in_process<option*(const option*)>("spank_option_table_create")(nullptr),
-      in_process<void(option*)>("spank_option_table_destroy"));
-  return unknown_to_parser(rows_of(table.get()), command);
+  return unknown_to_parser(rows_of(create_spank_option_table().get()), command);
 }
 
-SlurmOptions::SlurmOptions() : state_(&in_process<char>("opt")) {
-  char* letters = nullptr;
-  table_ = {in_process<option*(void*, char**)>("slurm_option_table_create")(state_, &letters),
-            &in_process<void(option*)>("slurm_option_table_destroy")};
-  rows_ = rows_of(table_.get());
-  letters_ = letters;
-  in_process<void(char**)>("slurm_xfree")(&letters);
-}
+SlurmOptions::SlurmOptions()
+    : table_(create_command_option_table()), rows_(rows_of(table_.long_options.get())) {}
 
 const option* SlurmOptions::find(std::string_view name) const {
   const auto found = std::find_if(rows_.begin(), rows_.end(),
@@ -68,8 +53,8 @@ int SlurmOptions::parse(std::span<char* const> words, const Visitor& visit) cons
   int end = 1;
   optind = 0;
   while (true) {
-    const int code = getopt_long(static_cast<int>(words.size()), words.data(), letters_.c_str(),
-                                 table_.get(), nullptr);
+    const int code = getopt_long(static_cast<int>(words.size()), words.data(),
+                                 table_.short_options.c_str(), table_.long_options.get(), nullptr);
     if (code == -1) return end;
     end = optind;
     const auto row = std::find_if(rows_.begin(), rows_.end(),
@@ -78,15 +63,11 @@ int SlurmOptions::parse(std::span<char* const> words, const Visitor& visit) cons
   }
 }
 
-void SlurmOptions::process(int code, const char* text, bool from_environment) const {
-  in_process<void(void*, int, const char*, bool, bool)>("slurm_process_option_or_exit")(
-      state_, code, text, from_environment, /*early_pass=*/false);
-}
-
-void SlurmOptions::reset(const option& row) const {
-  // From 23.02, resetting --nodes keeps a list of sizes (-N 1,4,8), which any other value drops.
-  if (long_name(row) == "nodes") process(row.val, "1");
-  in_process<bool(void*, const char*)>("slurm_option_reset")(state_, row.name);
+void reset_option(const option& row) {
+  // From 23.02, resetting --nodes leaves a list of sizes (-N 1,4,8) in place. Setting the option
+  // first clears the list.
+  if (long_name(row) == "nodes") set_command_option(row.val, "1", false);
+  reset_command_option(row.name);
 }
 
 std::string_view long_name(const option& row) {

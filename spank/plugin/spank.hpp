@@ -1,4 +1,4 @@
-// Slurm's SPANK header, which needs these before it.
+// Slurm's SPANK header, after the headers that it needs and does not include.
 #pragma once
 
 #include <sys/types.h>

@@ -20,28 +20,30 @@ SubmissionReader::SubmissionReader(Command command, std::span<char* const> words
 ParseResult SubmissionReader::read() {
   auto from_plugins = spank_options(invocation_.command);
   spank_option_count_ = from_plugins.size();
-  // A new option may have a name that abbreviates an old one.
+  // A release that is newer than the parser's table may have added an option that the parser would
+  // take for an abbreviation of an old one. So Slurm's own table is always used there.
   if (built_for > v26_05) return read_with(SlurmOptions().extra_options(invocation_.command));
-  ParseResult reading = read_with(std::move(from_plugins));
-  if (!std::holds_alternative<Refusal>(reading)) return reading;
+  ParseResult parsed = read_with(std::move(from_plugins));
+  if (!std::holds_alternative<Refusal>(parsed)) return parsed;
   // The line may hold an option that the running Slurm has and the parser's table lacks.
   auto from_slurm = SlurmOptions().extra_options(invocation_.command);
-  return from_slurm.size() > spank_option_count_ ? read_with(std::move(from_slurm)) : reading;
+  return from_slurm.size() > spank_option_count_ ? read_with(std::move(from_slurm)) : parsed;
 }
 
-void SubmissionReader::read_ahead() {
+void SubmissionReader::capture_script_early() {
   // On a terminal, a mistyped option would wait for input before Slurm could complain of it.
   if (invocation_.command != Command::sbatch || script_ || isatty(STDIN_FILENO) == 1) return;
   const SlurmOptions slurm;
   std::vector<std::string> known;
   for (const option& row : slurm.rows()) known.emplace_back(row.name);
   auto extra = slurm.extra_options(invocation_.command);
-  for (ExtraOption& guess : guess_options_in_words(words_, "", known))
+  for (ExtraOption& guess : guess_options_in_words(words_, "", known)) {
     extra.push_back(std::move(guess));
+  }
   read_with(std::move(extra));
 }
 
-bool SubmissionReader::options_have_grown() const {
+bool SubmissionReader::has_new_spank_options() const {
   return spank_options(invocation_.command).size() > spank_option_count_;
 }
 
@@ -58,7 +60,7 @@ ParseResult SubmissionReader::read_with(std::vector<ExtraOption> extra_options) 
 
 ScriptText SubmissionReader::script_for(const ScriptRequest& request) {
   if (script_ && operand_ == request.operand) return *script_;
-  if (input_closed_ && !(request.operand && find_script(request, environment()).regular)) {
+  if (input_consumed_ && !(request.operand && find_script(request, environment()).regular)) {
     return TooHard{"sbatch took the script before a later plugin's options were known"};
   }
   operand_ = request.operand;

@@ -1,4 +1,4 @@
-// Has the parser read this process's command line, environment and script.
+// Runs the parser on this process's command line, environment and script.
 #pragma once
 
 #include <optional>
@@ -14,15 +14,15 @@ class SubmissionReader {
  public:
   SubmissionReader(Command command, std::span<char* const> words);
 
-  // With the options that are registered by now. The script is read once, however often this is.
+  // Uses the SPANK options that are registered by now. Later calls reuse the script's text.
   ParseResult read();
-  // For a refused line, while a later plugin has yet to register its options: takes the script
-  // before sbatch can use it up.
-  void read_ahead();
-  // From here on, sbatch has had its standard input.
-  void close_input() { input_closed_ = true; }
+  // For a command line that the parser refused, perhaps for an option that a later plugin has yet
+  // to register. Captures the script now, before sbatch consumes it.
+  void capture_script_early();
+  // Call it once sbatch has read its script. After that, only a regular file can be read again.
+  void mark_input_consumed() { input_consumed_ = true; }
 
-  [[nodiscard]] bool options_have_grown() const;
+  [[nodiscard]] bool has_new_spank_options() const;
   [[nodiscard]] std::optional<std::string_view> script() const;
   [[nodiscard]] const Environment& environment() const { return invocation_.environment; }
 
@@ -35,7 +35,7 @@ class SubmissionReader {
   std::size_t spank_option_count_ = 0;
   std::optional<std::string> operand_;
   std::optional<ScriptText> script_;
-  bool input_closed_ = false;
+  bool input_consumed_ = false;
 };
 
 }  // namespace spolicy

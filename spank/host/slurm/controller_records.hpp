@@ -25,7 +25,7 @@ class ControllerRecords {
   std::span<const partition_info_t> partitions();
   std::span<const node_info_t> nodes();
   std::span<const reserve_info_t> reservations();
-  // None if `host` is no node.
+  // Null if `host` is not a node.
   const node_info_t* node_of_host(const std::string& host);
 
  private:
@@ -34,7 +34,7 @@ class ControllerRecords {
   std::shared_ptr<node_info_msg_t> fetch_node(std::string name);
 
   void* libslurm_;
-  // A controller that is down takes about ten seconds to fail, so it is not asked again.
+  // A request to a controller that is down takes about ten seconds to fail, so none follows it.
   std::optional<std::string> failure_;
   std::shared_ptr<partition_info_msg_t> partitions_;
   std::shared_ptr<node_info_msg_t> nodes_;

@@ -26,8 +26,7 @@ std::optional<std::string> configured_node_name(void* libslurm, const std::strin
 // Each is false if its symbol is gone.
 bool process_is_sbatch() noexcept;
 bool process_is_salloc() noexcept;
-// The exit status of the command's own errors, which SLURM_EXIT_ERROR sets. 1 if the symbol is
-// gone.
+// The exit status of the command's own errors (SLURM_EXIT_ERROR), or 1 if the symbol is gone.
 int command_error_status() noexcept;
 
 // A table for getopt_long, which ends with a row that has no name. Null if it has no rows.
@@ -55,8 +54,7 @@ char* create_submit_line(std::span<char*> words);
 
 // The path of a file in the folder of slurm.conf.
 std::string path_beside_slurm_conf(const char* name);
-// Whether slurmctld takes this user for an operator or an administrator. False if the symbol is
-// gone.
+// Whether the user is a Slurm operator or administrator. False if the symbol is gone.
 bool is_slurm_operator(uid_t uid);
 // Whether job_submit/lua, and so slurmctld, is of the release that this was built for. False if
 // that cannot be learnt.

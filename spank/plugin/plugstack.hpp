@@ -1,4 +1,4 @@
-// What follows the library's name in plugstack.conf.
+// What plugstack.conf says about this plugin: its arguments, and its place in the list.
 #pragma once
 
 #include <span>
@@ -16,5 +16,9 @@ struct PluginArguments {
 };
 
 PluginArguments read_plugin_arguments(std::span<char* const> words);
+
+// Whether another plugin is listed after this one. That plugin's options are unknown until Slurm
+// has initialised it.
+bool has_later_plugins();
 
 }  // namespace spolicy

@@ -1,0 +1,79 @@
+#include "spank/plugin/output.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <ctime>
+
+#include "spank/host/system/process.hpp"
+#include "spank/policy/messages/messages.hpp"
+
+namespace spolicy {
+namespace {
+
+void write_without_sigpipe(int descriptor, std::string_view text) noexcept {
+  if (text.empty()) return;
+  sigset_t broken_pipe;
+  sigset_t before;
+  sigemptyset(&broken_pipe);
+  sigaddset(&broken_pipe, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+  while (!text.empty()) {
+    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, text.data(), text.size()));
+    if (written <= 0) {
+      const timespec at_once{};
+      sigtimedwait(&broken_pipe, nullptr, &at_once);
+      break;
+    }
+    text.remove_prefix(static_cast<std::size_t>(written));
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+// Whether standard output and standard error are one pipe or file, as when a tool reads both.
+bool outputs_are_merged() {
+  struct stat output {};
+  struct stat errors {};
+  return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+         !S_ISCHR(errors.st_mode) && output.st_dev == errors.st_dev &&
+         output.st_ino == errors.st_ino;
+}
+
+bool wants_notices(const Submission& submission, const Policy& policy) {
+  if (policy.settings.notices != Notices::automatic) {
+    return policy.settings.notices == Notices::always;
+  }
+  return !any_component_has(submission, "quiet") && !outputs_are_merged();
+}
+
+}  // namespace
+
+void print_output(std::string_view text) noexcept { write_without_sigpipe(STDOUT_FILENO, text); }
+
+void print_error(std::string_view text) noexcept { write_without_sigpipe(STDERR_FILENO, text); }
+
+void print_decision(const Decision& decision, const Submission& submission, const Policy& policy,
+                    OnError on_error) {
+  if (decision.findings.empty() && decision.faults.empty()) return;
+  const Presentation presentation{to_text(submission.command), on_error,
+                                  wants_notices(submission, policy), wants_colour(STDERR_FILENO)};
+  print_error(render_decision(decision, submission, policy, presentation));
+}
+
+void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
+                       OnError on_error) {
+  const Presentation presentation{to_text(submission.command), on_error, true,
+                                  wants_colour(STDOUT_FILENO)};
+  // A job that could not be checked has only faults to show.
+  const auto render = decision.components.empty() ? render_decision : explain_decision;
+  print_output(render(decision, submission, policy, presentation));
+}
+
+bool any_component_has(const Submission& submission, std::string_view option) {
+  return std::any_of(submission.components.begin(), submission.components.end(),
+                     [option](const Component& each) { return each.find(option) != nullptr; });
+}
+
+}  // namespace spolicy
