@@ -10,7 +10,7 @@
 #include "parser/values/text.hpp"
 #include "spank/cli/check/check.hpp"
 #include "spank/cli/common/terminal.hpp"
-#include "spank/cli/doctor.hpp"
+#include "spank/cli/doctor/doctor.hpp"
 #include "spank/cli/explain.hpp"
 #include "spank/cli/install/install.hpp"
 #include "spank/cli/replay/replay_command.hpp"

@@ -8,12 +8,13 @@ from typing import Any
 
 import pytest
 from harness import CHECKOUT, USER, Client, Cluster, built, plugin_line, slurm_release
+from plugin_support import COMMANDS
 from spolicy_tools import spolicy, spolicy_json, with_dev_log
 
 LISTED = '[[rule]]\nname = "listed"\nrequire.user = { file = "lists/users.txt" }\n'
 
 
-def ailments(client: Client, status: int = 1, **run: Any) -> dict[str, str]:
+def problems(client: Client, status: int = 1, **run: Any) -> dict[str, str]:
     """Message and hint, by "LEVEL CHECK"."""
     return {
         f"{each['level']} {each['check']}": f"{each['message']} {each['hint']}"
@@ -23,10 +24,11 @@ def ailments(client: Client, status: int = 1, **run: Any) -> dict[str, str]:
 
 
 def test_a_sound_installation_has_no_finding(client: Client) -> None:
-    assert ailments(client, 0) == {}
+    assert problems(client, 0) == {}
     result = spolicy(client, "doctor", user=USER)
     assert result.returncode == 0
     assert "ok: sbatch, salloc and srun load it" in result.stdout
+    assert "ok: a trial rewrite works in sbatch, salloc and srun" in result.stdout
 
 
 def test_cannot_run_without_a_slurm_conf(client: Client) -> None:
@@ -55,28 +57,28 @@ def test_finds_a_missing_or_misplaced_line(
 ) -> None:
     for name, text in files.items():
         bare.write_etc(name, text.replace("LINE", plugin_line()) + "\n")
-    assert advice in ailments(bare)["error plugstack"]
+    assert advice in problems(bare)["error plugstack"]
 
 
 def test_follows_includes_to_the_plugstack_conf_that_slurm_reads(client: Client) -> None:
     other = client.write_etc("other.conf", "")
     client.write_etc("more.conf", f"plugstackconfig = {other} # moved\n")
     client.write_etc("slurm.conf", client.slurm_conf.read_text() + "Include more.conf\n")
-    assert f"Slurm reads {other}" in ailments(client)["error plugstack"]
+    assert f"Slurm reads {other}" in problems(client)["error plugstack"]
     client.write_etc("other.conf", "include plugstack.conf\n")
-    assert ailments(client, 0) == {}
+    assert problems(client, 0) == {}
 
 
 def test_finds_a_misspelt_argument(client: Client) -> None:
     client.write_plugstack(plugin_line("onerror=reject"))
-    assert "onerror=reject" in ailments(client)["error arguments"]
+    assert "onerror=reject" in problems(client)["error arguments"]
 
 
 @pytest.mark.parametrize("mode", ["required", "optional"])
 def test_finds_a_plugin_built_for_another_release(client: Client, mode: str) -> None:
     plugin = shutil.copy(built("other_release.so"), client.etc / "site_policy.so")
     client.write_plugstack(f"{mode} {plugin}")
-    found = ailments(client)
+    found = problems(client)
     wanted = "built for Slurm 20.11, and this is Slurm {}.{:02}".format(*slurm_release())
     assert wanted in found.pop("error release")
     assert list(found) == (["error optional"] if mode == "optional" else [])
@@ -85,38 +87,89 @@ def test_finds_a_plugin_built_for_another_release(client: Client, mode: str) -> 
 def test_finds_what_optional_hides(client: Client) -> None:
     client.write_plugstack(f"optional {client.etc}/site_policy.so")
     assert client.run("sbatch -H --wrap true").job_id
-    found = ailments(client)
+    found = problems(client)
     assert "there is no" in found["error load"]
     assert "unchecked" in found["error optional"]
     client.write_etc("site_policy.so", "not a library")
-    assert "Slurm does not load the plugin" in ailments(client)["error load"]
+    assert "Slurm does not load the plugin" in problems(client)["error load"]
     client.write_plugstack(plugin_line(mode="optional"))
-    assert list(ailments(client, 0)) == ["warning optional"]
+    assert list(problems(client, 0)) == ["warning optional"]
 
 
 def test_says_when_it_cannot_run_slurm(client: Client) -> None:
-    assert "cannot run sbatch" in ailments(client, env={"PATH": str(client.work)})["error load"]
+    assert "cannot run sbatch" in problems(client, env={"PATH": str(client.work)})["error load"]
+
+
+def failed_rewrites(client: Client, **run: Any) -> list[str]:
+    """The commands in which the trial rewrite fails. Nothing else may be wrong."""
+    findings = spolicy_json(client, "doctor", 1, **run)["findings"]
+    failed = [each for each in findings if each["level"] != "ok"]
+    assert {(each["level"], each["check"]) for each in failed} == {("error", "rewrite")}
+    return [
+        each["message"].removeprefix("a trial rewrite fails in ").split(":")[0] for each in failed
+    ]
+
+
+@pytest.mark.parametrize("change", ["no-callback", "no-effect"])
+def test_finds_a_slurm_in_which_rewrites_are_broken(client: Client, change: str) -> None:
+    env = {"LD_PRELOAD": str(built("changed_slurm.so")), "CHANGED_SLURM": change}
+    assert failed_rewrites(client, env=env) == COMMANDS
+
+
+def test_the_trial_rewrite_reaches_no_controller_even_with_a_broken_plugin() -> None:
+    """job_submit.lua sees every request for a job, also one that slurmctld goes on to refuse."""
+    log_requests = """
+        function slurm_job_submit() slurm.log_info("a job was requested") return slurm.SUCCESS end
+        function slurm_job_modify() return slurm.SUCCESS end
+    """
+    files = {"job_submit.lua": log_requests}
+    with Cluster(conf=["JobSubmitPlugins=lua"], files=files, slurmd=False) as cluster:
+        client = cluster.client()
+        plugin = shutil.copy(built("inert_policy.so"), client.etc / "site_policy.so")
+        client.write_plugstack(f"required {plugin}")
+        assert failed_rewrites(client) == COMMANDS
+        assert "a job was requested" not in cluster.controller.output()
+        client.run("sbatch --site-check -p no-such-partition --wrap true")
+        assert "a job was requested" in cluster.controller.output()
+
+
+def test_the_trial_rewrite_ignores_slurms_variables_and_leaves_no_file(client: Client) -> None:
+    env = {"SLURM_JOB_ID": "1", "SBATCH_TIMELIMIT": "never", "TMPDIR": str(client.work)}
+    assert problems(client, 0, env=env) == {}
+    assert list(client.work.iterdir()) == []
+
+
+def test_warns_when_it_cannot_try_a_rewrite(client: Client, cluster: Cluster) -> None:
+    found = problems(client, 0, env={"TMPDIR": str(client.work / "missing")})
+    assert "TMPDIR" in found["warning rewrite"]
+
+    before = cluster.job_ids()
+    real = shutil.which("sbatch", path=client.env["PATH"])
+    client.write("sbatch", f'#!/bin/sh\nSLURM_CONF={client.slurm_conf} exec {real} "$@"\n')
+    found = problems(client, 0, env={"PATH": f"{client.work}:{client.env['PATH']}"})
+    assert "sbatch ignores SLURM_CONF" in found["warning rewrite"]
+    assert cluster.job_ids() == before
 
 
 def test_finds_a_clash_with_a_plugin_on_either_side(client: Client) -> None:
     rival = plugin_line(name="rival_option.so")
     client.write_plugstack(rival, plugin_line())
-    assert ailments(client, 0) == {}
+    assert problems(client, 0) == {}
     client.write_policy('[option.project]\nhelp = "ours"\n')
-    assert '"site-project" provided by both' in ailments(client)["error clash"]
+    assert '"site-project" provided by both' in problems(client)["error clash"]
     client.write_plugstack(plugin_line(), rival)
-    assert set(ailments(client)) == {"error clash", "warning order"}
+    assert set(problems(client)) == {"error clash", "warning order"}
 
 
 def test_finds_a_missing_broken_or_failing_policy(client: Client) -> None:
     client.policy.unlink()
-    assert "spolicy install" in ailments(client)["error policy"]
+    assert "spolicy install" in problems(client)["error policy"]
     client.write_policy('[[rule]]\nname = "slip"\nrequire.--tmie = true\n')
-    assert f"{client.policy}:3:" in ailments(client)["error policy"]
+    assert f"{client.policy}:3:" in problems(client)["error policy"]
     client.write_policy(LISTED)
-    assert "users.txt" in ailments(client)["error policy"]
+    assert "users.txt" in problems(client)["error policy"]
     client.write_policy('[[test]]\nrun = "srun -t 0 --no-such-option true"\nrejected_by = []\n')
-    assert "1 of 1 test failed" in ailments(client)["error policy"]
+    assert "1 of 1 test failed" in problems(client)["error policy"]
 
 
 @pytest.mark.parametrize(
@@ -139,17 +192,17 @@ def test_finds_files_that_users_cannot_read_or_can_write(
     (client.etc / name).chmod(mode)
     access = client.run(["test", f"-{check[0]}", client.etc / name], user=USER).returncode == 0
     assert access == (check == "writable")
-    found = ailments(client)
+    found = problems(client)
     assert list(found) == [f"error {check}"]
     assert f"{client.etc / name} Run" in found[f"error {check}"]
 
 
 def test_warns_of_a_policy_that_a_user_or_a_group_can_change(client: Client) -> None:
     shutil.chown(client.policy, USER)
-    assert "chown root" in ailments(client, 0)["warning writable"]
+    assert "chown root" in problems(client, 0)["warning writable"]
     os.chown(client.policy, 0, 100)
     client.policy.chmod(0o664)
-    assert "group 100" in ailments(client, 0)["warning writable"]
+    assert "group 100" in problems(client, 0)["warning writable"]
 
 
 def test_warns_of_audit_mode_and_of_a_missing_syslog(client: Client) -> None:
@@ -169,15 +222,15 @@ def with_gate(client: Client, module: Path, settings: str = "") -> None:
 def test_finds_a_gate_that_is_half_set_up(cluster: Cluster, client: Client) -> None:
     module = built("site_policy_controller.so")
     with_gate(client, module)
-    assert "JobSubmitPlugins=lua" in ailments(client)["error controller"]
+    assert "JobSubmitPlugins=lua" in problems(client)["error controller"]
 
     client = cluster.client(plugin_line(), conf=["JobSubmitPlugins=lua"])
     with_gate(client, module)
-    assert ailments(client, 0) == {}
+    assert problems(client, 0) == {}
     with_gate(client, client.etc / module.name)
-    assert "there is no" in ailments(client)["error controller"]
+    assert "there is no" in problems(client)["error controller"]
     with_gate(client, module, 'site_policy.policy = "other.toml"\n')
-    found = ailments(client)
+    found = problems(client)
     assert "other.toml" in found["warning controller"]
     assert "other.toml" in found["error policy"]
 
@@ -194,7 +247,7 @@ def test_finds_an_exemption_that_the_controller_cannot_tell(cluster: Cluster) ->
     """
     client = cluster.client(plugin_line(), conf=["JobSubmitPlugins=lua"], policy=policy)
     with_gate(client, built("site_policy_controller.so"))
-    assert '"old-hosts"' in ailments(client)["error controller"]
+    assert '"old-hosts"' in problems(client)["error controller"]
     assert spolicy_json(client, "check", 0)["sound"]
     result = spolicy_json(client, "check --controller", 1)
     assert list(result["client_only"]) == ["old-hosts"]

@@ -1,10 +1,11 @@
-// Reads job_submit.lua as text: running a site's own Lua outside slurmctld could do anything.
+// Checks that slurmctld is set up to run the policy. job_submit.lua is only read as text, because a
+// site's own Lua could do anything if it were run.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "parser/values/text.hpp"
-#include "spank/cli/doctor.hpp"
+#include "spank/cli/doctor/doctor.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/job_desc/client_only.hpp"
 
@@ -13,13 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Shim {
+struct ShimSettings {
   fs::path module;
   fs::path policy = "site-policy.toml";
 };
 
 // A site's own job_submit.lua can load the shim from another file, and then change its settings.
-void read_shim(const fs::path& file, bool follow, Shim& shim) {
+void read_shim_settings(const fs::path& file, bool follow_includes, ShimSettings& shim) {
   const std::string text = file_text(file).value_or("");
   for (const auto line : split(text, '\n')) {
     if (trim(line).starts_with("--")) continue;
@@ -30,7 +31,9 @@ void read_shim(const fs::path& file, bool follow, Shim& shim) {
     std::erase_if(before, [](char letter) { return letter == ' ' || letter == '\t'; });
     if (quoted.ends_with("site_policy_controller.so")) shim.module = quoted;
     if (before == "policy=" || before == "site_policy.policy=") shim.policy = quoted;
-    if (follow && quoted.ends_with(".lua")) read_shim(file.parent_path() / quoted, false, shim);
+    if (follow_includes && quoted.ends_with(".lua")) {
+      read_shim_settings(file.parent_path() / quoted, false, shim);
+    }
   }
 }
 
@@ -41,54 +44,54 @@ bool runs_lua(const Installation& installation) {
   });
 }
 
-void examine_enforcement(const fs::path& path, Diagnosis& diagnosis) {
+void check_controller_rules(const fs::path& path, DoctorReport& report) {
   const Policy policy = load_policy(path);
   const std::string advice = fmt::format("Run \"spolicy check --controller {}\".", path.string());
   std::size_t enforced = 0;
   for (const auto& rule : policy.rules) {
     if (!why_client_only(policy, rule)) ++enforced;
     if (!waives_controller_checks(policy, rule)) continue;
-    diagnosis.fail("controller",
-                   fmt::format("the controller cannot tell whom \"{}\" exempts, and waives the "
-                               "checks that it guards",
-                               rule.name),
-                   advice);
+    report.error("controller",
+                 fmt::format("the controller cannot tell whom \"{}\" exempts, and waives the "
+                             "checks that it guards",
+                             rule.name),
+                 advice);
   }
-  diagnosis.ok("controller", fmt::format("slurmctld is set to run {} of the {} rules", enforced,
-                                         policy.rules.size()));
+  report.ok("controller", fmt::format("slurmctld is set to run {} of the {} rules", enforced,
+                                      policy.rules.size()));
 }
 
 }  // namespace
 
-void examine_controller(const Installation& installation, Diagnosis& diagnosis) {
+void check_job_submit(const Installation& installation, DoctorReport& report) {
   const fs::path script = installation.slurm_conf.parent_path() / "job_submit.lua";
-  Shim shim;
-  read_shim(script, true, shim);
+  ShimSettings shim;
+  read_shim_settings(script, true, shim);
   if (shim.module.empty()) {
-    diagnosis.ok("controller", "no job_submit.lua on this host runs the policy in slurmctld");
+    report.ok("controller", "no job_submit.lua on this host runs the policy in slurmctld");
     return;
   }
   if (!runs_lua(installation)) {
-    diagnosis.fail("controller", fmt::format("slurmctld never runs {}", script.string()),
-                   "Set JobSubmitPlugins=lua in slurm.conf, and restart slurmctld.");
+    report.error("controller", fmt::format("slurmctld never runs {}", script.string()),
+                 "Set JobSubmitPlugins=lua in slurm.conf, and restart slurmctld.");
     return;
   }
   if (!is_present(shim.module)) {
-    diagnosis.fail("controller", fmt::format("there is no {}", shim.module.string()),
-                   fmt::format("Install it on the controller's host, or mend the path in {}.",
-                               script.string()));
+    report.error("controller", fmt::format("there is no {}", shim.module.string()),
+                 fmt::format("Install it on the controller's host, or mend the path in {}.",
+                             script.string()));
   }
   const fs::path policy = script.parent_path() / shim.policy;
   if (policy != installation.policy()) {
     if (installation.our_line() != nullptr) {
-      diagnosis.warn("controller",
+      report.warning("controller",
                      fmt::format("the controller reads {}, and the plugin reads {}",
                                  policy.string(), installation.policy().string()),
                      fmt::format("Unless you mean that, set policy in {}.", script.string()));
     }
-    examine_policy(policy, installation, diagnosis);
+    check_installed_policy(policy, installation, report);
   }
-  examine_enforcement(policy, diagnosis);
+  check_controller_rules(policy, report);
 }
 
 }  // namespace spolicy

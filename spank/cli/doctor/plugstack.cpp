@@ -1,9 +1,9 @@
-// Reads plugstack.conf as Slurm does, and the files near it that Slurm does not read.
+// Checks the plugin's line in plugstack.conf. If it is missing, looks for it in the files nearby.
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "spank/cli/doctor.hpp"
+#include "spank/cli/doctor/doctor.hpp"
 
 namespace spolicy {
 namespace {
@@ -39,52 +39,51 @@ std::string how_to_include(const fs::path& file, const Installation& installatio
   return fmt::format("Add \"include {}/*.conf\" to {}.", file.parent_path().string(), stack);
 }
 
-void explain_missing_line(const Installation& installation, Diagnosis& diagnosis) {
+void explain_missing_line(const Installation& installation, DoctorReport& report) {
   for (const auto& file : files_near_stack(installation)) {
     for (const auto& line : read_plugin_stack(file).lines) {
       if (!line.is_ours()) continue;
-      diagnosis.fail("plugstack", line.place + " names the plugin, but Slurm never reads that file",
-                     how_to_include(line.file, installation));
+      report.error("plugstack", line.place + " names the plugin, but Slurm never reads that file",
+                   how_to_include(line.file, installation));
       return;
     }
   }
   for (const auto& file : installation.stack.files) {
     if (file_text(file).value_or("").find("site_policy.so") == std::string::npos) continue;
-    diagnosis.fail("plugstack",
-                   fmt::format("the plugin is off: its line in {} is not active", file.string()),
-                   R"(The line must start with "required", in lower case and without a "#".)");
+    report.error("plugstack",
+                 fmt::format("the plugin is off: its line in {} is not active", file.string()),
+                 R"(The line must start with "required", in lower case and without a "#".)");
     return;
   }
-  diagnosis.fail(
+  report.error(
       "plugstack", fmt::format("{} does not name the plugin", installation.plugstack_conf.string()),
       fmt::format("Add the line \"required {}\" at its end.", installed_plugin().string()));
 }
 
-void examine_arguments(const StackLine& line, Diagnosis& diagnosis) {
+void check_plugin_arguments(const StackLine& line, DoctorReport& report) {
   const std::string last = line.arguments.empty() ? line.plugin.string() : line.arguments.back();
   if (last.ends_with('\r')) {
-    diagnosis.fail("plugstack", line.place + " ends in a carriage return, which Slurm keeps",
-                   "Save the file with Unix line ends.");
+    report.error("plugstack", line.place + " ends in a carriage return, which Slurm keeps",
+                 "Save the file with Unix line ends.");
     return;
   }
   for (const auto& each : line.arguments) {
     if (each.starts_with("policy=/") || each == "on_error=allow" || each == "on_error=reject") {
       continue;
     }
-    diagnosis.fail(
-        "arguments", fmt::format("{} has the argument \"{}\"", line.place, each),
-        "The plugin takes policy=/ABSOLUTE/PATH, and on_error=allow or on_error=reject.");
+    report.error("arguments", fmt::format("{} has the argument \"{}\"", line.place, each),
+                 "The plugin takes policy=/ABSOLUTE/PATH, and on_error=allow or on_error=reject.");
   }
 }
 
-void examine_order(const PluginStack& stack, const StackLine& ours, Diagnosis& diagnosis) {
+void check_plugin_order(const PluginStack& stack, const StackLine& ours, DoctorReport& report) {
   for (const auto& line : stack.lines) {
     if (&line <= &ours) continue;
     if (line.is_ours()) {
-      diagnosis.fail("plugstack", line.place + " names the plugin a second time",
-                     fmt::format("Keep either that line or {}.", ours.place));
+      report.error("plugstack", line.place + " names the plugin a second time",
+                   fmt::format("Keep either that line or {}.", ours.place));
     } else {
-      diagnosis.warn("order",
+      report.warning("order",
                      fmt::format("{} comes after the plugin, which sees its options late",
                                  line.plugin.filename().string()),
                      fmt::format("Move {} below {}.", ours.place, line.place));
@@ -94,17 +93,17 @@ void examine_order(const PluginStack& stack, const StackLine& ours, Diagnosis& d
 
 }  // namespace
 
-void examine_stack(const Installation& installation, Diagnosis& diagnosis) {
-  for (const auto& file : installation.stack.files) examine_access(file, installation, diagnosis);
+void check_plugstack(const Installation& installation, DoctorReport& report) {
+  for (const auto& file : installation.stack.files) check_permissions(file, installation, report);
   const StackLine* line = installation.our_line();
   if (line == nullptr) {
-    explain_missing_line(installation, diagnosis);
+    explain_missing_line(installation, report);
     return;
   }
-  diagnosis.ok("plugstack", line->place + " names the plugin");
-  examine_arguments(*line, diagnosis);
-  examine_order(installation.stack, *line, diagnosis);
-  if (line->plugin.is_absolute()) examine_access(line->plugin, installation, diagnosis);
+  report.ok("plugstack", line->place + " names the plugin");
+  check_plugin_arguments(*line, report);
+  check_plugin_order(installation.stack, *line, report);
+  if (line->plugin.is_absolute()) check_permissions(line->plugin, installation, report);
 }
 
 }  // namespace spolicy

@@ -1,0 +1,54 @@
+// `spolicy doctor`: its checks, and the report that they add to.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "spank/cli/common/arguments.hpp"
+#include "spank/cli/common/installation.hpp"
+
+namespace spolicy {
+
+enum class DoctorLevel : std::uint8_t { ok, warning, error };
+std::string_view to_text(DoctorLevel level);
+
+struct DoctorFinding {
+  DoctorLevel level = DoctorLevel::ok;
+  std::string check;  // A name that scripts can rely on.
+  std::string message;
+  std::string hint;
+};
+
+struct DoctorReport {
+  std::vector<DoctorFinding> findings;
+
+  void ok(std::string check, std::string message) {
+    findings.push_back({DoctorLevel::ok, std::move(check), std::move(message), {}});
+  }
+  void warning(std::string check, std::string message, std::string hint);
+  void error(std::string check, std::string message, std::string hint);
+  [[nodiscard]] std::size_t count(DoctorLevel level) const;
+};
+
+// Whether plugstack.conf names the plugin, and how.
+void check_plugstack(const Installation& installation, DoctorReport& report);
+// Whether Slurm's own commands load it. Returns true if they all do.
+bool check_plugin_loads(const Installation& installation, DoctorReport& report);
+// Whether a rewrite reaches the options of each command. The plugin must load.
+void check_rewrites(const Installation& installation, DoctorReport& report);
+// Whether every user can read the file, and only administrators can change it.
+void check_permissions(const std::filesystem::path& path, const Installation& installation,
+                       DoctorReport& report);
+// Whether slurmctld is set up to enforce the policy.
+void check_job_submit(const Installation& installation, DoctorReport& report);
+// Whether the policy at `path` loads, passes its tests, and has the right permissions.
+void check_installed_policy(const std::filesystem::path& path, const Installation& installation,
+                            DoctorReport& report);
+
+ExitStatus run_doctor(const Arguments& arguments);
+
+}  // namespace spolicy
