@@ -69,6 +69,9 @@ struct Submission {
   std::optional<Script> script;  // Absent for --wrap, salloc and srun.
   std::vector<std::string> script_args;
   std::vector<Component> components;
+  // True for a job that was read from the controller's job description. The command has then
+  // already counted tasks from sockets, cores and threads, wherever it does so.
+  bool tasks_counted = false;
 };
 
 // "job.sh:3", "command line", "$SBATCH_QOS", "rule NAME" or "job description".

@@ -1,5 +1,6 @@
 #include "spank/cluster/amounts.hpp"
 
+#include "parser/conflicts/env_overrides.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/hostlist.hpp"
@@ -23,14 +24,13 @@ std::optional<Count> cpus_in_tres(std::string_view list) {
   return elements.empty() ? std::nullopt : if_positive(elements.back().count);
 }
 
-// Slurm ignores the hint beside --ntasks-per-core.
-bool hints_at_one_thread(const Component& component) {
+bool hints_at_one_thread(const Component& component, Release release) {
   return is_keyword(component.text("hint").value_or(""),
                     {"nomultithread", "compute_bound", "memory_bound"}) &&
-         component.find("ntasks-per-core") == nullptr;
+         hint_applies(component, release);
 }
 
-Topology typed_topology(const Component& component) {
+Topology typed_topology(const Component& component, Release release) {
   constexpr std::array<std::string_view, 3> options{"sockets-per-node", "cores-per-socket",
                                                     "threads-per-core"};
   Topology topology;
@@ -45,18 +45,16 @@ Topology typed_topology(const Component& component) {
       }
     }
   }
-  if (topology == Topology{} && hints_at_one_thread(component)) topology.back() = 1;
+  if (topology == Topology{} && hints_at_one_thread(component, release)) topology.back() = 1;
   return topology;
 }
 
-// "user" and "mcs" keep others off the node, and take no more of it.
+// --exclusive=user and =mcs keep other jobs off the node, but allocate only what the job asks for.
 bool takes_whole_nodes(const Component& component) {
   const GivenOption* exclusive = component.find("exclusive");
   return exclusive != nullptr &&
          !is_keyword(exclusive->text.value_or(""), {"user", "mcs", "oversubscribe"});
 }
-
-}  // namespace
 
 std::optional<Count> hosts_listed(std::string_view list) {
   // With a slash it names a file, and with a brace it names switches or blocks.
@@ -64,13 +62,15 @@ std::optional<Count> hosts_listed(std::string_view list) {
   return if_positive(count_hosts(list));
 }
 
-Amounts amounts_of(const Component& component) {
+}  // namespace
+
+Amounts amounts_of(const Component& component, Release release) {
   auto tasks_per_gpu = positive_option(component, "ntasks-per-gpu");
   if (!tasks_per_gpu) tasks_per_gpu = positive_option(component, "ntasks-per-tres");
   return {.time = parsed_option(component, "time", parse_time),
           .nodes = parsed_option(component, "nodes", parse_node_range),
           .listed_hosts = parsed_option(component, "nodelist", hosts_listed),
-          .topology = typed_topology(component),
+          .topology = typed_topology(component, release),
           .extra_node_info = component.find("extra-node-info") != nullptr,
           .whole_nodes = takes_whole_nodes(component),
           .tasks = positive_option(component, "ntasks"),
@@ -84,7 +84,7 @@ Amounts amounts_of(const Component& component) {
           .mem_per_node = parsed_option(component, "mem", parse_memory),
           .mem_per_cpu = parsed_option(component, "mem-per-cpu", parse_memory),
           .mem_per_gpu = parsed_option(component, "mem-per-gpu", parse_memory),
-          .gpus = demands(component, "gpu")};
+          .gpus = gres_requests(component, "gpu")};
 }
 
 }  // namespace spolicy

@@ -15,7 +15,7 @@ namespace spolicy {
 // Sockets per node, cores per socket and threads per core.
 using Topology = std::array<std::optional<Count>, 3>;
 
-// A count is there only if it is above 0.
+// A count of 0 or less is left out.
 struct Amounts {
   std::optional<Minutes> time;
 
@@ -23,6 +23,8 @@ struct Amounts {
   std::optional<Count> listed_hosts;
   Topology topology;
   bool extra_node_info = false;  // The topology was given with -B.
+  // False if the command has already turned the topology into a task count wherever it would.
+  bool topology_counts_tasks = true;
   bool whole_nodes = false;
 
   std::optional<Count> tasks;
@@ -47,8 +49,6 @@ struct Amounts {
   }
 };
 
-Amounts amounts_of(const Component& component);
-// By the value of --nodelist.
-std::optional<Count> hosts_listed(std::string_view list);
+Amounts amounts_of(const Component& component, Release release);
 
 }  // namespace spolicy

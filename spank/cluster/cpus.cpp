@@ -17,10 +17,10 @@ Count cpus_for_each_gpu(const Request& request) {
   if (asked.gpus.empty()) return 0;
   if (asked.cpus_per_gpu) return *asked.cpus_per_gpu;
   if (asked.task_size()) return 0;
-  return ask_partition<Count>(request, Question::def_cpus_per_gpu).value_or(0);
+  return ask_partition<Count>(request, PartitionSetting::def_cpus_per_gpu).value_or(0);
 }
 
-// From 25.05, a job with GPUs and a size for its tasks gets their CPUs all the same.
+// From 25.05, --overcommit has no effect on the CPUs of a job with GPUs and --cpus-per-task.
 bool overcommits(const Request& request) {
   if (!request.asked.overcommit) return false;
   return request.release < v25_05 || lay_out(request).gpus.empty() || !request.asked.task_size();
@@ -36,8 +36,8 @@ CpuCounts count_cpus(const Request& request) {
 
   Count node_floor = asked.least_cpus_per_node.value_or(1);
   if (asked.whole_nodes) {
-    node_floor =
-        std::max(node_floor, ask_partition<Count>(request, Question::cpus_per_node).value_or(1));
+    node_floor = std::max(
+        node_floor, ask_partition<Count>(request, PartitionSetting::cpus_per_node).value_or(1));
   }
   return {
       .in_job = std::max({saturating_product(overcommit ? layout.nodes : layout.tasks, per_task),

@@ -23,23 +23,23 @@ Count gpus_per_node(const Request& request) {
 
 Count untyped_gpus(const Request& request) {
   const TaskLayout& layout = lay_out(request);
-  for (const auto& demand : layout.gpus) {
-    if (!demand.type) return in_job(demand, layout);
+  for (const auto& gres : layout.gpus) {
+    if (!gres.type) return in_job(gres, layout);
   }
   return 0;
 }
 
-List gpu_types(const Request& request) {
-  List types;
-  for (const auto& demand : request.asked.gpus) {
-    if (demand.type) types.push_back(*demand.type);
+std::vector<std::string> gpu_types(const Request& request) {
+  std::vector<std::string> types;
+  for (const auto& gres : request.asked.gpus) {
+    if (gres.type) types.push_back(*gres.type);
   }
   return types;
 }
 
 Count gres_count(const Request& request, const Component& component, std::string_view name) {
   if (name == "gpu") return gpus_per_node(request);
-  return on_each_node(demands(component, name), lay_out(request));
+  return on_each_node(gres_requests(component, name), lay_out(request));
 }
 
 Count license_count(const Request& request, const Component& component, std::string_view name) {

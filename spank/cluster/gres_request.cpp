@@ -12,7 +12,7 @@ std::vector<Resource> parse_gres_in_tres(std::string_view text) { return parse_t
 
 }  // namespace
 
-std::vector<GresRequest> demands(const Component& component, std::string_view resource) {
+std::vector<GresRequest> gres_requests(const Component& component, std::string_view resource) {
   std::vector<GresRequest> found;
   std::map<std::optional<std::string>, std::size_t> places;
   // A later count of the same type, asked in the same way, replaces the earlier one.

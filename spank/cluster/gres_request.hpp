@@ -11,7 +11,7 @@
 
 namespace spolicy {
 
-// What is asked of one type of one generic resource, in each of Slurm's four ways.
+// One type of one generic resource. Slurm has four ways to ask for it.
 struct GresRequest {
   std::optional<std::string> type;
   Count per_job = 0;
@@ -21,7 +21,7 @@ struct GresRequest {
 };
 
 // In the order written. A count of 0 asks for nothing.
-std::vector<GresRequest> demands(const Component& component, std::string_view resource);
+std::vector<GresRequest> gres_requests(const Component& component, std::string_view resource);
 
 // The option's value, if it is a number above 0.
 std::optional<Count> positive_option(const Component& component, std::string_view option);

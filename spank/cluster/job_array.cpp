@@ -18,7 +18,7 @@ struct IndexRange {
   Count last;
   Count step;
 
-  // Ranges on one track never interleave.
+  // Ranges with the same step and the same remainder are on one track, and can be merged.
   [[nodiscard]] auto track() const { return std::tuple(step, first % step); }
   [[nodiscard]] Count size() const { return saturating_sum((last - first) / step, 1); }
 };

@@ -8,20 +8,20 @@
 namespace spolicy {
 namespace {
 
-// What memory is asked for each of.
+// Memory is asked for per GPU, per CPU or per node.
 struct MemoryUnit {
   std::optional<Mebibytes> Amounts::*asked;
-  Question partition_default;
+  PartitionSetting partition_default;
   Count (*in_job)(const Request&);
   Count (*per_node)(const Request&);
 };
 
-constexpr MemoryUnit for_each_gpu{&Amounts::mem_per_gpu, Question::def_mem_per_gpu, gpus,
+constexpr MemoryUnit for_each_gpu{&Amounts::mem_per_gpu, PartitionSetting::def_mem_per_gpu, gpus,
                                   gpus_per_node};
-constexpr MemoryUnit for_each_cpu{&Amounts::mem_per_cpu, Question::def_mem_per_cpu, cpus,
+constexpr MemoryUnit for_each_cpu{&Amounts::mem_per_cpu, PartitionSetting::def_mem_per_cpu, cpus,
                                   cpus_per_node};
-constexpr MemoryUnit for_each_node{&Amounts::mem_per_node, Question::def_mem_per_node, nodes,
-                                   [](const Request&) { return Count{1}; }};
+constexpr MemoryUnit for_each_node{&Amounts::mem_per_node, PartitionSetting::def_mem_per_node,
+                                   nodes, [](const Request&) { return Count{1}; }};
 
 struct AskedMemory {
   Mebibytes size;
@@ -38,7 +38,7 @@ std::optional<AskedMemory> asked_memory(const Request& request) {
     const auto size = ask_partition<Mebibytes>(request, unit->partition_default);
     if (size && size->count > 0) return {{*size, unit}};
   }
-  const auto whole_node = ask_partition<Mebibytes>(request, Question::mem_per_node);
+  const auto whole_node = ask_partition<Mebibytes>(request, PartitionSetting::mem_per_node);
   if (!whole_node) return std::nullopt;
   return {{*whole_node, &for_each_node}};
 }

@@ -1,41 +1,53 @@
-// What one component asks for, computed from every spelling that bears on it.
+// What one component asks for: nodes, CPUs, GPUs, memory and time, whichever options it uses.
 #pragma once
 
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "parser/model/submission.hpp"
 #include "spank/cluster/amounts.hpp"
 #include "spank/cluster/task_layout.hpp"
-#include "spank/policy/model/site.hpp"
-#include "spank/policy/model/value.hpp"
 
 namespace spolicy {
 
 // A job with a range of nodes (-N 2-8) is judged at each end.
 enum class RangeEnd : std::uint8_t { least, most };
 
-// A number that is left to the scheduler counts as the least that it can be. A share that does not
-// divide evenly is rounded up.
+// What a request falls back on where its options say nothing.
+enum class PartitionSetting : std::uint8_t {
+  max_time,
+  default_time,
+  def_mem_per_cpu,
+  def_mem_per_node,
+  def_mem_per_gpu,
+  def_cpus_per_gpu,
+  cpus_per_node,  // Of the partition's smallest node, as is the next.
+  mem_per_node,
+};
+using SettingValue = std::variant<Count, Minutes, Mebibytes>;
+
+// Where the scheduler chooses a number, the functions below give the least that it can choose. A
+// share that does not divide evenly is rounded up.
 struct Request {
   const Amounts& asked;
   Command command;
   Release release;
   RangeEnd end;
-  // Asks about the job's partition. It costs a look-up and may throw, so it is called only when
-  // the answer needs it.
-  std::function<std::optional<Value>(Question)> partition;
-  mutable std::optional<TaskLayout> layout;  // Kept by lay_out, since most facts need it.
+  // A setting of the job's partition. It may cost a look-up, so it is called only when needed.
+  std::function<std::optional<SettingValue>(PartitionSetting)> partition;
+  mutable std::optional<TaskLayout> layout;  // Cached by lay_out, since most facts need it.
 };
 
-template <class Answer>
-std::optional<Answer> ask_partition(const Request& request, Question question) {
-  const auto value = request.partition ? request.partition(question) : std::nullopt;
-  const Answer* answer = value ? std::get_if<Answer>(&*value) : nullptr;
-  return answer == nullptr ? std::nullopt : std::optional(*answer);
+template <class Held>
+std::optional<Held> ask_partition(const Request& request, PartitionSetting setting) {
+  const auto value = request.partition ? request.partition(setting) : std::nullopt;
+  const Held* held = value ? std::get_if<Held>(&*value) : nullptr;
+  return held == nullptr ? std::nullopt : std::optional(*held);
 }
 
 std::optional<Minutes> time_limit(const Request& request);
@@ -48,7 +60,7 @@ Count cpus_per_node(const Request& request);
 Count gpus(const Request& request);
 Count gpus_per_node(const Request& request);
 Count untyped_gpus(const Request& request);
-List gpu_types(const Request& request);
+std::vector<std::string> gpu_types(const Request& request);
 std::optional<Count> cpus_per_gpu(const Request& request);
 // Per node, as --gres counts.
 Count gres_count(const Request& request, const Component& component, std::string_view name);

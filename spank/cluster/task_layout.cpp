@@ -39,6 +39,7 @@ NodeBounds typed_nodes(const Request& request) {
 // Without a task count, a fixed set of nodes gets a task for each socket, core or thread named.
 std::optional<Count> tasks_by_topology(const Request& request, const NodeBounds& bounds) {
   const Topology& topology = request.asked.topology;
+  if (!request.asked.topology_counts_tasks) return std::nullopt;
   if (!bounds.given && !request.asked.extra_node_info) return std::nullopt;
   if (bounds.most.value_or(bounds.least) != bounds.least) return std::nullopt;
   const auto named = std::ranges::count_if(topology, [](auto level) { return level.has_value(); });
@@ -55,8 +56,9 @@ bool command_counts_tasks(const Request& request, const NodeBounds& bounds) {
   return request.release < Release{23, 2} && (fixed || request.command == Command::salloc);
 }
 
-// GPUs for the job and for each node. 22.05 then takes too few tasks, and adds what it needs.
-bool fix_the_nodes(const std::vector<GresRequest>& gpus) {
+// GPUs that are asked both per job and per node decide the number of nodes. Slurm 22.05 then
+// accepts too few tasks for those nodes, and adds the missing ones.
+bool gpus_decide_nodes(const std::vector<GresRequest>& gpus) {
   return std::ranges::any_of(gpus,
                              [](auto& each) { return each.per_job > 0 && each.per_node > 0; });
 }
@@ -75,7 +77,7 @@ Tasks tasks_sent(const Request& request, const NodeBounds& bounds) {
   if (const auto typed = asked.tasks) {
     // Before 24.05, srun drops a --ntasks-per-node that does not fit.
     const bool checks_fit =
-        srun && bounds.given && request.release < Release{24, 5} && !fix_the_nodes(gpus);
+        srun && bounds.given && request.release < Release{24, 5} && !gpus_decide_nodes(gpus);
     if (checks_fit && per_node != *typed / std::min(bounds.least, *typed)) per_node.reset();
     return {typed, per_node};
   }
@@ -94,25 +96,25 @@ Tasks tasks_sent(const Request& request, const NodeBounds& bounds) {
 }
 
 void bound_by_gpus(NodeBounds& bounds, const std::vector<GresRequest>& gpus) {
-  for (const auto& demand : gpus) {
-    if (demand.per_job == 0) continue;
-    const Count most = largest_share(demand.per_job, std::max<Count>(demand.per_node, 1));
+  for (const auto& gres : gpus) {
+    if (gres.per_job == 0) continue;
+    const Count most = largest_share(gres.per_job, std::max<Count>(gres.per_node, 1));
     bounds.at_most(most);
-    if (demand.per_node > 0) bounds.at_least(most);
+    if (gres.per_node > 0) bounds.at_least(most);
   }
 }
 
-// How many tasks fit a number of GPUs that is asked both in this way and per task.
+// The number of tasks that follows from asking for GPUs both per task and per job (or per node).
 std::optional<Count> tasks_by_gpus(const std::vector<GresRequest>& gpus, Count GresRequest::*way) {
-  for (const auto& demand : gpus) {
-    if (demand.*way > 0 && demand.per_task > 0) return largest_share(demand.*way, demand.per_task);
+  for (const auto& gres : gpus) {
+    if (gres.*way > 0 && gres.per_task > 0) return largest_share(gres.*way, gres.per_task);
   }
   return std::nullopt;
 }
 
 Count gpus_in_job(const TaskLayout& layout) {
   Count sum = 0;
-  for (const auto& demand : layout.gpus) sum = saturating_sum(sum, in_job(demand, layout));
+  for (const auto& gres : layout.gpus) sum = saturating_sum(sum, in_job(gres, layout));
   return sum;
 }
 
@@ -140,7 +142,7 @@ TaskLayout new_layout(const Request& request) {
 
   const auto per_gpu = asked.tasks_per_gpu;
   bound_by_gpus(bounds, layout.gpus);
-  if (tasks && fix_the_nodes(layout.gpus)) {
+  if (tasks && gpus_decide_nodes(layout.gpus)) {
     if (per_node && largest_share(*tasks, *per_node) < bounds.least) tasks.reset();
   } else if (tasks && per_gpu && layout.gpus.empty()) {
     bounds.at_most(std::min(*tasks, std::max(bounds.least, largest_share(*tasks, *per_gpu))));
@@ -164,20 +166,20 @@ const TaskLayout& lay_out(const Request& request) {
   return *request.layout;
 }
 
-Count in_job(const GresRequest& demand, const TaskLayout& layout) {
+Count in_job(const GresRequest& gres, const TaskLayout& layout) {
   const Count sockets = saturating_product(layout.nodes, layout.sockets_per_node);
-  return std::max({demand.per_job, saturating_product(demand.per_node, layout.nodes),
-                   saturating_product(demand.per_socket, sockets),
-                   saturating_product(demand.per_task, layout.tasks)});
+  return std::max({gres.per_job, saturating_product(gres.per_node, layout.nodes),
+                   saturating_product(gres.per_socket, sockets),
+                   saturating_product(gres.per_task, layout.tasks)});
 }
 
-Count on_each_node(const std::vector<GresRequest>& demands, const TaskLayout& layout) {
+Count on_each_node(const std::vector<GresRequest>& requests, const TaskLayout& layout) {
   Count sum = 0;
-  for (const auto& demand : demands) {
-    sum = saturating_sum(sum,
-                         std::max({largest_share(demand.per_job, layout.spread), demand.per_node,
-                                   saturating_product(demand.per_socket, layout.sockets_per_node),
-                                   saturating_product(demand.per_task, layout.tasks_per_node)}));
+  for (const auto& gres : requests) {
+    sum =
+        saturating_sum(sum, std::max({largest_share(gres.per_job, layout.spread), gres.per_node,
+                                      saturating_product(gres.per_socket, layout.sockets_per_node),
+                                      saturating_product(gres.per_task, layout.tasks_per_node)}));
   }
   return sum;
 }

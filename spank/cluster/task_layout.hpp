@@ -1,4 +1,4 @@
-// How a request's tasks lie on its nodes, as Slurm derives it from the options alone.
+// How a request's tasks are spread over its nodes, as Slurm derives it from the options alone.
 #pragma once
 
 #include <vector>
@@ -11,7 +11,7 @@ struct Request;
 
 struct TaskLayout {
   Count nodes = 1;  // The fewest, or the end of a typed range.
-  // The most nodes that the scheduler may spread the job over, which gives the least on each.
+  // The most nodes that the scheduler may spread the job over. Amounts per node are divided by it.
   Count spread = 1;
   Count tasks = 1;
   Count tasks_per_node = 1;
@@ -20,7 +20,7 @@ struct TaskLayout {
 };
 
 const TaskLayout& lay_out(const Request& request);
-Count in_job(const GresRequest& demand, const TaskLayout& layout);
-Count on_each_node(const std::vector<GresRequest>& demands, const TaskLayout& layout);
+Count in_job(const GresRequest& gres, const TaskLayout& layout);
+Count on_each_node(const std::vector<GresRequest>& requests, const TaskLayout& layout);
 
 }  // namespace spolicy

@@ -17,7 +17,8 @@ struct Judged {
   Decision decision;
 };
 
-// Of the problems of one candidate, keeps those that another has too, if that leaves a refusal.
+// A problem that every candidate has is certain. So if another candidate shares some of the reasons
+// for a refusal, only those are shown.
 void keep_common_findings(Decision& decision, const Decision& other) {
   std::vector<Finding> common = decision.findings;
   std::erase_if(common, [&other](const Finding& finding) {
@@ -28,18 +29,19 @@ void keep_common_findings(Decision& decision, const Decision& other) {
   }
 }
 
-// The first candidate that passes, or else the likeliest.
-Judged decide_candidates(const Description& description, const ControllerVisibility& visibility,
+// Gives the first candidate that passes. If none does, it gives the first of all.
+Judged decide_candidates(const DecodedJob& decoded, const ControllerVisibility& visibility,
                          Site& site, OnError on_error) {
-  DecideOptions gate{
+  const DecideOptions options{
       .report = visibility.audits() ? FactReport::without_lookups : FactReport::none,
       .runs = [&](const Rule& rule) { return visibility.runs(rule); },
-      .knows = [&](const Fact& fact) { return visibility.knows(fact, description.doubts); },
+      .knows = [&](const Fact& fact) { return visibility.knows(fact, decoded.uncertain); },
       .longest_regex_text = longest_text_for_regex};
   std::optional<Judged> refused;
-  for (const auto& [submission, before] : description.candidates) {
-    gate.before = before ? &*before : nullptr;
-    Judged judged{&submission, decide(visibility.policy(), submission, site, gate)};
+  for (const auto& [submission, before] : decoded.candidates) {
+    const Policy& policy = visibility.policy();
+    Judged judged{&submission, before ? decide_update(policy, *before, submission, site, options)
+                                      : decide(policy, submission, site, options)};
     if (!refuses(judged.decision, on_error)) return judged;
     if (refused) {
       keep_common_findings(refused->decision, judged.decision);
@@ -63,15 +65,12 @@ OnError on_error_of(const LuaTable& settings, LivePolicy& policy, LogLines& log)
 }  // namespace
 
 ControllerGate::ControllerGate(ControllerHost host)
-    : host_(std::move(host)), memory_{.slurm_conf_path = host_.slurm_conf_path} {}
+    : host_(std::move(host)), cache_{.slurm_conf_path = host_.slurm_conf_path} {}
 
-const std::string& ControllerGate::policy_path(const LuaTable& settings) {
-  if (!path_.empty() && settings.is_text("policy", path_as_set_)) return path_;
-  path_as_set_ = settings.text("policy").value_or("site-policy.toml");
+std::string ControllerGate::policy_path(const LuaTable& settings) const {
+  const std::string path = settings.text("policy").value_or("site-policy.toml");
   const std::string& conf = host_.slurm_conf_path;
-  path_ = path_as_set_.starts_with('/') ? path_as_set_
-                                        : conf.substr(0, conf.rfind('/') + 1) + path_as_set_;
-  return path_;
+  return path.starts_with('/') ? path : conf.substr(0, conf.rfind('/') + 1) + path;
 }
 
 ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTable& settings,
@@ -83,15 +82,14 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
 
-  ControllerSite site(request, memory_);
-  const Description description =
-      is_update
-          ? describe_update(request.job_desc, request.job_rec, visibility, host_.release, site)
-          : describe_submission(request.job_desc, visibility, host_.release);
-  if (description.candidates.empty()) return verdict;
-  Judged judged = decide_candidates(description, visibility, site, on_error);
-  if (refuses(judged.decision, on_error) && memory_.users.forget_old_groups(site.owner())) {
-    judged = decide_candidates(description, visibility, site, on_error);
+  ControllerSite site(request, cache_);
+  const DecodedJob decoded =
+      is_update ? decode_update(request.job_desc, request.job_rec, visibility, host_.release, site)
+                : decode_submission(request.job_desc, visibility, host_.release);
+  if (decoded.candidates.empty()) return verdict;
+  Judged judged = decide_candidates(decoded, visibility, site, on_error);
+  if (refuses(judged.decision, on_error) && cache_.users.forget_old_groups(site.owner())) {
+    judged = decide_candidates(decoded, visibility, site, on_error);
   }
 
   const auto& [submission, decision] = judged;

@@ -22,7 +22,8 @@ struct ControllerHost {
 
 struct ControllerVerdict {
   bool accepted = true;
-  std::string message;  // For the user. An accepted job hears nothing: the plugin has spoken.
+  // For the user. It is empty for an accepted job, since the plugin has shown any warnings.
+  std::string message;
   LogLines log;
 };
 
@@ -34,12 +35,10 @@ class ControllerGate {
   ControllerVerdict judge(const JobRequest& request, const LuaTable& settings, uid_t sender);
 
  private:
-  const std::string& policy_path(const LuaTable& settings);
+  [[nodiscard]] std::string policy_path(const LuaTable& settings) const;
 
   ControllerHost host_;
-  std::string path_as_set_;
-  std::string path_;
-  SiteMemory memory_;
+  SiteCache cache_;
   LivePolicy policy_;
 };
 

@@ -29,26 +29,28 @@ Answer names_allowed(const std::optional<std::string>& text) {
 
 std::string first_of(std::string_view list) { return std::string(list.substr(0, list.find(','))); }
 
-// Gives a field of job_desc another value for a while.
-class BorrowedField {
+// Gives a field of job_desc another value, and restores it when destroyed. Slurm frees the old text
+// each time, so no pointer into the message may be kept across this.
+class TemporaryField {
  public:
-  BorrowedField(const LuaTable& job_desc, const char* field, const std::optional<std::string>& text)
+  TemporaryField(const LuaTable& job_desc, const char* field,
+                 const std::optional<std::string>& text)
       : job_desc_(job_desc), field_(field), own_(job_desc.text(field)) {
     // Slurm stores "" as no value, so that could not be put back.
-    borrowed_ = text && text != own_ && own_ != "";
-    if (borrowed_) job_desc.set(field, *text);
+    changed_ = text && text != own_ && own_ != "";
+    if (changed_) job_desc.set(field, *text);
   }
-  BorrowedField(const BorrowedField&) = delete;
-  BorrowedField& operator=(const BorrowedField&) = delete;
-  ~BorrowedField() {
-    if (borrowed_) job_desc_.set(field_, own_.value_or(""));
+  TemporaryField(const TemporaryField&) = delete;
+  TemporaryField& operator=(const TemporaryField&) = delete;
+  ~TemporaryField() {
+    if (changed_) job_desc_.set(field_, own_.value_or(""));
   }
 
  private:
   const LuaTable& job_desc_;
   const char* field_;
   std::optional<std::string> own_;
-  bool borrowed_;
+  bool changed_;
 };
 
 }  // namespace
@@ -59,37 +61,45 @@ uid_t ControllerSite::owner() const {
 }
 
 bool ControllerSite::is_cached(Question question, std::string_view /*key*/) const {
-  return question != Question::user && question != Question::groups;
+  return source_of(question) != AnswerSource::user_database;
 }
 
 Answer ControllerSite::ask(Question question, std::string_view key) {
+  using enum Question;
   switch (question) {
-    case Question::user:
-      return memory_.users.name(owner());
-    case Question::uid:
+    case user:
+      return cache_.users.name(owner());
+    case uid:
       return Value{Count{owner()}};
-    case Question::groups:
-      return memory_.users.groups(owner());
-    case Question::host:
+    case groups:
+      return cache_.users.groups(owner());
+    case host:
       return submit_host();
-    case Question::workdir: {
+    case workdir: {
       const auto folder = job_text("work_dir");
       return or_absent(folder ? std::optional(normal_path(*folder)) : folder);
     }
-    case Question::today:
+    case today:
       return local_date();
-    case Question::default_partition:
-      return default_partition();
-    case Question::reservation_partition:
-      return reservation_partition(key);
-    case Question::default_account:
+    case default_partition:
+      return this->default_partition();
+    case reservation_partition:
+      return this->reservation_partition(key);
+    case default_account:
       return or_absent(request_.job_desc.text("default_account"));
-    case Question::default_qos:
-      return default_qos();
-    default:
-      if (!is_of_partition(question)) return Unknown{};
+    case default_qos:
+      return this->default_qos();
+      // clang-format off
+    case max_time: case default_time: case max_nodes: case def_mem_per_cpu: case def_mem_per_node:
+    case def_mem_per_gpu: case def_cpus_per_gpu: case cpus_per_node: case mem_per_node:
+    case allow_qos: case allow_accounts:
       return ask_partition(question, std::string(key));
+    case os: case in_job: case env: case cluster: case node_extra: case node_extra_key:
+    case node_features:
+      break;
+      // clang-format on
   }
+  return Unknown{};
 }
 
 std::optional<std::string> ControllerSite::job_text(const char* field) const {
@@ -97,7 +107,7 @@ std::optional<std::string> ControllerSite::job_text(const char* field) const {
   return text ? text : request_.job_rec.text(field);
 }
 
-// Slurm has it from the request's address, and keeps the address if that has no name.
+// Slurm takes the host from the request's address. If that has no name, it gives the address.
 Answer ControllerSite::submit_host() const {
   const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
   const std::string node = job.text("alloc_node").value_or("");
@@ -109,7 +119,8 @@ Answer ControllerSite::submit_host() const {
   return Value{node.substr(0, node.find('.'))};
 }
 
-// part_list leaves out the partitions that the user may not use, to which Slurm refuses the job.
+// part_list leaves out the partitions that the user may not use. If the default is one of those,
+// Slurm refuses the job anyway.
 Answer ControllerSite::default_partition() const {
   for (std::string& name : request_.part_list.keys()) {
     if (LuaTable(request_.part_list, name.c_str()).number("flag_default") == 1) {
@@ -132,12 +143,13 @@ std::optional<std::string> ControllerSite::job_partition() const {
   return name != nullptr ? std::optional(to_text(*name)) : std::nullopt;
 }
 
-// Slurm finds the association by job_desc's own account and partition, which may be left out.
+// Slurm finds the association by the account and partition in job_desc. The job may have left them
+// out, so they are filled in for the look-up.
 Answer ControllerSite::default_qos() const {
   const LuaTable& job = request_.job_desc;
   if (!job.text("default_account")) return Absent{};
-  const BorrowedField account(job, "account", job_text("account"));
-  const BorrowedField partition(job, "partition", job_partition());
+  const TemporaryField account(job, "account", job_text("account"));
+  const TemporaryField partition(job, "partition", job_partition());
   if (auto qos = job.text("default_qos")) return Value{*std::move(qos)};
   const std::string allowed = job.text("assoc_qos").value_or("");
   return Value{split(allowed, ',').size() == 1 ? allowed : "normal"};
@@ -194,10 +206,10 @@ Answer ControllerSite::ask_slurm_conf(Question question, const LuaTable& partiti
 }
 
 SlurmConf& ControllerSite::slurm_conf() {
-  auto& conf = memory_.slurm_conf;
+  auto& conf = cache_.slurm_conf;
   if (std::exchange(conf_checked_, true)) return conf.value();
   if (!conf || conf->is_stale()) {
-    conf.emplace(memory_.slurm_conf_path, request_.slurm.text("CLUSTER_NAME").value_or(""));
+    conf.emplace(cache_.slurm_conf_path, request_.slurm.text("CLUSTER_NAME").value_or(""));
   }
   return *conf;
 }

@@ -21,8 +21,8 @@ struct JobRequest {
   LuaTable slurm;
 };
 
-// What outlives a request.
-struct SiteMemory {
+// What is kept from one request to the next.
+struct SiteCache {
   std::string slurm_conf_path;
   std::optional<SlurmConf> slurm_conf;
   UserCache users;
@@ -30,8 +30,7 @@ struct SiteMemory {
 
 class ControllerSite final : public Site {
  public:
-  ControllerSite(const JobRequest& request, SiteMemory& memory)
-      : request_(request), memory_(memory) {}
+  ControllerSite(const JobRequest& request, SiteCache& cache) : request_(request), cache_(cache) {}
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
   // The job's owner, who may not be the one who sent the request.
@@ -50,7 +49,7 @@ class ControllerSite final : public Site {
   SlurmConf& slurm_conf();
 
   const JobRequest& request_;
-  SiteMemory& memory_;
+  SiteCache& cache_;
   bool conf_checked_ = false;
 };
 

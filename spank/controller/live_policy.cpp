@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "spank/host/system/policy_files.hpp"
-#include "spank/job_desc/client_only.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
@@ -25,7 +24,8 @@ Policy load_and_watch(const std::string& path, WatchedFiles& files) {
   return policy;
 }
 
-// The place and the rule, since a message may quote a job and so differ each time.
+// A fault is known by its place and its rule. Its message may quote the job, and so differ each
+// time.
 std::string identity_of(const Diagnostic& fault) {
   return fmt::format("{}:{}:{}:{}", fault.where.file ? fault.where.file->path : "",
                      fault.where.line, fault.where.column, fault.rule);
@@ -40,14 +40,14 @@ LogLines errors_as_lines(const std::vector<Diagnostic>& errors, std::string_view
   return lines;
 }
 
-LogLines waivers_as_lines(const Policy& policy) {
+LogLines waivers_as_lines(const ControllerVisibility& visibility) {
   LogLines lines;
-  for (const Rule& rule : policy.rules) {
-    if (!waives_controller_checks(policy, rule)) continue;
+  for (const Rule& rule : visibility.policy().rules) {
+    if (!visibility.waives_checks(rule)) continue;
     lines.push_back(printable(fmt::format(
         "the exemption {} is client-only, so its checks are waived for every job that it might "
         "exempt: {}",
-        rule.name, why_client_only(policy, rule).value_or(""))));
+        rule.name, visibility.why_client_only(rule).value_or(""))));
   }
   return lines;
 }
@@ -69,19 +69,20 @@ PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
 }
 
 void LivePolicy::reload(LogLines& log) {
-  Policy policy = load_and_watch(path_, files_);
-  // This also reads the list files, so that the policy stays whole if they are spoilt later.
+  auto prepared = std::make_unique<PreparedPolicy>(load_and_watch(path_, files_));
+  const Policy& policy = prepared->policy;
+  // This also reads the list files, so that the policy keeps them if they are damaged later.
   std::vector<Diagnostic> errors = deferred_errors(policy);
   errors.insert(errors.begin(), policy.errors.begin(), policy.errors.end());
 
-  LogLines complaints = waivers_as_lines(policy);
+  LogLines complaints = waivers_as_lines(prepared->visibility);
   if (!errors.empty()) {
     complaints = errors_as_lines(errors, good_ ? "the last good policy stays in force"
                                                : "the sound rules apply, and on_error decides");
   }
   if (errors.empty() || !good_) {
     good_ = errors.empty();
-    loaded_ = std::make_unique<PreparedPolicy>(std::move(policy));
+    loaded_ = std::move(prepared);
     for (const Diagnostic& error : errors) faulted_.insert(identity_of(error));
   }
   if (complaints != last_complaints_) log.insert(log.end(), complaints.begin(), complaints.end());

@@ -1,4 +1,5 @@
-// The policy in force in the controller: read again when it changes, and kept when an edit is bad.
+// The policy in force in the controller. It is read again when its files change, and the old one is
+// kept if the new one has errors.
 #pragma once
 
 #include <memory>
@@ -24,7 +25,8 @@ struct PreparedPolicy {
 
 class LivePolicy {
  public:
-  // Until a policy without errors is seen at `path`, it is the sound part of what is there.
+  // The last policy at `path` that had no errors. Until there is one, it is the valid rules of the
+  // policy that is there.
   PreparedPolicy& current(const std::string& path, LogLines& log);
   // Logs the faults that have not been logged since the policy last changed.
   void log_new(const std::vector<Diagnostic>& faults, LogLines& log);

@@ -3,7 +3,7 @@
 #include <exception>
 
 #include "parser/values/text.hpp"
-#include "spank/controller/job_message.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
 
 namespace spolicy {
 
@@ -15,7 +15,10 @@ int answer_shim(HostLua lua, const std::function<ControllerGate&()>& gate) try {
                      .part_list = {lua, part_list},
                      .slurm = {lua, slurm}};
   ControllerGate& the_gate = gate();
-  if (the_gate.host().knows_message) read_from_message(request.job_desc);
+  if (the_gate.host().knows_message) {
+    const void* message = request.job_desc.address_in_metatable(job_desc_metatable_key());
+    request.job_desc.read_from(static_cast<const JobMessage*>(message));
+  }
   const ControllerVerdict verdict = the_gate.judge(request, {lua, settings}, sender);
   const std::string log = join(verdict.log, "\n");
   lua.push_boolean(verdict.accepted);

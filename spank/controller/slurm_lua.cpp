@@ -6,7 +6,7 @@
 
 namespace spolicy {
 
-// Results that only later releases return are left out.
+// Some of these return a value from Lua 5.3 on. They are declared without it.
 struct LuaFunctions {
   int (*gettop)(lua_State*);
   void (*settop)(lua_State*, int);
@@ -35,8 +35,8 @@ constexpr int lua_table_type = 5;
 constexpr int top_of_stack = -1;
 constexpr int below_top = -2;
 
-// Slurm also opens whatever "liblua.so" it finds, so the name alone may lead to another release.
-// The handle is never closed, which keeps the functions valid.
+// Slurm also opens whatever "liblua.so" it finds, so a search by symbol name alone may find another
+// release of Lua. The handle is never closed, so that the functions stay valid.
 void* library_at(const void* address) {
   Dl_info found{};
   void* library =
@@ -114,42 +114,35 @@ auto LuaTable::field(const char* key, Read read) const {
   return value;
 }
 
-void LuaTable::read_directly(const char* key, DirectReader reader) {
-  if (!is_table_ || lua_.api_->getmetatable(lua_.state_, index_) == 0) return;
+const void* LuaTable::address_in_metatable(const char* key) const {
+  if (!is_table_ || lua_.api_->getmetatable(lua_.state_, index_) == 0) return nullptr;
   lua_.api_->getfield(lua_.state_, top_of_stack, key);
-  source_ = lua_.api_->touserdata(lua_.state_, top_of_stack);
+  const void* address = lua_.api_->touserdata(lua_.state_, top_of_stack);
   lua_.api_->settop(lua_.state_, below_top - 1);
-  if (source_ != nullptr) direct_ = reader;
+  return address;
 }
 
-std::optional<std::string> LuaTable::text(const char* key) const {
-  if (const auto value = direct_ != nullptr ? direct_(source_, key) : std::nullopt) {
-    const auto* text = std::get_if<std::string_view>(&*value);
-    return text != nullptr ? std::optional<std::string>(*text) : std::nullopt;
-  }
+std::optional<std::string> LuaTable::text_named(const char* key) const {
   return field(key, [this] { return std::optional<std::string>(lua_.text(top_of_stack)); });
 }
 
-std::optional<double> LuaTable::number(const char* key) const {
-  if (const auto value = direct_ != nullptr ? direct_(source_, key) : std::nullopt) {
-    const auto* number = std::get_if<double>(&*value);
-    return number != nullptr ? std::optional(*number) : std::nullopt;
-  }
+std::optional<double> LuaTable::number_named(const char* key) const {
   return field(key, [this] { return lua_.number(top_of_stack); });
-}
-
-bool LuaTable::is_text(const char* key, std::string_view text) const {
-  return field(key, [&] { return lua_.text(top_of_stack) == text; });
 }
 
 bool LuaTable::is_true(const char* key) const {
   return field(key, [this] { return lua_.api_->toboolean(lua_.state_, top_of_stack) != 0; });
 }
 
-std::optional<std::string> LuaTable::text_at(int position) const {
-  if (!is_table_) return std::nullopt;
+std::optional<std::string> LuaTable::text_in(const char* field, const char* key) const {
+  return LuaTable(*this, field).text(key);
+}
+
+std::optional<std::string> LuaTable::text_at(const char* field, int position) const {
+  const LuaTable list(*this, field);
+  if (!list.is_table_) return std::nullopt;
   lua_.api_->pushnumber(lua_.state_, position);
-  lua_.api_->rawget(lua_.state_, index_);
+  lua_.api_->rawget(lua_.state_, list.index_);
   std::optional<std::string> value(lua_.text(top_of_stack));
   lua_.api_->settop(lua_.state_, below_top);
   return value;
@@ -167,7 +160,10 @@ std::vector<std::string> LuaTable::strings_at(int place) const {
 }
 
 std::vector<std::string> LuaTable::keys() const { return strings_at(below_top); }
-std::vector<std::string> LuaTable::values() const { return strings_at(top_of_stack); }
+
+std::vector<std::string> LuaTable::texts_in(const char* field) const {
+  return LuaTable(*this, field).strings_at(top_of_stack);
+}
 
 void LuaTable::set(const char* key, std::string_view text) const {
   if (!is_table_) return;

@@ -7,8 +7,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
+
+#include "spank/job_desc/slurm_record.hpp"
 
 struct lua_State;
 
@@ -19,10 +20,10 @@ struct LuaFunctions;
 // The stack of one call from Lua.
 class HostLua {
  public:
-  // `caller` is an address in that Lua's code. Nothing if it lacks a function.
+  // `caller` is an address in that Lua's code. Gives nothing if that Lua lacks a function.
   static std::optional<HostLua> attach(lua_State* state, const void* caller);
 
-  // The value at a place on the stack, if it is of that type. A text lasts while it stays there.
+  // The value at a place on the stack, if it is of that type. Text is valid until it is popped.
   [[nodiscard]] std::optional<std::string_view> text(int index) const;
   [[nodiscard]] std::optional<double> number(int index) const;
   void push(std::string_view text) const;
@@ -36,37 +37,29 @@ class HostLua {
   lua_State* state_;
 };
 
-// A field as C holds it. std::monostate is nil.
-using DirectValue = std::variant<std::monostate, double, std::string_view>;
-// Nothing for a field that only Lua can tell.
-using DirectReader = std::optional<DirectValue> (*)(const void* source, std::string_view key);
-
 // A table on the stack. Any other value, nil included, reads as an empty table.
-class LuaTable {
+class LuaTable final : public SlurmRecord {
  public:
   LuaTable(HostLua lua, int index);
-  // The table under a key of another. It stays on the stack as long as this lives.
+  // The table under a key of another. It stays on the stack as long as this object lives.
   LuaTable(const LuaTable& parent, const char* key);
-  LuaTable(const LuaTable&) = delete;
-  LuaTable& operator=(const LuaTable&) = delete;
-  ~LuaTable();
-
-  // For a table that stands for a C object, whose address its metatable holds under `key`.
-  void read_directly(const char* key, DirectReader reader);
-  [[nodiscard]] const void* direct_source() const { return source_; }
+  ~LuaTable() override;
 
   [[nodiscard]] bool exists() const { return is_table_; }
-  [[nodiscard]] std::optional<std::string> text(const char* key) const;
-  [[nodiscard]] std::optional<double> number(const char* key) const;
-  [[nodiscard]] std::optional<std::string> text_at(int position) const;
-  [[nodiscard]] bool is_text(const char* key, std::string_view text) const;
-  [[nodiscard]] bool is_true(const char* key) const;
-  // The keys, or the values, that are strings.
+  [[nodiscard]] bool is_true(const char* key) const override;
+  [[nodiscard]] std::optional<std::string> text_in(const char* field,
+                                                   const char* key) const override;
+  [[nodiscard]] std::optional<std::string> text_at(const char* field, int position) const override;
+  [[nodiscard]] std::vector<std::string> texts_in(const char* field) const override;
+  // The keys that are strings.
   [[nodiscard]] std::vector<std::string> keys() const;
-  [[nodiscard]] std::vector<std::string> values() const;
+  // The address that the table's metatable holds under `key`, if any.
+  [[nodiscard]] const void* address_in_metatable(const char* key) const;
   void set(const char* key, std::string_view text) const;
 
  private:
+  [[nodiscard]] std::optional<std::string> text_named(const char* key) const override;
+  [[nodiscard]] std::optional<double> number_named(const char* key) const override;
   template <class Read>
   auto field(const char* key, Read read) const;
   [[nodiscard]] std::vector<std::string> strings_at(int place) const;
@@ -75,8 +68,6 @@ class LuaTable {
   int index_;
   bool is_table_ = false;
   bool pushed_ = false;
-  const void* source_ = nullptr;
-  DirectReader direct_ = nullptr;
 };
 
 }  // namespace spolicy

@@ -11,45 +11,49 @@
 namespace spolicy {
 namespace {
 
-// The commands then count from numbers that they replace before they send them.
+// With these options, the commands work out min_cpus from numbers that they do not send.
 bool counts_by_gpus(const Amounts& asked) {
   return asked.tasks_per_gpu || asked.cpus_per_gpu ||
          std::ranges::any_of(asked.gpus, [](const GresRequest& each) { return each.per_task > 0; });
 }
 
-// Beside a task count, 22.05 gives the CPUs and 24.11 does not. In doubt, the job passes.
-bool is_heeded(const Amounts& asked, Release release) {
+// Beside a task count, Slurm 22.05 allocates min_cpus and 24.11 does not. The releases between them
+// are taken not to, so that a good job is not refused.
+bool slurm_applies_min_cpus(const Amounts& asked, Release release) {
   return !asked.overcommit && !asked.tasks_per_node && (!asked.tasks || release < Release{23, 2});
+}
+
+// Whether min_cpus is surely more than a command would have sent, and Slurm allocates that many.
+bool only_api_asks_for(Count min_cpus, const Amounts& asked, Release release) {
+  const Count tasks =
+      asked.tasks.value_or(asked.nodes ? asked.nodes->least : asked.listed_hosts.value_or(1));
+  return min_cpus > saturating_product(tasks, asked.cpus_per_task.value_or(1)) &&
+         slurm_applies_min_cpus(asked, release) && !counts_by_gpus(asked);
 }
 
 }  // namespace
 
-bool only_api_asks_for(std::optional<Count> min_cpus, const Amounts& asked, Release release) {
-  const Count tasks =
-      asked.tasks.value_or(asked.nodes ? asked.nodes->least : asked.listed_hosts.value_or(1));
-  return min_cpus > saturating_product(tasks, asked.cpus_per_task.value_or(1)) &&
-         is_heeded(asked, release) && !counts_by_gpus(asked);
-}
-
-void add_cpus_of_api(const LuaTable& job_desc, Release release, Component& component,
-                     UncertainFields& doubts) {
-  const Amounts asked = amounts_of(component);
-  const auto min_cpus = job_count_in(job_desc, "min_cpus");
+void add_cpus_of_api(const SlurmRecord& job_desc, Release release, Component& component,
+                     UncertainFields& uncertain) {
+  const Count min_cpus = job_count_in(job_desc, other_fields().min_cpus).value_or(0);
+  if (min_cpus <= 1) return;
+  Amounts asked = amounts_of(component, release);
+  asked.topology_counts_tasks = false;
   if (!only_api_asks_for(min_cpus, asked, release)) return;
   const auto raise = [&](std::string_view option, Count from, Count to) {
     if (to <= from) return false;
-    component.set(described_option(option, std::to_string(to)));
-    doubts.options.push_back(option);
+    component.set(decoded_option(option, std::to_string(to)));
+    uncertain.options.push_back(option);
     return true;
   };
   const Count tasks = ntasks({asked, Command::sbatch, release, RangeEnd::most});
   const Count task_size = asked.cpus_per_task.value_or(1);
   // Slurm rounds the CPUs down to whole tasks.
-  const Count tasks_paid_for = *min_cpus / task_size;
+  const Count tasks_that_fit = min_cpus / task_size;
   if (asked.tasks || component.find("tres-per-task") != nullptr) {
-    raise("cpus-per-task", task_size, tasks_paid_for * task_size / tasks);
-  } else if (raise("ntasks", tasks, tasks_paid_for)) {
-    doubts.facts.emplace_back("ntasks");
+    raise("cpus-per-task", task_size, tasks_that_fit * task_size / tasks);
+  } else if (raise("ntasks", tasks, tasks_that_fit)) {
+    uncertain.ambiguities.push_back(Ambiguity::tasks_from_min_cpus);
   }
 }
 

@@ -1,91 +1,200 @@
 #include "spank/job_desc/controller_visibility.hpp"
 
-#include <algorithm>
-#include <set>
+#include <fmt/core.h>
 
-#include "parser/values/text.hpp"
-#include "spank/host/audit/audit.hpp"
-#include "spank/job_desc/client_only.hpp"
+#include <algorithm>
+
+#include "parser/conflicts/exclusive_options.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 
 namespace spolicy {
 namespace {
 
-bool has_name(const std::vector<std::string_view>& names, std::string_view name) {
-  return std::ranges::find(names, name) != names.end();
+template <class Item>
+bool is_listed(const std::vector<Item>& items, Item item) {
+  return std::ranges::find(items, item) != items.end();
 }
 
-void add_options_of(const Fact& fact, std::set<std::string, std::less<>>& options) {
-  if (fact.kind != Fact::Kind::row) {
-    options.insert(fact.key);
-    return;
-  }
-  for (const auto option : split(fact.row->options, ' ')) options.emplace(option);
+bool arrives_as(const Fact& fact, Fidelity fidelity) {
+  const OptionField* field = field_of(fact);
+  return field != nullptr && field->fidelity == fidelity;
 }
 
-std::set<std::string, std::less<>> options_named(const Policy& policy) {
-  std::set<std::string, std::less<>> options;
+std::set<std::string_view> rewritten_options(const Policy& policy) {
+  std::set<std::string_view> options;
   for (const Rule& rule : policy.rules) {
-    for (const Fact& fact : facts_read(policy, rule)) add_options_of(fact, options);
-    for (const auto* text : {&rule.message, &rule.hint}) {
-      if (!*text) continue;
-      for (const auto& piece : (*text)->pieces) {
-        if (const auto* fact = std::get_if<Fact>(&piece)) add_options_of(*fact, options);
-      }
+    if (rule.level == Level::audit) continue;
+    for (const Edit& edit : rule.edits) {
+      options.insert(edit.option);
+      if (edit.verb != Edit::Verb::set) continue;
+      for (const auto dropped : alternative_options(edit.option)) options.insert(dropped);
     }
   }
   return options;
 }
 
-// Lua may name a fact in ways that no scan finds, and `changed` may list any.
-bool may_read_any_fact(const Policy& policy) {
-  return std::ranges::any_of(policy.rules, [](const Rule& rule) {
-    if (rule.kind == Rule::Kind::rewrite) return false;
-    return std::ranges::any_of(clauses_of(rule), [](const Clause* clause) {
-      return clause->lua || std::ranges::any_of(clause->entries, [](const Entry& entry) {
-               return entry.fact.name == "changed";
-             });
-    });
+// The facts that the policy's rules read, or fill into their messages.
+std::vector<const Fact*> facts_used(const Policy& policy) {
+  std::vector<const Fact*> facts;
+  for (const Rule& rule : policy.rules) {
+    for (const Fact* fact : facts_read(rule)) facts.push_back(fact);
+    for (const auto* text : {&rule.message, &rule.hint}) {
+      if (!*text) continue;
+      for (const auto& piece : (*text)->pieces) {
+        if (const auto* fact = std::get_if<Fact>(&piece)) facts.push_back(fact);
+      }
+    }
+  }
+  return facts;
+}
+
+// Lua can compute a fact's name, and the fact `changed` can list any other.
+bool may_read_any_fact(const Rule& rule) {
+  const auto lists_facts = [](const Entry& entry) {
+    return entry.fact.details().allowed == AllowedValues::fact_names;
+  };
+  return rule.kind != Rule::Kind::rewrite &&
+         std::ranges::any_of(clauses_of(rule), [&](const Clause* clause) {
+           return clause->lua || std::ranges::any_of(clause->entries, lists_facts);
+         });
+}
+
+std::vector<const OptionField*> fields_needed(const Policy& policy) {
+  const bool all = may_audit(policy) || std::ranges::any_of(policy.rules, may_read_any_fact);
+  std::set<std::string_view> named;
+  for (const Fact* fact : facts_used(policy)) {
+    for (const auto option : options_behind(*fact)) named.insert(option);
+  }
+  std::vector<const OptionField*> fields;
+  for (const OptionField& field : all_option_fields()) {
+    if (all || field.always_read || named.contains(field.option)) fields.push_back(&field);
+  }
+  return fields;
+}
+
+// Whether the rule tests only that the fact is there, and never its value.
+bool tests_presence_only(const Rule& rule, const Fact& fact) {
+  bool tested = false;
+  for (const Clause* clause : clauses_of(rule)) {
+    if (clause->lua && clause->lua->source.find(fact.name) != std::string::npos) return false;
+    for (const Entry& entry : clause->entries) {
+      if (entry.fact.number != fact.number) continue;
+      if (!entry.matcher.present) return false;
+      tested = true;
+    }
+  }
+  return tested;
+}
+
+// The controller accepts an interactive job if it passes as either salloc or srun.
+bool tells_salloc_from_srun(const Rule& rule) {
+  const auto is_command = [](const Fact& fact) {
+    return fact.details().allowed == AllowedValues::commands;
+  };
+  const auto tells_apart = [&](const Entry& entry) {
+    const Matcher& matcher = entry.matcher;
+    return is_command(entry.fact) && (is_listed(matcher.values, Value(std::string("salloc"))) !=
+                                          is_listed(matcher.values, Value(std::string("srun"))) ||
+                                      !matcher.globs.empty() || !matcher.regexes.empty());
+  };
+  return std::ranges::any_of(clauses_of(rule), [&](const Clause* clause) {
+    return (clause->lua && std::ranges::any_of(clause->lua->facts, is_command)) ||
+           std::ranges::any_of(clause->entries, tells_apart);
   });
 }
 
-// A client-only exemption still tells of many a job that it is not exempt, unless it would compare
-// a text that arrives changed.
-bool runs_in_controller(const Policy& policy, const Rule& rule) {
-  if (!why_client_only(policy, rule)) return true;
-  return rule.kind == Rule::Kind::exemption &&
-         std::ranges::none_of(facts_read(policy, rule), [](const Fact& fact) {
-           return has_fidelity(fact, Fidelity::presence);
-         });
+// Empty if the controller sees the fact for every job.
+std::string_view why_not_always_visible(const Policy& policy, const Fact& fact) {
+  if (fact.kind == Fact::Kind::row) return fact.row->visibility.why_not_always;
+  const SiteOption* declared = find_site_option(policy, fact.key);
+  if (fact.kind == Fact::Kind::given && declared != nullptr && declared->default_value) {
+    return "whose default arrives as if the user had typed it";
+  }
+  if (arrives_as(fact, Fidelity::derived)) return "which Slurm also fills in by itself";
+  const OptionField* field = field_of(fact);
+  return field != nullptr ? field->why_not_always : std::string_view();
 }
 
 }  // namespace
 
 ControllerVisibility::ControllerVisibility(const Policy& policy)
-    : policy_(policy), audits_(may_audit(policy)), rewritten_(rewritten_options(policy)) {
-  const bool everything = audits_ || may_read_any_fact(policy);
-  const auto named = options_named(policy);
-  for (const OptionField& field : all_option_fields()) {
-    if (everything || field.computed_from || named.contains(field.option)) {
-      fields_.push_back(&field);
+    : policy_(policy),
+      audits_(may_audit(policy)),
+      rewritten_(rewritten_options(policy)),
+      fields_(fields_needed(policy)) {
+  for (const SiteOption& option : policy.options) site_options_.push_back("site-" + option.name);
+  const auto arrives_changed = [](const Fact* fact) {
+    return arrives_as(*fact, Fidelity::presence);
+  };
+  for (const Rule& rule : policy.rules) {
+    // A client-only exemption runs too, since its other conditions can show that a job is not
+    // exempt. But it must not compare text that Slurm has changed.
+    const bool useful_exemption = rule.kind == Rule::Kind::exemption &&
+                                  std::ranges::none_of(facts_read(rule), arrives_changed);
+    runs_.push_back(useful_exemption || !why_client_only(rule));
+  }
+}
+
+bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncertain) const {
+  if (why_never_visible(fact)) return false;
+  if (fact.kind == Fact::Kind::row) {
+    return !is_listed(uncertain.ambiguities, fact.row->visibility.unless);
+  }
+  const std::string_view option = fact.key;
+  return !is_listed(uncertain.options, option) &&
+         (fact.kind != Fact::Kind::given || !is_listed(uncertain.typed, option));
+}
+
+std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fact& fact) const {
+  if (fact.kind == Fact::Kind::row) {
+    const std::string_view reason = fact.row->visibility.why_never;
+    return reason.empty() ? std::nullopt : std::optional(reason);
+  }
+  if (fact.kind == Fact::Kind::given && rewritten_.contains(fact.key)) {
+    return "and the controller sees that option only after the policy has rewritten it; "
+           "the name without dashes holds here";
+  }
+  if (fact.key.starts_with("site-")) return std::nullopt;
+  const OptionField* field = field_of(fact);
+  // --gpus-per-node has no field of its own: it arrives in that of --gres.
+  if (fact.key == "gpus-per-node" || (field != nullptr && field->fidelity == Fidelity::effect)) {
+    return "which arrives merged with other options; gpus, gpus_per_node and gres.NAME hold here";
+  }
+  if (field == nullptr) return "which the controller never learns";
+  return std::nullopt;
+}
+
+std::optional<std::string> ControllerVisibility::why_client_only(const Rule& rule) const {
+  if (rule.kind == Rule::Kind::rewrite) return "it is a rewrite, and the controller only checks";
+  if (!rule.lints.empty()) return "lints read the script and the command line";
+  for (const Fact* fact : facts_read(rule)) {
+    if (const auto reason = why_never_visible(*fact)) {
+      return fmt::format("it reads {}, {}", fact->name, *reason);
+    }
+    if (arrives_as(*fact, Fidelity::presence) && !tests_presence_only(rule, *fact)) {
+      return fmt::format("the controller sees --{} only after Slurm has changed it", fact->key);
     }
   }
-  for (const SiteOption& option : policy.options) site_options_.push_back("site-" + option.name);
-  for (const Rule& rule : policy.rules) runs_.push_back(runs_in_controller(policy, rule));
-  for (const FactRow& row : all_facts()) known_rows_.push_back(!why_never_told({.row = &row}, {}));
+  return std::nullopt;
 }
 
-bool ControllerVisibility::runs(const Rule& rule) const {
-  const auto index = index_of(policy_, rule);
-  return !index || runs_[*index];
-}
-
-bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& doubts) const {
-  if (fact.kind == Fact::Kind::row) {
-    return known_rows_[static_cast<std::size_t>(fact.row - all_facts().data())] &&
-           !has_name(doubts.facts, fact.name);
+std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& rule) const {
+  if (why_client_only(rule)) return std::nullopt;
+  for (const Fact* fact : facts_read(rule)) {
+    const std::string_view reason = why_not_always_visible(policy_, *fact);
+    if (!reason.empty()) return fmt::format("it reads {}, {}", fact->name, reason);
   }
-  if (fact.kind == Fact::Kind::given && has_name(doubts.typed, fact.key)) return false;
-  return !has_name(doubts.options, fact.key) && !why_never_told(fact, rewritten_);
+  if (tells_salloc_from_srun(rule)) {
+    return "it tells salloc from srun, whose requests look alike from Slurm 23.02 on";
+  }
+  return std::nullopt;
+}
+
+bool ControllerVisibility::waives_checks(const Rule& rule) const {
+  if (rule.kind != Rule::Kind::exemption || !why_client_only(rule)) return false;
+  return std::ranges::any_of(policy_.checks, [&](std::size_t index) {
+    return runs_[index] && lifts(rule, policy_.rules[index]);
+  });
 }
 
 }  // namespace spolicy

@@ -1,7 +1,10 @@
-// What the controller reads and judges under one policy, worked out once.
+// Which rules of a policy the controller can enforce, and which facts it can see. It has only a
+// job's description, and not the command line, the script's text or the user's environment.
 #pragma once
 
 #include <cstddef>
+#include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,38 +14,49 @@
 
 namespace spolicy {
 
-// No path is longer. A regular expression may take quadratic time, and the locks are held.
+// A regular expression may take quadratic time, and it runs under slurmctld's locks. No path is
+// longer than this.
 inline constexpr std::size_t longest_text_for_regex = 4096;
 
-// What one job's description leaves in doubt.
+// What the controller cannot tell from one job's description.
 struct UncertainFields {
   std::vector<std::string_view> typed;    // Options that the user may not have typed like this.
   std::vector<std::string_view> options;  // Options whose value is not known either.
-  std::vector<std::string_view> facts;    // Rows of the table of facts.
+  std::vector<Ambiguity> ambiguities;     // Each hides some rows of the table of facts.
 };
 
+// It is worked out once for a policy, which must outlive it.
 class ControllerVisibility {
  public:
   explicit ControllerVisibility(const Policy& policy);
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
-  // Each field costs Slurm a search through a hundred names, so only these are read.
+  [[nodiscard]] bool audits() const { return audits_; }
+  // The fields that the policy needs.
   [[nodiscard]] const std::vector<const OptionField*>& fields() const { return fields_; }
   // "site-NAME", for each of the policy's options.
   [[nodiscard]] const std::vector<std::string>& site_options() const { return site_options_; }
-  [[nodiscard]] bool audits() const { return audits_; }
 
-  [[nodiscard]] bool runs(const Rule& rule) const;
-  [[nodiscard]] bool knows(const Fact& fact, const UncertainFields& doubts) const;
+  [[nodiscard]] bool runs(const Rule& rule) const { return !rule.index || runs_[*rule.index]; }
+  [[nodiscard]] bool knows(const Fact& fact, const UncertainFields& uncertain) const;
+
+  // Why the controller never runs this rule. It completes "NAME is client-only: ".
+  [[nodiscard]] std::optional<std::string> why_client_only(const Rule& rule) const;
+  // Why the controller runs this rule, but must pass some jobs without judging them by it.
+  [[nodiscard]] std::optional<std::string> why_partly_judged(const Rule& rule) const;
+  // Whether this is a client-only exemption from a check that the controller runs. The controller
+  // cannot tell whom it exempts, so it waives that check for every job that may be exempt.
+  [[nodiscard]] bool waives_checks(const Rule& rule) const;
 
  private:
+  [[nodiscard]] std::optional<std::string_view> why_never_visible(const Fact& fact) const;
+
   const Policy& policy_;
   bool audits_;
-  std::vector<std::string_view> rewritten_;
+  std::set<std::string_view> rewritten_;  // The options that a rewrite may add, drop or change.
   std::vector<const OptionField*> fields_;
   std::vector<std::string> site_options_;
-  std::vector<bool> runs_;        // Of each rule.
-  std::vector<bool> known_rows_;  // Of each row of the table of facts.
+  std::vector<bool> runs_;  // Of each rule.
 };
 
 }  // namespace spolicy

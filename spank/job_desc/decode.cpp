@@ -8,33 +8,35 @@
 namespace spolicy {
 
 // sbatch always names a standard input, and sends the script with the first component only.
-bool is_batch_job(const LuaTable& job) { return job.text("std_in") || job.text("script"); }
+bool is_batch_job(const SlurmRecord& job) {
+  return job.text(other_fields().std_in) || job.text("script");
+}
 
-void add_site_options(const LuaTable& job, std::string_view prefix,
+void add_site_options(const SlurmRecord& job, std::string_view prefix,
                       const ControllerVisibility& visibility, Component& component) {
   const auto& options = visibility.policy().options;
   if (options.empty()) return;
-  const auto variables = LuaTable(job, "spank_job_env").values();
+  const auto variables = job.texts_in("spank_job_env");
   for (std::size_t index = 0; index < options.size(); ++index) {
     const std::string start = fmt::format("{}{}=", prefix, site_variable(options[index].name));
     for (const std::string& variable : variables) {
       if (!variable.starts_with(start)) continue;
       auto text =
           options[index].value_name ? std::optional(variable.substr(start.size())) : std::nullopt;
-      component.set(described_option(visibility.site_options()[index], std::move(text)));
+      component.set(decoded_option(visibility.site_options()[index], std::move(text)));
     }
   }
 }
 
-void doubt_site_defaults(const ControllerVisibility& visibility, Component& component,
-                         UncertainFields& doubts) {
+void drop_site_defaults(const ControllerVisibility& visibility, Component& component,
+                        UncertainFields& uncertain) {
   const auto& options = visibility.policy().options;
   for (std::size_t index = 0; index < options.size(); ++index) {
     const std::string& name = visibility.site_options()[index];
     const auto& fallback = options[index].default_value;
     if (!fallback || component.text(name) != *fallback) continue;
     component.erase(name);
-    doubts.typed.emplace_back(name);
+    uncertain.typed.emplace_back(name);
   }
 }
 

@@ -1,4 +1,4 @@
-// From what slurmctld shows of a job back to the options that ask for it.
+// Turns what slurmctld shows of a job back into the options that would ask for it.
 #pragma once
 
 #include <optional>
@@ -6,47 +6,43 @@
 #include <vector>
 
 #include "parser/model/submission.hpp"
-#include "spank/controller/slurm_lua.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
+#include "spank/job_desc/slurm_record.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
-// One way in which the job may have been asked for.
+// One way in which the user may have asked for the job.
 struct Candidate {
   Submission submission;
-  std::optional<Submission> before;  // For an update: the job as it stands.
+  std::optional<Submission> before;  // For an update: the job as it is now.
 };
 
-struct Description {
-  // The likeliest first. A job is refused only if all of them are. None: there is nothing to judge.
+struct DecodedJob {
+  // The likeliest comes first. A job is refused only if all of them are. If there are none, there
+  // is nothing to judge.
   std::vector<Candidate> candidates;
-  UncertainFields doubts;
+  UncertainFields uncertain;
 };
 
-Description describe_submission(const LuaTable& job_desc, const ControllerVisibility& visibility,
-                                Release release);
-// The change in job_desc, laid over job_rec.
-Description describe_update(const LuaTable& job_desc, const LuaTable& job_rec,
-                            const ControllerVisibility& visibility, Release release, Site& site);
+DecodedJob decode_submission(const SlurmRecord& job_desc, const ControllerVisibility& visibility,
+                             Release release);
+// The job in job_rec, with the change in job_desc applied to it.
+DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
+                         const ControllerVisibility& visibility, Release release, Site& site);
+
+// What those two share.
 
 // Whether job_desc or job_rec is of a batch job.
-bool is_batch_job(const LuaTable& job);
-// The least nodes that a command sends for these options. --nodes gives an upper bound too.
-std::optional<Count> implied_nodes(std::string_view nodelist, std::optional<Count> tasks,
-                                   std::optional<Count> tasks_per_node);
-// The commands that may have sent a job that is no batch job, the likeliest first.
-std::vector<Command> interactive_commands(const LuaTable& job, Release release);
-// The --site-* options of a submission.
-void add_site_options_sent(const LuaTable& job_desc, const ControllerVisibility& visibility,
-                           Component& component);
-// Adds the --site-* options that spank_job_env holds as `prefix`SITE_NAME.
-void add_site_options(const LuaTable& job, std::string_view prefix,
+bool is_batch_job(const SlurmRecord& job);
+// Adds the --site-* options that spank_job_env holds, each under `prefix` and then SITE_NAME.
+void add_site_options(const SlurmRecord& job, std::string_view prefix,
                       const ControllerVisibility& visibility, Component& component);
-// A default arrives as if it were typed, so such a value is taken out again and left in doubt.
-void doubt_site_defaults(const ControllerVisibility& visibility, Component& component,
-                         UncertainFields& doubts);
-// The name that sbatch gives a job by itself, from its script's path.
+// A site option's default arrives as if it were typed. So such a value is dropped, and whether the
+// user typed it is unknown.
+void drop_site_defaults(const ControllerVisibility& visibility, Component& component,
+                        UncertainFields& uncertain);
+// Whether sbatch may have given the job this name by itself.
 bool may_be_default_name(std::string_view name, std::string_view script_path);
 
 }  // namespace spolicy

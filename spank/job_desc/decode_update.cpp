@@ -1,4 +1,4 @@
-// Lays the change that `scontrol update` asks for over the job's record.
+// Applies the change that `scontrol update` asks for to the options of the job's record.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -27,9 +27,9 @@ struct Update {
   }
 };
 
-Update read_update(const LuaTable& job_desc, const ControllerVisibility& visibility,
+Update read_update(const SlurmRecord& job_desc, const ControllerVisibility& visibility,
                    Release release) {
-  Update update{.cpus = job_count_in(job_desc, "min_cpus")};
+  Update update{.cpus = job_count_in(job_desc, other_fields().min_cpus)};
   for (const OptionField* row : visibility.fields()) {
     // Hold and release always work, and Slurm has set a new throttle before it calls the script.
     if (row->option == "hold" || row->option == "array") continue;
@@ -40,7 +40,7 @@ Update read_update(const LuaTable& job_desc, const ControllerVisibility& visibil
 }
 
 void set_count(Component& component, std::string_view option, Count count) {
-  component.set(described_option(option, std::to_string(count)));
+  component.set(decoded_option(option, std::to_string(count)));
 }
 
 // A record holds the partition's default memory as if it were typed, and 0 if there is none.
@@ -59,13 +59,13 @@ bool has_default_memory(const Component& component, Site& site) {
   return component.text("mem") == "0" && !partition_has_default;
 }
 
-// Takes out what Slurm fills in for every job.
-void drop_record_defaults(const LuaTable& job_rec, Site& site, Component& component,
-                          UncertainFields& doubts) {
+// Drops the values that Slurm fills in for every job, since the user may not have typed them.
+void drop_record_defaults(const SlurmRecord& job_rec, Site& site, Component& component,
+                          UncertainFields& uncertain) {
   const auto drop = [&](std::string_view option, bool is_default) {
     if (!is_default) return;
     component.erase(option);
-    doubts.options.push_back(option);
+    uncertain.options.push_back(option);
   };
   const bool default_memory = has_default_memory(component, site);
   drop("mem", default_memory);
@@ -73,34 +73,34 @@ void drop_record_defaults(const LuaTable& job_rec, Site& site, Component& compon
   drop("nodes", component.text("nodes") == "1" && job_count_in(job_rec, "max_nodes") <= 0);
   drop("nice", component.text("nice") == "0");
   drop("job-name", may_be_default_name(component.text("job-name").value_or(""),
-                                       LuaTable(job_rec, "argv").text_at(1).value_or("")));
+                                       job_rec.text_at("argv", 1).value_or("")));
   if (component.text("time-min") == "0") component.erase("time-min");
-  doubts.options.emplace_back("mincpus");
+  uncertain.options.emplace_back("mincpus");
 }
 
-Component options_recorded(const LuaTable& job_rec, const ControllerVisibility& visibility,
-                           Release release, UncertainFields& doubts) {
+Component options_recorded(const SlurmRecord& job_rec, const ControllerVisibility& visibility,
+                           Release release, UncertainFields& uncertain) {
   Component component;
   for (const OptionField* row : visibility.fields()) {
     if (row->record_field == nullptr) {
-      doubts.options.push_back(row->option);
+      uncertain.options.push_back(row->option);
       continue;
     }
     FieldValue value = read_field(job_rec, row->record_field, row->encoding, release);
     if (value.state != FieldValue::State::given) continue;
-    component.options.push_back(described_option(row->option, std::move(value.text)));
+    component.options.push_back(decoded_option(row->option, std::move(value.text)));
   }
   add_site_options(job_rec, "SPANK_", visibility, component);
-  doubt_site_defaults(visibility, component, doubts);
+  drop_site_defaults(visibility, component, uncertain);
   return component;
 }
 
 // A record shows an array's size and not its throttle.
-void describe_array(const LuaTable& job_rec, Component& component, UncertainFields& doubts) {
+void decode_array(const SlurmRecord& job_rec, Component& component, UncertainFields& uncertain) {
   const Count size = count_in(job_rec, "array_task_cnt").value_or(0);
   if (size == 0) return;
-  component.set(described_option("array", fmt::format("0-{}", size - 1)));
-  doubts.facts.emplace_back("array_throttle");
+  component.set(decoded_option("array", fmt::format("0-{}", size - 1)));
+  uncertain.ambiguities.push_back(Ambiguity::throttle_not_in_record);
 }
 
 Component after_update(Component component, const Update& update) {
@@ -110,7 +110,7 @@ Component after_update(Component component, const Update& update) {
       component.erase(option == "mem" ? "mem-per-cpu" : "mem");
     }
     if (value.state == FieldValue::State::given) {
-      component.set(described_option(option, value.text));
+      component.set(decoded_option(option, value.text));
     } else {
       component.erase(option);
     }
@@ -126,7 +126,8 @@ void spread_over_tasks(Component& component, Count cpus) {
   if (nodes && tasks > nodes->least) set_count(component, "ntasks", tasks);
 }
 
-// A record shows a job's CPUs and not its tasks. This is the job if each task has `per_task`.
+// A record shows a job's CPUs and not its tasks. This gives the job before and after the update, on
+// the guess that each task has `per_task` CPUs.
 std::pair<Component, Component> with_task_size(Component before, const Update& update, Count cpus,
                                                Count per_task) {
   if (per_task > 1) set_count(before, "cpus-per-task", per_task);
@@ -146,24 +147,24 @@ std::pair<Component, Component> with_task_size(Component before, const Update& u
 
 }  // namespace
 
-Description describe_update(const LuaTable& job_desc, const LuaTable& job_rec,
-                            const ControllerVisibility& visibility, Release release, Site& site) {
-  Description description;
+DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
+                         const ControllerVisibility& visibility, Release release, Site& site) {
+  DecodedJob decoded;
   const Update update = read_update(job_desc, visibility, release);
-  if (update.fields.empty() && !update.cpus) return description;
+  if (update.fields.empty() && !update.cpus) return decoded;
 
-  UncertainFields& doubts = description.doubts;
-  Component recorded = options_recorded(job_rec, visibility, release, doubts);
-  drop_record_defaults(job_rec, site, recorded, doubts);
+  UncertainFields& uncertain = decoded.uncertain;
+  Component recorded = options_recorded(job_rec, visibility, release, uncertain);
+  drop_record_defaults(job_rec, site, recorded, uncertain);
   // Without a database, a record forgets the QOS that its job asked for.
   if (recorded.find("qos") == nullptr && update.find("qos") == nullptr) {
-    doubts.options.emplace_back("qos");
-    doubts.facts.emplace_back("qos");
+    uncertain.options.emplace_back("qos");
+    uncertain.ambiguities.push_back(Ambiguity::qos_not_in_record);
   }
-  std::erase_if(doubts.options, [&](auto option) { return update.find(option) != nullptr; });
-  describe_array(job_rec, recorded, doubts);
+  std::erase_if(uncertain.options, [&](auto option) { return update.find(option) != nullptr; });
+  decode_array(job_rec, recorded, uncertain);
   if (count_in(job_rec, "het_job_id") > 0) {
-    doubts.facts.insert(doubts.facts.end(), {"component", "components"});
+    uncertain.ambiguities.push_back(Ambiguity::heterogeneous_job);
   }
 
   const Command command = is_batch_job(job_rec) ? Command::sbatch : Command::salloc;
@@ -172,11 +173,11 @@ Description describe_update(const LuaTable& job_desc, const LuaTable& job_rec,
   for (Count per_task = largest_task; per_task > 0; --per_task) {
     if (cpus % per_task != 0) continue;
     auto [before, after] = with_task_size(recorded, update, cpus, per_task);
-    description.candidates.push_back(
+    decoded.candidates.push_back(
         {{.command = command, .release = release, .components = {std::move(after)}},
          Submission{.command = command, .release = release, .components = {std::move(before)}}});
   }
-  return description;
+  return decoded;
 }
 
 }  // namespace spolicy

@@ -1,74 +1,110 @@
 #include "spank/job_desc/field_table.hpp"
 
+#include <slurm/slurm.h>
+
 #include <algorithm>
 #include <array>
+#include <type_traits>
 
 namespace spolicy {
 namespace {
 
+template <auto member>
+MessageValue read_member(const JobMessage& message) {
+  const auto value = message.*member;
+  if constexpr (std::is_pointer_v<decltype(value)>) {
+    return value != nullptr ? MessageValue(std::string_view(value)) : MessageValue();
+  } else {
+    return static_cast<double>(value);
+  }
+}
+
+// --mem and --mem-per-cpu share a member, whose top bit tells which of them it holds.
+template <bool per_cpu>
+MessageValue memory_asked(const JobMessage& message) {
+  const std::uint64_t size = message.pn_min_memory;
+  if (size == NO_VAL64 || ((size & MEM_PER_CPU) != 0) != per_cpu) return {};
+  return static_cast<double>(size & ~MEM_PER_CPU);
+}
+
+MessageValue overcommits(const JobMessage& message) {
+  if (message.overcommit == NO_VAL8) return {};
+  return static_cast<double>(message.overcommit);
+}
+
+// A field that has the same name in Lua and in the message.
+#define MEMBER(name) Field(#name, read_member<&JobMessage::name>)
+
+constexpr OtherFields fields_without_option{MEMBER(bitflags),  MEMBER(het_job_offset),
+                                            MEMBER(max_nodes), MEMBER(min_cpus),
+                                            MEMBER(min_nodes), MEMBER(std_in)};
+
+// clang-format off
 constexpr auto option_fields = [] {
   using enum Encoding;
   using enum Fidelity;
-  constexpr bool sizes = true;
+  constexpr bool always = true;
   // Sorted by option.
   return std::to_array<OptionField>({
-      {"account", "account", "account", text, exact},
-      {"array", "array_inx", nullptr, text, exact},
-      {"batch", "batch_features", "batch_features", text, exact},
-      {"begin", "begin_time", nullptr, nonzero, presence},
-      {"comment", "comment", "comment", text, exact},
-      {"constraint", "features", "features", text, exact},
-      {"container", "container", "container", text, exact},
-      {"contiguous", "contiguous", nullptr, one, exact},
-      {"cores-per-socket", "cores_per_socket", nullptr, short_count, derived, sizes},
-      {"cpus-per-gpu", "cpus_per_tres", "cpus_per_tres", per_gpu, exact, sizes},
-      {"cpus-per-task", "cpus_per_task", nullptr, short_count, derived, sizes},
-      {"dependency", "dependency", nullptr, text, exact},
-      {"error", "std_err", "std_err", text, presence},
-      {"exclude", "exc_nodes", nullptr, text, presence},
-      {"exclusive", "shared", nullptr, sharing, exact, sizes},
-      {"extra", "extra", nullptr, text, exact},
-      {"gpus", "tres_per_job", "tres_per_job", gpus, exact, sizes},
-      {"gpus-per-socket", "tres_per_socket", "tres_per_socket", gpus, exact, sizes},
-      {"gpus-per-task", "tres_per_task", "tres_per_task", gpus, derived, sizes},
-      {"gres", "tres_per_node", "tres_per_node", gres, effect, sizes},
-      {"hold", "priority", nullptr, zero, exact},
-      {"job-name", "name", "name", text, derived},
-      {"licenses", "licenses", "licenses", text, exact},
-      {"mail-type", "mail_type", nullptr, nonzero, presence},
-      {"mail-user", "mail_user", nullptr, text, exact},
-      {"mem", "min_mem_per_node", "min_mem_per_node", mebibytes, exact, sizes},
-      {"mem-per-cpu", "min_mem_per_cpu", "min_mem_per_cpu", mebibytes, exact, sizes},
-      {"mem-per-gpu", "mem_per_tres", "mem_per_tres", per_gpu, exact, sizes},
-      {"mincpus", "pn_min_cpus", "pn_min_cpus", short_count, derived, sizes},
-      {"network", "network", nullptr, text, exact},
-      {"nice", "nice", "nice", nice, presence},
-      {"no-requeue", "requeue", nullptr, zero, exact},
-      {"nodelist", "req_nodes", nullptr, text, presence, sizes},
-      {"nodes", "min_nodes", "min_nodes", node_range, derived, sizes},
-      {"ntasks", "num_tasks", nullptr, count, derived, sizes},
-      {"ntasks-per-core", "ntasks_per_core", nullptr, short_count, derived},
-      {"ntasks-per-gpu", "ntasks_per_tres", nullptr, short_count, derived, sizes},
-      {"ntasks-per-node", "ntasks_per_node", nullptr, short_count, derived, sizes},
-      {"ntasks-per-socket", "ntasks_per_socket", nullptr, short_count, derived, sizes},
-      {"output", "std_out", "std_out", text, presence},
-      {"overcommit", "overcommit", nullptr, one, exact, sizes},
-      {"oversubscribe", "shared", nullptr, one, exact},
-      {"partition", "partition", "partition", text, exact, sizes},
-      {"prefer", "prefer", nullptr, text, exact},
-      {"qos", "qos", "qos", text, exact},
-      {"reboot", "reboot", "reboot", one, exact},
-      {"requeue", "requeue", nullptr, one, exact},
-      {"reservation", "reservation", "resv_name", text, exact, sizes},
-      {"sockets-per-node", "sockets_per_node", nullptr, short_count, derived, sizes},
-      {"threads-per-core", "threads_per_core", nullptr, short_count, derived, sizes},
-      {"time", "time_limit", "time_limit", minutes, exact},
-      {"time-min", "time_min", "time_min", minutes, exact},
-      {"tmp", "pn_min_tmp_disk", nullptr, count, exact},
-      {"tres-per-task", "tres_per_task", "tres_per_task", other_per_task, effect, sizes},
-      {"wckey", "wckey", "wckey", text, exact},
+    {"account", MEMBER(account), "account", text, exact},
+    {"array", MEMBER(array_inx), nullptr, text, exact},
+    {"batch", MEMBER(batch_features), "batch_features", text, exact},
+    {"begin", MEMBER(begin_time), nullptr, nonzero, presence},
+    {"comment", MEMBER(comment), "comment", text, exact},
+    {"constraint", MEMBER(features), "features", text, exact},
+    {"container", MEMBER(container), "container", text, exact},
+    {"contiguous", MEMBER(contiguous), nullptr, one, exact},
+    {"cores-per-socket", MEMBER(cores_per_socket), nullptr, short_count, derived, always},
+    {"cpus-per-gpu", MEMBER(cpus_per_tres), "cpus_per_tres", per_gpu, exact, always},
+    {"cpus-per-task", MEMBER(cpus_per_task), nullptr, short_count, derived, always},
+    {"dependency", MEMBER(dependency), nullptr, text, exact},
+    {"error", MEMBER(std_err), "std_err", text, presence, false, "which only sbatch sends"},
+    {"exclude", MEMBER(exc_nodes), nullptr, text, presence},
+    {"exclusive", MEMBER(shared), nullptr, sharing, exact, always},
+    {"extra", MEMBER(extra), nullptr, text, exact},
+    {"gpus", MEMBER(tres_per_job), "tres_per_job", gpus, exact, always},
+    {"gpus-per-socket", MEMBER(tres_per_socket), "tres_per_socket", gpus, exact, always},
+    {"gpus-per-task", MEMBER(tres_per_task), "tres_per_task", gpus, derived, always},
+    {"gres", MEMBER(tres_per_node), "tres_per_node", gres, effect, always},
+    {"hold", MEMBER(priority), nullptr, zero, exact},
+    {"job-name", MEMBER(name), "name", text, derived},
+    {"licenses", MEMBER(licenses), "licenses", text, exact},
+    {"mail-type", MEMBER(mail_type), nullptr, nonzero, presence, false, "and NONE arrives as no option at all"},
+    {"mail-user", MEMBER(mail_user), nullptr, text, exact},
+    {"mem", {"min_mem_per_node", memory_asked<false>}, "min_mem_per_node", mebibytes, exact, always},
+    {"mem-per-cpu", {"min_mem_per_cpu", memory_asked<true>}, "min_mem_per_cpu", mebibytes, exact, always},
+    {"mem-per-gpu", MEMBER(mem_per_tres), "mem_per_tres", per_gpu, exact, always},
+    {"mincpus", MEMBER(pn_min_cpus), "pn_min_cpus", short_count, derived, always},
+    {"network", MEMBER(network), nullptr, text, exact},
+    {"nice", MEMBER(nice), "nice", nice, presence},
+    {"no-requeue", MEMBER(requeue), nullptr, zero, exact},
+    {"nodelist", MEMBER(req_nodes), nullptr, text, presence, always},
+    {"nodes", MEMBER(min_nodes), "min_nodes", node_range, derived, always},
+    {"ntasks", MEMBER(num_tasks), nullptr, count, derived, always},
+    {"ntasks-per-core", MEMBER(ntasks_per_core), nullptr, short_count, derived},
+    {"ntasks-per-gpu", MEMBER(ntasks_per_tres), nullptr, short_count, derived, always},
+    {"ntasks-per-node", MEMBER(ntasks_per_node), nullptr, short_count, derived, always},
+    {"ntasks-per-socket", MEMBER(ntasks_per_socket), nullptr, short_count, derived, always},
+    {"output", MEMBER(std_out), "std_out", text, presence, false, "which only sbatch sends"},
+    {"overcommit", {"overcommit", overcommits}, nullptr, one, exact, always},
+    {"oversubscribe", MEMBER(shared), nullptr, one, exact},
+    {"partition", MEMBER(partition), "partition", text, exact, always},
+    {"prefer", MEMBER(prefer), nullptr, text, exact},
+    {"qos", MEMBER(qos), "qos", text, exact},
+    {"reboot", MEMBER(reboot), "reboot", one, exact},
+    {"requeue", MEMBER(requeue), nullptr, one, exact},
+    {"reservation", MEMBER(reservation), "resv_name", text, exact, always},
+    {"sockets-per-node", MEMBER(sockets_per_node), nullptr, short_count, derived, always},
+    {"threads-per-core", MEMBER(threads_per_core), nullptr, short_count, derived, always},
+    {"time", MEMBER(time_limit), "time_limit", minutes, exact},
+    {"time-min", MEMBER(time_min), "time_min", minutes, exact},
+    {"tmp", MEMBER(pn_min_tmp_disk), nullptr, count, exact},
+    {"tres-per-task", MEMBER(tres_per_task), "tres_per_task", other_per_task, effect, always},
+    {"wckey", MEMBER(wckey), "wckey", text, exact},
   });
 }();
+// clang-format on
+#undef MEMBER
 static_assert(std::ranges::is_sorted(option_fields, {}, &OptionField::option));
 
 }  // namespace
@@ -80,10 +116,10 @@ const OptionField* find_option_field(std::string_view option) {
   return found != option_fields.end() && found->option == option ? found : nullptr;
 }
 
-bool has_fidelity(const Fact& fact, Fidelity fidelity) {
-  if (fact.kind == Fact::Kind::row) return false;
-  const OptionField* field = find_option_field(fact.key);
-  return field != nullptr && field->fidelity == fidelity;
+const OptionField* field_of(const Fact& fact) {
+  return fact.kind == Fact::Kind::row ? nullptr : find_option_field(fact.key);
 }
+
+const OtherFields& other_fields() { return fields_without_option; }
 
 }  // namespace spolicy

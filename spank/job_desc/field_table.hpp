@@ -1,55 +1,66 @@
-// Where each option arrives in the job description that job_submit/lua shows, and how faithfully.
+// The table between options and the fields of Slurm's job description.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <string_view>
 
+#include "spank/job_desc/slurm_record.hpp"
 #include "spank/policy/model/fact.hpp"
 
 namespace spolicy {
 
+// How a field holds its option's value.
 enum class Encoding : std::uint8_t {
   text,
   short_count,  // 16 bits.
   count,        // 32 bits.
   minutes,
   mebibytes,
-  nonzero,  // Any number but 0 stands for the option.
-  zero,
-  one,
+  nonzero,  // The option is there if the field is not 0,
+  zero,     // if it is 0,
+  one,      // or if it is 1.
   nice,
   sharing,  // The kinds of --exclusive.
   node_range,
-  gres,           // A TRES list, for its generic resources.
-  gpus,           // A TRES list, for its GPUs.
+  gres,           // The generic resources of a TRES list.
+  gpus,           // The GPUs of a TRES list.
   per_gpu,        // A TRES list with one number for each GPU.
-  other_per_task  // A TRES list, for what is neither a CPU nor a GPU.
+  other_per_task  // The elements of a TRES list that are neither CPUs nor GPUs.
 };
 
+// How much of what the user typed the controller can tell from the field.
 enum class Fidelity : std::uint8_t {
   exact,
-  // Slurm's commands may fill the field in by themselves, so some jobs leave the option in doubt.
+  // The commands may also fill the field in by themselves, so for some jobs the option is unknown.
   derived,
-  // The field shows that the option was given, and not its text.
+  // The field shows that the option was given, but not its text.
   presence,
-  // The field shows what the job asks for, and not which option asked for it.
+  // The field shows what the job asks for, but not which option asked for it.
   effect,
 };
 
 struct OptionField {
   std::string_view option;
-  const char* field;         // Of job_desc.
-  const char* record_field;  // Of job_rec. None: an update cannot see what the job has.
+  Field field;               // Of job_desc.
+  const char* record_field;  // Of job_rec. None: an update cannot see what the job has now.
   Encoding encoding;
   Fidelity fidelity;
-  // Whether computed facts rest on it, so that it is read though no rule names it.
-  bool computed_from = false;
+  // Whether facts such as `cpus` are computed from it. It is then read even if no rule names it.
+  bool always_read = false;
+  // Why the controller cannot tell the option for some jobs. It completes "it reads NAME, ...".
+  std::string_view why_not_always;
 };
 
 std::span<const OptionField> all_option_fields();
 const OptionField* find_option_field(std::string_view option);
-// Whether the fact is an option that arrives like this.
-bool has_fidelity(const Fact& fact, Fidelity fidelity);
+// The row of a fact that is an option. None for any other fact.
+const OptionField* field_of(const Fact& fact);
+
+// The fields that no single option stands for.
+struct OtherFields {
+  Field bitflags, het_job_offset, max_nodes, min_cpus, min_nodes, std_in;
+};
+const OtherFields& other_fields();
 
 }  // namespace spolicy

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <utility>
 
 #include "parser/values/resources.hpp"
@@ -15,6 +16,16 @@ namespace {
 
 using State = FieldValue::State;
 
+// A field holds larger numbers than its option takes, and a client of the API can send them. They
+// count as the largest that the option takes.
+constexpr Count largest_option_count = std::numeric_limits<std::int32_t>::max();
+
+// As --time would give it: 0 and a number that overflows in seconds both mean no limit.
+FieldValue time_value(Minutes time) {
+  const bool limited = !time.unlimited && time.count > 0 && time.count <= largest_option_count / 60;
+  return {State::given, limited ? std::to_string(time.count) : "UNLIMITED"};
+}
+
 FieldValue text_value(std::string text) {
   if (text.empty()) return {State::empty};
   return {State::given, std::move(text)};
@@ -22,8 +33,8 @@ FieldValue text_value(std::string text) {
 
 FieldValue flag_value(bool given) { return {given ? State::given : State::empty}; }
 
-// What Slurm takes from one element of a TRES list: "gpu:2" from "gres/gpu:2". It passes in
-// silence over an element without that mark, and the job gets nothing for it.
+// "gpu:2" from "gres/gpu:2", an element of a TRES list. Slurm silently ignores an element without
+// that prefix, and the job gets nothing for it.
 std::optional<std::string_view> generic_resource(std::string_view element, Release release) {
   const std::string_view mark = release < Release{23, 11} ? "gres:" : "gres";
   const std::size_t place = element.find(mark);
@@ -39,6 +50,17 @@ std::optional<std::string_view> gpu_request(std::string_view resource) {
   if (resource == gpu) return "1";
   if (!resource.starts_with("gpu:") && !resource.starts_with("gpu=")) return std::nullopt;
   return resource.substr(gpu.size() + 1);
+}
+
+// What one element of a TRES list adds to the option that has this encoding.
+std::optional<std::string_view> tres_element(std::string_view element, Encoding encoding,
+                                             Release release) {
+  const auto resource = generic_resource(element, release);
+  if (encoding == Encoding::gres) return resource;
+  const auto gpus = resource ? gpu_request(*resource) : std::nullopt;
+  if (encoding != Encoding::other_per_task) return gpus;
+  if (gpus || !parse_tres(element, "cpu").empty()) return std::nullopt;
+  return element;
 }
 
 FieldValue tres_value(std::string_view list, Encoding encoding, Release release) {
@@ -61,9 +83,9 @@ FieldValue sharing_value(Count shared) {
 }
 
 // Only the API can send an upper bound alone, and Slurm then starts from one node.
-FieldValue node_range_value(const LuaTable& table) {
-  const auto given = job_count_in(table, "min_nodes");
-  const Count most = job_count_in(table, "max_nodes").value_or(0);
+FieldValue node_range_value(const SlurmRecord& record) {
+  const auto given = job_count_in(record, other_fields().min_nodes);
+  const Count most = job_count_in(record, other_fields().max_nodes).value_or(0);
   if (!given && most == 0) return {};
   const Count least = given.value_or(1);
   return text_value(most > least ? fmt::format("{}-{}", least, most) : std::to_string(least));
@@ -86,91 +108,67 @@ FieldValue number_value(Count number, Encoding encoding) {
   }
 }
 
-std::optional<Count> number_below(const LuaTable& table, const char* field, double limit) {
-  const auto number = table.number(field);
+std::optional<Count> number_below(const SlurmRecord& record, Field field, double limit) {
+  const auto number = record.number(field);
   if (!number || *number < 0 || *number >= limit) return std::nullopt;
   return static_cast<Count>(*number);
 }
 
 }  // namespace
 
-std::optional<Count> count_in(const LuaTable& table, const char* field) {
-  return number_below(table, field, NO_VAL);
+std::optional<Count> count_in(const SlurmRecord& record, Field field) {
+  return number_below(record, field, NO_VAL);
 }
 
-std::optional<Count> job_count_in(const LuaTable& job, const char* field) {
+std::optional<Count> job_count_in(const SlurmRecord& job, Field field) {
   const auto count = number_below(job, field, INFINITE + 1.0);
   if (!count || *count == NO_VAL) return std::nullopt;
   return std::min(*count, largest_option_count);
 }
 
-std::optional<Count> short_count_in(const LuaTable& table, const char* field) {
-  return number_below(table, field, NO_VAL16);
-}
-
-std::optional<Minutes> minutes_in(const LuaTable& table, const char* field) {
-  const auto minutes = number_below(table, field, INFINITE + 1.0);
+std::optional<Minutes> minutes_in(const SlurmRecord& record, Field field) {
+  const auto minutes = number_below(record, field, INFINITE + 1.0);
   if (!minutes || *minutes == NO_VAL) return std::nullopt;
   return *minutes == INFINITE ? Minutes::everything() : Minutes::of(*minutes);
 }
 
-std::optional<std::string_view> tres_element(std::string_view element, Encoding encoding,
-                                             Release release) {
-  const auto resource = generic_resource(element, release);
-  if (encoding == Encoding::gres) return resource;
-  const auto gpus = resource ? gpu_request(*resource) : std::nullopt;
-  if (encoding != Encoding::other_per_task) return gpus;
-  if (gpus || !parse_tres(element, "cpu").empty()) return std::nullopt;
-  return element;
-}
-
-FieldValue read_field(const LuaTable& table, const char* field, Encoding encoding,
-                      Release release) {
+FieldValue read_field(const SlurmRecord& record, Field field, Encoding encoding, Release release) {
   std::optional<Count> number;
   switch (encoding) {
     case Encoding::text: {
-      auto text = table.text(field);
+      auto text = record.text(field);
       return text ? text_value(*std::move(text)) : FieldValue{};
     }
     case Encoding::gres:
     case Encoding::gpus:
     case Encoding::per_gpu:
     case Encoding::other_per_task: {
-      const auto list = table.text(field);
+      const auto list = record.text(field);
       return list ? tres_value(*list, encoding, release) : FieldValue{};
     }
     case Encoding::minutes: {
-      const auto minutes = minutes_in(table, field);
-      if (!minutes) return {};
-      const Minutes time = minutes->unlimited ? *minutes : time_asked(minutes->count);
-      return text_value(time.unlimited ? "UNLIMITED" : std::to_string(time.count));
+      const auto minutes = minutes_in(record, field);
+      return minutes ? time_value(*minutes) : FieldValue{};
     }
     case Encoding::node_range:
-      return node_range_value(table);
+      return node_range_value(record);
     case Encoding::count:
-      number = job_count_in(table, field);
+      number = job_count_in(record, field);
       break;
     case Encoding::mebibytes:
-      number = number_below(table, field, static_cast<double>(MEM_PER_CPU));
+      number = number_below(record, field, static_cast<double>(MEM_PER_CPU));
       break;
     case Encoding::short_count:
-      number = short_count_in(table, field);
+      number = number_below(record, field, NO_VAL16);
       break;
     default:
-      number = count_in(table, field);
+      number = count_in(record, field);
   }
   return number ? number_value(*number, encoding) : FieldValue{};
 }
 
-GivenOption described_option(std::string_view name, std::optional<std::string> text) {
+GivenOption decoded_option(std::string_view name, std::optional<std::string> text) {
   return {std::string(name), std::move(text), {.kind = Origin::Kind::job_description}};
-}
-
-void add_option_sent(const LuaTable& job_desc, const OptionField& row, Release release,
-                     Component& component) {
-  FieldValue value = read_field(job_desc, row.field, row.encoding, release);
-  if (value.state != State::given) return;
-  component.options.push_back(described_option(row.option, std::move(value.text)));
 }
 
 }  // namespace spolicy

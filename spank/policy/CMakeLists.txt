@@ -4,8 +4,8 @@ target_link_libraries(policy PUBLIC cluster PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(policy SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${LUA_INCLUDE_DIR})
 # toml++ gives its implementation only to the first file that includes it.
 set_source_files_properties(load/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# Its test for a blank reaches __builtin_unreachable for a letter such as "é". Optimised, it takes
-# another branch and rightly answers no; unoptimised, it runs off the end of the function.
+# toml++'s test for white space reaches __builtin_unreachable for a letter such as "é". With
+# optimisation it gives the right answer anyway. Without, it runs off the end of the function.
 set_source_files_properties(load/toml.cpp PROPERTIES COMPILE_OPTIONS
   "$<$<NOT:$<CONFIG:Release>>:-O2>;-fno-sanitize=unreachable")
 

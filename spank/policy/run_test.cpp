@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "parser/read.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/evaluate/match.hpp"
 #include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/rewrite/drop_exclusive.hpp"
 #include "spank/policy/shell_words.hpp"
@@ -31,7 +33,8 @@ std::variant<Invocation, Failure> invocation_of(const Policy& policy, std::strin
   if (!command) return Failure{"the command must be sbatch, salloc or srun"};
   Invocation invocation{
       *command, release, {program, words.end()}, {{words.begin(), program}}, site_options(policy)};
-  // Only the plugin that owns such an option knows whether it takes a value, so = must show it.
+  // Only the plugin that owns such an option knows whether it takes a value. So a test must write
+  // the value as --name=value.
   for (const auto& name : policy.settings.foreign_options) {
     invocation.extra_options.push_back({name, Arity::optional});
   }
@@ -85,11 +88,12 @@ void compare_rules(const Decision& decision, Level level, const List& expected,
 
 void compare_facts(Evaluation& evaluation, const Decision& decision, const TestCase& test,
                    std::vector<Diagnostic>& failures) {
-  const JobVariant no_choice;
+  const JobVariant whole_job;
   for (std::size_t index = 0; index < decision.components.size(); ++index) {
-    Job job(evaluation, index, decision.components[index], no_choice);
+    Job job(evaluation, index, decision.components[index], whole_job);
     for (const Entry& entry : test.gets) {
-      if (is_true(evaluation.settle([&] { return holds(job, entry, Use::condition); }))) continue;
+      if (is_true(evaluation.resolve([&] { return holds(job, entry, MatchMode::condition); })))
+        continue;
       const auto value = job.read(entry.fact).value;
       failures.push_back(
           {entry.where, fmt::format("{} is {}, and the test expects that {}", entry.fact.name,
@@ -98,17 +102,17 @@ void compare_facts(Evaluation& evaluation, const Decision& decision, const TestC
   }
 }
 
-// A step has no components, and so meets no rule.
+// For a job step, this gives a Submission without components, to which no rule applies.
 std::variant<Submission, Failure> submission_of(const Invocation& invocation,
                                                 const TestCase& test) {
-  ParseResult reading = read_submission(invocation, [&test](const ScriptRequest&) -> ScriptText {
+  ParseResult parsed = read_submission(invocation, [&test](const ScriptRequest&) -> ScriptText {
     return test.script.value_or("#!/bin/sh\ntrue\n");
   });
-  if (const auto* refusal = std::get_if<Refusal>(&reading)) {
+  if (const auto* refusal = std::get_if<Refusal>(&parsed)) {
     return Failure{"Slurm itself refuses this line: " + refusal->reason};
   }
-  if (const auto* too_hard = std::get_if<TooHard>(&reading)) return Failure{too_hard->reason};
-  auto* job = std::get_if<Submission>(&reading);
+  if (const auto* too_hard = std::get_if<TooHard>(&parsed)) return Failure{too_hard->reason};
+  auto* job = std::get_if<Submission>(&parsed);
   return job != nullptr ? std::move(*job) : Submission{};
 }
 
@@ -125,8 +129,9 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
   }
   for (Component& component : job.components) {
     for (const GivenOption& given : update.components.front().options) {
-      for (const auto& rival : drop_exclusive_options(component, given.name))
-        apply_change(component, rival, {});
+      for (const auto& change : drop_exclusive_options(component, given.name)) {
+        apply_change(component, change, {});
+      }
       component.set({given.name, given.text, {.kind = Origin::Kind::job_description}});
     }
   }
@@ -150,10 +155,9 @@ TestResult run_test(const Policy& policy, const TestCase& test, Release release)
   const auto& submission = std::get<Submission>(judged);
 
   StatedSite site(facts_of_test(test, invocation.environment));
-  const DecideOptions gate{.runs = rules_under_test(policy, test),
-                           .before = test.update ? &job : nullptr,
-                           .mode = Mode::enforce};
-  const Decision decision = decide(policy, submission, site, gate);
+  const DecideOptions options{.runs = rules_under_test(policy, test), .mode = Mode::enforce};
+  const Decision decision = test.update ? decide_update(policy, job, submission, site, options)
+                                        : decide(policy, submission, site, options);
 
   TestResult result{.outcomes = decision.outcomes};
   for (std::size_t at = policy.errors.size(); at < decision.faults.size(); ++at) {
@@ -161,7 +165,9 @@ TestResult run_test(const Policy& policy, const TestCase& test, Release release)
   }
   compare_rules(decision, Level::reject, test.rejected_by, test, result.failures);
   if (test.warned_by) compare_rules(decision, Level::warn, *test.warned_by, test, result.failures);
-  Evaluation evaluation(policy, submission, site, gate);
+  LuaSandbox lua(policy);
+  Evaluation evaluation(policy, submission, site, options, lua);
+  if (test.update) evaluation.command = update_command;
   compare_facts(evaluation, decision, test, result.failures);
   return result;
 }

@@ -23,7 +23,7 @@ void policy(Input& input) {
   const Policy loaded = policy_of(input.ConsumeRemainingBytesAsString(), release);
   expect_printable(loaded.errors);
   expect_printable(deferred_errors(loaded));
-  expect_printable(doubts(loaded, release));
+  expect_printable(policy_warnings(loaded, release));
   fuzz::expect_printable(describe_policy(loaded));
   for (const TestCase& test : loaded.tests) {
     expect_printable(run_test(loaded, test, release).failures);

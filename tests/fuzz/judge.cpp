@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "parser/read.hpp"
 #include "spank/host/audit/audit.hpp"
 #include "spank/host/audit/record.hpp"
+#include "spank/policy/decide.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/messages/messages.hpp"

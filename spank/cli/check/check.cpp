@@ -10,7 +10,7 @@
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
-#include "spank/job_desc/client_only.hpp"
+#include "spank/job_desc/controller_visibility.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/run_test.hpp"
@@ -61,7 +61,7 @@ CheckResult check_policy(const Policy& policy, std::string path) {
   CheckResult result{.path = std::move(path),
                      .rules = policy.rules.size(),
                      .errors = policy.errors,
-                     .warnings = doubts(policy, built_for)};
+                     .warnings = policy_warnings(policy, built_for)};
   for (auto& error : deferred_errors(policy)) result.errors.push_back(std::move(error));
   // A rule with an error is left out of the policy, which would make correct tests fail.
   if (result.errors.empty()) run_tests(policy, result);
@@ -69,15 +69,16 @@ CheckResult check_policy(const Policy& policy, std::string path) {
 }
 
 void check_for_controller(const Policy& policy, CheckResult& result) {
+  const ControllerVisibility visibility(policy);
   result.client_only.emplace();
   for (const auto& rule : policy.rules) {
-    if (const auto gap = why_partly_judged(policy, rule)) {
+    if (const auto gap = visibility.why_partly_judged(rule)) {
       result.partly_judged.push_back({rule.name, *gap});
     }
-    const auto reason = why_client_only(policy, rule);
+    const auto reason = visibility.why_client_only(rule);
     if (!reason) continue;
     result.client_only->push_back({rule.name, *reason});
-    if (!waives_controller_checks(policy, rule)) continue;
+    if (!visibility.waives_checks(rule)) continue;
     result.errors.push_back(
         {.where = rule.where,
          .message = "the controller cannot tell whom this exempts: " + *reason,

@@ -9,6 +9,8 @@
 
 #include "parser/values/text.hpp"
 #include "spank/cli/common/installation.hpp"
+#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {

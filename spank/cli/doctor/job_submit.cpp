@@ -7,7 +7,7 @@
 #include "parser/values/text.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/host/system/policy_files.hpp"
-#include "spank/job_desc/client_only.hpp"
+#include "spank/job_desc/controller_visibility.hpp"
 
 namespace spolicy {
 namespace {
@@ -47,10 +47,11 @@ bool runs_lua(const Installation& installation) {
 void check_controller_rules(const fs::path& path, DoctorReport& report) {
   const Policy policy = load_policy(path);
   const std::string advice = fmt::format("Run \"spolicy check --controller {}\".", path.string());
+  const ControllerVisibility visibility(policy);
   std::size_t enforced = 0;
   for (const auto& rule : policy.rules) {
-    if (!why_client_only(policy, rule)) ++enforced;
-    if (!waives_controller_checks(policy, rule)) continue;
+    if (!visibility.why_client_only(rule)) ++enforced;
+    if (!visibility.waives_checks(rule)) continue;
     report.error("controller",
                  fmt::format("the controller cannot tell whom \"{}\" exempts, and waives the "
                              "checks that it guards",

@@ -1,7 +1,6 @@
 #include "spank/cli/replay/current_cluster_site.hpp"
 
 #include "spank/cli/common/terminal.hpp"
-#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 
@@ -24,8 +23,7 @@ Answer CurrentClusterSite::look_up(Question question, const std::string& key) {
 
 Answer CurrentClusterSite::ask(const std::string& user, Question question, std::string_view key) {
   if (question != Question::groups && question != Question::cluster &&
-      question != Question::default_partition &&
-      !fact_that_answers(question, key).starts_with("partition_info.")) {
+      question != Question::default_partition && !is_of_partition(question)) {
     return Unknown{};
   }
   const std::string subject = question == Question::groups ? user : std::string(key);

@@ -12,7 +12,8 @@ RecordedJob::RecordedJob(const Record& record, Site& fallback)
       fallback_(fallback),
       submission_{.command = command_named(record.stamp->command).value(),
                   .release = record.stamp->release,
-                  .argv = {record.stamp->command}} {
+                  .argv = {record.stamp->command},
+                  .tasks_counted = record.stamp->gate == "controller"} {
   for (const auto& recorded : record.components) {
     auto& options = submission_.components.emplace_back().options;
     options.reserve(recorded.given.size());
@@ -24,7 +25,7 @@ RecordedJob::RecordedJob(const Record& record, Site& fallback)
 }
 
 bool RecordedJob::knows(const Fact& fact) const {
-  return !is_never_recorded(fact) && !rests_on(fact, withheld_);
+  return (fact.kind != Fact::Kind::row || !fact.is_secret()) && !rests_on(fact, withheld_);
 }
 
 bool RecordedJob::was_set(std::size_t component, std::string_view option) const {
@@ -60,7 +61,7 @@ Answer RecordedJob::recorded(std::size_t component, Question question, std::stri
   if (is_for_controller(question) && was_set(component, "clusters")) return Unknown{};
 
   const std::string name = fact_that_answers(question, key);
-  if (!name.starts_with("partition_info.")) return unless_set(name, name);
+  if (!is_of_partition(question)) return unless_set(name, name);
   const Answer partition = fact(component, "partition");
   const auto* named = std::get_if<Value>(&partition);
   if (named == nullptr || to_text(*named) != key) return Unknown{};
@@ -75,8 +76,7 @@ Answer RecordedJob::ask(Question question, std::string_view key) {
   const Stamp& stamp = *record_.stamp;
   if (question == Question::user) return Value(stamp.user);
   // The plugin cannot see the default account and QOS, so for its lines they are absent.
-  const bool of_accounting =
-      question == Question::default_account || question == Question::default_qos;
+  const bool of_accounting = source_of(question) == AnswerSource::accounting;
   if (of_accounting && stamp.gate == "plugin" && !fallback_.is_cached(question, key))
     return Absent{};
   return fallback_.ask(question, key);

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "spank/cli/replay/recorded_job.hpp"
-#include "spank/job_desc/client_only.hpp"
+#include "spank/policy/decide.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
@@ -58,18 +58,19 @@ struct Replay::Replayed {
   [[nodiscard]] bool rejected() const { return record.verdict == Verdict::reject; }
 };
 
-Replay::Replay(ReplaySetup setup) : setup_(std::move(setup)) {
-  if (setup_.older) result_.changes.emplace();
+Replay::Replay(ReplaySetup setup) : setup_(std::move(setup)), visibility_(setup_.policy) {
+  if (!setup_.older) return;
+  older_visibility_.emplace(*setup_.older);
+  result_.changes.emplace();
 }
 
-Replay::Replayed Replay::evaluate(const Policy& policy, const Record& record) {
+Replay::Replayed Replay::evaluate(const ControllerVisibility& visibility, const Record& record) {
+  const Policy& policy = visibility.policy();
   FallbackSite fallback(setup_, record.stamp->user, result_.missing_facts);
   RecordedJob job(record, fallback);
   const bool of_controller = record.stamp->gate == "controller";
-  const auto rewritten =
-      of_controller ? rewritten_options(policy) : std::vector<std::string_view>();
   const auto knows = [&](const Fact& fact) {
-    if (job.knows(fact) && !(of_controller && why_never_told(fact, rewritten))) return true;
+    if (job.knows(fact) && (!of_controller || visibility.knows(fact, {}))) return true;
     result_.missing_facts.insert(fact.name);
     return false;
   };
@@ -128,10 +129,10 @@ void Replay::add(const Record& record, std::size_t times) {
     result_.skipped += times;
     return;
   }
-  const Replayed replayed = evaluate(setup_.policy, record);
+  const Replayed replayed = evaluate(visibility_, record);
   result_.summary.add(replayed.record, times);
   count_unevaluated(replayed, times);
-  if (setup_.older) compare(evaluate(*setup_.older, record), replayed, times);
+  if (older_visibility_) compare(evaluate(*older_visibility_, record), replayed, times);
 }
 
 }  // namespace spolicy

@@ -8,6 +8,7 @@
 
 #include "spank/cli/replay/current_cluster_site.hpp"
 #include "spank/cli/report/summary.hpp"
+#include "spank/job_desc/controller_visibility.hpp"
 
 namespace spolicy {
 
@@ -39,16 +40,21 @@ struct ReplaySetup {
 class Replay {
  public:
   explicit Replay(ReplaySetup setup);
+  Replay(const Replay&) = delete;
+  Replay& operator=(const Replay&) = delete;
   void add(const Record& record, std::size_t times);
   [[nodiscard]] const ReplayResult& result() const { return result_; }
 
  private:
   struct Replayed;
-  Replayed evaluate(const Policy& policy, const Record& record);
+  Replayed evaluate(const ControllerVisibility& visibility, const Record& record);
   void count_unevaluated(const Replayed& replayed, std::size_t times);
   void compare(const Replayed& before, const Replayed& after, std::size_t times);
 
   ReplaySetup setup_;
+  // Each refers to its policy in setup_.
+  ControllerVisibility visibility_;
+  std::optional<ControllerVisibility> older_visibility_;
   ReplayResult result_;
 };
 

@@ -9,6 +9,7 @@
 #include "spank/host/audit/record.hpp"
 #include "spank/host/audit/secrets.hpp"
 #include "spank/host/audit/syslog.hpp"
+#include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
@@ -17,7 +18,7 @@ namespace {
 constexpr std::size_t longest_recorded_name = 128;
 constexpr std::size_t most_logged_faults = 20;
 
-// The longest value and the longest message that a line keeps, tried in turn until it fits.
+// The longest value and the longest message that a line keeps. Each pair is tried until it fits.
 struct Room {
   std::size_t value;
   std::size_t message;
@@ -58,13 +59,16 @@ Stamp make_stamp(const Decision& decision, const Submission& submission, Site& s
   return stamp;
 }
 
-// Such as the defaults that the job's partition does not set.
+// The facts that are known to be absent, such as the defaults that the job's partition does not
+// set.
 List absent_facts(const RecordedComponent& component, Site& site) {
   const auto partition = component.facts.find("partition");
   List names;
   for (const FactRow& row : all_facts()) {
-    const auto question = row.question();
-    if (!question || row.name.ends_with('.') || component.facts.contains(row.name)) continue;
+    const auto question = row.source.question;
+    if (!question || row.is_family() || row.source.read != nullptr ||
+        component.facts.contains(row.name))
+      continue;
     const bool of_partition = is_of_partition(*question);
     if (of_partition && partition == component.facts.end()) continue;
     const std::string key = of_partition ? to_text(partition->second) : "";
@@ -76,7 +80,7 @@ List absent_facts(const RecordedComponent& component, Site& site) {
   return names;
 }
 
-// A value is whole or withheld, never cut, so that a replay cannot misread it.
+// A long value is withheld, and never cut short, so that a replay cannot misread it.
 void fit_into(Record& record, Room room) {
   const auto withhold_long = [room](std::optional<std::string>& text, bool& withheld) {
     if (!text || text->size() <= room.value) return;
@@ -96,7 +100,7 @@ void fit_into(Record& record, Room room) {
   }
 }
 
-// What is left still tells a report which rules fired.
+// The last resort for a line that is too long. It still shows which rules fired.
 std::string truncated_line(Record record) {
   record.stamp->truncated = true;
   record.components.clear();
@@ -123,13 +127,6 @@ bool asks_for_line(const Decision& decision, const Policy& policy) {
 }
 
 }  // namespace
-
-bool may_audit(const Policy& policy) {
-  if (policy.settings.mode == Mode::off) return false;
-  return policy.settings.audit || policy.settings.mode == Mode::audit ||
-         std::ranges::any_of(policy.rules,
-                             [](const Rule& rule) { return rule.level == Level::audit; });
-}
 
 std::string audit_line(const Decision& decision, const Submission& submission, const Policy& policy,
                        Site& site, OnError on_error) {

@@ -5,7 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "spank/policy/decide.hpp"
+#include "spank/policy/model/decision.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
@@ -13,9 +14,6 @@ namespace spolicy {
 inline constexpr std::size_t longest_audit_line = 7800;
 // What a fault's line starts with, after syslog's tag.
 inline constexpr std::string_view fault_marker = "fault: ";
-
-// Whether a Decision under this policy may be recorded, and so must list its facts.
-bool may_audit(const Policy& policy);
 
 // JSON without secrets, of at most longest_audit_line bytes. A submission without argv is taken to
 // be the controller's.

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "spank/policy/decide.hpp"
+#include "spank/policy/model/decision.hpp"
 
 namespace spolicy {
 
@@ -56,7 +56,7 @@ struct Record {
   std::vector<RecordedRewrite> rewrites;
 };
 
-// All of it, secrets included.
+// The record still holds any secrets.
 Record make_record(const Decision& decision, const Submission& submission, OnError on_error);
 
 // One line of ASCII. Bytes that are not UTF-8 become U+FFFD.

@@ -1,3 +1,4 @@
+// Reads an audit line back.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,6 +6,7 @@
 #include <stdexcept>
 
 #include "spank/host/audit/record.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 
 namespace spolicy {
 namespace {
@@ -61,16 +63,6 @@ std::string undashed(const std::string& option) {
   return option.substr(2);
 }
 
-const FactRow* row_of(std::string_view name) {
-  for (const FactRow& row : all_facts()) {
-    if (row.name == name) return &row;
-  }
-  for (const FactRow& row : all_facts()) {
-    if (row.name.ends_with('.') && name.starts_with(row.name)) return &row;
-  }
-  return nullptr;
-}
-
 std::optional<Value> typed_value(const ParsedJson& json, Type type) {
   if (json.is_string()) return parse_value(type, json.get_ref<const std::string&>());
   if (json.is_boolean() && type == Type::flag) return json.get<bool>();
@@ -93,7 +85,7 @@ RecordedComponent parse_component(const ParsedJson& json) {
                                .withheld = flag_field(entry, "withheld", false)});
   }
   for (const auto& [name, entry] : field(json, "facts", ParsedJson::value_t::object).items()) {
-    const FactRow* row = row_of(name);
+    const FactRow* row = find_fact_row(name);
     if (row == nullptr) continue;
     auto value = typed_value(entry, row->type);
     if (!value) throw BadField(name);

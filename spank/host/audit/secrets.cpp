@@ -1,20 +1,18 @@
 #include "spank/host/audit/secrets.hpp"
 
 #include <algorithm>
-#include <array>
 #include <exception>
 
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/fact_table.hpp"
+#include "spank/policy/facts/option_facts.hpp"
 
 namespace spolicy {
 namespace {
 
-constexpr std::array<std::string_view, 2> secret_options{"wrap", "export"};
-constexpr std::array<std::string_view, 4> secret_rows{"argv", "script", "script_args", "env."};
-
-template <class Names>
-bool is_among(std::string_view name, const Names& names) {
-  return std::find(names.begin(), names.end(), name) != names.end();
+bool is_secret_option(std::string_view option) {
+  return traits_of_option(option).privacy == Privacy::secret;
 }
 
 // Lua can compute a fact's name, so any mention counts.
@@ -35,35 +33,28 @@ std::string_view site_lua_text(const Policy& policy) {
 
 }  // namespace
 
-bool is_never_recorded(const Fact& fact) {
-  return fact.kind == Fact::Kind::row && is_among(fact.row->name, secret_rows);
-}
-
 bool rests_on(const Fact& fact, const OptionNames& options) {
   if (options.empty()) return false;
   if (fact.kind != Fact::Kind::row) return options.contains(fact.key);
-  return std::ranges::any_of(split(fact.row->options, ' '),
+  return std::ranges::any_of(split(fact.details().options, ' '),
                              [&options](std::string_view name) { return options.contains(name); });
 }
 
-Secrets::Secrets(const Policy& policy, const Decision& decision)
-    : policy_(policy), options_(secret_options.begin(), secret_options.end()) {
-  for (std::size_t i = 0; i < decision.outcomes.size(); ++i) {
-    if (decision.outcomes[i] < Outcome::passed) continue;
-    for (const auto& edit : policy.rules.at(i).edits) {
+Secrets::Secrets(const Policy& policy, const Decision& decision) : policy_(policy) {
+  for (const std::size_t index : policy.rewrites) {
+    if (index >= decision.outcomes.size() || decision.outcomes[index] < Outcome::passed) continue;
+    for (const auto& edit : policy.rules[index].edits) {
       if (writes_secret(edit)) options_.insert(edit.option);
     }
   }
 }
 
-const Rule* Secrets::rule_named(std::string_view name) const {
-  const auto found = std::ranges::find(policy_.rules, name, &Rule::name);
-  return found == policy_.rules.end() ? nullptr : &*found;
+bool Secrets::is_secret(const Fact& fact) const {
+  return fact.is_secret() || (fact.kind != Fact::Kind::given && rests_on(fact, options_));
 }
 
-bool Secrets::is_secret(const Fact& fact) const {
-  if (fact.kind == Fact::Kind::given) return is_among(fact.key, secret_options);
-  return is_never_recorded(fact) || rests_on(fact, options_);
+bool Secrets::holds_secret(std::string_view option) const {
+  return is_secret_option(option) || options_.contains(option);
 }
 
 bool Secrets::fills_secret(const Template& text) const {
@@ -78,10 +69,15 @@ bool Secrets::reads_secret(const LuaExpression& lua) const {
     return lua_mentions(lua.source, std::string(name)) ||
            lua_mentions(site_lua_text(policy_), std::string(name));
   };
+  const auto secret_option = [&](const Option& option) {
+    return is_secret_option(option.name) && mentioned(option.name);
+  };
+  const auto secret_row = [&](const FactRow& row) {
+    return is_secret(fact_of_row(row)) && mentioned(row.name);
+  };
   return std::ranges::any_of(options_, mentioned) ||
-         std::ranges::any_of(all_facts(), [&](const FactRow& row) {
-           return is_secret({.row = &row}) && mentioned(row.name);
-         });
+         std::ranges::any_of(all_options(), secret_option) ||
+         std::ranges::any_of(all_facts(), secret_row);
 }
 
 bool Secrets::writes_secret(const Edit& edit) const {
@@ -92,34 +88,36 @@ bool Secrets::writes_secret(const Edit& edit) const {
 
 bool Secrets::may_quote_secret(const Rule& rule) const {
   const auto edit_quotes = [this](const Edit& edit) {
-    return writes_secret(edit) || options_.contains(edit.option);
+    return writes_secret(edit) || holds_secret(edit.option);
   };
   // A lint quotes the script's lines and arguments.
   return !rule.lints.empty() || (rule.message && fills_secret(*rule.message)) ||
          (rule.hint && fills_secret(*rule.hint)) || std::ranges::any_of(rule.edits, edit_quotes) ||
-         std::ranges::any_of(facts_read(policy_, rule),
-                             [this](const Fact& fact) { return is_secret(fact); });
+         std::ranges::any_of(facts_read(rule),
+                             [this](const Fact* fact) { return is_secret(*fact); });
 }
 
 void Secrets::remove_from(Record& record) const {
   for (auto& component : record.components) {
     for (auto& option : component.given) {
-      if (!is_among(option.name, secret_options)) continue;
+      if (!is_secret_option(option.name)) continue;
       option.withheld = option.text.has_value();
       option.text.reset();
     }
+    // A Decision lists no fact that is always secret.
+    if (options_.empty()) continue;
     std::erase_if(component.facts, [this](const auto& entry) {
       const auto fact = find_fact(policy_, entry.first);
       return !fact || is_secret(*fact);
     });
   }
   for (auto& [rewrite, withheld] : record.rewrites) {
-    if (!options_.contains(rewrite.option)) continue;
+    if (!holds_secret(rewrite.option)) continue;
     withheld = rewrite.value.has_value();
     rewrite.value.reset();
   }
   for (auto& finding : record.findings) {
-    const Rule* rule = rule_named(finding.rule);
+    const Rule* rule = find_rule(policy_, finding.rule);
     if (rule != nullptr && !may_quote_secret(*rule)) continue;
     const SiteOption* option = rule == nullptr ? find_site_option(policy_, finding.rule) : nullptr;
     if (option != nullptr && option->match && option->match->facts.empty()) continue;
@@ -129,7 +127,7 @@ void Secrets::remove_from(Record& record) const {
 }
 
 Diagnostic Secrets::without_secrets(Diagnostic fault) const {
-  const Rule* rule = rule_named(fault.rule);
+  const Rule* rule = find_rule(policy_, fault.rule);
   if (rule == nullptr || rule->broken) return fault;
   const auto lua_reads_secret = [this](const Clause* clause) {
     return clause->lua && reads_secret(*clause->lua);

@@ -12,8 +12,6 @@ namespace spolicy {
 
 using OptionNames = std::set<std::string, std::less<>>;
 
-// `argv`, `script`, `script_args` and `env.*`.
-bool is_never_recorded(const Fact& fact);
 // Whether the fact is one of these options, or is computed from one.
 bool rests_on(const Fact& fact, const OptionNames& options);
 
@@ -29,14 +27,14 @@ class Secrets {
 
  private:
   [[nodiscard]] bool is_secret(const Fact& fact) const;
+  [[nodiscard]] bool holds_secret(std::string_view option) const;
   [[nodiscard]] bool fills_secret(const Template& text) const;
   [[nodiscard]] bool reads_secret(const LuaExpression& lua) const;
   [[nodiscard]] bool writes_secret(const Edit& edit) const;
   [[nodiscard]] bool may_quote_secret(const Rule& rule) const;
-  [[nodiscard]] const Rule* rule_named(std::string_view name) const;
 
   const Policy& policy_;
-  OptionNames options_;
+  OptionNames options_;  // Those that a rewrite may have filled from a secret.
 };
 
 }  // namespace spolicy

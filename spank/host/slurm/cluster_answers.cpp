@@ -6,13 +6,14 @@
 
 #include "parser/values/text.hpp"
 #include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/this_host.hpp"
 
 namespace spolicy {
 namespace {
 
 const slurm_conf_t& configuration(ControllerRecords& records) {
-  return slurm_symbol<slurm_conf_t>(records.libslurm(), "slurm_conf");
+  return loaded_slurm_conf(records.libslurm());
 }
 
 Answer text_answer(const char* text) {
@@ -102,37 +103,6 @@ const Record* record_named(std::span<const Record> all, std::string_view name) {
   return found == all.end() ? nullptr : &*found;
 }
 
-Answer ask_partition(ControllerRecords& records, Question question, std::string_view name) {
-  const partition_info_t* found = record_named(records.partitions(), name);
-  if (found == nullptr) return Absent{};
-  const partition_info_t& partition = *found;
-  switch (question) {
-    case Question::max_time:
-      return time_answer(partition.max_time);
-    case Question::default_time:
-      return time_answer(partition.default_time);
-    case Question::max_nodes:
-      return partition.max_nodes == INFINITE ? Absent{} : count_answer(partition.max_nodes);
-    case Question::def_mem_per_cpu:
-    case Question::def_mem_per_node:
-      return default_memory(records, partition, question == Question::def_mem_per_cpu);
-    case Question::def_mem_per_gpu:
-      return size_answer(gpu_default(records, partition, JOB_DEF_MEM_PER_GPU));
-    case Question::def_cpus_per_gpu:
-      return count_answer(gpu_default(records, partition, JOB_DEF_CPU_PER_GPU));
-    case Question::cpus_per_node:
-      return count_answer(smallest_node(records, partition, usable_cpus));
-    case Question::mem_per_node:
-      return size_answer(smallest_node(records, partition, usable_memory));
-    case Question::allow_qos:
-      return allowed_answer(partition.allow_qos);
-    case Question::allow_accounts:
-      return allowed_answer(partition.allow_accounts);
-    default:
-      return Absent{};
-  }
-}
-
 Answer default_partition_name(ControllerRecords& records) {
   for (const partition_info_t& partition : records.partitions()) {
     if ((partition.flags & PART_FLAG_DEFAULT) != 0) return text_answer(partition.name);
@@ -154,27 +124,75 @@ Answer member_of_json(const char* text, std::string_view key) {
   return Value{member->is_string() ? member->get<std::string>() : member->dump()};
 }
 
-Answer ask_submit_node(ControllerRecords& records, Question question, std::string_view key) {
+// Absent if there is no such partition.
+template <class Read>
+Answer of_partition(ControllerRecords& records, std::string_view name, const Read& read) {
+  const partition_info_t* partition = record_named(records.partitions(), name);
+  return partition != nullptr ? read(*partition) : Absent{};
+}
+
+// Absent if this host is not a node.
+template <class Read>
+Answer of_this_node(ControllerRecords& records, const Read& read) {
   Answer host = short_host_name();
   if (!std::holds_alternative<Value>(host)) return host;
   const node_info_t* node = records.node_of_host(to_text(std::get<Value>(host)));
-  if (node == nullptr) return Absent{};
-  if (question == Question::node_features) return list_answer(node->features);
-  return question == Question::node_extra ? text_answer(node->extra)
-                                          : member_of_json(node->extra, key);
+  return node != nullptr ? read(*node) : Absent{};
 }
 
 }  // namespace
 
 Answer ask_cluster(ControllerRecords& records, Question question, std::string_view key) try {
-  if (question == Question::cluster) return text_answer(configuration(records).cluster_name);
-  if (question == Question::default_partition) return default_partition_name(records);
-  if (question == Question::reservation_partition) return partition_of_reservation(records, key);
-  if (is_of_partition(question)) {
-    return ask_partition(records, question, key);
-  }
-  if (question >= Question::node_extra && question <= Question::node_features) {
-    return ask_submit_node(records, question, key);
+  using enum Question;
+  const auto partition = [&](const auto& read) { return of_partition(records, key, read); };
+  const auto node = [&](const auto& read) { return of_this_node(records, read); };
+  switch (question) {
+    case cluster:
+      return text_answer(configuration(records).cluster_name);
+    case default_partition:
+      return default_partition_name(records);
+    case reservation_partition:
+      return partition_of_reservation(records, key);
+    case max_time:
+      return partition([](auto& it) { return time_answer(it.max_time); });
+    case default_time:
+      return partition([](auto& it) { return time_answer(it.default_time); });
+    case max_nodes:
+      return partition([](auto& it) {
+        return it.max_nodes == INFINITE ? Absent{} : count_answer(it.max_nodes);
+      });
+    case def_mem_per_cpu:
+    case def_mem_per_node:
+      return partition(
+          [&](auto& it) { return default_memory(records, it, question == def_mem_per_cpu); });
+    case def_mem_per_gpu:
+      return partition(
+          [&](auto& it) { return size_answer(gpu_default(records, it, JOB_DEF_MEM_PER_GPU)); });
+    case def_cpus_per_gpu:
+      return partition(
+          [&](auto& it) { return count_answer(gpu_default(records, it, JOB_DEF_CPU_PER_GPU)); });
+    case Question::cpus_per_node:
+      return partition(
+          [&](auto& it) { return count_answer(smallest_node(records, it, usable_cpus)); });
+    case Question::mem_per_node:
+      return partition(
+          [&](auto& it) { return size_answer(smallest_node(records, it, usable_memory)); });
+    case allow_qos:
+      return partition([](auto& it) { return allowed_answer(it.allow_qos); });
+    case allow_accounts:
+      return partition([](auto& it) { return allowed_answer(it.allow_accounts); });
+    case node_extra:
+      return node([](auto& it) { return text_answer(it.extra); });
+    case node_extra_key:
+      return node([key](auto& it) { return member_of_json(it.extra, key); });
+    case node_features:
+      return node([](auto& it) { return list_answer(it.features); });
+      // clang-format off
+    case default_account: case default_qos:  // A command does not ask the accounting database.
+    case user: case uid: case groups: case host: case os: case workdir: case today: case in_job:
+    case env:
+      break;
+      // clang-format on
   }
   return Absent{};
 } catch (const std::runtime_error& error) {
@@ -182,19 +200,12 @@ Answer ask_cluster(ControllerRecords& records, Question question, std::string_vi
 }
 
 bool needs_no_request(const ControllerRecords& records, Question question) {
-  switch (question) {
-    case Question::cluster:
-    case Question::default_account:
-    case Question::default_qos:
-      return true;
-    case Question::reservation_partition:
-    case Question::cpus_per_node:
-    case Question::mem_per_node:
-      return false;
-    default:
-      return question >= Question::default_partition && question <= Question::allow_accounts &&
-             records.has_partitions();
-  }
+  if (question == Question::cluster || source_of(question) == AnswerSource::accounting) return true;
+  const bool needs_nodes =
+      question == Question::cpus_per_node || question == Question::mem_per_node;
+  const bool in_partition_list =
+      question == Question::default_partition || is_of_partition(question);
+  return in_partition_list && !needs_nodes && records.has_partitions();
 }
 
 }  // namespace spolicy

@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "spank/policy/evaluate/match.hpp"
-#include "spank/policy/evaluate/update.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "spank/policy/evaluate/firing.hpp"
 #include "spank/policy/facts/templates.hpp"
 #include "spank/policy/messages/problems.hpp"
 
@@ -11,65 +13,67 @@ namespace spolicy {
 namespace {
 
 MaybeBool meets_requirements(Job& job, const Rule& rule) {
-  return rule.require.empty() ? MaybeBool{true} : holds_any(job, rule.require, Use::require);
+  return rule.require.empty() ? MaybeBool{true} : holds_any(job, rule.require, MatchMode::require);
 }
 
 MaybeBool does_something_forbidden(Job& job, const Clause& forbid) {
-  MaybeBool found = true_of_any(
-      forbid.entries, [&job](const Entry& entry) { return holds(job, entry, Use::condition); });
+  const MaybeBool found = true_of_any(forbid.entries, [&job](const Entry& entry) {
+    return holds(job, entry, MatchMode::condition);
+  });
   if (is_true(found) || !forbid.lua) return found;
-  return either(std::move(found), holds(job, *forbid.lua));
+  return either(found, holds(job, *forbid.lua));
 }
 
-MaybeBool breaks_demands(Job& job, const Rule& rule) {
-  if (!has_demands(rule)) return {true};
+// A check that has only a message fails whenever it applies.
+MaybeBool breaks_check(Job& job, const Rule& rule) {
+  if (!has_requirements(rule)) return {true};
   MaybeBool broken = negated(meets_requirements(job, rule));
-  if (rule.limit) broken = either(broken, negated(holds(job, *rule.limit, Use::limit)));
+  if (rule.limit) broken = either(broken, negated(holds(job, *rule.limit, MatchMode::limit)));
   if (rule.forbid) broken = either(broken, does_something_forbidden(job, *rule.forbid));
   return broken;
 }
 
-// What is wrong with a job that is known to break the rule, entry by entry.
+// Lists what is wrong, entry by entry, with a job that is known to break the rule.
 class ProblemFinder {
  public:
   ProblemFinder(Job& job, const Rule& rule) : job_(job), rule_(rule) {}
 
   std::vector<Problem> find() {
     if (rule_.require.size() == 1) {
-      find_unmet(rule_.require.front(), Use::require);
-    } else if (is_false(settle([this] { return meets_requirements(job_, rule_); }))) {
-      problems_.push_back(word_alternatives(job_, rule_.require));
+      find_unmet(rule_.require.front(), MatchMode::require);
+    } else if (is_false(resolve([this] { return meets_requirements(job_, rule_); }))) {
+      problems_.push_back(describe_alternatives(job_, rule_.require));
     }
-    if (rule_.limit) find_unmet(*rule_.limit, Use::limit);
+    if (rule_.limit) find_unmet(*rule_.limit, MatchMode::limit);
     if (rule_.forbid) find_forbidden(*rule_.forbid);
     return std::move(problems_);
   }
 
  private:
-  // A rule's own message stands for all its problems, so listing them is worth no look-up.
+  // A rule's own message replaces the list of problems, so then the list is not worth a look-up.
   template <class Attempt>
-  auto settle(const Attempt& attempt) -> decltype(attempt()) {
-    return rule_.message ? attempt() : job_.evaluation.settle(attempt);
+  auto resolve(const Attempt& attempt) -> decltype(attempt()) {
+    return rule_.message ? attempt() : job_.evaluation.resolve(attempt);
   }
 
-  void find_unmet(const Clause& clause, Use use) {
+  void find_unmet(const Clause& clause, MatchMode mode) {
     for (const Entry& entry : clause.entries) {
-      const auto found = settle([&] { return mismatch(job_, entry, use); });
-      if (found.value) problems_.push_back(word_mismatch(job_, entry, *found.value));
+      const auto found = resolve([&] { return mismatch(job_, entry, mode); });
+      if (found.value) problems_.push_back(describe_mismatch(job_, entry, *found.value));
     }
-    if (clause.lua && is_false(settle([&] { return holds(job_, *clause.lua); }))) {
-      problems_.push_back(word_lua(*clause.lua, true));
+    if (clause.lua && is_false(resolve([&] { return holds(job_, *clause.lua); }))) {
+      problems_.push_back(describe_lua(*clause.lua, true));
     }
   }
 
   void find_forbidden(const Clause& clause) {
     for (const Entry& entry : clause.entries) {
-      if (is_true(settle([&] { return holds(job_, entry, Use::condition); }))) {
-        problems_.push_back(word_forbidden(job_, entry));
+      if (is_true(resolve([&] { return holds(job_, entry, MatchMode::condition); }))) {
+        problems_.push_back(describe_forbidden(job_, entry, matching_part(job_, entry)));
       }
     }
-    if (clause.lua && is_true(settle([&] { return holds(job_, *clause.lua); }))) {
-      problems_.push_back(word_lua(*clause.lua, false));
+    if (clause.lua && is_true(resolve([&] { return holds(job_, *clause.lua); }))) {
+      problems_.push_back(describe_lua(*clause.lua, false));
     }
   }
 
@@ -93,64 +97,67 @@ void report_problems(DecisionBuilder& builder, Job& job, const Rule& rule, Level
   }
 }
 
-// The level at which the rule fires, if it applies, `breaks` holds and no exemption does.
-template <class Breaks>
-std::optional<Level> judge_check(DecisionBuilder& builder, Job& job, const Rule& rule,
-                                 const Breaks& breaks) {
-  MaybeBool applied;
-  MaybeBool broken;
-  job.evaluation.facts_seen.clear();
-  const MaybeBool fires = job.evaluation.settle([&] {
-    applied = applies(job, rule);
-    broken = is_false(applied) ? applied : both(applied, breaks());
-    if (is_false(broken)) return broken;
-    const std::size_t own_facts = job.evaluation.facts_seen.size();
-    const MaybeBool exempt = builder.is_exempt(job, rule);
-    job.evaluation.facts_seen.resize(own_facts);
-    return both(broken, negated(exempt));
-  });
-  if (is_false(fires)) {
-    const Outcome held = is_false(broken) ? Outcome::passed : Outcome::exempted;
-    builder.reach(rule, is_false(applied) ? Outcome::not_applicable : held);
-    return std::nullopt;
+class Checker {
+ public:
+  Checker(DecisionBuilder& builder, const CheckFilter& counts)
+      : builder_(builder), counts_(counts) {}
+
+  void run_check(Job& job, const Rule& rule) {
+    const auto level = level_if_fired(job, rule, [&] { return breaks_check(job, rule); });
+    if (level) report_problems(builder_, job, rule, *level);
   }
-  if (job.evaluation.gate.before != nullptr && !update_concerns(builder, job, rule)) {
-    return std::nullopt;
+
+  // A lint reads the whole submission at once, and the rule's `when` then runs on each mistake.
+  void run_lints(Evaluation& evaluation, const Rule& rule) {
+    builder_.note_outcome(rule, Outcome::passed);
+    for (const Lint* lint : rule.lints) {
+      for (Mistake& mistake : lint->find(evaluation.submission)) {
+        const Component& component = builder_.decision.components.at(mistake.component);
+        for (const JobVariant& variant : variants_at_each_end(component)) {
+          Job job(evaluation, mistake.component, component, variant);
+          const auto level = level_if_fired(job, rule, [] { return MaybeBool{true}; });
+          if (!level) continue;
+          builder_.add_finding({rule.name, std::max(*level, rule.lint_level), job.index,
+                                fmt::format("{} ({})", mistake.message, lint->name),
+                                std::move(mistake.hint), mistake.origin});
+          break;
+        }
+      }
+    }
   }
-  if (fires.gap && (broken.gap || fires.gap->kind != Gap::Kind::fault)) {
-    builder.give_up(rule, broken.gap ? *broken.gap : *fires.gap);
-    return std::nullopt;
+
+ private:
+  template <class Breaks>
+  std::optional<Level> level_if_fired(Job& job, const Rule& rule, const Breaks& breaks) {
+    const Firing firing = evaluate_rule(builder_, job, rule, breaks);
+    if (!is_false(firing.fires) && !counts_(job, rule)) return std::nullopt;
+    if (!note_firing(builder_, rule, firing)) return std::nullopt;
+    // An exemption that has a fault might have covered this job, so the job is only warned.
+    const bool may_be_exempt = firing.fires.unknown != nullptr;
+    return may_be_exempt && rule.level == Level::reject ? Level::warn : rule.level;
   }
-  builder.reach(rule, Outcome::fired);
-  if (!fires.gap) return rule.level;
-  // The exemption is at fault, and it might have covered this job.
-  builder.add_fault(rule, fires.gap->fault);
-  return rule.level == Level::reject ? Level::warn : rule.level;
-}
+
+  DecisionBuilder& builder_;
+  const CheckFilter& counts_;
+};
 
 }  // namespace
 
-void run_check(DecisionBuilder& builder, Job& job, const Rule& rule) {
-  if (!has_demands(rule) && !rule.lints.empty()) return;
-  const auto level = judge_check(builder, job, rule, [&] { return breaks_demands(job, rule); });
-  if (level) report_problems(builder, job, rule, *level);
-}
-
-void run_lints(DecisionBuilder& builder, Evaluation& evaluation, const Rule& rule) {
-  if (rule.lints.empty()) return;
-  builder.reach(rule, Outcome::passed);
-  for (const Lint* lint : rule.lints) {
-    for (Mistake& mistake : lint->find(evaluation.submission)) {
-      const Component& component = builder.decision.components.at(mistake.component);
-      for (const JobVariant& choice : choices_at_each_end(component)) {
-        Job job(evaluation, mistake.component, component, choice);
-        const auto level = judge_check(builder, job, rule, [] { return MaybeBool{true}; });
-        if (!level) continue;
-        builder.add_finding({rule.name, std::max(*level, rule.lint_level), job.index,
-                             fmt::format("{} ({})", mistake.message, lint->name),
-                             std::move(mistake.hint), mistake.origin});
-        break;
-      }
+void run_checks(DecisionBuilder& builder, Evaluation& evaluation, const CheckFilter& counts) {
+  const Policy& policy = evaluation.policy;
+  Checker checker(builder, counts);
+  for (const std::size_t index : policy.lints) {
+    if (evaluation.runs(policy.rules[index])) checker.run_lints(evaluation, policy.rules[index]);
+  }
+  const std::vector<Component>& components = builder.decision.components;
+  for (std::size_t component = 0; component < components.size(); ++component) {
+    for (const JobVariant& variant : variants_at_each_end(components[component])) {
+      Job job(evaluation, component, components[component], variant);
+      const auto run = [&](const Rule& check) {
+        if (evaluation.runs(check)) checker.run_check(job, check);
+      };
+      for (const Rule& check : policy.site_option_checks) run(check);
+      for (const std::size_t index : policy.checks) run(policy.rules[index]);
     }
   }
 }

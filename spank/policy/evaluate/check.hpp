@@ -1,13 +1,18 @@
-// Runs one check.
+// Runs a policy's checks and lints.
 #pragma once
 
+#include <functional>
+
 #include "spank/policy/evaluate/decision_builder.hpp"
+#include "spank/policy/facts/job.hpp"
 
 namespace spolicy {
 
-// For one choice of one component.
-void run_check(DecisionBuilder& builder, Job& job, const Rule& rule);
-// The rule's lints, which read the whole submission at once.
-void run_lints(DecisionBuilder& builder, Evaluation& evaluation, const Rule& rule);
+// Whether a check that the job breaks, or may break, counts against it.
+using CheckFilter = std::function<bool(Job& job, const Rule& check)>;
+inline bool every_check(Job& /*job*/, const Rule& /*check*/) { return true; }
+
+// On the builder's components, which the rewrites may have changed.
+void run_checks(DecisionBuilder& builder, Evaluation& evaluation, const CheckFilter& counts);
 
 }  // namespace spolicy

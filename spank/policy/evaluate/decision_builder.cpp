@@ -3,33 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "spank/policy/evaluate/match.hpp"
+#include <utility>
 
 namespace spolicy {
 
-DecisionBuilder::DecisionBuilder(const Policy& policy) : policy_(policy) {
-  decision.faults = policy.errors;
-  decision.outcomes.resize(policy.rules.size(), Outcome::not_run);
-  for (const Rule& rule : policy.rules) {
-    if (rule.kind == Rule::Kind::exemption) exemptions_.push_back(&rule);
-  }
+DecisionBuilder::DecisionBuilder(const Policy& policy, const Submission& submission)
+    : decision{.faults = policy.errors,
+               .components = submission.components,
+               .outcomes = std::vector(policy.rules.size(), Outcome::not_run)},
+      policy_(policy) {}
+
+void DecisionBuilder::note_outcome(const Rule& rule, Outcome outcome) {
+  if (!rule.index) return;
+  Outcome& so_far = decision.outcomes[*rule.index];
+  so_far = std::max(so_far, outcome);
 }
 
-void DecisionBuilder::reach(const Rule& rule, Outcome outcome) {
-  if (const auto index = index_of(policy_, rule)) {
-    decision.outcomes[*index] = std::max(decision.outcomes[*index], outcome);
-  }
-}
-
-void DecisionBuilder::give_up(const Rule& rule, const Gap& gap) {
-  const bool faulted = gap.kind == Gap::Kind::fault;
-  reach(rule, faulted ? Outcome::faulted : Outcome::unjudged);
-  if (faulted) add_fault(rule, gap.fault);
+void DecisionBuilder::note_unknown(const Rule& rule, const UnknownCause& cause) {
+  note_outcome(rule, cause.is_fault() ? Outcome::faulted : Outcome::unjudged);
+  if (cause.is_fault()) add_fault(rule, cause.fault);
 }
 
 void DecisionBuilder::add_fault(const Rule& rule, Diagnostic fault) {
-  // A broken exemption has no message here: its error is among the policy's own.
+  // An exemption that failed to load has no message here: its error is among the policy's own.
   if (fault.message.empty()) return;
   if (fault.rule.empty()) fault.rule = rule.name;
   if (!fault.where.file) fault.where = rule.where;
@@ -37,31 +33,18 @@ void DecisionBuilder::add_fault(const Rule& rule, Diagnostic fault) {
 }
 
 void DecisionBuilder::add_finding(Finding finding) {
-  const auto key = fmt::format("{}\n{}\n{}\n{}", finding.rule, finding.component, finding.message,
-                               finding.origin ? finding.origin->line : 0);
-  if (seen_.insert(key).second) decision.findings.push_back(std::move(finding));
+  auto key = fmt::format("{}\n{}\n{}\n{}", finding.rule, finding.component, finding.message,
+                         finding.origin ? finding.origin->line : 0);
+  if (seen_.insert(std::move(key)).second) decision.findings.push_back(std::move(finding));
 }
 
-MaybeBool DecisionBuilder::is_exempt(Job& job, const Rule& rule) {
-  return true_of_any(exemptions_, [&](const Rule* exemption) -> MaybeBool {
-    if (!lifts(*exemption, rule)) return {false};
-    const auto& runs = job.evaluation.gate.runs;
-    if (runs && !runs(*exemption)) return {false, gap_of(Gap::Kind::unknown)};
-    if (exemption->broken) {
-      reach(*exemption, Outcome::faulted);
-      return {false, gap_of(Diagnostic{})};
-    }
-    MaybeBool lifted = applies(job, *exemption);
-    if (!lifted.gap) {
-      reach(*exemption, lifted.value ? Outcome::fired : Outcome::not_applicable);
-    } else if (lifted.gap->kind == Gap::Kind::fault) {
-      Diagnostic fault = lifted.gap->fault;
-      fault.rule = exemption->name;
-      if (!fault.where.file) fault.where = exemption->where;
-      lifted.gap = gap_of(std::move(fault));
-    }
-    return lifted;
+Decision DecisionBuilder::finish() && {
+  // The check of a site option has no index, and so comes first.
+  std::ranges::stable_sort(decision.findings, {}, [this](const Finding& finding) {
+    const Rule* rule = find_rule(policy_, finding.rule);
+    return rule != nullptr ? rule->index : std::nullopt;
   });
+  return std::move(decision);
 }
 
 }  // namespace spolicy

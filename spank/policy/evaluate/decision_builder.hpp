@@ -1,35 +1,32 @@
-// Collects a Decision as the rules run, and knows the exemptions.
+// Collects a Decision as the rules run.
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
-#include "spank/policy/facts/job.hpp"
+#include "spank/policy/facts/maybe_known.hpp"
+#include "spank/policy/model/decision.hpp"
 
 namespace spolicy {
 
 class DecisionBuilder {
  public:
-  explicit DecisionBuilder(const Policy& policy);
+  DecisionBuilder(const Policy& policy, const Submission& submission);
 
-  void reach(const Rule& rule, Outcome outcome);
-  // For a gap that cannot be closed: a fault in the rule, or a rule left unjudged.
-  void give_up(const Rule& rule, const Gap& gap);
+  void note_outcome(const Rule& rule, Outcome outcome);
+  // For a rule whose result stays unknown: it has a fault, or else it is unjudged.
+  void note_unknown(const Rule& rule, const UnknownCause& cause);
   // Keeps a fault once, however many components meet it.
   void add_fault(const Rule& rule, Diagnostic fault);
   // Keeps a finding once, however many partitions lead to it.
   void add_finding(Finding finding);
-
-  // Whether an exemption lifts `rule` for this job.
-  MaybeBool is_exempt(Job& job, const Rule& rule);
+  // With the findings in the order of their rules.
+  Decision finish() &&;
 
   Decision decision;
 
  private:
   const Policy& policy_;
-  std::vector<const Rule*> exemptions_;
   std::set<std::string> seen_;
 };
 

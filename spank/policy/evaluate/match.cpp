@@ -6,181 +6,181 @@
 
 #include "parser/values/hostlist.hpp"
 #include "parser/values/text.hpp"
-#include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/model/regex.hpp"
 
 namespace spolicy {
 namespace {
 
-// A Mismatch without copies of the values, since most are only ever tested for.
-struct Breach {
+// A Mismatch that points to its values, since most are tested for and never shown.
+struct MismatchRef {
   Mismatch::Kind kind;
   const Value* bound = nullptr;
   std::size_t element = 0;
 };
-using MaybeBreach = Known<std::optional<Breach>>;
+using MaybeMismatch = MaybeKnown<std::optional<MismatchRef>>;
 
-bool is_comma_list(const Fact& fact) {
-  return fact.kind != Fact::Kind::row &&
-         (fact.key == "partition" || fact.key == "qos" || fact.key == "mail-type");
-}
-
+// The elements of a list or of an option such as "-p a,b". Any other value is its only element.
 std::vector<Value> elements_of(const Fact& fact, Value value) {
-  if (is_comma_list(fact)) value = parse_value(Type::list, to_text(value)).value_or(value);
+  if (fact.traits.comma_list) value = parse_value(Type::list, to_text(value)).value_or(value);
   if (const auto* list = std::get_if<List>(&value)) return {list->begin(), list->end()};
   std::vector<Value> alone;
   alone.push_back(std::move(value));
   return alone;
 }
 
-MaybeBool is_a_choice(Job& job, const Entry& entry, const Value& value, Use use) {
-  const Matcher& matcher = entry.matcher;
-  const auto equals = [&](const Value& choice) { return equals_choice(entry.fact, value, choice); };
-  if (std::any_of(matcher.values.begin(), matcher.values.end(), equals)) return {true};
-  if (matcher.has_patterns() &&
-      matches_pattern(entry.fact, matcher, value, job.evaluation.gate.longest_regex_text)) {
-    return {true};
-  }
-  return true_of_any(matcher.facts, [&](const Fact& fact) -> MaybeBool {
-    const MaybeValue& other = job.read(fact);
-    if (other.gap || !other.value) return {use != Use::condition, other.gap};
-    const auto choices = elements_of(fact, *other.value);
-    return {std::any_of(choices.begin(), choices.end(), equals)};
-  });
-}
-
-MaybeBreach breach_of_bound(Job& job, const Matcher& matcher, Mismatch::Kind kind,
-                            const Value& value, Use use) {
-  const bool lower = kind == Mismatch::Kind::below;
-  const Bound& bound = lower ? *matcher.min : *matcher.max;
-  const Value* limit = std::get_if<Value>(&bound);
-  if (limit == nullptr) {
-    const MaybeValue& other = job.read(std::get<Fact>(bound));
-    if (other.gap || (!other.value && use != Use::condition)) return {std::nullopt, other.gap};
-    if (!other.value) return {Breach{kind}};
-    limit = &*other.value;
-  }
-  const bool excluded = lower ? matcher.min_excluded : matcher.max_excluded;
-  if (value == *limit ? !excluded : (value > *limit) == lower) return {};
-  return {Breach{kind, limit}};
-}
-
-MaybeBreach breach_by_element(Job& job, const Entry& entry, const Value& value, Use use) {
-  const Matcher& matcher = entry.matcher;
-  MaybeBreach found;
-  if (matcher.min) found = breach_of_bound(job, matcher, Mismatch::Kind::below, value, use);
-  if (matcher.max && !found.value && !found.gap) {
-    found = breach_of_bound(job, matcher, Mismatch::Kind::above, value, use);
-  }
-  if (found.value || found.gap || !matcher.has_choices()) return found;
-  const MaybeBool chosen = is_a_choice(job, entry, value, use);
-  if (!is_false(chosen)) return {std::nullopt, chosen.gap};
-  return {Breach{Mismatch::Kind::no_choice}};
-}
-
-MaybeBreach breach_by_value(Job& job, const Entry& entry, const Value& value, Use use) {
-  if (!std::holds_alternative<List>(value) && !is_comma_list(entry.fact)) {
-    return breach_by_element(job, entry, value, use);
-  }
-  MaybeBreach first;
-  const std::vector<Value> elements = elements_of(entry.fact, value);
-  for (std::size_t at = 0; at < elements.size(); ++at) {
-    MaybeBreach found = breach_by_element(job, entry, elements[at], use);
-    if (found.value) found.value->element = at;
-    // One bad element decides a limit, and one good element anything else.
-    if (found.gap || found.value.has_value() == (use == Use::limit)) return found;
-    if (!first.value) first = std::move(found);
-  }
-  if (use == Use::limit || first.value) return first;
-  return {Breach{Mismatch::Kind::absent}};
-}
-
-MaybeBreach breach_of(Job& job, const Entry& entry, Use use) {
-  const auto& [value, gap] = job.read(entry.fact);
-  if (gap || (!value && use == Use::limit)) return {std::nullopt, gap};
-  if (const auto wanted = entry.matcher.present) {
-    if (is_there(value) == *wanted) return {};
-    return {Breach{*wanted ? Mismatch::Kind::absent : Mismatch::Kind::present}};
-  }
-  if (!value) return {Breach{Mismatch::Kind::absent}};
-  try {
-    return breach_by_value(job, entry, *value, use);
-  } catch (const RuleFault& fault) {
-    return {std::nullopt, gap_of(fault.diagnostic)};
-  }
-}
-
-}  // namespace
-
 bool equals_choice(const Fact& fact, const Value& value, const Value& choice) {
   const auto* text = std::get_if<std::string>(&value);
   const auto* wanted = std::get_if<std::string>(&choice);
   if (text == nullptr || wanted == nullptr) return value == choice;
-  if (fact.row != nullptr && fact.row->question() == Question::host)
-    return contains_host(*wanted, *text);
-  return text->size() == wanted->size() &&
-         (*text == *wanted || (equal_ignoring_case(*text, *wanted) && ignores_case(fact)));
+  switch (fact.traits.comparison) {
+    case Comparison::host_list:
+      return contains_host(*wanted, *text);
+    case Comparison::ignore_case:
+      return equal_ignoring_case(*text, *wanted);
+    case Comparison::exact:
+      break;
+  }
+  return *text == *wanted;
 }
 
-bool matches_pattern(const Fact& fact, const Matcher& matcher, const Value& value,
-                     std::size_t longest_regex_text) {
-  const auto* held = std::get_if<std::string>(&value);
-  if (held == nullptr) return matches_pattern(fact, matcher, to_text(value), longest_regex_text);
-  const std::string& text = *held;
-  const bool caseless = ignores_case(fact);
+// Throws RuleFault for a bad regular expression, or a list file that cannot be read.
+bool matches_pattern(const Job& job, const Entry& entry, const std::string& text) {
+  const Matcher& matcher = entry.matcher;
+  const bool ignore_case = entry.fact.ignores_case();
   for (const auto& glob : matcher.globs) {
-    if (fnmatch(glob.c_str(), text.c_str(), caseless ? FNM_CASEFOLD : 0) == 0) return true;
+    if (fnmatch(glob.c_str(), text.c_str(), ignore_case ? FNM_CASEFOLD : 0) == 0) return true;
   }
   for (const auto& regex : matcher.regexes) {
-    if (regex->matches(text, longest_regex_text)) return true;
+    if (regex->matches(text, job.evaluation.options.longest_regex_text)) return true;
   }
-  return matcher.file && matcher.file->has_line(text, caseless);
+  return matcher.file && matcher.file->has_line(text, ignore_case);
 }
 
-Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use) {
-  auto [breach, gap] = breach_of(job, entry, use);
-  if (!breach) return {std::nullopt, std::move(gap)};
-  Mismatch found{breach->kind, job.read(entry.fact).value};
-  if (found.kind != Mismatch::Kind::absent && found.kind != Mismatch::Kind::present) {
-    found.value = elements_of(entry.fact, found.value.value()).at(breach->element);
+MaybeBool is_a_choice(Job& job, const Entry& entry, const Value& value, MatchMode mode) {
+  const Matcher& matcher = entry.matcher;
+  const auto equals = [&](const Value& choice) { return equals_choice(entry.fact, value, choice); };
+  if (std::ranges::any_of(matcher.values, equals)) return {true};
+  if (matcher.has_patterns()) {
+    const auto* text = std::get_if<std::string>(&value);
+    if (text != nullptr ? matches_pattern(job, entry, *text)
+                        : matches_pattern(job, entry, to_text(value))) {
+      return {true};
+    }
   }
-  if (breach->bound != nullptr) found.bound = *breach->bound;
-  return {std::move(found)};
+  return true_of_any(matcher.facts, [&](const Fact& fact) -> MaybeBool {
+    const auto& [other, unknown] = job.read(fact);
+    if (unknown != nullptr || !other) return {mode != MatchMode::condition, unknown};
+    return {std::ranges::any_of(elements_of(fact, *other), equals)};
+  });
 }
 
-MaybeBool holds(Job& job, const Entry& entry, Use use) {
-  auto found = breach_of(job, entry, use);
-  return {!found.value, std::move(found.gap)};
+MaybeMismatch test_bound(Job& job, const Matcher& matcher, Mismatch::Kind kind, const Value& value,
+                         MatchMode mode) {
+  const bool lower = kind == Mismatch::Kind::below;
+  const Bound& bound = lower ? *matcher.min : *matcher.max;
+  const Value* limit = std::get_if<Value>(&bound);
+  if (limit == nullptr) {
+    const auto& [other, unknown] = job.read(std::get<Fact>(bound));
+    if (unknown != nullptr || (!other && mode != MatchMode::condition)) return {{}, unknown};
+    if (!other) return {MismatchRef{kind}};
+    limit = &*other;
+  }
+  const bool excluded = lower ? matcher.min_excluded : matcher.max_excluded;
+  if (value == *limit ? !excluded : (value > *limit) == lower) return {};
+  return {MismatchRef{kind, limit}};
+}
+
+MaybeMismatch test_element(Job& job, const Entry& entry, const Value& value, MatchMode mode) {
+  const Matcher& matcher = entry.matcher;
+  MaybeMismatch found;
+  const auto matches_so_far = [&found] { return !found.value && found.unknown == nullptr; };
+  if (matcher.min) found = test_bound(job, matcher, Mismatch::Kind::below, value, mode);
+  if (matcher.max && matches_so_far()) {
+    found = test_bound(job, matcher, Mismatch::Kind::above, value, mode);
+  }
+  if (!matches_so_far() || !matcher.has_choices()) return found;
+  const MaybeBool chosen = is_a_choice(job, entry, value, mode);
+  if (!is_false(chosen)) return {std::nullopt, chosen.unknown};
+  return {MismatchRef{Mismatch::Kind::no_choice}};
+}
+
+// `limit` needs every element to match, and the other tables need only one.
+template <class Elements>
+MaybeMismatch test_elements(Job& job, const Entry& entry, const Elements& elements,
+                            MatchMode mode) {
+  MaybeMismatch first;
+  for (std::size_t at = 0; at < elements.size(); ++at) {
+    MaybeMismatch found = test_element(job, entry, elements[at], mode);
+    if (found.value) found.value->element = at;
+    const bool decides = found.value.has_value() == (mode == MatchMode::limit);
+    if (found.unknown != nullptr || decides) return found;
+    if (!first.value) first = found;
+  }
+  if (mode == MatchMode::limit || first.value) return first;
+  return {MismatchRef{Mismatch::Kind::absent}};
+}
+
+MaybeMismatch test_entry(Job& job, const Entry& entry, MatchMode mode) try {
+  const auto& [value, unknown] = job.read(entry.fact);
+  if (unknown != nullptr || (!value && mode == MatchMode::limit)) return {std::nullopt, unknown};
+  if (const auto wanted = entry.matcher.present) {
+    if (is_there(value) == *wanted) return {};
+    return {MismatchRef{*wanted ? Mismatch::Kind::absent : Mismatch::Kind::present}};
+  }
+  if (!value) return {MismatchRef{Mismatch::Kind::absent}};
+  if (const auto* list = std::get_if<List>(&*value)) return test_elements(job, entry, *list, mode);
+  if (!entry.fact.traits.comma_list) return test_element(job, entry, *value, mode);
+  return test_elements(job, entry, elements_of(entry.fact, *value), mode);
+} catch (const RuleFault& fault) {
+  return {std::nullopt, job.evaluation.fault(fault.diagnostic)};
+}
+
+}  // namespace
+
+MaybeBool holds(Job& job, const Entry& entry, MatchMode mode) {
+  const auto found = test_entry(job, entry, mode);
+  return {!found.value, found.unknown};
 }
 
 MaybeBool holds(Job& job, const LuaExpression& expression) {
-  auto [value, gap] = run_lua(job, expression);
-  const bool* flag = value ? std::get_if<bool>(&*value) : nullptr;
-  return {value && (flag == nullptr || *flag), std::move(gap)};
+  const auto [value, unknown] = job.evaluation.run_lua(job, expression);
+  return {value && value != Value(false), unknown};
 }
 
-MaybeBool holds(Job& job, const Clause& clause, Use use) {
-  MaybeBool entries =
-      true_of_all(clause.entries, [&](const Entry& entry) { return holds(job, entry, use); });
+MaybeBool holds(Job& job, const Clause& clause, MatchMode mode) {
+  const MaybeBool entries =
+      true_of_all(clause.entries, [&](const Entry& entry) { return holds(job, entry, mode); });
   if (is_false(entries) || !clause.lua) return entries;
-  return both(std::move(entries), holds(job, *clause.lua));
+  return both(entries, holds(job, *clause.lua));
 }
 
-MaybeBool holds_any(Job& job, const std::vector<Clause>& clauses, Use use) {
-  return true_of_any(clauses, [&](const Clause& clause) { return holds(job, clause, use); });
+MaybeBool holds_any(Job& job, const std::vector<Clause>& clauses, MatchMode mode) {
+  return true_of_any(clauses, [&](const Clause& clause) { return holds(job, clause, mode); });
 }
 
 MaybeBool applies(Job& job, const Rule& rule) {
-  MaybeBool when = rule.when.empty() ? MaybeBool{true} : holds_any(job, rule.when, Use::condition);
+  const MaybeBool when =
+      rule.when.empty() ? MaybeBool{true} : holds_any(job, rule.when, MatchMode::condition);
   if (is_false(when)) return when;
-  return both(std::move(when), negated(holds_any(job, rule.unless, Use::condition)));
+  return both(when, negated(holds_any(job, rule.unless, MatchMode::condition)));
+}
+
+MaybeKnown<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, MatchMode mode) {
+  const auto [failed, unknown] = test_entry(job, entry, mode);
+  if (!failed) return {std::nullopt, unknown};
+  Mismatch found{failed->kind, job.read(entry.fact).value};
+  if (found.kind != Mismatch::Kind::absent && found.kind != Mismatch::Kind::present) {
+    found.value = elements_of(entry.fact, found.value.value()).at(failed->element);
+  }
+  if (failed->bound != nullptr) found.bound = *failed->bound;
+  return {std::move(found)};
 }
 
 std::optional<Value> matching_part(Job& job, const Entry& entry) {
   auto value = job.read(entry.fact).value;
   if (!value || !entry.matcher.has_choices()) return value;
   for (const Value& element : elements_of(entry.fact, *value)) {
-    if (is_true(is_a_choice(job, entry, element, Use::condition))) return element;
+    if (is_true(is_a_choice(job, entry, element, MatchMode::condition))) return element;
   }
   return value;
 }

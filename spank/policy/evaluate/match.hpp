@@ -1,7 +1,6 @@
-// Holds facts against matchers, and so decides clauses.
+// Compares facts with matchers, and so evaluates the tables of a rule.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -10,34 +9,20 @@
 
 namespace spolicy {
 
-// What the entry is for. A bound that names an absent fact never counts against the job: it holds
-// in a demand, and does not in a condition.
-enum class Use : std::uint8_t { condition, require, limit };
+// Where the entry stands: in `when`, `unless` or `forbid`; in `require`; or in `limit`. A matcher
+// that names an absent fact never counts against the job, so it holds only in the last two.
+enum class MatchMode : std::uint8_t { condition, require, limit };
 
-// Why a value does not match.
-struct Mismatch {
-  enum class Kind : std::uint8_t { absent, present, below, above, no_choice };
-  Kind kind;
-  std::optional<Value> value;  // Of a list, the element at fault.
-  std::optional<Value> bound;
-};
-
-// For one value of the fact, or one element of it.
-bool equals_choice(const Fact& fact, const Value& value, const Value& choice);
-// The matcher's globs, regular expressions and file. Throws RuleFault as the last two do.
-bool matches_pattern(const Fact& fact, const Matcher& matcher, const Value& value,
-                     std::size_t longest_regex_text);
-
-// No value: it matches.
-Known<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Use use);
-MaybeBool holds(Job& job, const Entry& entry, Use use);
+MaybeBool holds(Job& job, const Entry& entry, MatchMode mode);
 MaybeBool holds(Job& job, const LuaExpression& expression);
-MaybeBool holds(Job& job, const Clause& clause, Use use);
-MaybeBool holds_any(Job& job, const std::vector<Clause>& clauses, Use use);
+MaybeBool holds(Job& job, const Clause& clause, MatchMode mode);
+MaybeBool holds_any(Job& job, const std::vector<Clause>& clauses, MatchMode mode);
 // Whether `when` holds and `unless` does not.
 MaybeBool applies(Job& job, const Rule& rule);
 
-// What a matcher with choices found in a list fact; else the fact's value.
+// For messages: why the entry does not hold, or nothing if it does.
+MaybeKnown<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, MatchMode mode);
+// For messages: the element of a list that the matcher found, or else the fact's whole value.
 std::optional<Value> matching_part(Job& job, const Entry& entry);
 
 }  // namespace spolicy

@@ -1,67 +1,78 @@
 #include "spank/policy/evaluate/update.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 
+#include "spank/policy/evaluate/firing.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/list_facts.hpp"
 
 namespace spolicy {
 namespace {
 
-// Its value for each choice. A gap counts as no value.
-std::vector<std::optional<Value>> values_across_choices(Evaluation& evaluation, std::size_t index,
-                                                        const Component& component,
-                                                        const Fact& fact) {
+// An unknown value counts as absent here.
+std::vector<std::optional<Value>> values_across_variants(Evaluation& evaluation, std::size_t index,
+                                                         const Component& component,
+                                                         const Fact& fact) {
   std::vector<std::optional<Value>> values;
-  for (const JobVariant& choice : choices_at_each_end(component)) {
-    Job job(evaluation, index, component, component, choice);
-    auto reading = evaluation.settle([&] { return job.read(fact); });
-    if (reading.gap) reading.value.reset();
-    if (values.empty() || values.back() != reading.value) values.push_back(reading.value);
+  for (const JobVariant& variant : variants_at_each_end(component)) {
+    Job job(evaluation, index, component, component, variant);
+    auto [value, unknown] = evaluation.resolve([&] { return job.compute(fact); });
+    if (unknown != nullptr) value.reset();
+    if (values.empty() || values.back() != value) values.push_back(value);
   }
   return values;
 }
 
-bool follows_from_options(const Fact& fact) {
-  return !options_behind(fact).empty() || fact.name.starts_with("partition_info.");
+bool depends_on_options(const Fact& fact) {
+  if (!options_behind(fact).empty()) return true;
+  const auto question = fact.row->source.question;
+  return question && is_of_partition(*question);
 }
 
 }  // namespace
 
-List changed_facts(Evaluation& evaluation, std::size_t component) {
-  const Component& before = evaluation.gate.before->components.at(component);
-  const Component& after = evaluation.submission.components.at(component);
-  List names = names_worth_reading(before);
-  const List more = names_worth_reading(after);
-  names.insert(names.end(), more.begin(), more.end());
-  for (const auto* side : {&before, &after}) {
-    for (const GivenOption& given : side->options) names.push_back("--" + given.name);
+List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t component) {
+  const Component& earlier = before.components.at(component);
+  const Component& later = evaluation.submission.components.at(component);
+  std::set<std::string> seen;
+  List changed;
+  for (const Component* side : {&earlier, &later}) {
+    std::vector<Fact> facts = facts_of(evaluation.policy, *side);
+    for (const GivenOption& given : side->options) {
+      auto fact = find_option_fact(evaluation.policy, given.name, Fact::Kind::given);
+      if (fact) facts.push_back(*std::move(fact));
+    }
+    for (const Fact& fact : facts) {
+      if (seen.insert(fact.name).second && depends_on_options(fact) &&
+          values_across_variants(evaluation, component, earlier, fact) !=
+              values_across_variants(evaluation, component, later, fact)) {
+        changed.push_back(fact.name);
+      }
+    }
   }
-  std::sort(names.begin(), names.end());
-  names.erase(std::unique(names.begin(), names.end()), names.end());
-  std::erase_if(names, [&](const std::string& name) {
-    const auto fact = find_fact(evaluation.policy, name);
-    return !fact || !follows_from_options(*fact) ||
-           values_across_choices(evaluation, component, before, *fact) ==
-               values_across_choices(evaluation, component, after, *fact);
-  });
-  return names;
+  std::ranges::sort(changed);
+  return changed;
 }
 
-bool update_concerns(DecisionBuilder& builder, Job& job, const Rule& rule) {
+bool update_affects(DecisionBuilder& builder, const LuaSandbox& lua, const Submission& before,
+                    Job& job, const Rule& check) {
   Evaluation& evaluation = job.evaluation;
-  const List& changed = evaluation.changed.at(job.index);
-  List read = evaluation.facts_seen;
-  for (const Fact& fact : facts_read(evaluation.policy, rule)) read.push_back(fact.name);
-  if (std::any_of(read.begin(), read.end(), [&changed](const std::string& name) {
-        return name == "changed" || std::binary_search(changed.begin(), changed.end(), name);
-      })) {
-    return true;
+  std::vector<const Fact*> read = facts_read(check);
+  for (const Clause* clause : clauses_of(check)) {
+    if (clause->lua) std::ranges::copy(lua.facts_read_by(*clause->lua), std::back_inserter(read));
   }
-  const Component& before = evaluation.gate.before->components.at(job.index);
-  const auto choices = choices_at_each_end(before);
-  return std::all_of(choices.begin(), choices.end(), [&](const JobVariant& choice) {
-    Job earlier(evaluation, job.index, before, before, choice);
-    return is_true(evaluation.settle([&] { return builder.is_exempt(earlier, rule); }));
+  const auto has_changed = [&](const Fact* fact) {
+    return fact->details().allowed == AllowedValues::fact_names ||
+           std::ranges::binary_search(evaluation.changed.at(job.index), fact->name);
+  };
+  if (std::ranges::any_of(read, has_changed)) return true;
+
+  const Component& earlier = before.components.at(job.index);
+  return std::ranges::all_of(variants_at_each_end(earlier), [&](const JobVariant& variant) {
+    Job earlier_job(evaluation, job.index, earlier, earlier, variant);
+    return is_true(evaluation.resolve([&] { return is_exempt(builder, earlier_job, check); }));
   });
 }
 

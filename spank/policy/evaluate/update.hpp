@@ -1,14 +1,19 @@
 // `scontrol update`: which facts change, and so which checks count.
 #pragma once
 
+#include <cstddef>
+
 #include "spank/policy/evaluate/decision_builder.hpp"
+#include "spank/policy/facts/job.hpp"
+#include "spank/policy/lua/sandbox.hpp"
 
 namespace spolicy {
 
-// For one component, between Gate::before and the submission.
-List changed_facts(Evaluation& evaluation, std::size_t component);
+// The names, sorted, of one component's facts that differ between `before` and the submission.
+List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t component);
 
-// Whether the check that has just run read a changed fact, or the change ends an exemption from it.
-bool update_concerns(DecisionBuilder& builder, Job& job, const Rule& rule);
+// Whether the check reads a changed fact, or the change ends the job's exemption from it.
+bool update_affects(DecisionBuilder& builder, const LuaSandbox& lua, const Submission& before,
+                    Job& job, const Rule& check);
 
 }  // namespace spolicy

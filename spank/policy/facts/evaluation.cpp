@@ -1,68 +1,73 @@
 #include "spank/policy/facts/evaluation.hpp"
 
-#include "spank/policy/lua/sandbox.hpp"
-
 namespace spolicy {
-namespace {
 
-std::optional<Gap::Kind> cost_of_asking(Question question) {
-  if (is_for_controller(question)) return Gap::Kind::controller_lookup;
-  // The user database is often a directory server.
-  if (question == Question::user || question == Question::groups) return Gap::Kind::local_lookup;
-  return std::nullopt;
-}
+Evaluation::Evaluation(const Policy& its_policy, const Submission& its_submission, Site& site,
+                       const DecideOptions& its_options, LuaRunner& lua)
+    : policy(its_policy),
+      submission(its_submission),
+      options(its_options),
+      command(to_text(submission.command)),
+      changed(submission.components.size()),
+      site_(site),
+      lua_(lua) {}
 
-MaybeValue reading_of_answer(Answer answer) {
-  if (auto* value = std::get_if<Value>(&answer)) return {std::move(*value)};
-  if (auto* failure = std::get_if<Failure>(&answer)) {
-    return {std::nullopt, gap_of(Diagnostic{.message = std::move(failure->reason)})};
+const MaybeValue& Evaluation::ask(Question question, std::string_view key) {
+  const auto [entry, is_new] = answers_.try_emplace({question, std::string(key)});
+  CachedAnswer& answer = entry->second;
+  if (!is_new && !answer.deferred) return answer.value;
+  answer.deferred = source_of(question) != AnswerSource::process && !site_.is_cached(question, key);
+  if (!answer.deferred) {
+    answer.value = fetch(question, key);
+  } else if (is_new) {
+    const auto kind = is_for_controller(question) ? UnknownCause::Kind::request_deferred
+                                                  : UnknownCause::Kind::lookup_deferred;
+    answer.value.unknown = &causes_.emplace_front(UnknownCause{kind, question, std::string(key)});
   }
-  if (std::holds_alternative<Unknown>(answer)) return {std::nullopt, gap_of(Gap::Kind::unknown)};
-  return {};
+  return answer.value;
 }
 
-}  // namespace
-
-Evaluation::Evaluation(const Policy& judged_by, const Submission& judged, Site& site,
-                       const DecideOptions& at_gate)
-    : policy(judged_by), submission(judged), gate(at_gate), site_(site) {}
-
-Evaluation::~Evaluation() = default;
-
-MaybeValue Evaluation::ask(Question question, std::string_view key) {
-  const auto known = answers_.find({question, std::string(key)});
-  if (known != answers_.end()) return known->second;
-  const auto cost = cost_of_asking(question);
-  if (!cost || site_.is_cached(question, key)) return fetch(question, key);
-  return {std::nullopt, std::make_shared<Gap>(Gap{*cost, question, std::string(key)})};
+MaybeValue Evaluation::run_lua(Job& job, const LuaExpression& expression) {
+  if (!lua_allowed_) return {std::nullopt, &lua_deferred_};
+  return lua_.evaluate(job, expression);
 }
 
-LuaSandbox* Evaluation::lua() {
-  if (!lua_allowed_) return nullptr;
-  if (!lua_) lua_ = std::make_unique<LuaSandbox>(policy);
-  return lua_.get();
+const UnknownCause* Evaluation::fault(Diagnostic diagnostic) {
+  return &causes_.emplace_front(
+      UnknownCause{.kind = UnknownCause::Kind::fault, .fault = std::move(diagnostic)});
 }
 
-std::vector<std::string> Evaluation::keys_asked(Question question) const {
+std::vector<std::string> Evaluation::keys_answered(Question question) const {
   std::vector<std::string> keys;
-  for (const auto& answer : answers_) {
-    if (answer.first.first == question) keys.push_back(answer.first.second);
+  for (const auto& [asked, answer] : answers_) {
+    if (asked.first == question && !answer.deferred) keys.push_back(asked.second);
   }
   return keys;
 }
 
-bool Evaluation::close(const Gap& gap) {
-  if (gap.kind >= Gap::Kind::fault) return false;
-  if (gap.kind == Gap::Kind::lua) {
-    lua_allowed_ = true;
-  } else {
-    fetch(gap.question, gap.key);
+bool Evaluation::stop_deferring(const UnknownCause& cause) {
+  switch (cause.kind) {
+    case UnknownCause::Kind::lua_deferred:
+      lua_allowed_ = true;
+      return true;
+    case UnknownCause::Kind::lookup_deferred:
+    case UnknownCause::Kind::request_deferred:
+      answers_[{cause.question, cause.key}] = {fetch(cause.question, cause.key)};
+      return true;
+    case UnknownCause::Kind::fault:
+    case UnknownCause::Kind::not_visible:
+      break;
   }
-  return true;
+  return false;
 }
 
-const MaybeValue& Evaluation::fetch(Question question, std::string_view key) {
-  return answers_[{question, std::string(key)}] = reading_of_answer(site_.ask(question, key));
+MaybeValue Evaluation::fetch(Question question, std::string_view key) {
+  Answer answer = site_.ask(question, key);
+  if (auto* value = std::get_if<Value>(&answer)) return {std::move(*value)};
+  if (auto* failure = std::get_if<Failure>(&answer)) {
+    return {std::nullopt, fault({.message = std::move(failure->reason)})};
+  }
+  return {std::nullopt, std::holds_alternative<Unknown>(answer) ? not_visible() : nullptr};
 }
 
 }  // namespace spolicy

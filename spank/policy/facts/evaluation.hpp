@@ -1,62 +1,81 @@
-// What one decision has learnt from outside, and the right to learn more.
+// The state of one decision. It caches the Site's answers, and defers Lua and costly look-ups until
+// a rule's result depends on them.
 #pragma once
 
+#include <forward_list>
 #include <map>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
-#include "spank/policy/decide.hpp"
 #include "spank/policy/facts/maybe_known.hpp"
+#include "spank/policy/model/decision.hpp"
 
 namespace spolicy {
 
-class LuaSandbox;
+// The value of the fact `command` for `scontrol update`.
+inline constexpr std::string_view update_command = "update";
 
-// Whether only the controller can answer it.
-inline bool is_for_controller(Question question) { return question >= Question::cluster; }
+class LuaRunner {
+ public:
+  LuaRunner() = default;
+  LuaRunner(const LuaRunner&) = delete;
+  LuaRunner& operator=(const LuaRunner&) = delete;
+  virtual ~LuaRunner() = default;
+  virtual MaybeValue evaluate(Job& job, const LuaExpression& expression) = 0;
+};
 
 class Evaluation {
  public:
-  Evaluation(const Policy& judged_by, const Submission& judged, Site& site,
-             const DecideOptions& at_gate);
+  Evaluation(const Policy& its_policy, const Submission& its_submission, Site& site,
+             const DecideOptions& its_options, LuaRunner& lua);
   Evaluation(const Evaluation&) = delete;
   Evaluation& operator=(const Evaluation&) = delete;
-  ~Evaluation();
 
-  // Gives a gap where that would cost a look-up.
-  MaybeValue ask(Question question, std::string_view key);
-  // None while the rule may still be settled without Lua.
-  LuaSandbox* lua();
-  // The keys that `question` was asked with.
-  [[nodiscard]] std::vector<std::string> keys_asked(Question question) const;
+  // These two give an unknown value where they would cost something: see resolve().
+  const MaybeValue& ask(Question question, std::string_view key);
+  MaybeValue run_lua(Job& job, const LuaExpression& expression);
 
-  [[nodiscard]] Mode mode() const { return gate.mode.value_or(policy.settings.mode); }
-
-  // Runs `attempt` until it gives a Known with no gap, or with one that cannot be closed.
+  // Calls `attempt`, which gives a MaybeKnown. As long as the result is unknown only because
+  // something was deferred, it fetches that and calls `attempt` again.
   template <class Attempt>
-  auto settle(const Attempt& attempt) {
+  auto resolve(const Attempt& attempt) {
     auto result = attempt();
-    while (result.gap && close(*result.gap)) result = attempt();
+    while (result.unknown != nullptr && stop_deferring(*result.unknown)) result = attempt();
     lua_allowed_ = false;
     return result;
   }
 
+  const UnknownCause* fault(Diagnostic diagnostic);
+  [[nodiscard]] const UnknownCause* not_visible() const { return &not_visible_; }
+
+  [[nodiscard]] bool runs(const Rule& rule) const { return !options.runs || options.runs(rule); }
+  [[nodiscard]] Mode mode() const { return options.mode.value_or(policy.settings.mode); }
+  // The keys for which `question` has been answered.
+  [[nodiscard]] std::vector<std::string> keys_answered(Question question) const;
+
   const Policy& policy;
   const Submission& submission;
-  const DecideOptions& gate;
-  // For an update: each component's changed facts, and the facts that the current rule has read.
+  const DecideOptions& options;
+  // The facts `command` and, for each component, `changed`.
+  std::string_view command;
   std::vector<List> changed;
-  List facts_seen;
 
  private:
-  bool close(const Gap& gap);
-  const MaybeValue& fetch(Question question, std::string_view key);
+  struct CachedAnswer {
+    MaybeValue value;
+    bool deferred = false;
+  };
+  bool stop_deferring(const UnknownCause& cause);
+  MaybeValue fetch(Question question, std::string_view key);
 
   Site& site_;
-  std::map<std::pair<Question, std::string>, MaybeValue> answers_;
-  std::unique_ptr<LuaSandbox> lua_;
+  LuaRunner& lua_;
+  std::map<std::pair<Question, std::string>, CachedAnswer> answers_;
+  std::forward_list<UnknownCause> causes_;
+  UnknownCause not_visible_{.kind = UnknownCause::Kind::not_visible};
+  UnknownCause lua_deferred_{.kind = UnknownCause::Kind::lua_deferred};
   bool lua_allowed_ = false;
 };
 

@@ -1,38 +1,66 @@
-// Resolves the names of facts.
+#include "spank/policy/facts/fact_names.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "parser/values/text.hpp"
-#include "spank/policy/facts/job.hpp"
+#include "spank/policy/facts/fact_table.hpp"
+#include "spank/policy/facts/option_facts.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
 
-std::optional<Fact> row_fact(std::string_view name) {
-  for (const FactRow& row : all_facts()) {
-    const bool found = row.name.back() == '.'
-                           ? name.size() > row.name.size() && name.starts_with(row.name)
-                           : name == row.name;
-    if (found) {
-      return Fact{std::string(name), Fact::Kind::row, row.type,
-                  std::string(name.substr(row.name.size())), &row};
-    }
-  }
-  return std::nullopt;
-}
-
+// The site's own options, and those of other plugins that the policy declares.
 std::vector<std::string> added_options(const Policy& policy) {
   std::vector<std::string> names = policy.settings.foreign_options;
   for (const auto& option : policy.options) names.push_back("site-" + option.name);
   return names;
 }
 
-std::optional<Fact> option_fact(const Policy& policy, std::string_view option, Fact::Kind kind) {
+// Every name that find_fact knows, but for the members of families.
+std::vector<std::string> fact_names(const Policy& policy) {
+  std::vector<std::string> names;
+  for (const FactRow& row : all_facts()) {
+    if (!row.is_family()) names.emplace_back(row.name);
+  }
+  auto options = added_options(policy);
+  for (const Option& option : all_options()) options.emplace_back(option.name);
+  for (const auto& option : options) {
+    names.push_back("--" + option);
+    if (find_fact_row(bare_name(option)) == nullptr) names.push_back(bare_name(option));
+  }
+  return names;
+}
+
+}  // namespace
+
+Fact fact_of_row(const FactRow& row, std::string_view key) {
+  return {.kind = Fact::Kind::row,
+          .type = row.type,
+          .traits = {row.privacy, row.comparison, row.details.user_controlled},
+          .row = &row,
+          .name = std::string(row.name).append(key),
+          .key = std::string(key)};
+}
+
+const FactRow* find_fact_row(std::string_view name) {
+  for (const FactRow& row : all_facts()) {
+    const bool in_family = name.size() > row.name.size() && name.starts_with(row.name);
+    if (row.is_family() ? in_family : name == row.name) return &row;
+  }
+  return nullptr;
+}
+
+std::optional<Fact> find_option_fact(const Policy& policy, std::string_view option,
+                                     Fact::Kind kind) {
   const auto fact = [kind](std::string_view name, Type type) {
-    return Fact{kind == Fact::Kind::given ? "--" + std::string(name) : bare_name(name), kind, type,
-                std::string(name)};
+    return Fact{.kind = kind,
+                .type = type,
+                .traits = traits_of_option(name),
+                .name = kind == Fact::Kind::given ? "--" + std::string(name) : bare_name(name),
+                .key = std::string(name)};
   };
   if (const Option* known = find_option(option)) return fact(known->name, type_of(*known));
   for (const auto& name : added_options(policy)) {
@@ -43,35 +71,23 @@ std::optional<Fact> option_fact(const Policy& policy, std::string_view option, F
   return std::nullopt;
 }
 
-}  // namespace
-
-std::string bare_name(std::string_view option) {
-  std::string name(option);
-  std::replace(name.begin(), name.end(), '-', '_');
-  return name;
-}
-
 std::optional<Fact> find_fact(const Policy& policy, std::string_view name) {
-  if (name.starts_with("--")) return option_fact(policy, name.substr(2), Fact::Kind::given);
-  if (auto fact = row_fact(name)) return fact;
+  if (name.starts_with("--")) return find_option_fact(policy, name.substr(2), Fact::Kind::given);
+  if (const FactRow* row = find_fact_row(name)) {
+    return fact_of_row(*row, name.substr(row->name.size()));
+  }
   if (name.find('-') != std::string_view::npos) return std::nullopt;
   std::string option(name);
-  std::replace(option.begin(), option.end(), '_', '-');
-  return option_fact(policy, option, Fact::Kind::option);
+  std::ranges::replace(option, '_', '-');
+  return find_option_fact(policy, option, Fact::Kind::option);
 }
 
-std::vector<std::string> fact_names(const Policy& policy) {
-  std::vector<std::string> names;
-  for (const FactRow& row : all_facts()) {
-    if (row.name.back() != '.') names.emplace_back(row.name);
-  }
-  auto options = added_options(policy);
-  for (const Option& option : all_options()) options.emplace_back(option.name);
-  for (const auto& option : options) {
-    names.push_back("--" + option);
-    if (!row_fact(bare_name(option))) names.push_back(bare_name(option));
-  }
-  return names;
+bool is_fact_group(std::string_view name) {
+  const auto is_member = [name](const FactRow& row) {
+    return row.name.starts_with(name) && row.name.substr(name.size()).starts_with('.');
+  };
+  return std::ranges::any_of(all_facts(), is_member) && find_fact_row(name) == nullptr &&
+         find_option(name) == nullptr;
 }
 
 Diagnostic unknown_fact(const Policy& policy, std::string_view name) {
@@ -94,19 +110,11 @@ Diagnostic unknown_fact(const Policy& policy, std::string_view name) {
   return error;
 }
 
-bool ignores_case(const Fact& fact) {
-  const std::string_view name = fact.kind == Fact::Kind::row ? fact.name : fact.key;
-  return name == "account" || name == "qos" || name == "mail-type" ||
-         name.starts_with("partition_info.allow_");
-}
-
 std::vector<std::string_view> options_behind(const Fact& fact) {
   if (fact.kind != Fact::Kind::row) return {fact.key};
   std::vector<std::string_view> options;
-  for (const auto option : split(fact.row->options, ' ')) {
-    if (std::find(options.begin(), options.end(), option) == options.end()) {
-      options.push_back(option);
-    }
+  for (const auto option : split(fact.details().options, ' ')) {
+    if (std::ranges::find(options, option) == options.end()) options.push_back(option);
   }
   return options;
 }

@@ -1,4 +1,6 @@
-// The table of facts. A new fact is one row here and one line in site-policy.toml(5).
+// A new fact is one row here, and one line in site-policy.toml(5).
+#include "spank/policy/facts/fact_table.hpp"
+
 #include <array>
 
 #include "parser/values/constraint.hpp"
@@ -8,59 +10,46 @@
 namespace spolicy {
 namespace {
 
-using Read = std::optional<Value>;
+// The sources.
 
 template <auto compute>
-Read computed(const Request& request) {
-  return compute(request);
-}
+constexpr FactSource computed{
+    [](Job& job, std::string_view) -> std::optional<Value> { return compute(job.request()); }};
 
 template <auto count>
-Read counted(Job& job, std::string_view key) {
+constexpr FactSource counted{[](Job& job, std::string_view key) -> std::optional<Value> {
   return count(job.request(), job.current, key);
-}
+}};
 
 template <auto count>
-Read of_array(Job& job, std::string_view /*key*/) {
+constexpr FactSource of_array{[](Job& job, std::string_view) -> std::optional<Value> {
   return count(job.current.text("array").value_or(""));
-}
+}};
 
 template <auto read>
-Read plain(Job& job, std::string_view /*key*/) {
-  return read(job);
+constexpr FactSource of_job{
+    [](Job& job, std::string_view) -> std::optional<Value> { return read(job); }};
+
+template <auto read>
+constexpr FactSource with_default(Question question) {
+  return {of_job<read>.read, question};
 }
 
-Read partition_fact(Job& job) { return job.partition(); }
+constexpr FactSource asked(Question question) { return {nullptr, question}; }
 
-Read account_fact(Job& job) {
+std::optional<Value> read_partition(Job& job) { return job.partition(); }
+
+std::optional<Value> read_account(Job& job) {
   if (auto account = job.option("account")) return account;
   return job.ask(Question::default_account);
 }
 
-Read qos_fact(Job& job) {
+std::optional<Value> read_qos(Job& job) {
   if (auto qos = job.option("qos")) return qos;
   return job.ask(Question::default_qos);
 }
 
-Read features_fact(Job& job) { return feature_names(job.current.text("constraint").value_or("")); }
-
-Read command_fact(Job& job) {
-  if (job.evaluation.gate.before != nullptr) return std::string("update");
-  return std::string(to_text(job.evaluation.submission.command));
-}
-
-Read interactive_fact(Job& job) { return job.evaluation.submission.command != Command::sbatch; }
-Read component_fact(Job& job) { return static_cast<Count>(job.index); }
-Read components_fact(Job& job) {
-  return static_cast<Count>(job.evaluation.submission.components.size());
-}
-
-Read changed_fact(Job& job) {
-  const auto& changed = job.evaluation.changed;
-  return job.index < changed.size() ? changed[job.index] : List{};
-}
-
-Read workdir_fact(Job& job) {
+std::optional<Value> read_workdir(Job& job) {
   const auto chdir = job.current.text("chdir").value_or("");
   if (chdir.starts_with('/')) return normal_path(chdir);
   auto here = job.ask(Question::workdir);
@@ -68,12 +57,33 @@ Read workdir_fact(Job& job) {
   return normal_path(to_text(*here) + "/" + std::string(chdir));
 }
 
-Read argv_fact(Job& job) { return job.evaluation.submission.argv; }
-Read script_args_fact(Job& job) { return job.evaluation.submission.script_args; }
-Read script_fact(Job& job) {
+std::optional<Value> read_script(Job& job) {
   if (const auto& script = job.evaluation.submission.script) return script->text;
   return job.option("wrap");
 }
+
+List read_features(Job& job) { return feature_names(job.current.text("constraint").value_or("")); }
+std::string read_command(Job& job) { return std::string(job.evaluation.command); }
+bool read_interactive(Job& job) { return job.evaluation.submission.command != Command::sbatch; }
+Count read_component(Job& job) { return static_cast<Count>(job.index); }
+Count read_components(Job& job) { return std::ssize(job.evaluation.submission.components); }
+List read_changed(Job& job) { return job.evaluation.changed.at(job.index); }
+List read_argv(Job& job) { return job.evaluation.submission.argv; }
+List read_script_args(Job& job) { return job.evaluation.submission.script_args; }
+
+// What the controller can see.
+
+constexpr Visibility visible{};
+constexpr Visibility never_sent{.why_never = "which the controller never learns"};
+constexpr Visibility of_node{.why_never = "and Slurm does not show this gate the node's record"};
+constexpr Visibility unless_heterogeneous{
+    .unless = Ambiguity::heterogeneous_job,
+    .why_not_always = "and a heterogeneous job arrives one component at a time"};
+constexpr Visibility unless_salloc{.unless = Ambiguity::chdir_in_salloc,
+                                   .why_not_always = "and salloc does not send its --chdir"};
+constexpr Visibility unless_tasks_guessed{.unless = Ambiguity::tasks_from_min_cpus};
+constexpr Visibility unless_qos_lost{.unless = Ambiguity::qos_not_in_record};
+constexpr Visibility unless_updated{.unless = Ambiguity::throttle_not_in_record};
 
 #define GPU_OPTIONS \
   "gres gpus-per-node gpus gpus-per-task gpus-per-socket tres-per-task ntasks-per-gpu"
@@ -81,65 +91,107 @@ Read script_fact(Job& job) {
 #define CPU_OPTIONS "cpus-per-task cpus-per-gpu mincpus exclusive " TASK_OPTIONS
 
 // clang-format off
-constexpr auto fact_rows = std::to_array<FactRow>({
-    {"time", Type::time, "--time", "time", computed<time_limit>},
-    {"partition", Type::text, "--partition", "partition reservation", plain<partition_fact>},
-    {"account", Type::text, "--account", "account", plain<account_fact>},
-    {"qos", Type::text, "--qos", "qos", plain<qos_fact>},
+constexpr auto fact_rows = [] {
+  using enum Type;
+  using enum Privacy;
+  using enum Comparison;
+  using Q = Question;
+  // Name, type, meaning, source, visibility in the controller, privacy, comparison, details.
+  return std::to_array<FactRow>({
+    {"time", time, "--time", computed<time_limit>, visible, recorded, exact, {.options = "time"}},
+    {"partition", text, "--partition", with_default<read_partition>(Q::default_partition), visible, recorded, exact,
+     {.options = "partition reservation"}},
+    {"account", text, "--account", with_default<read_account>(Q::default_account), visible, recorded, ignore_case,
+     {.options = "account"}},
+    {"qos", text, "--qos", with_default<read_qos>(Q::default_qos), unless_qos_lost, recorded, ignore_case,
+     {.options = "qos"}},
 
-    {"nodes", Type::count, "the number of nodes", "nodes nodelist nodefile ntasks ntasks-per-node", computed<nodes>},
-    {"ntasks", Type::count, "the number of tasks", TASK_OPTIONS, computed<ntasks>},
-    {"cpus", Type::count, "the number of CPUs", CPU_OPTIONS, computed<cpus>},
-    {"cpus_per_node", Type::count, "the number of CPUs per node", CPU_OPTIONS, computed<cpus_per_node>},
-    {"cpus_per_gpu", Type::count, "the number of CPUs per GPU", "cpus-per-gpu " CPU_OPTIONS " " GPU_OPTIONS, computed<cpus_per_gpu>},
-    {"mem", Type::size, "the memory per node", "mem mem-per-cpu mem-per-gpu", computed<mem_per_node>},
-    {"mem_per_cpu", Type::size, "the memory per CPU", "mem-per-cpu mem mem-per-gpu", computed<mem_per_cpu>},
-    {"mem_per_gpu", Type::size, "the memory per GPU", "mem-per-gpu mem mem-per-cpu", computed<mem_per_gpu>},
-    {"gpus", Type::count, "the number of GPUs", "gpus " GPU_OPTIONS, computed<gpus>},
-    {"gpus_per_node", Type::count, "the number of GPUs per node", "gpus-per-node " GPU_OPTIONS, computed<gpus_per_node>},
-    {"gpu_types", Type::list, "the GPU type", GPU_OPTIONS, computed<gpu_types>},
-    {"untyped_gpus", Type::count, "the number of GPUs without a type", GPU_OPTIONS, computed<untyped_gpus>},
-    {"array_size", Type::count, "the number of array tasks", "array", of_array<array_size>},
-    {"array_throttle", Type::count, "the number of array tasks running at once", "array", of_array<array_throttle>},
-    {"features", Type::list, "the feature", "constraint", plain<features_fact>},
-    {"gres.", Type::count, "the count of the GRES", "gres", counted<gres_count>},
-    {"licenses.", Type::count, "the count of the licence", "licenses", counted<license_count>},
+    {"nodes", count, "the number of nodes", computed<nodes>, visible, recorded, exact,
+     {.options = "nodes nodelist nodefile ntasks ntasks-per-node"}},
+    {"ntasks", count, "the number of tasks", computed<ntasks>, unless_tasks_guessed, recorded, exact,
+     {.options = TASK_OPTIONS}},
+    {"cpus", count, "the number of CPUs", computed<cpus>, visible, recorded, exact,
+     {.options = CPU_OPTIONS}},
+    {"cpus_per_node", count, "the number of CPUs per node", computed<cpus_per_node>, visible, recorded, exact,
+     {.options = CPU_OPTIONS}},
+    {"cpus_per_gpu", count, "the number of CPUs per GPU", computed<cpus_per_gpu>, visible, recorded, exact,
+     {.options = "cpus-per-gpu " CPU_OPTIONS " " GPU_OPTIONS, .counts_gpus = true}},
+    {"mem", size, "the memory per node", computed<mem_per_node>, visible, recorded, exact,
+     {.options = "mem mem-per-cpu mem-per-gpu"}},
+    {"mem_per_cpu", size, "the memory per CPU", computed<mem_per_cpu>, visible, recorded, exact,
+     {.options = "mem-per-cpu mem mem-per-gpu"}},
+    {"mem_per_gpu", size, "the memory per GPU", computed<mem_per_gpu>, visible, recorded, exact,
+     {.options = "mem-per-gpu mem mem-per-cpu"}},
+    {"gpus", count, "the number of GPUs", computed<gpus>, visible, recorded, exact,
+     {.options = "gpus " GPU_OPTIONS, .counts_gpus = true, .when_missing = "a GPU is required"}},
+    {"gpus_per_node", count, "the number of GPUs per node", computed<gpus_per_node>, visible, recorded, exact,
+     {.options = "gpus-per-node " GPU_OPTIONS, .counts_gpus = true, .when_missing = "a GPU is required"}},
+    {"gpu_types", list, "the GPU type", computed<gpu_types>, visible, recorded, exact,
+     {.options = GPU_OPTIONS, .counts_gpus = true, .usage = "--gres=gpu:{}:N", .placeholder = "TYPE"}},
+    {"untyped_gpus", count, "the number of GPUs without a type", computed<untyped_gpus>, visible, recorded, exact,
+     {.options = GPU_OPTIONS, .counts_gpus = true, .when_present = "GPUs must be asked for by type",
+      .fixed_by_gpu_type = true}},
+    {"array_size", count, "the number of array tasks", of_array<array_size>, visible, recorded, exact,
+     {.options = "array", .usage = "--array=1-{}"}},
+    {"array_throttle", count, "the number of array tasks running at once", of_array<array_throttle>, unless_updated,
+     recorded, exact, {.options = "array", .usage = "--array=INDEXES%{}"}},
+    {"features", list, "the feature", of_job<read_features>, visible, recorded, exact, {.options = "constraint"}},
+    {"gres.", count, "the count of the GRES", counted<gres_count>, visible, recorded, exact, {.options = "gres"}},
+    {"licenses.", count, "the count of the licence", counted<license_count>, visible, recorded, exact,
+     {.options = "licenses"}},
 
-    {"command", Type::text, "the command", "", plain<command_fact>},
-    {"interactive", Type::flag, "an interactive job", "", plain<interactive_fact>},
-    {"in_job", Type::flag, "a submission from inside a job", "", Question::in_job},
-    {"component", Type::count, "the component's index", "", plain<component_fact>},
-    {"components", Type::count, "the number of components", "", plain<components_fact>},
-    {"changed", Type::list, "the changed fact", "", plain<changed_fact>},
+    {"command", text, "the command", of_job<read_command>, visible, recorded, exact,
+     {.allowed = AllowedValues::commands}},
+    {"interactive", flag, "an interactive job", of_job<read_interactive>, visible, recorded, exact},
+    {"in_job", flag, "a submission from inside a job", asked(Q::in_job), never_sent, recorded, exact,
+     {.user_controlled = true}},
+    {"component", count, "the component's index", of_job<read_component>, unless_heterogeneous, recorded, exact},
+    {"components", count, "the number of components", of_job<read_components>, unless_heterogeneous, recorded, exact},
+    {"changed", list, "the changed fact", of_job<read_changed>, visible, recorded, exact,
+     {.allowed = AllowedValues::fact_names}},
 
-    {"user", Type::text, "the user", "", Question::user},
-    {"uid", Type::count, "the user id", "", Question::uid},
-    {"groups", Type::list, "the user's group", "", Question::groups},
-    {"host", Type::text, "the submitting host", "", Question::host},
-    {"os", Type::text, "the submitting host's system", "", Question::os},
-    {"workdir", Type::text, "the working directory", "chdir", plain<workdir_fact>},
-    {"today", Type::date, "the date", "", Question::today},
-    {"env.", Type::text, "the variable", "", Question::env},
+    {"user", text, "the user", asked(Q::user), visible, recorded, exact, {.always_listed = true}},
+    {"uid", count, "the user id", asked(Q::uid), visible, recorded, exact},
+    {"groups", list, "the user's group", asked(Q::groups), visible, recorded, exact},
+    {"host", text, "the submitting host", asked(Q::host), visible, recorded, host_list},
+    {"os", text, "the submitting host's system", asked(Q::os), never_sent, recorded, exact},
+    {"workdir", text, "the working directory", with_default<read_workdir>(Q::workdir), unless_salloc, recorded, exact,
+     {.options = "chdir", .user_controlled = true}},
+    {"today", date, "the date", asked(Q::today), visible, recorded, exact},
+    {"env.", text, "the variable", asked(Q::env), never_sent, secret, exact, {.user_controlled = true}},
 
-    {"argv", Type::list, "a word of the command line", "", plain<argv_fact>},
-    {"script", Type::text, "the script", "", plain<script_fact>},
-    {"script_args", Type::list, "an argument of the script", "", plain<script_args_fact>},
+    {"argv", list, "a word of the command line", of_job<read_argv>, never_sent, secret, exact,
+     {.user_controlled = true}},
+    {"script", text, "the script", of_job<read_script>, never_sent, secret, exact,
+     {.user_controlled = true, .when_forbidden = "the script holds something that is not allowed"}},
+    {"script_args", list, "an argument of the script", of_job<read_script_args>, never_sent, secret, exact,
+     {.user_controlled = true}},
 
-    {"partition_info.max_time", Type::time, "the partition's time limit", "", Question::max_time},
-    {"partition_info.default_time", Type::time, "the partition's default time", "", Question::default_time},
-    {"partition_info.max_nodes", Type::count, "the partition's limit on nodes", "", Question::max_nodes},
-    {"partition_info.def_mem_per_cpu", Type::size, "the partition's default memory per CPU", "", Question::def_mem_per_cpu},
-    {"partition_info.def_mem_per_node", Type::size, "the partition's default memory per node", "", Question::def_mem_per_node},
-    {"partition_info.def_mem_per_gpu", Type::size, "the partition's default memory per GPU", "", Question::def_mem_per_gpu},
-    {"partition_info.def_cpus_per_gpu", Type::count, "the partition's default CPUs per GPU", "", Question::def_cpus_per_gpu},
-    {"partition_info.cpus_per_node", Type::count, "the partition's CPUs per node", "", Question::cpus_per_node},
-    {"partition_info.mem_per_node", Type::size, "the partition's memory per node", "", Question::mem_per_node},
-    {"partition_info.allow_qos", Type::list, "a QOS that the partition allows", "", Question::allow_qos},
-    {"partition_info.allow_accounts", Type::list, "an account that the partition allows", "", Question::allow_accounts},
-    {"submit_node.extra", Type::text, "the submitting node's extra", "", Question::node_extra},
-    {"submit_node.extra.", Type::text, "the submitting node's extra", "", Question::node_extra_key},
-    {"submit_node.features", Type::list, "the submitting node's feature", "", Question::node_features},
-});
+    {"partition_info.max_time", time, "the partition's time limit", asked(Q::max_time), visible, recorded, exact},
+    {"partition_info.default_time", time, "the partition's default time", asked(Q::default_time), visible, recorded, exact},
+    {"partition_info.max_nodes", count, "the partition's limit on nodes", asked(Q::max_nodes), visible, recorded, exact},
+    {"partition_info.def_mem_per_cpu", size, "the partition's default memory per CPU", asked(Q::def_mem_per_cpu),
+     visible, recorded, exact},
+    {"partition_info.def_mem_per_node", size, "the partition's default memory per node", asked(Q::def_mem_per_node),
+     visible, recorded, exact},
+    {"partition_info.def_mem_per_gpu", size, "the partition's default memory per GPU", asked(Q::def_mem_per_gpu),
+     visible, recorded, exact},
+    {"partition_info.def_cpus_per_gpu", count, "the partition's default CPUs per GPU", asked(Q::def_cpus_per_gpu),
+     visible, recorded, exact},
+    {"partition_info.cpus_per_node", count, "the partition's CPUs per node", asked(Q::cpus_per_node),
+     visible, recorded, exact},
+    {"partition_info.mem_per_node", size, "the partition's memory per node", asked(Q::mem_per_node),
+     visible, recorded, exact},
+    {"partition_info.allow_qos", list, "a QOS that the partition allows", asked(Q::allow_qos),
+     visible, recorded, ignore_case},
+    {"partition_info.allow_accounts", list, "an account that the partition allows", asked(Q::allow_accounts),
+     visible, recorded, ignore_case},
+
+    {"submit_node.extra", text, "the submitting node's extra", asked(Q::node_extra), of_node, recorded, exact},
+    {"submit_node.extra.", text, "the submitting node's extra", asked(Q::node_extra_key), of_node, recorded, exact},
+    {"submit_node.features", list, "the submitting node's feature", asked(Q::node_features), of_node, recorded, exact},
+  });
+}();
 // clang-format on
 
 #undef GPU_OPTIONS

@@ -1,47 +1,38 @@
-// One component, as a rule sees it.
+// The facts of one variant of one component, as a rule reads them.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "spank/cluster/request.hpp"
 #include "spank/policy/facts/evaluation.hpp"
+#include "spank/policy/facts/job_variants.hpp"
 
 namespace spolicy {
-
-// One of the ways that a job with several partitions or QOS, or a range of nodes, may run.
-struct JobVariant {
-  std::optional<std::string> partition;
-  std::optional<std::string> qos;
-  RangeEnd end = RangeEnd::least;
-  friend bool operator==(const JobVariant&, const JobVariant&) = default;
-};
-
-// Each partition with each QOS. Throws RuleFault past the limit on their number.
-std::vector<JobVariant> choices_of(const Component& component);
-// Those, at each end of a range of nodes.
-std::vector<JobVariant> choices_at_each_end(const Component& component);
-bool has_node_range(const Component& component);
 
 class Job {
  public:
   // `now` is the component after the rewrites so far. It must not change while facts are read.
-  Job(Evaluation& in, std::size_t number, const Component& now, const JobVariant& chosen);
-  // The same for the job as it was before an update.
+  Job(Evaluation& in, std::size_t number, const Component& now, const JobVariant& its_variant);
+  // With `typed` in place of the submission's component, for a job as it was before an update.
   Job(Evaluation& in, std::size_t number, const Component& typed, const Component& now,
-      const JobVariant& chosen);
+      const JobVariant& its_variant);
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
 
-  // Each fact is worked out once. Only a gap is tried again, and that replaces its reading.
-  const MaybeValue& read(const Fact& fact);
+  // For a fact of one of the policy's rules. It is computed once, or again while it is unknown.
+  const MaybeValue& read(const Fact& fact) {
+    const auto& cached = cache_[fact.number.value()];
+    return cached && cached->unknown == nullptr ? *cached : refresh(fact);
+  }
+  // For any fact, without the cache.
+  MaybeValue compute(const Fact& fact);
 
-  // For the table of facts. A gap gives nothing here, and is reported by read().
+  // For the table of facts. These give nothing for an unknown answer, and compute() then reports
+  // the whole fact as unknown.
   std::optional<Value> ask(Question question, std::string_view key = {});
-  std::optional<Value> ask_of_partition(Question question);
   std::optional<Value> partition();
   [[nodiscard]] std::optional<Value> option(std::string_view name) const;
   const Request& request();
@@ -50,24 +41,22 @@ class Job {
   const std::size_t index;
   const Component& given;
   const Component& current;
-  const JobVariant& choice;
+  const JobVariant& variant;
 
  private:
+  const MaybeValue& refresh(const Fact& fact);
+  std::optional<Value> value_of(const Fact& fact);
   [[nodiscard]] std::optional<Value> option_in(const Component& component,
                                                std::string_view name) const;
-  std::optional<Value> value_of(const Fact& fact);
-  std::optional<Value> noting_gap(MaybeValue reading);
+  std::optional<Value> ask_site(Question question, std::string_view key);
+  std::optional<Value> ask_of_partition(Question question);
+  std::optional<SettingValue> partition_setting(PartitionSetting setting);
   bool is_for_another_cluster();
 
+  std::vector<std::unique_ptr<MaybeValue>> cache_;  // By Fact::number.
   Amounts asked_;
   std::optional<Request> request_;
-  GapPtr gap_;
-  std::map<std::string, MaybeValue> readings_;
+  const UnknownCause* unknown_ = nullptr;  // The first that the fact being computed has met.
 };
-
-// How a policy compares one of Slurm's options.
-Type type_of(const Option& option);
-// Its value as a fact. A list of partitions or QOS stays whole.
-std::optional<Value> option_value(const GivenOption& given, RangeEnd end);
 
 }  // namespace spolicy

@@ -1,56 +1,67 @@
 #include "spank/policy/facts/list_facts.hpp"
 
 #include <algorithm>
+#include <string>
 
 #include "parser/values/resources.hpp"
+#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/fact_table.hpp"
+#include "spank/policy/facts/job.hpp"
 
 namespace spolicy {
 namespace {
 
-// A name that is repeated or very long is no real one, and each costs a pass over the list.
-void add_family(List& names, std::string_view family, const std::vector<Resource>& resources) {
-  constexpr std::size_t most_members = 64;
-  for (std::size_t at = 0; at < std::min(resources.size(), most_members); ++at) {
-    names.push_back(std::string(family) + resources[at].name);
-  }
+void add_fact(std::vector<Fact>& facts, std::optional<Fact> fact) {
+  if (fact) facts.push_back(*std::move(fact));
 }
 
-bool may_hold_secrets(std::string_view name) {
-  return name == "argv" || name == "script" || name == "script_args" || name == "wrap" ||
-         name == "export";
+// No real job has more members, and computing each one takes a pass over the whole list.
+void add_family(std::vector<Fact>& facts, const Policy& policy, const std::string& family,
+                const std::vector<Resource>& resources) {
+  constexpr std::size_t most_members = 64;
+  for (std::size_t at = 0; at < std::min(resources.size(), most_members); ++at) {
+    add_fact(facts, find_fact(policy, family + resources[at].name));
+  }
 }
 
 }  // namespace
 
-List names_worth_reading(const Component& component) {
-  List names;
+std::vector<Fact> facts_of(const Policy& policy, const Component& component) {
+  std::vector<Fact> facts;
+  facts.reserve(2 * all_facts().size());
   for (const FactRow& row : all_facts()) {
-    if (row.name.back() != '.') names.emplace_back(row.name);
+    if (!row.is_family()) facts.push_back(fact_of_row(row));
   }
-  for (const GivenOption& given : component.options) names.push_back(bare_name(given.name));
-  add_family(names, "gres.", parse_gres(component.text("gres").value_or("")));
-  add_family(names, "licenses.", parse_licenses(component.text("licenses").value_or("")));
-  return names;
+  for (const GivenOption& given : component.options) {
+    if (find_fact_row(bare_name(given.name)) != nullptr) continue;
+    add_fact(facts, find_option_fact(policy, given.name, Fact::Kind::option));
+  }
+  add_family(facts, policy, "gres.", parse_gres(component.text("gres").value_or("")));
+  add_family(facts, policy, "licenses.", parse_licenses(component.text("licenses").value_or("")));
+  return facts;
 }
 
 FactValues list_facts(Evaluation& evaluation, std::size_t index, const Component& component) {
-  List names = names_worth_reading(component);
-  for (const auto& option : evaluation.policy.options)
-    names.push_back(bare_name("site-" + option.name));
-  for (const auto& key : evaluation.keys_asked(Question::node_extra_key)) {
-    names.push_back("submit_node.extra." + key);
+  const Policy& policy = evaluation.policy;
+  std::vector<Fact> facts = facts_of(policy, component);
+  for (const SiteOption& option : policy.options) {
+    add_fact(facts, find_option_fact(policy, "site-" + option.name, Fact::Kind::option));
   }
-  // With no choice made, a list of partitions shows whole, and no one partition's facts do.
-  const JobVariant no_choice;
-  Job job(evaluation, index, component, no_choice);
+  for (const auto& key : evaluation.keys_answered(Question::node_extra_key)) {
+    add_fact(facts, find_fact(policy, "submit_node.extra." + key));
+  }
+  // Without a variant, a list of partitions shows whole, and no one partition's facts show.
+  const JobVariant whole_job;
+  Job job(evaluation, index, component, whole_job);
   FactValues values;
-  for (const auto& name : names) {
-    const auto fact = may_hold_secrets(name) ? std::nullopt : find_fact(evaluation.policy, name);
-    if (!fact) continue;
-    const auto read = [&] { return job.read(*fact); };
-    const bool look_up = evaluation.gate.report == FactReport::all || name == "user";
-    auto [value, gap] = look_up ? evaluation.settle(read) : read();
-    if (!gap && value && value != Value(List{})) values.emplace(fact->name, *std::move(value));
+  for (Fact& fact : facts) {
+    if (fact.is_secret()) continue;
+    const auto compute = [&] { return job.compute(fact); };
+    const bool look_up =
+        evaluation.options.report == FactReport::all || fact.details().always_listed;
+    auto [value, unknown] = look_up ? evaluation.resolve(compute) : compute();
+    if (unknown != nullptr || !value || value == Value(List{})) continue;
+    values.emplace(std::move(fact.name), *std::move(value));
   }
   return values;
 }

@@ -1,66 +1,83 @@
-// Logic with a third value, "not yet known".
+// Values that may be unknown, and three-valued logic on them.
 //
-// A rule is first judged on what is at hand. Only if that leaves it open is the cheapest missing
-// piece fetched, so nothing is looked up, and no fault counts, unless the outcome depends on it.
+// A rule is first evaluated without any look-up. If its result is then unknown, the cheapest
+// missing piece is fetched and the rule is evaluated again. So nothing is looked up, and no failure
+// counts, unless the result depends on it.
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <string>
-#include <utility>
 
 #include "spank/policy/model/diagnostic.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
-// Why something is not known.
-struct Gap {
-  // Cheapest to close first. The last two cannot be closed.
-  enum class Kind : std::uint8_t { lua, local_lookup, controller_lookup, fault, unknown };
-  Kind kind = Kind::unknown;
-  Question question = Question::user;
+// Why a value is unknown. The Evaluation owns these.
+struct UnknownCause {
+  enum class Kind : std::uint8_t {
+    lua_deferred,
+    lookup_deferred,
+    request_deferred,
+    fault,
+    not_visible,  // This gate cannot find out.
+  };
+  Kind kind = Kind::not_visible;
+  Question question = Question::user;  // What a deferred look-up or request would ask.
   std::string key;
   Diagnostic fault;
+
+  // Of two causes, the one with the lower rank is dealt with first.
+  [[nodiscard]] int rank() const {
+    switch (kind) {
+      case Kind::lua_deferred:
+        return 0;
+      case Kind::lookup_deferred:
+        return 1;
+      case Kind::request_deferred:
+        return 2;
+      case Kind::fault:
+        return 3;
+      case Kind::not_visible:
+        break;
+    }
+    return 4;
+  }
+  [[nodiscard]] bool is_fault() const { return kind == Kind::fault; }
 };
-using GapPtr = std::shared_ptr<const Gap>;
 
-inline GapPtr gap_of(Gap::Kind kind) { return std::make_shared<Gap>(Gap{.kind = kind}); }
-inline GapPtr gap_of(Diagnostic fault) {
-  return std::make_shared<Gap>(Gap{.kind = Gap::Kind::fault, .fault = std::move(fault)});
-}
-
-// The value means nothing if there is a gap.
+// `value` means nothing if `unknown` is set.
 template <class Held>
-struct Known {
+struct MaybeKnown {
   Held value{};
-  GapPtr gap;
+  const UnknownCause* unknown = nullptr;
 };
 
-using MaybeBool = Known<bool>;
-using MaybeValue = Known<std::optional<Value>>;
+using MaybeBool = MaybeKnown<bool>;
+// A fact: unknown, absent, or a value.
+using MaybeValue = MaybeKnown<std::optional<Value>>;
 
-inline bool is_true(const MaybeBool& truth) { return !truth.gap && truth.value; }
-inline bool is_false(const MaybeBool& truth) { return !truth.gap && !truth.value; }
+inline bool is_true(MaybeBool result) { return result.unknown == nullptr && result.value; }
+inline bool is_false(MaybeBool result) { return result.unknown == nullptr && !result.value; }
 
-inline MaybeBool negated(MaybeBool truth) { return {!truth.value, std::move(truth.gap)}; }
+inline MaybeBool negated(MaybeBool result) { return {!result.value, result.unknown}; }
 
 inline MaybeBool both(MaybeBool left, MaybeBool right) {
   if (is_false(left) || is_true(right)) return left;
-  if (!left.gap || !right.gap) return right;
-  return right.gap->kind < left.gap->kind ? std::move(right) : std::move(left);
+  if (left.unknown == nullptr || right.unknown == nullptr) return right;
+  return right.unknown->rank() < left.unknown->rank() ? right : left;
 }
 
 inline MaybeBool either(MaybeBool left, MaybeBool right) {
-  return negated(both(negated(std::move(left)), negated(std::move(right))));
+  return negated(both(negated(left), negated(right)));
 }
 
 template <class Items, class Test>
 MaybeBool true_of_all(const Items& items, const Test& test) {
   MaybeBool result{true};
   for (const auto& item : items) {
-    result = both(std::move(result), test(item));
+    result = both(result, test(item));
     if (is_false(result)) break;
   }
   return result;

@@ -1,30 +1,21 @@
 #include "spank/policy/facts/stated_site.hpp"
 
-#include <array>
 #include <utility>
 
+#include "spank/policy/facts/fact_table.hpp"
+
 namespace spolicy {
-namespace {
-
-// Facts that the job may give, and that otherwise come from outside.
-constexpr std::array<std::pair<Question, std::string_view>, 4> stated_defaults{{
-    {Question::default_partition, "partition"},
-    {Question::default_account, "account"},
-    {Question::default_qos, "qos"},
-    {Question::workdir, "workdir"},
-}};
-
-}  // namespace
 
 std::string fact_that_answers(Question question, std::string_view key) {
-  for (const auto& [asked, name] : stated_defaults) {
-    if (asked == question) return std::string(name);
-  }
   for (const FactRow& row : all_facts()) {
-    if (row.question() != question) continue;
-    return std::string(row.name).append(row.name.back() == '.' ? key : "");
+    if (row.source.question != question) continue;
+    return std::string(row.name).append(row.is_family() ? key : "");
   }
   return {};
+}
+
+bool can_be_stated(const Fact& fact) {
+  return fact.row != nullptr && fact.row->source.question.has_value();
 }
 
 StatedSite::StatedSite(FactValues facts, Site* rest) : facts_(std::move(facts)), rest_(rest) {}
@@ -38,13 +29,6 @@ Answer StatedSite::ask(Question question, std::string_view key) {
 bool StatedSite::is_cached(Question question, std::string_view key) const {
   return rest_ == nullptr || facts_.contains(fact_that_answers(question, key)) ||
          rest_->is_cached(question, key);
-}
-
-bool can_be_stated(const Fact& fact) {
-  for (const auto& stated : stated_defaults) {
-    if (stated.second == fact.name) return true;
-  }
-  return fact.row != nullptr && fact.row->question().has_value();
 }
 
 }  // namespace spolicy

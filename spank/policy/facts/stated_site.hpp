@@ -22,7 +22,7 @@ class StatedSite final : public Site {
   Site* rest_;
 };
 
-// The name under which an answer is stated; empty if it cannot be.
+// The name of the fact that holds the answer to a question. Empty if there is none.
 std::string fact_that_answers(Question question, std::string_view key);
 // Whether stating this fact has any effect.
 bool can_be_stated(const Fact& fact);

@@ -5,21 +5,21 @@
 namespace spolicy {
 namespace {
 
-bool has_no_text(const std::optional<Value>& value) {
-  return !value || (std::holds_alternative<List>(*value) && !is_there(value));
-}
+bool is_empty_list(const Value& value) { return value == Value(List{}); }
 
 }  // namespace
 
-Known<std::optional<std::string>> fill_value(Job& job, const Template& text) {
+MaybeKnown<std::optional<std::string>> fill_value(Job& job, const Template& text) {
   std::string filled;
   for (const auto& piece : text.pieces) {
     const auto* fact = std::get_if<Fact>(&piece);
-    const auto reading = fact != nullptr ? job.read(*fact) : MaybeValue{std::get<0>(piece)};
-    if (reading.gap || !reading.value || has_no_text(reading.value)) {
-      return {std::nullopt, reading.gap};
+    if (fact == nullptr) {
+      filled += std::get<std::string>(piece);
+      continue;
     }
-    filled += to_text(*reading.value);
+    const auto& [value, unknown] = job.read(*fact);
+    if (unknown != nullptr || !value || is_empty_list(*value)) return {std::nullopt, unknown};
+    filled += to_text(*value);
   }
   return {std::move(filled)};
 }
@@ -33,11 +33,11 @@ std::string fill_message(Job& job, const Template& text) {
       filled += std::get<std::string>(piece);
       continue;
     }
-    const auto reading = job.evaluation.settle([&] { return job.read(*fact); });
-    if (reading.gap || !reading.value || has_no_text(reading.value)) {
+    const auto [value, unknown] = job.evaluation.resolve([&] { return job.read(*fact); });
+    if (unknown != nullptr || !value || is_empty_list(*value)) {
       filled += "none";
     } else {
-      filled += shortened(to_text(*reading.value), longest_fact);
+      filled += shortened(to_text(*value), longest_fact);
     }
   }
   return filled;

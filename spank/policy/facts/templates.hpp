@@ -1,4 +1,4 @@
-// Fills {fact} into a policy's text. What is filled in is never looked at again.
+// Fills {fact} into a policy's text. The filled-in text is not searched for more braces.
 #pragma once
 
 #include <optional>
@@ -9,8 +9,8 @@
 namespace spolicy {
 
 // For a rewrite: nothing if a fact is absent.
-Known<std::optional<std::string>> fill_value(Job& job, const Template& text);
-// For a message: a fact that is absent, or cannot be had, shows as "none".
+MaybeKnown<std::optional<std::string>> fill_value(Job& job, const Template& text);
+// For a message: a fact that is absent or unknown shows as "none".
 std::string fill_message(Job& job, const Template& text);
 // With the facts' names left in.
 std::string unfilled(const Template& text);

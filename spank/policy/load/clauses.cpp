@@ -3,9 +3,10 @@
 
 #include <algorithm>
 
+#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
-#include "spank/policy/lua/source.hpp"
 #include "spank/policy/model/regex.hpp"
 
 namespace spolicy {
@@ -82,7 +83,7 @@ void load_patterns(Loader& loader, const Fact& fact, const toml::table& table, M
       if (text && key == "glob") matcher.globs.push_back(*text);
       if (text && key == "regex") {
         matcher.regexes.push_back(
-            std::make_shared<Regex>(*text, ignores_case(fact), loader.at(pattern->source())));
+            std::make_shared<Regex>(*text, fact.ignores_case(), loader.at(pattern->source())));
       }
     }
   }
@@ -117,7 +118,7 @@ bool holds_further_names(const std::string& name, const toml::node& node) {
   if (is_fact_group(name)) return true;
   return !is_matcher_table(*node.as_table()) &&
          std::any_of(all_facts().begin(), all_facts().end(), [&name](const FactRow& row) {
-           return row.name.size() == name.size() + 1 && row.name.back() == '.' &&
+           return row.name.size() == name.size() + 1 && row.is_family() &&
                   row.name.starts_with(name);
          });
 }
@@ -133,11 +134,8 @@ void for_each_fact(Loader& loader, const Member& member,
       for (const Member& inner : members_of(*current.node.as_table())) {
         pending.emplace_back(fmt::format("{}.{}", name, inner.key.str()), inner);
       }
-    } else if (const auto fact = find_fact(loader.policy, name)) {
+    } else if (const Fact* fact = loader.fact(name, current.key.source())) {
       found(*fact, current);
-    } else {
-      Diagnostic error = unknown_fact(loader.policy, name);
-      loader.error(current.key.source(), std::move(error.message), std::move(error.hint));
     }
   }
 }

@@ -1,4 +1,4 @@
-// Tries out what a gate leaves until a job reaches it.
+// Compiles and reads now what a command would only compile or read when a job needs it.
 #include <set>
 
 #include "spank/policy/load/load.hpp"

@@ -1,4 +1,4 @@
-// Loads a policy's files, and checks what spans them.
+// Loads a policy's files, and checks the names by which they refer to each other.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -6,6 +6,7 @@
 #include <set>
 
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
 
@@ -19,8 +20,8 @@ struct Document {
 
 using RuleNames = std::set<std::string, std::less<>>;
 
-// A file that is lost whole may have held an exemption, and then counts as a broken one.
-void lose_file(Loader& loader) {
+// If a file that cannot be parsed may hold an exemption, it counts as a broken exemption.
+void skip_file(Loader& loader) {
   loader.policy.complete = false;
   if (loader.file->text.find("exempt") == std::string::npos) return;
   loader.policy.rules.push_back({.name = loader.file->path,
@@ -29,7 +30,7 @@ void lose_file(Loader& loader) {
                                  .broken = true});
 }
 
-// Of the string or comment that starts `text`, or 1.
+// The length of the string or comment that starts `text`, or 1.
 std::size_t quoted_length(std::string_view text) {
   if (text.front() == '#') return std::min(text.find('\n'), text.size());
   if (text.front() != '"' && text.front() != '\'') return 1;
@@ -43,13 +44,10 @@ std::size_t quoted_length(std::string_view text) {
   return std::min(at + 1, text.size());
 }
 
-// toml++ recurses once for each part of a dotted key, and bounds only the nesting of values.
+// toml++ recurses once for each part of a dotted key, with no limit, and so could overflow the
+// stack.
 std::optional<toml::source_position> overlong_key(std::string_view text) {
   constexpr int most_dots = 16;
-  const auto has_many = [](std::string_view line) {
-    return std::ranges::count(line, '.') > most_dots;
-  };
-  if (std::ranges::none_of(split(text, '\n'), has_many)) return std::nullopt;
   int dots = 0;
   for (std::size_t at = 0; at < text.size(); at += quoted_length(text.substr(at))) {
     if (text[at] == '\n' || text[at] == '=' || text[at] == ',') dots = 0;
@@ -138,15 +136,15 @@ void load_rules(Loader& loader, const toml::table& top, RuleNames& names) {
 // Whether every name in `used` is a rule's.
 bool check_rule_names(Loader& loader, const List& used, const RuleNames& names,
                       const Location& where) {
-  bool sound = true;
+  bool all_known = true;
   for (const auto& name : used) {
     if (names.contains(name)) continue;
     const bool suggest = loader.policy.errors.size() < most_suggestions;
     loader.unknown({}, "rule", name, suggest ? List(names.begin(), names.end()) : List{});
     loader.policy.errors.back().where = where;
-    sound = false;
+    all_known = false;
   }
-  return sound;
+  return all_known;
 }
 
 void check_references(Loader& loader, RuleNames names) {
@@ -172,6 +170,17 @@ void check_references(Loader& loader, RuleNames names) {
   }
 }
 
+void add_site_option_checks(Loader& loader) {
+  for (const SiteOption& option : loader.policy.options) {
+    const Fact* fact = option.match ? loader.fact("--site-" + option.name, {}) : nullptr;
+    if (fact == nullptr) continue;
+    loader.policy.site_option_checks.push_back(
+        {.name = fact->key,
+         .where = option.where,
+         .limit = Clause{{{*fact, *option.match, option.where}}}});
+  }
+}
+
 void sort_by_place(std::vector<Diagnostic>& diagnostics) {
   const auto place = [](const Diagnostic& each) {
     return std::tie(each.where.file->path, each.where.line, each.where.column);
@@ -194,7 +203,7 @@ Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileRe
       load_declarations(loader, *table, settings_seen);
       documents.push_back({loader.file, *std::move(table)});
     } else {
-      lose_file(loader);
+      skip_file(loader);
     }
   }
   RuleNames names;
@@ -205,6 +214,8 @@ Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileRe
     for (const auto* test : tables_under(loader, document.table, "test")) load_test(loader, *test);
   }
   check_references(loader, std::move(names));
+  add_site_option_checks(loader);
+  index_rules(policy);
   sort_by_place(policy.errors);
   return policy;
 }

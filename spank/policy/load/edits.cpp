@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/load/loader.hpp"
 #include "spank/policy/rewrite/edit.hpp"
 #include "spank/policy/rewrite/rewritable.hpp"
@@ -26,13 +27,11 @@ std::optional<std::string> why_not_editable(const Loader& loader, Edit::Verb ver
   return reason ? std::optional(std::string(*reason)) : std::nullopt;
 }
 
-std::optional<Fact> load_target(Loader& loader, Edit::Verb verb, std::string_view name,
-                                const toml::source_region& region) {
-  auto fact = find_fact(loader.policy, name);
-  if (!fact) {
-    Diagnostic error = unknown_fact(loader.policy, name);
-    loader.error(region, std::move(error.message), std::move(error.hint));
-  } else if (fact->kind != Fact::Kind::given) {
+const Fact* load_target(Loader& loader, Edit::Verb verb, std::string_view name,
+                        const toml::source_region& region) {
+  const Fact* fact = loader.fact(name, region);
+  if (fact == nullptr) return nullptr;
+  if (fact->kind != Fact::Kind::given) {
     const auto options = options_behind(*fact);
     loader.error(region, "a rewrite names an option, with its dashes",
                  options.empty() ? "" : fmt::format("Did you mean \"--{}\"?", options.front()));
@@ -41,7 +40,7 @@ std::optional<Fact> load_target(Loader& loader, Edit::Verb verb, std::string_vie
   } else {
     return fact;
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 void check_literal(Loader& loader, const Fact& fact, const Edit& edit, const toml::node& node,
@@ -55,7 +54,7 @@ void check_literal(Loader& loader, const Fact& fact, const Edit& edit, const tom
   } else if (auto error = operand_error(edit.verb, edit.option, literal, loader.release)) {
     loader.error(node.source(), *std::move(error));
   } else if (literal && (fact.type == Type::time || fact.type == Type::size)) {
-    load_value(loader, fact, node);  // For its doubts about units.
+    load_value(loader, fact, node);  // This warns about an unlikely unit.
   }
 }
 
@@ -96,7 +95,7 @@ void load_unset(Loader& loader, const toml::node& node, Rule& rule) {
   for (const toml::node* element : elements) {
     const auto name = loader.text(*element, "an element of unset");
     if (!name) continue;
-    if (const auto fact = load_target(loader, Edit::Verb::unset, *name, element->source())) {
+    if (const Fact* fact = load_target(loader, Edit::Verb::unset, *name, element->source())) {
       rule.edits.push_back({Edit::Verb::unset, fact->key, {}, loader.at(element->source())});
     }
   }
@@ -117,8 +116,8 @@ void load_edits(Loader& loader, const toml::table& table, Rule& rule) {
     if (targets == nullptr) continue;
     if (targets->empty()) loader.error(node->source(), "this table is empty");
     for (const Member& member : members_of(*targets)) {
-      const auto fact = load_target(loader, verb, member.key.str(), member.key.source());
-      if (!fact) continue;
+      const Fact* fact = load_target(loader, verb, member.key.str(), member.key.source());
+      if (fact == nullptr) continue;
       Edit edit{verb, fact->key, {}, loader.at(member.node.source())};
       load_operand(loader, *fact, member.node, edit);
       rule.edits.push_back(std::move(edit));

@@ -10,18 +10,18 @@
 
 namespace spolicy {
 
-// The gates leave [[test]] tables unread: a slip in one must not touch a job.
+// The gates do not read [[test]] tables, so that a mistake in one cannot affect a job.
 enum class WithTests : std::uint8_t { no, yes };
 
 // Never fails: what is wrong is in Policy::errors. `read` is kept, for list files and site.lua.
 Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileReader& read,
                     WithTests with_tests);
 
-// The errors that a gate meets only when a job reaches them: in regular expressions, in Lua, and
-// in list files.
+// The errors in regular expressions, Lua and list files. A command finds these only when a job
+// needs that part of the policy.
 std::vector<Diagnostic> deferred_errors(const Policy& policy);
 
 // What is valid and probably not meant.
-std::vector<Diagnostic> doubts(const Policy& policy, Release release);
+std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release);
 
 }  // namespace spolicy

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/model/printable.hpp"
 
@@ -21,9 +22,9 @@ void Loader::error(const toml::source_region& region, std::string message, std::
   policy.errors.push_back({at(region), std::move(message), std::move(hint), rule});
 }
 
-void Loader::doubt(const toml::source_region& region, std::string message, std::string hint) {
+void Loader::warn(const toml::source_region& region, std::string message, std::string hint) {
   if (with_tests == WithTests::no) return;
-  policy.doubtful_values.push_back({at(region), std::move(message), std::move(hint), rule});
+  policy.value_warnings.push_back({at(region), std::move(message), std::move(hint), rule});
 }
 
 void Loader::unknown(const toml::source_region& region, std::string_view what,
@@ -46,6 +47,18 @@ void Loader::check_keys(const toml::table& table, std::span<const std::string_vi
       unknown(key.source(), "key", key.str(), List(known.begin(), known.end()));
     }
   }
+}
+
+const Fact* Loader::fact(std::string_view name, const toml::source_region& region) {
+  if (const auto known = facts.find(name); known != facts.end()) return &known->second;
+  auto found = find_fact(policy, name);
+  if (!found) {
+    Diagnostic cause = unknown_fact(policy, name);
+    error(region, std::move(cause.message), std::move(cause.hint));
+    return nullptr;
+  }
+  found->number = policy.fact_count++;
+  return &facts.emplace(name, *std::move(found)).first->second;
 }
 
 std::optional<std::string> Loader::text(const toml::node& node, std::string_view name) {
@@ -72,16 +85,6 @@ const toml::table* Loader::table(const toml::node& node, std::string_view name) 
           fmt::format("Write {}.NAME = VALUE.", name));
   }
   return node.as_table();
-}
-
-std::optional<std::size_t> Loader::one_of(const toml::node& node, std::string_view name,
-                                          std::span<const std::string_view> words) {
-  const auto word = text(node, name);
-  if (!word) return std::nullopt;
-  const auto found = std::find(words.begin(), words.end(), *word);
-  if (found != words.end()) return static_cast<std::size_t>(found - words.begin());
-  unknown(node.source(), name, *word, List(words.begin(), words.end()));
-  return std::nullopt;
 }
 
 std::shared_ptr<const ReferencedFile> Loader::referenced_file(const toml::node& node,

@@ -1,8 +1,9 @@
-// What the parts of the loader share: the policy so far, the file in hand, and how to report.
+// What the parts of the loader share: the policy so far, the current file, and error reporting.
 #pragma once
 
 #include <toml++/toml.h>
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -26,26 +27,41 @@ struct Loader {
   const FileReader& read;
   WithTests with_tests;
   std::shared_ptr<const PolicyFile> file;
-  std::string rule;                               // The name of the rule in hand.
-  std::map<std::string, Location> exempt_places;  // By the exemption's name.
+  std::string rule;                                // The name of the current rule.
+  std::map<std::string, Location> exempt_places;   // By the exemption's name.
+  std::map<std::string, Fact, std::less<>> facts;  // Those that have a number.
 
   [[nodiscard]] Location at(const toml::source_region& region) const;
   void error(const toml::source_region& region, std::string message, std::string hint = {});
-  void doubt(const toml::source_region& region, std::string message, std::string hint = {});
+  void warn(const toml::source_region& region, std::string message, std::string hint = {});
   // Reports that `word` is no `what`, and names the nearest of `known`.
   void unknown(const toml::source_region& region, std::string_view what, std::string_view word,
                std::span<const std::string> known);
   void check_keys(const toml::table& table, std::span<const std::string_view> known);
 
-  // These report a node of another type, under `name`, and then give nothing.
+  // The fact of that name, numbered for use in a rule. Reports an error if there is none.
+  const Fact* fact(std::string_view name, const toml::source_region& region);
+
+  // If the node has another type, these report an error about `name` and give nothing.
   std::optional<std::string> text(const toml::node& node, std::string_view name);
   // A string, or an array of strings.
   std::optional<List> texts(const toml::node& node, std::string_view name);
   const toml::table* table(const toml::node& node, std::string_view name);
-  // The index of the word in `words`.
-  std::optional<std::size_t> one_of(const toml::node& node, std::string_view name,
-                                    std::span<const std::string_view> words);
-  // Relative to the policy file in hand.
+  // The value that `words` pairs with the node's text.
+  template <class Meaning>
+  std::optional<Meaning> one_of(const toml::node& node, std::string_view name,
+                                std::initializer_list<std::pair<std::string_view, Meaning>> words) {
+    const auto written = text(node, name);
+    if (!written) return std::nullopt;
+    List known;
+    for (const auto& [word, meaning] : words) {
+      if (word == *written) return meaning;
+      known.emplace_back(word);
+    }
+    unknown(node.source(), name, *written, known);
+    return std::nullopt;
+  }
+  // Relative to the current policy file.
   std::shared_ptr<const ReferencedFile> referenced_file(const toml::node& node,
                                                         std::string_view name);
 };

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "parser/values/text.hpp"
 #include "spank/policy/load/keys.hpp"
@@ -77,7 +77,7 @@ void load_exempt(Loader& loader, const toml::node& node, Rule& rule) {
   auto names = node.is_boolean() ? List{} : loader.texts(node, "exempt");
   if (names && names->empty()) {
     loader.error(node.source(), "this exemption lifts no rule", "Write true, or a list of rules.");
-    // It guards nothing, so no check turns into a warning for it.
+    // A broken exemption turns the checks that it covers into warnings, and this one covers none.
     rule.kind = Rule::Kind::check;
   }
   rule.exempts = std::move(names).value_or(List{});
@@ -85,10 +85,9 @@ void load_exempt(Loader& loader, const toml::node& node, Rule& rule) {
 }
 
 void load_level(Loader& loader, const toml::node& node, Rule& rule) {
-  constexpr std::array levels{Level::reject, Level::warn, Level::audit};
-  const auto index =
-      loader.one_of(node, "level", std::to_array<std::string_view>({"reject", "warn", "audit"}));
-  if (index) rule.level = rule.lint_level = levels.at(*index);
+  const auto level = loader.one_of<Level>(
+      node, "level", {{"reject", Level::reject}, {"warn", Level::warn}, {"audit", Level::audit}});
+  if (level) rule.level = rule.lint_level = *level;
   if (rule.kind == Rule::Kind::exemption) loader.error(node.source(), "an exemption has no level");
 }
 
@@ -110,7 +109,7 @@ void load_kind(Loader& loader, const toml::table& table, Rule& rule) {
   }
 }
 
-// A slip in the word "exempt" must not turn the checks on for those whom it was to spare.
+// A rule that misspells "exempt" counts as a broken exemption, so that its users are not refused.
 bool misspells_exempt(const toml::table& table) {
   const List known(keys::rule.begin(), keys::rule.end());
   return std::any_of(table.begin(), table.end(), [&known](const auto& member) {
@@ -134,27 +133,27 @@ void load_body(Loader& loader, const toml::table& table, Rule& rule) {
 }
 
 bool does_nothing(const toml::table& table, const Rule& rule) {
-  return rule.kind == Rule::Kind::check && rule.require.empty() && !rule.limit && !rule.forbid &&
-         rule.lints.empty() && (!rule.message || table.contains("lint"));
+  return rule.kind == Rule::Kind::check && !has_requirements(rule) && rule.lints.empty() &&
+         (!rule.message || table.contains("lint"));
 }
 
 }  // namespace
 
 std::optional<std::string> load_rule(Loader& loader, const toml::table& table) {
   const std::size_t errors_before = loader.policy.errors.size();
-  const auto is_sound = [&] { return loader.policy.errors.size() == errors_before; };
+  const auto is_valid = [&] { return loader.policy.errors.size() == errors_before; };
   Rule rule{.where = loader.at(table.source())};
   load_name(loader, table, rule);
   loader.check_keys(table, keys::rule);
   load_kind(loader, table, rule);
   load_body(loader, table, rule);
-  if (is_sound() && does_nothing(table, rule)) {
+  if (is_valid() && does_nothing(table, rule)) {
     loader.error(table.source(), "this rule does nothing",
                  "Add require, limit, forbid, a rewrite, exempt or a message.");
   }
-  if (!is_sound() && misspells_exempt(table)) rule.kind = Rule::Kind::exemption;
-  rule.broken = !is_sound();
-  if (is_sound() || rule.kind == Rule::Kind::exemption)
+  if (!is_valid() && misspells_exempt(table)) rule.kind = Rule::Kind::exemption;
+  rule.broken = !is_valid();
+  if (is_valid() || rule.kind == Rule::Kind::exemption)
     loader.policy.rules.push_back(std::move(rule));
   std::string name = std::exchange(loader.rule, {});
   return name.empty() ? std::nullopt : std::optional(std::move(name));

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/stated_site.hpp"
@@ -31,15 +30,16 @@ void load_setting(Loader& loader, std::string_view key, const toml::node& node) 
   if (key == "lua") settings.lua = loader.referenced_file(node, key);
   if (key == "foreign_options") load_foreign_options(loader, node);
   if (key == "mode") {
-    const auto index =
-        loader.one_of(node, key, std::to_array<std::string_view>({"enforce", "audit", "off"}));
+    const auto mode = loader.one_of<Mode>(
+        node, key, {{"enforce", Mode::enforce}, {"audit", Mode::audit}, {"off", Mode::off}});
     // Whoever mistypes a mode may have meant not to enforce yet.
-    settings.mode = index ? static_cast<Mode>(*index) : Mode::audit;
+    settings.mode = mode.value_or(Mode::audit);
   }
   if (key == "notices") {
-    const auto index =
-        loader.one_of(node, key, std::to_array<std::string_view>({"auto", "always", "never"}));
-    settings.notices = static_cast<Notices>(index.value_or(0));
+    const auto notices = loader.one_of<Notices>(
+        node, key,
+        {{"auto", Notices::automatic}, {"always", Notices::always}, {"never", Notices::never}});
+    settings.notices = notices.value_or(Notices::automatic);
   }
   if (key == "audit") {
     if (!node.is_boolean()) loader.error(node.source(), "audit must be true or false");
@@ -66,7 +66,8 @@ void load_option_value(Loader& loader, const toml::table& table, SiteOption& opt
   if (const auto* node = table.get("value")) {
     option.value_name = loader.text(*node, "value").value_or("VALUE");
   }
-  const Fact fact{"--site-" + option.name, Fact::Kind::given, Type::text, "site-" + option.name};
+  const Fact fact{
+      .kind = Fact::Kind::given, .name = "--site-" + option.name, .key = "site-" + option.name};
   for (const std::string_view key : {"match", "default"}) {
     const toml::node* node = table.get(key);
     if (node == nullptr) continue;
@@ -127,7 +128,8 @@ void load_site_option(Loader& loader, const Member& member) {
     loader.error(member.key.source(), "this option has no help", "Add help = \"...\".");
   }
   load_option_value(loader, *table, option);
-  // The stray key may be "value". Left undeclared, the option is taken in either form.
+  // The unknown key may be a misspelt "value". If the option stays undeclared, the plugin accepts
+  // it both with and without a value.
   if (has_stray_key && !option.value_name) {
     loader.policy.complete = false;
     return;

@@ -2,10 +2,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 #include "parser/values/hostlist.hpp"
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/evaluation.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/load/loader.hpp"
 #include "spank/policy/lua/source.hpp"
 
@@ -32,53 +34,72 @@ std::optional<Value> value_of_node(Type type, const toml::node& node) {
   return std::nullopt;
 }
 
-void doubt_units(Loader& loader, const Value& value, const toml::node& node) {
+void warn_about_units(Loader& loader, const Value& value, const toml::node& node) {
   const auto written = node.value_exact<std::string>();
   if (const auto* time = std::get_if<Minutes>(&value); time != nullptr && written) {
     if (std::count(written->begin(), written->end(), ':') != 1) return;
     if (written->find('-') != std::string::npos) return;
-    loader.doubt(node.source(),
-                 fmt::format("\"{}\" is minutes and seconds: {} minutes", *written, time->count),
-                 fmt::format("For hours and minutes, write \"{}:00\".", *written));
+    loader.warn(node.source(),
+                fmt::format("\"{}\" is minutes and seconds: {} minutes", *written, time->count),
+                fmt::format("For hours and minutes, write \"{}:00\".", *written));
   }
   constexpr Count least_likely_size = 1000;
   const auto* size = std::get_if<Mebibytes>(&value);
   const bool has_unit = written && written->find_first_not_of("0123456789") != std::string::npos;
   if (size != nullptr && !has_unit && !size->unlimited && size->count < least_likely_size) {
-    loader.doubt(node.source(), fmt::format("{0} is {0} MiB", size->count),
-                 fmt::format(R"(Write "{0}G", or "{0}M" if you mean it.)", size->count));
+    loader.warn(node.source(), fmt::format("{0} is {0} MiB", size->count),
+                fmt::format(R"(Write "{0}G", or "{0}M" if you mean it.)", size->count));
   }
 }
 
-void report_unknown_fact(Loader& loader, const toml::node& node, std::string_view name) {
-  Diagnostic error = unknown_fact(loader.policy, name);
-  loader.error(node.source(), std::move(error.message), std::move(error.hint));
+std::string_view describe_type(Type type) {
+  switch (type) {
+    case Type::flag:
+      return "true or false";
+    case Type::count:
+      return "a whole number";
+    case Type::time:
+      return "a time, such as \"1-12:00:00\" or 90 (minutes)";
+    case Type::size:
+      return "a size, such as \"500G\" or 2048 (MiB)";
+    case Type::date:
+      return "a date, such as 2027-01-31";
+    case Type::text:
+    case Type::list:
+      break;
+  }
+  return "a string";
+}
+
+void check_allowed(Loader& loader, const Fact& fact, const std::string& text,
+                   const toml::node& node) {
+  switch (fact.details().allowed) {
+    case AllowedValues::commands:
+      if (command_named(text) || text == update_command) break;
+      loader.unknown(node.source(), "command", text,
+                     List{"sbatch", "salloc", "srun", std::string(update_command)});
+      break;
+    case AllowedValues::fact_names:
+      loader.fact(text, node.source());
+      break;
+    case AllowedValues::any:
+      break;
+  }
+  if (fact.traits.comparison == Comparison::host_list && !count_hosts(text)) {
+    loader.error(node.source(), "this is not a host list", "Write one as \"login[01-04],vis1\".");
+  }
 }
 
 }  // namespace
 
 std::optional<Value> load_value(Loader& loader, const Fact& fact, const toml::node& node) {
-  // In the order of Type.
-  constexpr std::array<std::string_view, 6> wanted{"true or false",
-                                                   "a whole number",
-                                                   "a time, such as \"1-12:00:00\" or 90 (minutes)",
-                                                   "a size, such as \"500G\" or 2048 (MiB)",
-                                                   "a date, such as 2027-01-31",
-                                                   "a string"};
-  const Type type = fact.type == Type::list ? Type::text : fact.type;
-  auto value = value_of_node(type, node);
+  auto value = value_of_node(fact.type == Type::list ? Type::text : fact.type, node);
   if (!value) {
-    loader.error(node.source(),
-                 fmt::format("{} takes {}", fact.name, wanted.at(static_cast<std::size_t>(type))));
-  } else if (fact.name == "host" && !count_hosts(to_text(*value))) {
-    loader.error(node.source(), "this is not a host list", "Write one as \"login[01-04],vis1\".");
-  } else if (fact.name == "command") {
-    loader.one_of(node, "command",
-                  std::to_array<std::string_view>({"sbatch", "salloc", "srun", "update"}));
-  } else if (fact.name == "changed" && !find_fact(loader.policy, to_text(*value))) {
-    report_unknown_fact(loader, node, to_text(*value));
+    loader.error(node.source(), fmt::format("{} takes {}", fact.name, describe_type(fact.type)));
+  } else if (const auto* text = std::get_if<std::string>(&*value)) {
+    check_allowed(loader, fact, *text, node);
   } else {
-    doubt_units(loader, *value, node);
+    warn_about_units(loader, *value, node);
   }
   return value;
 }
@@ -101,13 +122,10 @@ std::optional<Template> load_template(Loader& loader, const toml::node& node,
       loader.error(node.source(), "a { has no }", "Write {{ for a brace.");
       return std::nullopt;
     }
-    auto fact = find_fact(loader.policy, rest.substr(1, close - 1));
-    if (!fact) {
-      report_unknown_fact(loader, node, rest.substr(1, close - 1));
-      return std::nullopt;
-    }
+    const Fact* fact = loader.fact(rest.substr(1, close - 1), node.source());
+    if (fact == nullptr) return std::nullopt;
     if (!literal.empty()) result.pieces.emplace_back(std::exchange(literal, {}));
-    result.pieces.emplace_back(*std::move(fact));
+    result.pieces.emplace_back(*fact);
     rest.remove_prefix(close + 1);
   }
   if (!literal.empty() || result.pieces.empty()) result.pieces.emplace_back(std::move(literal));
@@ -118,12 +136,12 @@ std::optional<LuaExpression> load_lua(Loader& loader, const toml::node& node) {
   auto source = loader.text(node, "lua");
   if (!source) return std::nullopt;
   if (trim(*source).empty()) loader.error(node.source(), "the Lua expression is empty");
-  for (const auto& name : scan_lua(loader.policy, *source).names) {
-    if (!is_fact_group(name) && !find_fact(loader.policy, name)) {
-      report_unknown_fact(loader, node, name);
-    }
+  LuaExpression expression{*std::move(source), loader.at(node.source())};
+  for (const auto& name : scan_lua(loader.policy, expression.source).names) {
+    if (is_fact_group(name)) continue;
+    if (const Fact* fact = loader.fact(name, node.source())) expression.facts.push_back(*fact);
   }
-  return LuaExpression{*std::move(source), loader.at(node.source())};
+  return expression;
 }
 
 }  // namespace spolicy

@@ -2,7 +2,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
+#include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/rewrite/edit.hpp"
@@ -10,25 +12,13 @@
 namespace spolicy {
 namespace {
 
-// Whether a user can give it any value and still run the job that they want.
-bool is_users_to_choose(const Fact& fact) {
-  const std::string_view name = fact.kind == Fact::Kind::row ? fact.name : fact.key;
-  if (fact.kind == Fact::Kind::row) {
-    return name.starts_with("env.") || name.starts_with("script") || name == "argv" ||
-           name == "workdir" || name == "in_job";
-  }
-  return name.starts_with("site-") || name.starts_with("mail-") || name == "comment" ||
-         name == "job-name" || name == "extra" || name == "output" || name == "error" ||
-         name == "chdir" || name == "wrap" || name == "export";
-}
-
-void doubt_exemption(const Rule& rule, std::vector<Diagnostic>& found) {
+void warn_about_exemption(const Rule& rule, std::vector<Diagnostic>& found) {
   if (rule.when.empty() && rule.unless.empty()) {
     found.push_back({rule.where, "this exemption holds for every job", "Add a when.", rule.name});
   }
   for (const Clause& clause : rule.when) {
     const auto& entries = clause.entries;
-    const auto chosen = [](const Entry& entry) { return is_users_to_choose(entry.fact); };
+    const auto chosen = [](const Entry& entry) { return entry.fact.traits.user_controlled; };
     if (clause.lua || entries.empty() || !std::all_of(entries.begin(), entries.end(), chosen))
       continue;
     found.push_back({entries.front().where,
@@ -44,7 +34,8 @@ bool is_always_given(const Policy& policy, const std::string& option) {
     return edit.option == option && edit.verb != Edit::Verb::unset;
   };
   const auto requires_it = [&option](const Entry& entry) {
-    return entry.fact.name == "--" + option && entry.matcher.present != false;
+    return entry.fact.kind == Fact::Kind::given && entry.fact.key == option &&
+           entry.matcher.present != false;
   };
   return std::any_of(policy.rules.begin(), policy.rules.end(), [&](const Rule& rule) {
     if (!rule.when.empty() || !rule.unless.empty()) return false;
@@ -54,7 +45,20 @@ bool is_always_given(const Policy& policy, const std::string& option) {
   });
 }
 
-void doubt_list(const ReferencedFile& file, std::vector<Diagnostic>& found) try {
+// The facts, such as `account`, that fall back on the accounting database for some jobs.
+std::set<const FactRow*> facts_that_need_user_defaults(const Policy& policy) {
+  std::set<const FactRow*> rows;
+  for (const FactRow& row : all_facts()) {
+    const auto question = row.source.question;
+    if (question && source_of(*question) == AnswerSource::accounting &&
+        !is_always_given(policy, std::string(row.details.options))) {
+      rows.insert(&row);
+    }
+  }
+  return rows;
+}
+
+void warn_about_list(const ReferencedFile& file, std::vector<Diagnostic>& found) try {
   constexpr std::size_t longest_shown = 80;
   if (const auto line = file.unprintable_line()) {
     found.push_back({file.named_at(),
@@ -68,16 +72,15 @@ void doubt_list(const ReferencedFile& file, std::vector<Diagnostic>& found) try 
 
 }  // namespace
 
-std::vector<Diagnostic> doubts(const Policy& policy, Release release) {
-  std::vector<Diagnostic> found = policy.doubtful_values;
+std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release) {
+  std::vector<Diagnostic> found = policy.value_warnings;
   for (const auto& file : policy.referenced_files) {
-    if (file != policy.settings.lua) doubt_list(*file, found);
+    if (file != policy.settings.lua) warn_about_list(*file, found);
   }
-  const bool has_account = is_always_given(policy, "account");
-  const bool has_qos = is_always_given(policy, "qos");
+  const auto needs_defaults = facts_that_need_user_defaults(policy);
   for (const Rule& rule : policy.rules) {
     if (rule.broken) continue;
-    if (rule.kind == Rule::Kind::exemption) doubt_exemption(rule, found);
+    if (rule.kind == Rule::Kind::exemption) warn_about_exemption(rule, found);
     for (const Clause* clause : clauses_of(rule)) {
       for (const auto& [fact, matcher, where] : clause->entries) {
         const Option* option = fact.kind == Fact::Kind::row ? nullptr : find_option(fact.key);
@@ -87,7 +90,7 @@ std::vector<Diagnostic> doubts(const Policy& policy, Release release) {
                                        option->name),
                            "", rule.name});
         }
-        if ((fact.name == "account" && !has_account) || (fact.name == "qos" && !has_qos)) {
+        if (needs_defaults.contains(fact.row)) {
           found.push_back(
               {where, fmt::format("only the controller knows a user's default {}", fact.name),
                fmt::format("Require --{0}, enforce this in the controller too, or write "

@@ -5,13 +5,14 @@
 #include <array>
 #include <cmath>
 
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/lua/run.hpp"
-#include "spank/policy/lua/source.hpp"
 
 namespace spolicy {
 namespace {
 
-// Besides the ways out: pcall would catch the limits, and a __gc metamethod runs outside them.
+// Most of these reach outside the sandbox. pcall would catch the error that enforces a limit, and
+// setmetatable allows a __gc function, which runs outside the limits.
 constexpr std::array<const char*, 17> banned_globals{
     "io",     "os",        "package",      "debug",        "load",          "loadfile",
     "dofile", "require",   "pcall",        "xpcall",       "print",         "warn",
@@ -55,19 +56,27 @@ void push_value(lua_State* state, const Value& value) {
   }
 }
 
-// Leaves the answer in `run`: a group, a fact, a gap or an error.
+const Fact* fact_named(LuaRun& run, const std::string& name) {
+  const auto known = run.facts_by_name.find(name);
+  if (known != run.facts_by_name.end()) return &known->second;
+  auto fact = find_fact(run.policy, name);
+  return fact ? &run.facts_by_name.emplace(name, *std::move(fact)).first->second : nullptr;
+}
+
+// Leaves the answer in `run`: a group of facts, a fact's value, an unknown value or an error.
 void look_up_for_lua(LuaRun& run, std::string_view group, std::string_view key) {
   const std::string name = std::string(group).append(key);
   run.group = is_fact_group(name) ? name + "." : "";
   if (!run.group.empty()) return;
-  const auto fact = find_fact(run.policy, name);
-  if (!fact) {
+  const Fact* fact = fact_named(run, name);
+  if (fact == nullptr) {
     run.stopped_by = unknown_fact(run.policy, name);
   } else if (run.job == nullptr) {
     run.stopped_by = Diagnostic{.message = "site.lua can read job only inside a function"};
   } else {
-    run.fact = run.job->read(*fact);
-    run.gap = run.fact.gap;
+    run.facts_read[run.expression].insert(fact);
+    run.fact = run.job->compute(*fact);
+    run.unknown = run.fact.unknown;
     auto& value = run.fact.value;
     if (!value && fact->type == Type::list) value = List{};
     if (value && fact->type == Type::date) value = to_text(*value);
@@ -80,7 +89,7 @@ void push_facts(lua_State* state, std::string_view group);
 int index_facts(lua_State* state) {
   LuaRun& run = run_of(state);
   look_up_for_lua(run, string_at(state, lua_upvalueindex(1)), string_at(state, 2));
-  if (run.gap || run.stopped_by) return stop_lua(state);
+  if (run.unknown != nullptr || run.stopped_by) return stop_lua(state);
   if (!run.group.empty()) {
     push_facts(state, run.group);
   } else if (run.fact.value) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/lua/run.hpp"
 #include "spank/policy/lua/source.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -53,7 +54,7 @@ Diagnostic lua_failure(LuaRun& run, int status) {
 
 void compile_chunk(LuaRun& run, std::string_view source, const std::string& name) {
   const auto& lua = lua_library();
-  run.gap = nullptr;
+  run.unknown = nullptr;
   run.stopped_by.reset();
   run.read_absent_fact = false;
   lua.lua_settop(run.state, 0);
@@ -122,14 +123,14 @@ std::optional<Value> result_of_chunk(lua_State* state) {
   return std::string(text, length);
 }
 
-// Lua says "a nil value" or "got nil", and names the global if that was the nil.
-bool tripped_over_absent_fact(const LuaRun& run, const Diagnostic& error) {
+// Lua's message says "a nil value" or "got nil". If the nil was a global, the message names it.
+bool failed_on_absent_fact(const LuaRun& run, const Diagnostic& error) {
   return run.read_absent_fact && !run.stopped_by &&
          error.message.find(" nil") != std::string::npos &&
          error.message.find("(global '") == std::string::npos;
 }
 
-// Lua would take a misspelt name for nil, and the rule would pass without a word.
+// Lua would take a misspelt name for nil, and the rule would pass silently.
 void check_defined(LuaRun& run, const std::string& name) {
   compile_chunk(run, "return " + name, "=lua");
   if (const int status = call_chunk(run); status != LUA_OK)
@@ -141,7 +142,7 @@ void check_defined(LuaRun& run, const std::string& name) {
                                : "Define it in site.lua, or put text in quotes."});
 }
 
-// The next expression starts afresh, whatever this one left behind.
+// Closes the state, so that the next expression does not see what this one left behind.
 Diagnostic after_lua_fault(LuaRun& run, Diagnostic fault, const LuaExpression& expression) {
   close_state(run);
   if (!fault.where.file) fault.where = expression.where;
@@ -150,41 +151,50 @@ Diagnostic after_lua_fault(LuaRun& run, Diagnostic fault, const LuaExpression& e
 
 }  // namespace
 
-LuaSandbox::LuaSandbox(const Policy& policy) : run_(new LuaRun{policy}) {}
+LuaSandbox::LuaSandbox(const Policy& policy) : policy_(policy) {}
 
-LuaSandbox::~LuaSandbox() { close_state(*run_); }
+LuaSandbox::~LuaSandbox() {
+  if (run_) close_state(*run_);
+}
+
+LuaRun& LuaSandbox::run() {
+  if (!run_) run_ = std::make_unique<LuaRun>(LuaRun{policy_});
+  return *run_;
+}
 
 MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
+  LuaRun& lua = run();
   try {
-    compile_expression(*run_, expression);
-    run_->job = &job;
-    const int status = call_chunk(*run_);
-    if (status == LUA_OK) return {result_of_chunk(run_->state)};
-    if (run_->gap) return {std::nullopt, run_->gap};
-    Diagnostic error = lua_failure(*run_, status);
-    if (tripped_over_absent_fact(*run_, error)) return {};
+    compile_expression(lua, expression);
+    lua.job = &job;
+    lua.expression = &expression;
+    const int status = call_chunk(lua);
+    if (status == LUA_OK) return {result_of_chunk(lua.state)};
+    if (lua.unknown != nullptr) return {std::nullopt, lua.unknown};
+    Diagnostic error = lua_failure(lua, status);
+    if (failed_on_absent_fact(lua, error)) return {};
     throw RuleFault(std::move(error));
   } catch (const RuleFault& fault) {
-    return {std::nullopt, gap_of(after_lua_fault(*run_, fault.diagnostic, expression))};
+    return {std::nullopt, job.evaluation.fault(after_lua_fault(lua, fault.diagnostic, expression))};
   }
 }
 
 std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {
+  LuaRun& lua = run();
   try {
-    compile_expression(*run_, expression);
-    for (const auto& name : scan_lua(run_->policy, expression.source).globals) {
-      check_defined(*run_, name);
-    }
+    compile_expression(lua, expression);
+    for (const auto& name : scan_lua(policy_, expression.source).globals) check_defined(lua, name);
     return std::nullopt;
   } catch (const RuleFault& fault) {
-    return after_lua_fault(*run_, fault.diagnostic, expression);
+    return after_lua_fault(lua, fault.diagnostic, expression);
   }
 }
 
-MaybeValue run_lua(Job& job, const LuaExpression& expression) {
-  LuaSandbox* sandbox = job.evaluation.lua();
-  if (sandbox == nullptr) return {std::nullopt, gap_of(Gap::Kind::lua)};
-  return sandbox->evaluate(job, expression);
+std::vector<const Fact*> LuaSandbox::facts_read_by(const LuaExpression& expression) const {
+  if (!run_) return {};
+  const auto found = run_->facts_read.find(&expression);
+  if (found == run_->facts_read.end()) return {};
+  return {found->second.begin(), found->second.end()};
 }
 
 }  // namespace spolicy

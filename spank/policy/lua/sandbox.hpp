@@ -1,8 +1,10 @@
-// Runs a policy's Lua expressions for one decision, under limits and without reach to the outside.
+// Runs a policy's Lua expressions for one decision. They are limited in instructions and memory,
+// and can read nothing but the job.
 #pragma once
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "spank/policy/facts/job.hpp"
 
@@ -10,24 +12,25 @@ namespace spolicy {
 
 struct LuaRun;
 
-class LuaSandbox {
+// It costs nothing until an expression runs.
+class LuaSandbox final : public LuaRunner {
  public:
   explicit LuaSandbox(const Policy& policy);
-  LuaSandbox(const LuaSandbox&) = delete;
-  LuaSandbox& operator=(const LuaSandbox&) = delete;
-  ~LuaSandbox();
+  ~LuaSandbox() override;
 
-  // A flag, text, a number rounded up, or unlimited Minutes for math.huge. No value for nil, and
-  // for an expression that trips over an absent fact.
-  MaybeValue evaluate(Job& job, const LuaExpression& expression);
-  // Compiles the expression, after running site.lua, and gives what is wrong.
+  // Gives a flag, text, a number rounded up, or unlimited Minutes for math.huge. It gives no value
+  // for nil, or if the expression fails because a fact is absent.
+  MaybeValue evaluate(Job& job, const LuaExpression& expression) override;
+  // Runs site.lua and compiles the expression, and gives the error if there is one.
   std::optional<Diagnostic> verify(const LuaExpression& expression);
+  // The facts that the expression has read so far, also through the functions of site.lua.
+  [[nodiscard]] std::vector<const Fact*> facts_read_by(const LuaExpression& expression) const;
 
  private:
+  LuaRun& run();
+
+  const Policy& policy_;
   std::unique_ptr<LuaRun> run_;
 };
-
-// Gives a gap until the Evaluation allows Lua.
-MaybeValue run_lua(Job& job, const LuaExpression& expression);
 
 }  // namespace spolicy

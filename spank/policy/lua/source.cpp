@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "parser/values/cursor.hpp"
+#include "parser/values/text.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 
 namespace spolicy {
 namespace {
@@ -17,7 +19,7 @@ std::size_t name_length(std::string_view text) {
                                   text.begin());
 }
 
-// Of ".a.b" at the start of `text`.
+// The length of ".a.b" at the start of `text`.
 std::size_t chain_length(std::string_view text) {
   std::size_t length = 0;
   while (text.substr(length).starts_with('.') && name_length(text.substr(length + 1)) > 0) {
@@ -31,7 +33,7 @@ std::size_t length_through(std::string_view text, std::string_view end) {
   return found == std::string_view::npos ? text.size() : found + end.size();
 }
 
-// Of the string, comment, dotted name or single character that starts `text`.
+// The length of the string, comment, dotted name or single character that starts `text`.
 std::size_t token_length(std::string_view text) {
   if (text.starts_with("--[[") || text.starts_with("[[")) return length_through(text, "]]");
   if (text.starts_with("--")) return length_through(text, "\n");
@@ -61,10 +63,6 @@ std::optional<std::string_view> global_named(std::string_view token) {
 }
 
 }  // namespace
-
-bool is_fact_group(std::string_view name) {
-  return name == "env" || name == "partition_info" || name == "submit_node";
-}
 
 LuaSource scan_lua(const Policy& policy, std::string_view source) {
   constexpr std::string_view job_dot = "job.";

@@ -12,15 +12,12 @@ namespace spolicy {
 struct LuaSource {
   // As written in job.NAME or job["NAME"], whether or not there is such a fact.
   std::vector<std::string> names;
-  // With job.gres.fpga turned into job["gres.fpga"]. Left alone it would index the text of
-  // job.gres, and be nil without a word.
+  // The source with job.gres.fpga turned into job["gres.fpga"]. Otherwise Lua would index the text
+  // of job.gres, and silently get nil.
   std::string runnable;
-  // The global names that it reads. None are listed if it may bind names of its own.
+  // The global names that it reads. None are listed if it may declare names of its own.
   std::vector<std::string> globals;
 };
 LuaSource scan_lua(const Policy& policy, std::string_view source);
-
-// "env" and "partition_info" are no facts, but hold them.
-bool is_fact_group(std::string_view name);
 
 }  // namespace spolicy

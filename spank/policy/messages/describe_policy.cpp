@@ -18,8 +18,7 @@ std::string_view consequence_of(const Rule& rule) {
   if (rule.kind == Rule::Kind::exemption) return "exemption";
   if (rule.level == Level::audit) return "only recorded";
   if (rule.kind == Rule::Kind::rewrite) return "changes the job";
-  const bool only_lints =
-      !rule.lints.empty() && rule.require.empty() && !rule.limit && !rule.forbid;
+  const bool only_lints = !rule.lints.empty() && !has_requirements(rule);
   return (only_lints ? rule.lint_level : rule.level) == Level::warn ? "warns" : "refuses the job";
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "parser/values/text.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -76,10 +75,14 @@ std::string command_line_excerpt(const Origin& origin, const Submission& submiss
 }  // namespace
 
 std::string highlighted(std::string_view text, Highlight highlight, bool colour) {
-  constexpr std::array<int, 3> ansi_colours{31, 33, 36};
+  constexpr int red = 31;
+  constexpr int yellow = 33;
+  constexpr int cyan = 36;
   if (!colour) return std::string(text);
-  return fmt::format("\x1b[1;{}m{}\x1b[0m", ansi_colours.at(static_cast<std::size_t>(highlight)),
-                     text);
+  const int code = highlight == Highlight::error     ? red
+                   : highlight == Highlight::warning ? yellow
+                                                     : cyan;
+  return fmt::format("\x1b[1;{}m{}\x1b[0m", code, text);
 }
 
 std::string excerpt(const Origin& origin, const Submission& submission, Highlight highlight,

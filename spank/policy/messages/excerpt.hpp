@@ -1,6 +1,7 @@
 // Shows where something was written, in the manner of a compiler.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 

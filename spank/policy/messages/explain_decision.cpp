@@ -1,8 +1,6 @@
 // --site-check and `spolicy explain`.
 #include <fmt/core.h>
 
-#include <array>
-
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
 
@@ -47,18 +45,27 @@ std::string explain_component(const Decision& decision, const Submission& submis
   return text;
 }
 
-std::string_view word_outcome(const Rule& rule, Outcome outcome) {
-  // Rows follow Outcome; columns follow Rule::Kind.
-  constexpr std::array<std::array<std::string_view, 3>, 7> words{{
-      {"not run", "not run", "not needed"},
-      {"does not apply", "does not apply", "does not apply"},
-      {"exempted", "exempted", "exempted"},
-      {"passes", "changes nothing", "passes"},
-      {"cannot be judged", "cannot be judged", "cannot be judged"},
-      {"fails", "changes the job", "exempts the job"},
-      {"has a fault", "has a fault", "has a fault"},
-  }};
-  return words.at(static_cast<std::size_t>(outcome)).at(static_cast<std::size_t>(rule.kind));
+std::string_view describe_outcome(const Rule& rule, Outcome outcome) {
+  const bool rewrite = rule.kind == Rule::Kind::rewrite;
+  const bool exemption = rule.kind == Rule::Kind::exemption;
+  switch (outcome) {
+    case Outcome::not_run:
+      return exemption ? "not needed" : "not run";
+    case Outcome::not_applicable:
+      return "does not apply";
+    case Outcome::exempted:
+      return "exempted";
+    case Outcome::passed:
+      return rewrite ? "changes nothing" : "passes";
+    case Outcome::unjudged:
+      return "cannot be judged";
+    case Outcome::fired:
+      if (exemption) return "exempts the job";
+      return rewrite ? "changes the job" : "fails";
+    case Outcome::faulted:
+      break;
+  }
+  return "has a fault";
 }
 
 }  // namespace
@@ -72,7 +79,7 @@ std::string explain_decision(const Decision& decision, const Submission& submiss
   if (!decision.outcomes.empty()) text += "Rules:\n";
   for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
     const Rule& rule = policy.rules.at(index);
-    text += two_columns(rule.name, word_outcome(rule, decision.outcomes[index]));
+    text += two_columns(rule.name, describe_outcome(rule, decision.outcomes[index]));
   }
   std::string messages = render_decision(decision, submission, policy, presentation);
   for (const Finding& finding : decision.findings) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/option_facts.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
 namespace spolicy {
@@ -24,7 +26,9 @@ std::string placeholder_for(const Job& job, const Fact& fact, std::string_view o
   if (fact.type == Type::time) return "HH:MM:SS";
   if (fact.type == Type::size) return "SIZE";
   if (fact.type == Type::count) return "N";
-  if (option == "chdir") return "DIRECTORY";
+  for (const auto stated : {fact.details().placeholder, placeholder_of_option(option)}) {
+    if (!stated.empty()) return std::string(stated);
+  }
   return site_variable(option).substr(std::string_view("SITE_").size());
 }
 
@@ -32,19 +36,19 @@ std::string placeholder_for(const Job& job, const Fact& fact, std::string_view o
 bool is_given_bare(const Fact& fact, const std::optional<Value>& value) {
   const Option* option = fact.kind == Fact::Kind::row ? nullptr : find_option(fact.key);
   return option != nullptr && option->arity == Arity::optional &&
-         (!value || (fact.key == "exclusive" && to_text(*value) == "node"));
+         (!value || (fact.type == Type::text && *value == value_when_bare(fact.key)));
 }
 
 // The option that asks for `value` of this fact, as a user would type it.
-std::optional<std::string> spelled(const Job& job, const Fact& fact,
-                                   const std::optional<Value>& value) {
+std::optional<std::string> option_for_value(const Job& job, const Fact& fact,
+                                            const std::optional<Value>& value) {
   const auto options = options_behind(fact);
   if (options.empty()) return std::nullopt;
   if (fact.type == Type::flag || is_given_bare(fact, value)) return "--" + fact.key;
   const std::string text = value ? to_text(*value) : placeholder_for(job, fact, options.front());
-  if (fact.name == "gpu_types") return fmt::format("--gres=gpu:{}:N", value ? text : "TYPE");
-  if (fact.name == "array_throttle") return fmt::format("--array=INDEXES%{}", text);
-  if (fact.name == "array_size") return fmt::format("--array=1-{}", text);
+  if (const auto usage = fact.details().usage; !usage.empty()) {
+    return fmt::format(fmt::runtime(usage), text);
+  }
   if (fact.kind == Fact::Kind::row && !fact.key.empty()) {
     return fmt::format("--{}={}:{}", options.front(), fact.key, text);
   }
@@ -74,8 +78,7 @@ std::string named_options(const std::vector<const GivenOption*>& options) {
 
 std::vector<const GivenOption*> options_given_for(const Job& job, const Fact& fact) {
   const Component& component = fact.kind == Fact::Kind::given ? job.given : job.current;
-  const bool about_gpus =
-      fact.kind == Fact::Kind::row && fact.name.find("gpu") != std::string::npos;
+  const bool about_gpus = fact.details().counts_gpus || fact.key == "gpu";
   std::vector<const GivenOption*> found;
   for (const auto option : options_behind(fact)) {
     const GivenOption* given = component.find(option);
@@ -89,7 +92,7 @@ std::vector<const GivenOption*> options_given_for(const Job& job, const Fact& fa
 }
 
 std::string fix_by_adding(const Job& job, const Entry& entry) {
-  const auto option = spelled(job, entry.fact, example_value(entry.matcher));
+  const auto option = option_for_value(job, entry.fact, example_value(entry.matcher));
   return option ? where_to_add(job, *option) : "";
 }
 
@@ -97,16 +100,16 @@ std::string fix_by_choosing(const Job& job, const Entry& entry) {
   if (options_given_for(job, entry.fact).empty()) return fix_by_adding(job, entry);
   if (entry.matcher.values.empty()) return fix_by_changing(job, entry.fact);
   return fmt::format("Use {}{}.", entry.matcher.values.size() > 1 ? "one of those, such as " : "",
-                     spelled(job, entry.fact, entry.matcher.values.front()).value_or(""));
+                     option_for_value(job, entry.fact, entry.matcher.values.front()).value_or(""));
 }
 
 std::string fix_by_bound(const Job& job, const Fact& fact, const Value& bound, bool is_maximum) {
-  const auto option = spelled(job, fact, bound);
+  const auto option = option_for_value(job, fact, bound);
   if (!option) return "";
   const auto given = options_given_for(job, fact);
   const std::string_view own = options_behind(fact).front();
   const bool says_it_directly = fact.kind != Fact::Kind::row || bare_name(own) == fact.name ||
-                                !fact.key.empty() || own == "array";
+                                !fact.key.empty() || !fact.details().usage.empty();
   if (given.empty() && !is_maximum) return where_to_add(job, *option);
   if (given.empty() || (says_it_directly && given.front()->name == own)) {
     return fmt::format("Use {} or {}.", *option, is_maximum ? "less" : "more");
@@ -118,7 +121,7 @@ std::string fix_by_bound(const Job& job, const Fact& fact, const Value& bound, b
 std::string fix_by_changing(const Job& job, const Fact& fact) {
   const auto given = options_given_for(job, fact);
   if (!given.empty()) return fmt::format("Change {}.", named_options(given));
-  const auto option = spelled(job, fact, std::nullopt);
+  const auto option = option_for_value(job, fact, std::nullopt);
   return option ? where_to_add(job, *option) : "";
 }
 

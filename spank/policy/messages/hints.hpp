@@ -1,4 +1,4 @@
-// The hint that tells a user what to type. It is empty where no option bears on the fact.
+// The hint that tells a user what to type. It is empty if no option affects the fact.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace spolicy {
 
-// The job's options that bear on the fact, the likeliest cause first.
+// The job's options that affect the fact, the likeliest cause first.
 std::vector<const GivenOption*> options_given_for(const Job& job, const Fact& fact);
 
 std::string fix_by_adding(const Job& job, const Entry& entry);

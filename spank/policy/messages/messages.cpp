@@ -44,7 +44,7 @@ std::string render_finding(const Finding& finding, const Submission& submission,
   return text + hint_line(finding.hint);
 }
 
-// One notice however many there are: they are the administrator's to mend, and syslog has them all.
+// Only the first fault is shown. The user cannot fix them, and the administrator has all in syslog.
 std::string render_faults(std::span<const Diagnostic> faults, const Presentation& presentation) {
   if (faults.empty()) return "";
   std::string cause = printable(to_text(faults.front()));
@@ -56,7 +56,7 @@ std::string render_faults(std::span<const Diagnostic> faults, const Presentation
   return labelled(presentation, Highlight::warning, "site policy is not fully applied: " + cause);
 }
 
-// In Slurm's own words, which tools search for.
+// Slurm's own phrase for a failed submission, since workflow tools search the output for it.
 std::string_view failure_phrase(const Submission& submission, const Presentation& presentation) {
   if (presentation.program.empty()) return "";
   if (submission.command == Command::sbatch) return "Batch job submission failed: ";

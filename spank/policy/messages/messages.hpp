@@ -5,13 +5,13 @@
 #include <string>
 #include <string_view>
 
-#include "spank/policy/decide.hpp"
+#include "spank/policy/model/decision.hpp"
 
 namespace spolicy {
 
 struct Presentation {
-  // "sbatch" starts each message with "sbatch: error: ". Empty in the controller, whose lines the
-  // commands label themselves.
+  // "sbatch" starts each message with "sbatch: error: ". It is empty in the controller, because the
+  // commands add that label to the controller's messages themselves.
   std::string_view program;
   OnError on_error = OnError::allow;
   // Whether an accepted job is told of warnings, notes and faults.

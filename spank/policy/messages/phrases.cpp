@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/templates.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -23,6 +21,22 @@ std::string describe_presence(const Fact& fact, bool present) {
   if (fact.type == Type::flag) return (present ? "it is " : "it is not ") + subject;
   if (fact.type == Type::count) return subject + (present ? " is not 0" : " is 0");
   return subject + (present ? " is set" : " is not set");
+}
+
+std::string_view describe_verb(Edit::Verb verb) {
+  switch (verb) {
+    case Edit::Verb::unset:
+      return "is dropped";
+    case Edit::Verb::set:
+      return "is set to";
+    case Edit::Verb::set_default:
+      return "defaults to";
+    case Edit::Verb::cap:
+      return "is lowered to";
+    case Edit::Verb::add:
+      break;
+  }
+  return "gets";
 }
 
 }  // namespace
@@ -98,15 +112,12 @@ std::string describe(std::span<const Clause> alternatives) {
 }
 
 std::string describe(const Edit& edit) {
-  constexpr std::array<std::string_view, 5> verbs{"is dropped", "is set to", "defaults to",
-                                                  "is lowered to", "gets"};
   std::string value = edit.verb == Edit::Verb::unset ? "" : " on";
   if (const auto* text = std::get_if<Template>(&edit.value)) value = " " + unfilled(*text);
   if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) {
     value = fmt::format(" ({})", trim(lua->source));
   }
-  return fmt::format("--{} {}{}", edit.option, verbs.at(static_cast<std::size_t>(edit.verb)),
-                     value);
+  return fmt::format("--{} {}{}", edit.option, describe_verb(edit.verb), value);
 }
 
 }  // namespace spolicy

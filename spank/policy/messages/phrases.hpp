@@ -1,4 +1,4 @@
-// A policy's parts in plain words.
+// Describes facts, matchers and edits in plain words.
 #pragma once
 
 #include <span>

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/messages/hints.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
@@ -28,45 +29,45 @@ std::optional<Origin> origin_in_clauses(const Job& job, std::span<const Clause> 
   return std::nullopt;
 }
 
-// "--time is 3-00:00:00", which says so if the user never gave it.
+// "--time is 3-00:00:00", followed by "by default" if the user never gave it.
 std::string state_value(const Job& job, const Fact& fact, const Value& value) {
   const bool by_default = !options_behind(fact).empty() && options_given_for(job, fact).empty();
   return fmt::format("{} is {}{}", subject_of(fact), shown_value(value),
                      by_default && is_there(value) ? " by default" : "");
 }
 
-std::string word_missing(const Fact& fact) {
-  if (fact.name == "gpus" || fact.name == "gpus_per_node") return "a GPU is required";
+std::string describe_missing(const Fact& fact) {
+  if (const auto own = fact.details().when_missing; !own.empty()) return std::string(own);
   if (fact.kind == Fact::Kind::row && fact.type == Type::count && !fact.key.empty()) {
     return fmt::format("--{} must ask for {}", options_behind(fact).front(), fact.key);
   }
   return subject_of(fact) + " is required";
 }
 
-Problem word_unwanted(Job& job, const Fact& fact, const std::optional<Value>& value) {
+Problem describe_unwanted(Job& job, const Fact& fact, const std::optional<Value>& value) {
   Problem problem{subject_of(fact) + " is not allowed", fix_by_removing(job, fact),
                   origin_of_fact(job, fact)};
-  if (fact.name == "untyped_gpus") {
-    problem.message = "GPUs must be asked for by type";
-    problem.hint = fix_untyped_gpus(job, fact);
+  if (fact.details().fixed_by_gpu_type) problem.hint = fix_untyped_gpus(job, fact);
+  if (const auto own = fact.details().when_present; !own.empty()) {
+    problem.message = own;
   } else if (value && fact.type == Type::count && fact.kind == Fact::Kind::row) {
     problem.message = state_value(job, fact, *value) + ", and must be 0";
   }
   return problem;
 }
 
-std::string word_change(const OptionChange& change) {
+std::string describe_change(const OptionChange& change) {
   if (change.change == Change::unset) return "dropped";
   return change.value ? "set to " + shown_value(*change.value) : "set";
 }
 
 }  // namespace
 
-Problem word_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch) {
+Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch) {
   const Fact& fact = entry.fact;
-  if (mismatch.kind == Mismatch::Kind::present) return word_unwanted(job, fact, mismatch.value);
+  if (mismatch.kind == Mismatch::Kind::present) return describe_unwanted(job, fact, mismatch.value);
   if (mismatch.kind == Mismatch::Kind::absent || !mismatch.value) {
-    return {word_missing(fact), fix_by_adding(job, entry), origin_of_fact(job, fact)};
+    return {describe_missing(fact), fix_by_adding(job, entry), origin_of_fact(job, fact)};
   }
   Problem problem{state_value(job, fact, *mismatch.value), {}, origin_of_fact(job, fact)};
   if (!mismatch.bound) {
@@ -87,20 +88,17 @@ Problem word_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch) {
   return problem;
 }
 
-Problem word_forbidden(Job& job, const Entry& entry) {
-  const auto value = matching_part(job, entry);
-  if (entry.matcher.present == true) return word_unwanted(job, entry.fact, value);
+Problem describe_forbidden(Job& job, const Entry& entry, const std::optional<Value>& value) {
+  if (entry.matcher.present == true) return describe_unwanted(job, entry.fact, value);
   if (entry.matcher.present || !value) {
-    return {word_missing(entry.fact), fix_by_adding(job, entry), std::nullopt};
+    return {describe_missing(entry.fact), fix_by_adding(job, entry), std::nullopt};
   }
-  // The script's text is too long to quote, and may be recorded.
-  const std::string message = entry.fact.name == "script"
-                                  ? "the script holds something that is not allowed"
-                                  : state_value(job, entry.fact, *value) + ", which is not allowed";
+  std::string message(entry.fact.details().when_forbidden);
+  if (message.empty()) message = state_value(job, entry.fact, *value) + ", which is not allowed";
   return {message, fix_by_changing(job, entry.fact), origin_of_fact(job, entry.fact)};
 }
 
-Problem word_alternatives(Job& job, std::span<const Clause> alternatives) {
+Problem describe_alternatives(Job& job, std::span<const Clause> alternatives) {
   Problem problem{"one of these must hold: " + describe(alternatives),
                   {},
                   origin_in_clauses(job, alternatives)};
@@ -111,7 +109,7 @@ Problem word_alternatives(Job& job, std::span<const Clause> alternatives) {
   return problem;
 }
 
-Problem word_lua(const LuaExpression& expression, bool required) {
+Problem describe_lua(const LuaExpression& expression, bool required) {
   return {fmt::format("the job {} meet the condition ({})", required ? "must" : "must not",
                       trim(expression.source))};
 }
@@ -120,15 +118,15 @@ std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule) {
   return origin_in_clauses(job, rule.when);
 }
 
-std::string word_changes(std::span<const OptionChange> changes) {
+std::string describe_changes(std::span<const OptionChange> changes) {
   List parts;
   for (const auto& change : changes) {
-    parts.push_back(fmt::format("--{} is {}", change.option, word_change(change)));
+    parts.push_back(fmt::format("--{} is {}", change.option, describe_change(change)));
   }
   return join(parts, ", ");
 }
 
-Problem word_inexpressible(const Job& job, std::string_view addition) {
+Problem describe_inexpressible(const Job& job, std::string_view addition) {
   const auto theirs = std::string(job.current.text("constraint").value_or(""));
   return {fmt::format("this job needs the constraint {}, and Slurm has no way to join that to {}",
                       shown_value(std::string(addition)), shown_value(theirs)),
@@ -136,20 +134,20 @@ Problem word_inexpressible(const Job& job, std::string_view addition) {
           origin_of_option(job.current, "constraint")};
 }
 
-Problem word_conflict(const OptionChange& change, std::string_view reason) {
-  return {fmt::format("for this job --{} is {}, and then {}", change.option, word_change(change),
-                      reason),
+Problem describe_conflict(const OptionChange& change, std::string_view reason) {
+  return {fmt::format("for this job --{} is {}, and then {}", change.option,
+                      describe_change(change), reason),
           fmt::format("Ask for the job in a way that goes with this --{}.", change.option)};
 }
 
-Problem word_clash(const Component& typed, const OptionChange& one, const OptionChange& other) {
+Problem describe_clash(const Component& typed, const OptionChange& one, const OptionChange& other) {
   const auto lists_several = [&typed](std::string_view option) {
     return split(typed.text(option).value_or(""), ',').size() > 1;
   };
   const bool by_qos = lists_several("qos") && !lists_several("partition");
   const std::string_view what = by_qos ? "QOS" : "partition";
   return {fmt::format("--{} would be {} for one {} and {} for another", one.option,
-                      word_change(one), what, word_change(other)),
+                      describe_change(one), what, describe_change(other)),
           fmt::format("Choose one {}.", what),
           origin_of_option(typed, by_qos ? "qos" : "partition")};
 }

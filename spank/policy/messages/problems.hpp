@@ -1,12 +1,11 @@
-// The product's own words for a problem, its source and its fix.
+// The message, the hint and the source line of a problem, for a rule without a message of its own.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <string>
 
-#include "spank/policy/evaluate/match.hpp"
-#include "spank/policy/rewrite/edit.hpp"
+#include "spank/policy/facts/job.hpp"
 
 namespace spolicy {
 
@@ -16,18 +15,19 @@ struct Problem {
   std::optional<Origin> origin;
 };
 
-Problem word_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch);
-Problem word_forbidden(Job& job, const Entry& entry);
-Problem word_alternatives(Job& job, std::span<const Clause> alternatives);
-Problem word_lua(const LuaExpression& expression, bool required);
+Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch);
+// `value` is what the entry matched: for a list, the element.
+Problem describe_forbidden(Job& job, const Entry& entry, const std::optional<Value>& value);
+Problem describe_alternatives(Job& job, std::span<const Clause> alternatives);
+Problem describe_lua(const LuaExpression& expression, bool required);
 // The first option of the job that the rule's `when` reads.
 std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule);
 
-std::string word_changes(std::span<const OptionChange> changes);
-Problem word_inexpressible(const Job& job, std::string_view addition);
+std::string describe_changes(std::span<const OptionChange> changes);
+Problem describe_inexpressible(const Job& job, std::string_view addition);
 // Slurm would refuse the job, for `reason`, once the change is made.
-Problem word_conflict(const OptionChange& change, std::string_view reason);
+Problem describe_conflict(const OptionChange& change, std::string_view reason);
 // Two of the job's partitions (or QOS) give one option different values.
-Problem word_clash(const Component& typed, const OptionChange& one, const OptionChange& other);
+Problem describe_clash(const Component& typed, const OptionChange& one, const OptionChange& other);
 
 }  // namespace spolicy

@@ -1,4 +1,4 @@
-// Something to tell the administrator about the policy, and where in it.
+// An error or a warning about the policy, for the administrator, with its place in the file.
 #pragma once
 
 #include <cstdint>
@@ -25,10 +25,10 @@ struct Diagnostic {
   Location where;
   std::string message;
   std::string hint;
-  std::string rule;  // Empty if it concerns no one rule.
+  std::string rule;  // Empty if it is not about a single rule.
 };
 
-// Thrown where a part of the policy that is read late turns out to be broken.
+// Thrown when a part of the policy that is only read on first use, such as a list file, is broken.
 struct RuleFault : std::exception {
   explicit RuleFault(Diagnostic cause) : diagnostic(std::move(cause)) {}
   [[nodiscard]] const char* what() const noexcept override { return diagnostic.message.c_str(); }

@@ -1,15 +1,13 @@
-// The names that a policy may use for what it knows of a job.
+// A fact is something that a policy can read of a job, such as `gpus` or `--time`.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <variant>
-#include <vector>
 
 #include "spank/policy/model/site.hpp"
 #include "spank/policy/model/value.hpp"
@@ -17,49 +15,124 @@
 namespace spolicy {
 
 class Job;
-struct Request;
 
-// A fact that rests on the numbers asked and the partition alone.
-using ComputeFact = std::optional<Value> (*)(const Request& request);
+// `key` is the member of a family of facts: "fpga" for gres.fpga.
 using ReadFact = std::optional<Value> (*)(Job& job, std::string_view key);
 
-// One row of the table of facts.
-struct FactRow {
-  std::string_view name;  // A family ends in a dot: "gres.".
-  Type type;
-  std::string_view meaning;
-  // The options that bear on it, separated by spaces, the one to suggest first.
-  std::string_view options;
-  std::variant<Question, ComputeFact, ReadFact> source;
-
-  // For a fact that comes straight from the Site.
-  [[nodiscard]] std::optional<Question> question() const {
-    const auto* asked = std::get_if<Question>(&source);
-    return asked != nullptr ? std::optional(*asked) : std::nullopt;
-  }
+// Where a fact's value comes from. The question also decides what it costs: see source_of().
+struct FactSource {
+  // None: the value is the Site's answer, as it is.
+  ReadFact read = nullptr;
+  // Beside `read`, this gives the default for a job that does not choose a value itself.
+  std::optional<Question> question;
 };
-std::span<const FactRow> all_facts();
 
-// A name, resolved.
+// A kind of request from which the controller cannot work out some facts.
+enum class Ambiguity : std::uint8_t {
+  none,
+  heterogeneous_job,
+  chdir_in_salloc,
+  tasks_from_min_cpus,
+  qos_not_in_record,
+  throttle_not_in_record,
+};
+
+// Whether the controller can see a fact. Each reason completes "it reads NAME, ...".
+struct Visibility {
+  std::string_view why_never;
+  Ambiguity unless = Ambiguity::none;
+  std::string_view why_not_always;
+};
+
+// A secret fact never reaches the audit log, `explain` or --site-check.
+enum class Privacy : std::uint8_t { recorded, secret };
+enum class Comparison : std::uint8_t { exact, ignore_case, host_list };
+// What a policy may compare the fact with, beyond what its type says.
+enum class AllowedValues : std::uint8_t { any, commands, fact_names };
+
+// The parts of a row that most facts do without.
+struct FactDetails {
+  // The options that affect it, separated by spaces. A hint suggests the first.
+  std::string_view options;
+  // Whether --gres and --tres-per-task affect it only where they name GPUs.
+  bool counts_gpus = false;
+  // Whether a user can give it any value and still run the job that they want.
+  bool user_controlled = false;
+  // Whether an audit line has it even if that takes a look-up.
+  bool always_listed = false;
+  AllowedValues allowed = AllowedValues::any;
+
+  // How a user asks for a value, if not as --OPTION=VALUE. "{}" stands for the value, or else for
+  // the placeholder.
+  std::string_view usage;
+  std::string_view placeholder;
+  // Messages in place of the usual ones: it is not there, it is there, it has a forbidden value.
+  std::string_view when_missing;
+  std::string_view when_present;
+  std::string_view when_forbidden;
+  // Whether a job gets rid of it by naming a GPU type, and not by removing an option.
+  bool fixed_by_gpu_type = false;
+};
+
+// One row of the table of facts. The constructor makes a new row state all but its details.
+struct FactRow {
+  constexpr FactRow(std::string_view its_name, Type its_type, std::string_view its_meaning,
+                    FactSource its_source, Visibility its_visibility, Privacy its_privacy,
+                    Comparison its_comparison, FactDetails its_details = {})
+      : name(its_name),
+        type(its_type),
+        meaning(its_meaning),
+        source(its_source),
+        visibility(its_visibility),
+        privacy(its_privacy),
+        comparison(its_comparison),
+        details(its_details) {}
+
+  // A family of facts, such as gres.NAME, has a name that ends in a dot.
+  [[nodiscard]] constexpr bool is_family() const { return name.ends_with('.'); }
+
+  std::string_view name;
+  Type type;
+  std::string_view meaning;  // How messages name it.
+  FactSource source;
+  Visibility visibility;
+  Privacy privacy;
+  Comparison comparison;
+  FactDetails details;
+};
+
+// What rows and options have in common.
+struct FactTraits {
+  Privacy privacy = Privacy::recorded;
+  Comparison comparison = Comparison::exact;
+  bool user_controlled = false;
+  bool comma_list = false;  // Text that matchers take element by element, as in "-p a,b".
+};
+
+// A name from a policy, resolved.
 struct Fact {
   enum class Kind : std::uint8_t {
     given,   // "--time": the option as the user gave it.
     option,  // "comment": the option after the rewrites.
     row,     // "gpus", "gres.fpga": a row of the table.
   };
-  std::string name;
   Kind kind = Kind::row;
   Type type = Type::text;
-  std::string key;  // The option's long name without dashes, or the member of a family.
+  FactTraits traits;
+  // The loader numbers the facts that a policy's rules read, so that a Job finds them by index.
+  std::optional<std::size_t> number;
   const FactRow* row = nullptr;
-};
+  std::string name;
+  std::string key;  // The option's long name without dashes, or the member of a family.
 
-// "job_name" for the option "job-name".
-std::string bare_name(std::string_view option);
-// Accounts, QOS and mail types compare without case.
-bool ignores_case(const Fact& fact);
-// The options that bear on it, the one to suggest first.
-std::vector<std::string_view> options_behind(const Fact& fact);
+  [[nodiscard]] bool ignores_case() const { return traits.comparison == Comparison::ignore_case; }
+  [[nodiscard]] bool is_secret() const { return traits.privacy == Privacy::secret; }
+  // Those of an option are empty.
+  [[nodiscard]] const FactDetails& details() const {
+    static constexpr FactDetails none;
+    return row != nullptr ? row->details : none;
+  }
+};
 
 using FactValues = std::map<std::string, Value, std::less<>>;
 

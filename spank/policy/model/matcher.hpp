@@ -1,6 +1,7 @@
-// What a fact is held against.
+// What a rule compares a fact with: `true`, a value, a list, or { min, max, glob, regex, file }.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,7 +18,8 @@ class Regex;
 
 using Bound = std::variant<Value, Fact>;
 
-// Either `present` alone, or bounds (which all must hold) and choices (of which one must).
+// It has either `present` alone, or bounds and choices. A value must be within all the bounds, and
+// must match one of the choices.
 struct Matcher {
   std::optional<bool> present;
   bool min_excluded = false;  // Written as `above`.
@@ -34,6 +36,14 @@ struct Matcher {
   [[nodiscard]] bool has_choices() const {
     return !values.empty() || !facts.empty() || has_patterns();
   }
+};
+
+// Why a value does not match.
+struct Mismatch {
+  enum class Kind : std::uint8_t { absent, present, below, above, no_choice };
+  Kind kind;
+  std::optional<Value> value;  // For a list, the element that fails.
+  std::optional<Value> bound;
 };
 
 }  // namespace spolicy

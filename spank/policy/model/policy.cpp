@@ -1,15 +1,45 @@
 #include "spank/policy/model/policy.hpp"
 
 #include <algorithm>
-#include <utility>
 
 namespace spolicy {
 
-std::optional<std::size_t> index_of(const Policy& policy, const Rule& rule) {
-  const std::less<> before;
-  const Rule* first = policy.rules.data();
-  if (before(&rule, first) || !before(&rule, first + policy.rules.size())) return std::nullopt;
-  return static_cast<std::size_t>(&rule - first);
+void index_rules(Policy& policy) {
+  for (std::size_t index = 0; index < policy.rules.size(); ++index) {
+    Rule& rule = policy.rules[index];
+    rule.index = index;
+    policy.sorted_by_name.push_back(index);
+    switch (rule.kind) {
+      case Rule::Kind::check:
+        if (!rule.lints.empty()) policy.lints.push_back(index);
+        if (rule.lints.empty() || has_requirements(rule)) policy.checks.push_back(index);
+        break;
+      case Rule::Kind::rewrite:
+        policy.rewrites.push_back(index);
+        break;
+      case Rule::Kind::exemption:
+        policy.exemptions.push_back(index);
+        break;
+    }
+  }
+  std::ranges::stable_sort(policy.sorted_by_name, {}, [&policy](std::size_t index) {
+    return std::string_view(policy.rules[index].name);
+  });
+}
+
+const Rule* find_rule(const Policy& policy, std::string_view name) {
+  const auto name_at = [&policy](std::size_t index) {
+    return std::string_view(policy.rules[index].name);
+  };
+  const auto found = std::ranges::lower_bound(policy.sorted_by_name, name, {}, name_at);
+  if (found == policy.sorted_by_name.end() || name_at(*found) != name) return nullptr;
+  return &policy.rules[*found];
+}
+
+bool may_audit(const Policy& policy) {
+  if (policy.settings.mode == Mode::off) return false;
+  return policy.settings.audit || policy.settings.mode == Mode::audit ||
+         std::ranges::find(policy.rules, Level::audit, &Rule::level) != policy.rules.end();
 }
 
 const SiteOption* find_site_option(const Policy& policy, std::string_view option) {
@@ -29,18 +59,6 @@ std::vector<ExtraOption> site_options(const Policy& policy) {
   return options;
 }
 
-std::vector<Rule> checks_of_site_options(const Policy& policy) {
-  std::vector<Rule> checks;
-  for (const SiteOption& option : policy.options) {
-    auto fact = option.match ? find_fact(policy, "--site-" + option.name) : std::nullopt;
-    if (!fact) continue;
-    checks.push_back({.name = "site-" + option.name,
-                      .where = option.where,
-                      .limit = Clause{{{*std::move(fact), *option.match, option.where}}}});
-  }
-  return checks;
-}
-
 std::optional<std::string> site_option_value(const SiteOption& option, const Component& component) {
   const GivenOption* given = component.find("site-" + option.name);
   if (given != nullptr && !option.value_name) return "1";
@@ -54,6 +72,12 @@ std::string site_variable(std::string_view name) {
     return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
   });
   return variable;
+}
+
+std::string bare_name(std::string_view option) {
+  std::string name(option);
+  std::ranges::replace(name, '-', '_');
+  return name;
 }
 
 }  // namespace spolicy

@@ -1,6 +1,7 @@
 // A loaded policy.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -8,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "parser/read.hpp"
+#include "parser/model/parse_result.hpp"
 #include "spank/policy/model/diagnostic.hpp"
 #include "spank/policy/model/fact.hpp"
 #include "spank/policy/model/rule.hpp"
@@ -54,35 +55,42 @@ struct TestCase {
 struct Policy {
   SiteSettings settings;
   std::vector<SiteOption> options;
-  std::vector<Rule> rules;  // The sound ones, and exemptions marked as broken.
+  std::vector<Rule> rules;  // Those without errors, and the exemptions that are marked as broken.
   std::vector<TestCase> tests;
   std::vector<Diagnostic> errors;
-  std::vector<Diagnostic> doubtful_values;  // Noted while loading with the tests; see doubts().
+  // About values that are valid and probably not meant. Only kept when the tests are loaded too.
+  std::vector<Diagnostic> value_warnings;
   // False if a file could not be read or is not TOML, so that [option] tables may be missing.
   bool complete = true;
   // The list files and the Lua file. Each is read when a rule first needs it, and then kept.
   std::vector<std::shared_ptr<const ReferencedFile>> referenced_files;
+
+  // The loader works these out once, so that a decision searches for nothing.
+  std::size_t fact_count = 0;            // See Fact::number.
+  std::vector<Rule> site_option_checks;  // Each [option] table's `match`, as a check.
+  // Indexes into `rules`. A rule with lints is among the checks only if it requires more.
+  std::vector<std::size_t> checks;
+  std::vector<std::size_t> lints;
+  std::vector<std::size_t> rewrites;
+  std::vector<std::size_t> exemptions;
+  std::vector<std::size_t> sorted_by_name;
 };
 
-// None for a site option's `match`, which is judged as a rule but is none of the policy's.
-std::optional<std::size_t> index_of(const Policy& policy, const Rule& rule);
+// Fills Rule::index and the policy's lists of indexes.
+void index_rules(Policy& policy);
+const Rule* find_rule(const Policy& policy, std::string_view name);
+// Whether a Decision under this policy may be recorded, and so must list its facts.
+bool may_audit(const Policy& policy);
 
-std::optional<Fact> find_fact(const Policy& policy, std::string_view name);
-// Every name that find_fact knows, but for the members of families.
-std::vector<std::string> fact_names(const Policy& policy);
-// Past this many errors none suggests a name: each search is a pass over all the names.
-inline constexpr std::size_t most_suggestions = 200;
-// The error for a name that find_fact does not know, without a location.
-Diagnostic unknown_fact(const Policy& policy, std::string_view name);
 // By its long name without dashes: "site-project".
 const SiteOption* find_site_option(const Policy& policy, std::string_view option);
 // The --site-* options, with --site-rules and --site-check, for the parser.
 std::vector<ExtraOption> site_options(const Policy& policy);
-// Each [option] table's `match`, as a check.
-std::vector<Rule> checks_of_site_options(const Policy& policy);
 // What the job sees in SITE_NAME: the value given, "1" for a flag, or the default.
 std::optional<std::string> site_option_value(const SiteOption& option, const Component& component);
 // "SITE_COST_CENTRE" for the option "cost-centre".
 std::string site_variable(std::string_view name);
+// "job_name" for the option "job-name".
+std::string bare_name(std::string_view option);
 
 }  // namespace spolicy

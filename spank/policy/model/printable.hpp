@@ -1,4 +1,4 @@
-// Makes anyone's bytes safe to show.
+// Makes untrusted text safe to print.
 #pragma once
 
 #include <string>

@@ -76,7 +76,8 @@ bool ReferencedFile::has_line(std::string_view wanted, bool ignore_case) const {
   const auto is_wanted = [wanted, ignore_case](std::string_view line) {
     return ignore_case ? equal_ignoring_case(line, wanted) : line == wanted;
   };
-  // A command asks once or twice, and a scan is cheapest. The controller asks for every job.
+  // A command searches once or twice, so a plain scan is cheapest there. The controller searches
+  // for every job, and so builds an index.
   constexpr int scans_before_index = 8;
   if (searches_ < scans_before_index) {
     ++searches_;

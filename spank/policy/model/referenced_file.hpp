@@ -18,7 +18,7 @@ inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 using FileText = std::variant<std::string, Failure>;
 using FileReader = std::function<FileText(const std::string& path)>;
 
-// Read when first needed, since most jobs reach few of a policy's lists.
+// It is read on first use, since most jobs need only a few of a policy's lists.
 class ReferencedFile {
  public:
   ReferencedFile(std::string path, Location named_at, FileReader read);
@@ -28,7 +28,7 @@ class ReferencedFile {
   // These throw RuleFault if the file cannot be read.
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] bool has_line(std::string_view wanted, bool ignore_case) const;
-  // The first entry that is not UTF-8 or holds a control character, as it can be shown.
+  // The first entry that is not UTF-8 or holds a control character, escaped for printing.
   [[nodiscard]] std::optional<std::string> unprintable_line() const;
 
  private:

@@ -13,8 +13,8 @@
 namespace spolicy {
 namespace {
 
-// glibc writes out every repeat, so (a{999}){999} or a++++ takes gigabytes, and it recurses on
-// nesting. This bounds the size of the written-out pattern from above.
+// glibc expands every repeat, so (a{999}){999} or a++++ takes gigabytes, and it recurses on nested
+// groups. This works out an upper bound on the size of the expanded pattern.
 bool is_too_large_to_compile(std::string_view pattern) {
   constexpr std::size_t largest = 20000;
   constexpr std::size_t deepest = 50;
@@ -50,7 +50,8 @@ bool is_too_large_to_compile(std::string_view pattern) {
   return false;
 }
 
-// Other dialects' \d is a plain "d" here, and \1 would count the group that anchors the pattern.
+// Finds an escape that works in other dialects and not here. \d would match a plain "d", and \1
+// would refer to the group that compile() puts around the pattern.
 std::optional<char> foreign_escape(std::string_view pattern) {
   for (std::size_t at = 0; at + 1 < pattern.size(); ++at) {
     if (pattern[at] != '\\') continue;

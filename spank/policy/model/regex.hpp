@@ -10,7 +10,8 @@
 
 namespace spolicy {
 
-// Compiled when first used: that costs more than the rest of a rule, and most jobs reach few.
+// It is compiled on first use. Compiling costs more than the rest of a rule, and most jobs need
+// only a few of a policy's patterns.
 class Regex {
  public:
   Regex(std::string pattern, bool ignore_case, Location where);

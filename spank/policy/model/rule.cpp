@@ -1,16 +1,21 @@
 #include "spank/policy/model/rule.hpp"
 
 #include <algorithm>
-#include <array>
-
-#include "spank/policy/lua/source.hpp"
-#include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
 
 std::string_view to_text(Level level) {
-  constexpr std::array<std::string_view, 4> names{"reject", "warn", "note", "audit"};
-  return names.at(static_cast<std::size_t>(level));
+  switch (level) {
+    case Level::reject:
+      return "reject";
+    case Level::warn:
+      return "warn";
+    case Level::note:
+      return "note";
+    case Level::audit:
+      break;
+  }
+  return "audit";
 }
 
 bool lifts(const Rule& exemption, const Rule& rule) {
@@ -30,21 +35,19 @@ std::vector<const Clause*> clauses_of(const Rule& rule) {
   return clauses;
 }
 
-std::vector<Fact> facts_read(const Policy& policy, const Rule& rule) {
-  std::vector<Fact> facts;
+std::vector<const Fact*> facts_read(const Rule& rule) {
+  std::vector<const Fact*> facts;
   for (const Clause* clause : clauses_of(rule)) {
     for (const Entry& entry : clause->entries) {
-      facts.push_back(entry.fact);
-      facts.insert(facts.end(), entry.matcher.facts.begin(), entry.matcher.facts.end());
+      facts.push_back(&entry.fact);
+      for (const Fact& fact : entry.matcher.facts) facts.push_back(&fact);
       for (const auto* bound : {&entry.matcher.min, &entry.matcher.max}) {
         if (!*bound) continue;
-        if (const auto* fact = std::get_if<Fact>(&**bound)) facts.push_back(*fact);
+        if (const auto* fact = std::get_if<Fact>(&**bound)) facts.push_back(fact);
       }
     }
     if (!clause->lua) continue;
-    for (const auto& name : scan_lua(policy, clause->lua->source).names) {
-      if (auto fact = find_fact(policy, name)) facts.push_back(*std::move(fact));
-    }
+    for (const Fact& fact : clause->lua->facts) facts.push_back(&fact);
   }
   return facts;
 }

@@ -1,9 +1,11 @@
 // One [[rule]] of a policy.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -26,6 +28,8 @@ struct Template {
 struct LuaExpression {
   std::string source;
   Location where;
+  // Those that it names as job.NAME or job["NAME"]. Functions in site.lua may read others.
+  std::vector<Fact> facts;
 };
 
 // `gpus = { min = 1 }`
@@ -43,7 +47,15 @@ struct Clause {
 
 enum class Change : std::uint8_t { set, unset };
 
-// One change that a rewrite makes.
+// What happens to one option of a job.
+struct OptionChange {
+  std::string option;  // Without dashes.
+  Change change = Change::set;
+  std::optional<std::string> value;
+  friend bool operator==(const OptionChange&, const OptionChange&) = default;
+};
+
+// One entry of a rewrite, such as `default.--time = "1:00:00"`.
 struct Edit {
   // In the order that they run within a rule.
   enum class Verb : std::uint8_t { unset, set, set_default, cap, add };
@@ -60,6 +72,8 @@ struct Rule {
   Kind kind = Kind::check;
   Level level = Level::reject;
   Location where;
+  // In Policy::rules. None for the check that a site option's `match` becomes.
+  std::optional<std::size_t> index;
 
   std::vector<Clause> when;
   std::vector<Clause> unless;
@@ -79,15 +93,13 @@ struct Rule {
   std::optional<Template> hint;
 };
 
-inline bool has_demands(const Rule& rule) {
+inline bool has_requirements(const Rule& rule) {
   return !rule.require.empty() || rule.limit || rule.forbid;
 }
+// Whether the exemption covers the rule.
 bool lifts(const Rule& exemption, const Rule& rule);
 std::vector<const Clause*> clauses_of(const Rule& rule);
-
-struct Policy;
-// The facts that decide whether the rule applies and holds, with those that its Lua names as
-// job.NAME or job["NAME"]. Functions in site.lua may read others.
-std::vector<Fact> facts_read(const Policy& policy, const Rule& rule);
+// The facts that decide whether the rule applies and holds.
+std::vector<const Fact*> facts_read(const Rule& rule);
 
 }  // namespace spolicy

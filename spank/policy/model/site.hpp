@@ -1,4 +1,4 @@
-// The policy's one way to the outside: the user, the host and the controller.
+// Everything that a policy learns from outside the job: the user, the host and the controller.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace spolicy {
 
-// Each line gives the type of the answer, then the question's key if it has one.
+// Each comment gives the type of the answer, and then the question's key if it takes one.
 enum class Question : std::uint8_t {
   user,                   // text
   uid,                    // count
@@ -26,32 +26,70 @@ enum class Question : std::uint8_t {
   reservation_partition,  // text; the reservation
   default_account,        // text
   default_qos,            // text
-  max_time,               // time; the partition, as for all down to allow_accounts
-  default_time,           // time
-  max_nodes,              // count
-  def_mem_per_cpu,        // size
-  def_mem_per_node,       // size
-  def_mem_per_gpu,        // size
-  def_cpus_per_gpu,       // count
-  cpus_per_node,          // count, of the smallest node
-  mem_per_node,           // size, of the smallest node
-  allow_qos,              // list; absent if all are allowed
-  allow_accounts,         // list; absent if all are allowed
+  max_time,               // time; the partition
+  default_time,           // time; the partition
+  max_nodes,              // count; the partition
+  def_mem_per_cpu,        // size; the partition
+  def_mem_per_node,       // size; the partition
+  def_mem_per_gpu,        // size; the partition
+  def_cpus_per_gpu,       // count; the partition
+  cpus_per_node,          // count, of the smallest node; the partition
+  mem_per_node,           // size, of the smallest node; the partition
+  allow_qos,              // list, absent if all are allowed; the partition
+  allow_accounts,         // list, absent if all are allowed; the partition
   node_extra,             // text
   node_extra_key,         // text; the key in the node's JSON
   node_features,          // list
 };
 
-// Whether its key is a partition.
-inline bool is_of_partition(Question question) {
-  return question >= Question::max_time && question <= Question::allow_accounts;
+// Who holds the answer to a question.
+enum class AnswerSource : std::uint8_t {
+  process,        // The submitting process and its host.
+  user_database,  // Often a directory server.
+  cluster,        // The controller, as for the three below.
+  accounting,
+  partition,  // The question's key names the partition.
+  submit_node,
+};
+
+constexpr AnswerSource source_of(Question question) {
+  using enum Question;
+  // clang-format off
+  switch (question) {
+    case uid: case host: case os: case workdir: case today: case in_job: case env:
+      return AnswerSource::process;
+    case user: case groups:
+      return AnswerSource::user_database;
+    case cluster: case default_partition: case reservation_partition:
+      return AnswerSource::cluster;
+    case default_account: case default_qos:
+      return AnswerSource::accounting;
+    case max_time: case default_time: case max_nodes: case def_mem_per_cpu: case def_mem_per_node:
+    case def_mem_per_gpu: case def_cpus_per_gpu: case cpus_per_node: case mem_per_node:
+    case allow_qos: case allow_accounts:
+      return AnswerSource::partition;
+    case node_extra: case node_extra_key: case node_features:
+      return AnswerSource::submit_node;
+  }
+  // clang-format on
+  __builtin_unreachable();
 }
 
-// There is no such thing: the host is no node, the partition sets no default.
+constexpr bool is_of_partition(Question question) {
+  return source_of(question) == AnswerSource::partition;
+}
+
+// Whether only the controller can answer it, which costs a command one request.
+constexpr bool is_for_controller(Question question) {
+  const AnswerSource source = source_of(question);
+  return source != AnswerSource::process && source != AnswerSource::user_database;
+}
+
+// There is no such thing: the host is not a node, or the partition sets no default.
 struct Absent {};
-// This gate cannot tell. A rule that needs it is left unjudged, which is no fault.
+// This gate cannot find out. A rule that needs the answer is left unjudged, which is not a fault.
 struct Unknown {};
-// The look-up failed. A rule that needs it has a fault, and on_error decides.
+// The look-up failed. A rule that needs the answer has a fault, and on_error decides.
 struct Failure {
   std::string reason;
 };
@@ -63,9 +101,9 @@ class Site {
   Site(const Site&) = delete;
   Site& operator=(const Site&) = delete;
   virtual ~Site() = default;
-  // One decision asks each question once at most, and only if its outcome depends on it.
+  // One decision asks each question at most once, and only if its outcome depends on the answer.
   virtual Answer ask(Question question, std::string_view key) = 0;
-  // Whether the answer is known already, so that asking is no look-up.
+  // Whether the answer is known already, so that asking costs no look-up.
   [[nodiscard]] virtual bool is_cached(Question /*question*/, std::string_view /*key*/) const {
     return false;
   }

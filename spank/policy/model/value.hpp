@@ -23,7 +23,6 @@ struct Date {
 
 using List = std::vector<std::string>;
 using Value = std::variant<bool, Count, Minutes, Mebibytes, Date, std::string, List>;
-// In the order of Value's alternatives.
 enum class Type : std::uint8_t { flag, count, time, size, date, text, list };
 
 // As Slurm writes it; a list is joined by commas.

@@ -1,4 +1,4 @@
-// The rewrites of one component, as they go for one choice of partition and QOS.
+// Runs a rewrite on one variant of a component, that is, for one of its partitions and QOS.
 #pragma once
 
 #include <optional>
@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "spank/policy/evaluate/decision_builder.hpp"
+#include "spank/policy/facts/job.hpp"
 #include "spank/policy/rewrite/edit.hpp"
 
 namespace spolicy {
 
-// One change that was made, and what led to it.
+// One change that was made, with the rule and the edit that made it.
 struct AppliedEdit {
   const Rule* rule;
   Edit::Verb verb;
@@ -19,13 +20,13 @@ struct AppliedEdit {
 };
 
 struct RewriteBranch {
-  JobVariant choice;
+  JobVariant variant;
   Component component;
-  std::vector<AppliedEdit> steps;
+  std::vector<AppliedEdit> edits;
 };
 
-// Runs one rewrite, and adds what it has to say to the builder.
+// Changes the branch, and gives the rule's outcome and findings to the builder.
 void run_rewrite(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index,
-                 const Rule& rule, RewriteBranch& lane);
+                 const Rule& rule, RewriteBranch& branch);
 
 }  // namespace spolicy

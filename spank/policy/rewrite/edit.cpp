@@ -9,7 +9,7 @@
 #include "parser/values/numbers.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
-#include "spank/policy/facts/job.hpp"
+#include "spank/policy/facts/option_facts.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/rewrite/drop_exclusive.hpp"
 
@@ -42,17 +42,17 @@ Changes with_value(Changes changes, const Component& component, const std::strin
 }
 
 Changes edit_gres(const Component& component, Edit::Verb verb, std::string_view operand) {
-  const auto theirs = parse_gres(component.text("gres").value_or(""));
-  auto result = theirs;
+  const auto current = parse_gres(component.text("gres").value_or(""));
+  auto result = current;
   std::vector<Resource> added;
   Changes changes;
   for (const Resource& element : parse_gres(operand)) {
     const auto same_name = [&element](const Resource& other) { return other.name == element.name; };
-    const Changes rivals = drop_exclusive_options(component, "gres", element.name);
+    const Changes dropped = drop_exclusive_options(component, "gres", element.name);
     if (verb == Edit::Verb::set) {
       std::erase_if(result, same_name);
-      if (changes.empty()) changes = rivals;
-    } else if (!rivals.empty() || std::any_of(theirs.begin(), theirs.end(), same_name)) {
+      if (changes.empty()) changes = dropped;
+    } else if (!dropped.empty() || std::any_of(current.begin(), current.end(), same_name)) {
       continue;
     }
     added.push_back(element);
@@ -77,15 +77,15 @@ bool lists_element(std::string_view option, std::string_view list, std::string_v
   });
 }
 
-std::string text_with_addition(std::string_view option, std::string_view theirs,
+std::string text_with_addition(std::string_view option, std::string_view current,
                                std::string_view operand) {
-  std::string result(theirs);
-  if (option == "mail-type" && equal_ignoring_case(theirs, "none")) result.clear();
+  std::string result(current);
+  if (option == "mail-type" && equal_ignoring_case(current, "none")) result.clear();
   const auto append = [&result](std::string_view element) {
     result.append(result.empty() ? "" : ",").append(element);
   };
   if (option == "exclude") {
-    if (theirs.empty() || !contains_hosts(theirs, operand)) append(operand);
+    if (current.empty() || !contains_hosts(current, operand)) append(operand);
     return result;
   }
   for (const auto element : split(operand, ',')) {
@@ -94,7 +94,7 @@ std::string text_with_addition(std::string_view option, std::string_view theirs,
   return result;
 }
 
-// "gpu:a100:8" under 4 is "gpu:a100:4", and "a100:8" is "a100:4".
+// With a cap of 4, "gpu:a100:8" becomes "gpu:a100:4", and "a100:8" becomes "a100:4".
 std::string element_capped(std::string_view element, Count most) {
   const std::size_t start = element.rfind(':') + 1;
   const auto count = parse_integer(element.substr(start));
@@ -102,15 +102,15 @@ std::string element_capped(std::string_view element, Count most) {
   return fmt::format("{}{}", element.substr(0, start), most);
 }
 
-std::string list_capped(std::string_view option, std::string_view theirs, std::string_view cap) {
+std::string list_capped(std::string_view option, std::string_view current, std::string_view cap) {
   List elements;
   if (counts_gpus(option)) {
-    for (const auto element : split(theirs, ',')) {
+    for (const auto element : split(current, ',')) {
       elements.push_back(element_capped(element, parse_integer(cap).value_or(0)));
     }
     return join(elements, ",");
   }
-  auto resources = parse_gres(theirs);
+  auto resources = parse_gres(current);
   for (const Resource& most : parse_gres(cap)) {
     for (Resource& held : resources) {
       if (held.name != most.name || (most.type && held.type != most.type)) continue;
@@ -118,32 +118,32 @@ std::string list_capped(std::string_view option, std::string_view theirs, std::s
       held.text = fmt::format("{}:{}{}", held.name, held.type ? *held.type + ":" : "", most.count);
     }
   }
-  return resources.empty() ? std::string(theirs) : gres_text(resources);
+  return resources.empty() ? std::string(current) : gres_text(resources);
 }
 
-std::string text_capped(const Option& option, std::string_view theirs, std::string_view cap) {
+std::string text_capped(const Option& option, std::string_view current, std::string_view cap) {
   bool above = false;
   switch (option.type) {
     case ValueType::time:
-      above = parse_time(theirs) > parse_time(cap);
+      above = parse_time(current) > parse_time(cap);
       break;
     case ValueType::memory:
-      above = parse_memory(theirs) > parse_memory(cap);
+      above = parse_memory(current) > parse_memory(cap);
       break;
     case ValueType::integer:
-      above = parse_integer(theirs) > parse_integer(cap);
+      above = parse_integer(current) > parse_integer(cap);
       break;
     case ValueType::node_range: {
-      const auto range = parse_node_range(theirs);
+      const auto range = parse_node_range(current);
       const auto most = parse_integer(cap);
       above = range && most && range->most > *most;
       if (above && range->least < *most) return fmt::format("{}-{}", range->least, *most);
       break;
     }
     default:
-      return list_capped(option.name, theirs, cap);
+      return list_capped(option.name, current, cap);
   }
-  return std::string(above ? cap : theirs);
+  return std::string(above ? cap : current);
 }
 
 std::optional<std::string> cap_error(std::string_view option, std::string_view operand) {
@@ -155,7 +155,7 @@ std::optional<std::string> cap_error(std::string_view option, std::string_view o
 
 }  // namespace
 
-bool is_moot(const Component& component, Edit::Verb verb, std::string_view option) {
+bool changes_nothing(const Component& component, Edit::Verb verb, std::string_view option) {
   if (verb == Edit::Verb::unset) return component.find(option) == nullptr;
   if (verb == Edit::Verb::cap) return !component.text(option);
   if (verb != Edit::Verb::set_default) return false;
@@ -165,21 +165,21 @@ bool is_moot(const Component& component, Edit::Verb verb, std::string_view optio
 
 EditResult changes_for(const Component& component, Edit::Verb verb, const std::string& option,
                        const std::optional<std::string>& operand) {
-  if (is_moot(component, verb, option)) return Changes{};
+  if (changes_nothing(component, verb, option)) return Changes{};
   if (verb == Edit::Verb::unset) return Changes{{option, Change::unset}};
-  const std::string_view theirs = component.text(option).value_or("");
+  const std::string_view current = component.text(option).value_or("");
   const std::string text = operand.value_or("");
   if (const Option* known = find_option(option); known != nullptr && verb == Edit::Verb::cap) {
-    return with_value({}, component, option, text_capped(*known, theirs, text));
+    return with_value({}, component, option, text_capped(*known, current, text));
   }
   if (option == "gres" && !parse_gres(text).empty()) return edit_gres(component, verb, text);
   if (verb != Edit::Verb::add) {
     return with_value(drop_exclusive_options(component, option), component, option, operand);
   }
-  const Amounts asked = amounts_of(component);
+  const Amounts asked = amounts_of(component, {});
   const Request request{asked, Command::sbatch, {}, RangeEnd::least};
-  const auto sum = option == "constraint" ? and_constraint(theirs, text, nodes(request))
-                                          : text_with_addition(option, theirs, text);
+  const auto sum = option == "constraint" ? and_constraint(current, text, nodes(request))
+                                          : text_with_addition(option, current, text);
   if (!sum) return Inexpressible{};
   return with_value({}, component, option, sum);
 }

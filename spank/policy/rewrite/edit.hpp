@@ -13,20 +13,13 @@
 
 namespace spolicy {
 
-struct OptionChange {
-  std::string option;
-  Change change = Change::set;
-  std::optional<std::string> value;
-  friend bool operator==(const OptionChange&, const OptionChange&) = default;
-};
-
 // Slurm has no way to write the user's constraint together with the policy's.
 struct Inexpressible {};
 using EditResult = std::variant<std::vector<OptionChange>, Inexpressible>;
 
 // Whether the edit changes nothing, whatever its value is.
-bool is_moot(const Component& component, Edit::Verb verb, std::string_view option);
-// No changes if the component is as wanted already.
+bool changes_nothing(const Component& component, Edit::Verb verb, std::string_view option);
+// Gives no changes if the component already has what the edit would set.
 EditResult changes_for(const Component& component, Edit::Verb verb, const std::string& option,
                        const std::optional<std::string>& operand);
 void apply_change(Component& component, const OptionChange& change, const std::string& rule);

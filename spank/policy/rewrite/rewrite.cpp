@@ -12,37 +12,38 @@
 namespace spolicy {
 namespace {
 
-// Each lane holds a copy of the component, so they are bounded more tightly than choices.
-constexpr std::size_t most_lanes = 256;
+// Each branch holds a copy of the component, so the limit is lower than that on variants.
+constexpr std::size_t most_branches = 256;
 
-void check_lane_count(std::size_t count) {
-  if (count <= most_lanes) return;
+void check_branch_count(std::size_t count) {
+  if (count <= most_branches) return;
   throw RuleFault(
       {.message = fmt::format("the job lists more than {} pairs of partition and QOS to rewrite",
-                              most_lanes)});
+                              most_branches)});
 }
 
-bool moves_job(const AppliedEdit& step) {
-  return step.rule->level != Level::audit &&
-         (step.change.option == "partition" || step.change.option == "qos");
+bool moves_job(const AppliedEdit& edit) {
+  return edit.rule->level != Level::audit &&
+         (edit.change.option == "partition" || edit.change.option == "qos");
 }
 
-// After a rewrite of the partition or QOS, a lane goes on with each name that is new to it.
-std::vector<JobVariant> choices_after_move(const RewriteBranch& lane,
-                                           const std::vector<JobVariant>& earlier) {
-  const auto is_in = [](const std::vector<JobVariant>& choices, auto member,
-                        const JobVariant& choice) {
-    return std::any_of(choices.begin(), choices.end(),
-                       [&](const JobVariant& other) { return other.*member == choice.*member; });
+// A rewrite has changed the list of partitions or QOS. The branch goes on with its own name if that
+// is still listed, and with each name that the rewrite added.
+std::vector<JobVariant> variants_after_move(const RewriteBranch& branch,
+                                            const std::vector<JobVariant>& earlier) {
+  const auto is_in = [](const std::vector<JobVariant>& variants, auto member,
+                        const JobVariant& variant) {
+    return std::any_of(variants.begin(), variants.end(),
+                       [&](const JobVariant& other) { return other.*member == variant.*member; });
   };
-  const std::vector<JobVariant> now = choices_of(lane.component);
+  const std::vector<JobVariant> now = variants_of(branch.component);
   std::vector<JobVariant> kept;
-  for (const JobVariant& choice : now) {
+  for (const JobVariant& variant : now) {
     const auto continues = [&](auto member) {
-      return choice.*member == lane.choice.*member || !is_in(earlier, member, choice) ||
-             !is_in(now, member, lane.choice);
+      return variant.*member == branch.variant.*member || !is_in(earlier, member, variant) ||
+             !is_in(now, member, branch.variant);
     };
-    if (continues(&JobVariant::partition) && continues(&JobVariant::qos)) kept.push_back(choice);
+    if (continues(&JobVariant::partition) && continues(&JobVariant::qos)) kept.push_back(variant);
   }
   return kept;
 }
@@ -53,57 +54,58 @@ bool may_move_job(const Rule& rule) {
   });
 }
 
-void run_in_lanes(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index,
-                  const Rule& rule, std::vector<RewriteBranch>& lanes) {
-  for (std::size_t at = 0, count = lanes.size(); at < count; ++at) {
+void run_in_branches(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index,
+                     const Rule& rule, std::vector<RewriteBranch>& branches) {
+  for (std::size_t at = 0, count = branches.size(); at < count; ++at) {
     const auto earlier =
-        may_move_job(rule) ? choices_of(lanes[at].component) : std::vector<JobVariant>{};
-    const auto done = static_cast<std::ptrdiff_t>(lanes[at].steps.size());
-    run_rewrite(builder, evaluation, index, rule, lanes[at]);
-    if (std::none_of(lanes[at].steps.begin() + done, lanes[at].steps.end(), moves_job)) continue;
-    const auto choices = choices_after_move(lanes[at], earlier);
-    check_lane_count(lanes.size() + choices.size() - 1);
-    for (const JobVariant& choice : choices) {
-      if (&choice != &choices.front())
-        lanes.push_back({choice, lanes[at].component, lanes[at].steps});
+        may_move_job(rule) ? variants_of(branches[at].component) : std::vector<JobVariant>{};
+    const auto done = static_cast<std::ptrdiff_t>(branches[at].edits.size());
+    run_rewrite(builder, evaluation, index, rule, branches[at]);
+    if (std::none_of(branches[at].edits.begin() + done, branches[at].edits.end(), moves_job))
+      continue;
+    const auto variants = variants_after_move(branches[at], earlier);
+    check_branch_count(branches.size() + variants.size() - 1);
+    for (const JobVariant& variant : variants) {
+      if (&variant != &variants.front())
+        branches.push_back({variant, branches[at].component, branches[at].edits});
     }
-    lanes[at].choice = choices.front();
+    branches[at].variant = variants.front();
   }
 }
 
-// The steps of all lanes, in the order of their rules, each once.
-std::vector<AppliedEdit> steps_in_order(const std::vector<RewriteBranch>& lanes) {
-  std::vector<AppliedEdit> steps;
-  for (const RewriteBranch& lane : lanes)
-    steps.insert(steps.end(), lane.steps.begin(), lane.steps.end());
+// The edits of all branches, in the order of their rules, each once.
+std::vector<AppliedEdit> edits_in_order(const std::vector<RewriteBranch>& branches) {
+  std::vector<AppliedEdit> edits;
+  for (const RewriteBranch& branch : branches)
+    edits.insert(edits.end(), branch.edits.begin(), branch.edits.end());
   std::stable_sort(
-      steps.begin(), steps.end(),
+      edits.begin(), edits.end(),
       [](const AppliedEdit& one, const AppliedEdit& other) { return one.rule < other.rule; });
   std::vector<AppliedEdit> distinct;
-  for (AppliedEdit& step : steps) {
-    const auto same = [&step](const AppliedEdit& kept) {
-      return kept.rule != step.rule || kept.change == step.change;
+  for (AppliedEdit& edit : edits) {
+    const auto same = [&edit](const AppliedEdit& kept) {
+      return kept.rule != edit.rule || kept.change == edit.change;
     };
     const auto last = std::find_if(distinct.rbegin(), distinct.rend(), same);
-    if (last == distinct.rend() || last->rule != step.rule) distinct.push_back(std::move(step));
+    if (last == distinct.rend() || last->rule != edit.rule) distinct.push_back(std::move(edit));
   }
   return distinct;
 }
 
-// Where two lanes leave one option with different values. Additions do not clash: all are made.
+// Finds an option that two branches set to different values. Additions never clash: all are made.
 std::optional<std::pair<const AppliedEdit*, const AppliedEdit*>> find_clash(
-    const std::vector<RewriteBranch>& lanes) {
+    const std::vector<RewriteBranch>& branches) {
   struct Result {
     const AppliedEdit* last = nullptr;
     bool only_added = true;
   };
   std::map<std::string_view, Result> agreed;
-  for (const RewriteBranch& lane : lanes) {
+  for (const RewriteBranch& branch : branches) {
     std::map<std::string_view, Result> results;
-    for (const AppliedEdit& step : lane.steps) {
-      if (step.rule->level == Level::audit) continue;
-      Result& result = results[step.change.option];
-      result = {&step, result.only_added && step.verb == Edit::Verb::add};
+    for (const AppliedEdit& edit : branch.edits) {
+      if (edit.rule->level == Level::audit) continue;
+      Result& result = results[edit.change.option];
+      result = {&edit, result.only_added && edit.verb == Edit::Verb::add};
     }
     for (const auto& [option, result] : results) {
       const Result& other = agreed.emplace(option, result).first->second;
@@ -115,31 +117,31 @@ std::optional<std::pair<const AppliedEdit*, const AppliedEdit*>> find_clash(
   return std::nullopt;
 }
 
-// An addition from one lane goes on top of those from the others.
-void redo_addition(AppliedEdit& step, const Component& merged) {
-  if (step.verb != Edit::Verb::add || merged.find(step.change.option) == nullptr) return;
-  const EditResult result = changes_for(merged, step.verb, step.change.option, step.operand);
+// An addition from one branch goes on top of those from the others.
+void redo_addition(AppliedEdit& edit, const Component& merged) {
+  if (edit.verb != Edit::Verb::add || merged.find(edit.change.option) == nullptr) return;
+  const EditResult result = changes_for(merged, edit.verb, edit.change.option, edit.operand);
   const auto* changes = std::get_if<std::vector<OptionChange>>(&result);
   if (changes == nullptr) return;
-  step.change.value =
-      changes->empty() ? merged.find(step.change.option)->text : changes->back().value;
+  edit.change.value =
+      changes->empty() ? merged.find(edit.change.option)->text : changes->back().value;
 }
 
-void merge_lanes(DecisionBuilder& builder, std::size_t index,
-                 const std::vector<RewriteBranch>& lanes) {
+void merge_branches(DecisionBuilder& builder, std::size_t index,
+                    const std::vector<RewriteBranch>& branches) {
   Component& merged = builder.decision.components[index];
-  if (const auto clash = find_clash(lanes)) {
+  if (const auto clash = find_clash(branches)) {
     const auto [one, other] = *clash;
-    const Problem problem = word_clash(merged, one->change, other->change);
+    const Problem problem = describe_clash(merged, one->change, other->change);
     builder.add_finding({std::max(one->rule, other->rule)->name, Level::reject, index,
                          problem.message, problem.hint, problem.origin});
   }
-  for (AppliedEdit& step : steps_in_order(lanes)) {
-    const bool applied = step.rule->level != Level::audit;
-    if (applied && lanes.size() > 1) redo_addition(step, merged);
-    if (applied) apply_change(merged, step.change, step.rule->name);
-    builder.decision.rewrites.push_back({step.rule->name, index, step.change.option,
-                                         step.change.change, step.change.value, applied});
+  for (AppliedEdit& edit : edits_in_order(branches)) {
+    const bool applied = edit.rule->level != Level::audit;
+    if (applied && branches.size() > 1) redo_addition(edit, merged);
+    if (applied) apply_change(merged, edit.change, edit.rule->name);
+    builder.decision.rewrites.push_back({edit.rule->name, index, edit.change.option,
+                                         edit.change.change, edit.change.value, applied});
   }
 }
 
@@ -155,7 +157,7 @@ void refuse_new_conflict(DecisionBuilder& builder, const Submission& submission,
     const OptionChange change{rewrite.option, rewrite.change, rewrite.value};
     apply_change(replayed, change, rewrite.rule);
     if (find_new_conflict(submission, typed, replayed) != conflict) continue;
-    const Problem problem = word_conflict(change, *conflict);
+    const Problem problem = describe_conflict(change, *conflict);
     return builder.add_finding({rewrite.rule, Level::reject, index, problem.message, problem.hint});
   }
 }
@@ -163,19 +165,19 @@ void refuse_new_conflict(DecisionBuilder& builder, const Submission& submission,
 }  // namespace
 
 void rewrite_component(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index) {
-  std::vector<RewriteBranch> lanes;
-  for (const Rule& rule : evaluation.policy.rules) {
-    if (rule.kind != Rule::Kind::rewrite) continue;
-    if (evaluation.gate.runs && !evaluation.gate.runs(rule)) continue;
-    if (lanes.empty()) {
+  std::vector<RewriteBranch> branches;
+  for (const std::size_t rewrite : evaluation.policy.rewrites) {
+    const Rule& rule = evaluation.policy.rules[rewrite];
+    if (!evaluation.runs(rule)) continue;
+    if (branches.empty()) {
       const Component& typed = evaluation.submission.components[index];
-      const auto choices = choices_of(typed);
-      check_lane_count(choices.size());
-      for (const JobVariant& choice : choices) lanes.push_back({choice, typed});
+      const auto variants = variants_of(typed);
+      check_branch_count(variants.size());
+      for (const JobVariant& variant : variants) branches.push_back({variant, typed});
     }
-    run_in_lanes(builder, evaluation, index, rule, lanes);
+    run_in_branches(builder, evaluation, index, rule, branches);
   }
-  merge_lanes(builder, index, lanes);
+  merge_branches(builder, index, branches);
   if (!builder.decision.rewrites.empty())
     refuse_new_conflict(builder, evaluation.submission, index);
 }

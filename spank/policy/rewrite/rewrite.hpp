@@ -2,6 +2,7 @@
 #pragma once
 
 #include "spank/policy/evaluate/decision_builder.hpp"
+#include "spank/policy/facts/evaluation.hpp"
 
 namespace spolicy {
 

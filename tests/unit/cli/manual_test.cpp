@@ -4,6 +4,7 @@
 #include "parser/lints/lints.hpp"
 #include "spank/cli/commands.hpp"
 #include "spank/cli/common/installation.hpp"
+#include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/model/fact.hpp"
 

@@ -13,7 +13,7 @@ namespace {
 // A request from options such as "nodes=2 exclusive", which notes what it asks of the partition.
 class Asking {
  public:
-  explicit Asking(std::string_view options, std::map<Question, Value> partition = {})
+  explicit Asking(std::string_view options, std::map<PartitionSetting, SettingValue> partition = {})
       : partition_(std::move(partition)) {
     for (const auto option : split(options, ' ')) {
       const auto sign = option.find('=');
@@ -21,13 +21,14 @@ class Asking {
       if (sign != std::string_view::npos) given.text = option.substr(sign + 1);
       component_.set(given);
     }
-    asked_ = amounts_of(component_);
+    asked_ = amounts_of(component_, {24, 11});
   }
 
   Request at(RangeEnd end, Command command = Command::sbatch, Release release = {24, 11}) {
-    return {asked_, command, release, end, [this](Question question) -> std::optional<Value> {
+    return {asked_, command, release, end,
+            [this](PartitionSetting setting) -> std::optional<SettingValue> {
               ++look_ups;
-              const auto found = partition_.find(question);
+              const auto found = partition_.find(setting);
               return found == partition_.end() ? std::nullopt : std::optional(found->second);
             }};
   }
@@ -40,11 +41,12 @@ class Asking {
  private:
   Component component_;
   Amounts asked_;
-  std::map<Question, Value> partition_;
+  std::map<PartitionSetting, SettingValue> partition_;
 };
 
 template <class Fact>
-auto computed(Fact fact, std::string_view options, std::map<Question, Value> partition = {}) {
+auto computed(Fact fact, std::string_view options,
+              std::map<PartitionSetting, SettingValue> partition = {}) {
   return fact(Asking(options, std::move(partition)).least());
 }
 
@@ -131,15 +133,15 @@ TEST(Request, CountsWhatIsLeftToTheSchedulerAsTheLeastItCanBe) {
 
 TEST(Request, TellsTypedGpusFromUntyped) {
   EXPECT_EQ(computed(gpu_types, "gres=gpu:a100:2,gpu:2080ti gpus=a100:2"),
-            (List{"a100", "2080ti"}));
+            (std::vector<std::string>{"a100", "2080ti"}));
   EXPECT_EQ(computed(untyped_gpus, "gres=gpu:a100:2"), 0);
   EXPECT_EQ(computed(untyped_gpus, "nodes=2 gres=gpu"), 2);
   EXPECT_EQ(computed(untyped_gpus, "ntasks=4 ntasks-per-gpu=2"), 2);
 }
 
 TEST(Request, CountsCpus) {
-  const std::map<Question, Value> partition{{Question::cpus_per_node, Count{32}},
-                                            {Question::def_cpus_per_gpu, Count{6}}};
+  const std::map<PartitionSetting, SettingValue> partition{
+      {PartitionSetting::cpus_per_node, Count{32}}, {PartitionSetting::def_cpus_per_gpu, Count{6}}};
   EXPECT_EQ(computed(cpus, "ntasks=3 cpus-per-task=4"), 12);
   EXPECT_EQ(computed(cpus, "ntasks=3 tres-per-task=cpu=4"), 12);
   EXPECT_EQ(computed(cpus, "nodes=2 mincpus=5"), 10);
@@ -166,16 +168,16 @@ TEST(Request, ConvertsMemoryBetweenItsThreeUnits) {
 }
 
 TEST(Request, FallsBackToThePartitionsMemory) {
-  std::map<Question, Value> partition;
+  std::map<PartitionSetting, SettingValue> partition;
   const auto memory = [&] { return computed(mem_per_node, "cpus-per-task=4 gpus=1", partition); };
   EXPECT_EQ(memory(), std::nullopt);
-  partition.emplace(Question::mem_per_node, Mebibytes::of(64000));
+  partition.emplace(PartitionSetting::mem_per_node, Mebibytes::of(64000));
   EXPECT_EQ(memory(), Mebibytes::of(64000));
-  partition.emplace(Question::def_mem_per_node, Mebibytes::of(500));
+  partition.emplace(PartitionSetting::def_mem_per_node, Mebibytes::of(500));
   EXPECT_EQ(memory(), Mebibytes::of(500));
-  partition.emplace(Question::def_mem_per_cpu, Mebibytes::of(1000));
+  partition.emplace(PartitionSetting::def_mem_per_cpu, Mebibytes::of(1000));
   EXPECT_EQ(memory(), Mebibytes::of(4000));
-  partition.emplace(Question::def_mem_per_gpu, Mebibytes::of(9000));
+  partition.emplace(PartitionSetting::def_mem_per_gpu, Mebibytes::of(9000));
   EXPECT_EQ(memory(), Mebibytes::of(9000));
 }
 

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "parser/read.hpp"
+#include "spank/policy/decide.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/messages/messages.hpp"
@@ -52,7 +54,7 @@ struct Trial : Site {
   Trial& run(const std::string& line, const std::string& script = {}) {
     asked.clear();
     submission = read(line, script);
-    decision = decide(policy, submission, *this, gate);
+    decision = decide(policy, submission, *this, options);
     return *this;
   }
 
@@ -65,8 +67,8 @@ struct Trial : Site {
   }
 
   // Whether sbatch with these options gets through, with no fault on the way.
-  bool accepts(const std::string& options) {
-    run("sbatch " + options);
+  bool accepts(const std::string& arguments) {
+    run("sbatch " + arguments);
     for (const Diagnostic& fault : decision.faults) ADD_FAILURE() << to_text(fault);
     return !refuses(decision, OnError::allow);
   }
@@ -89,7 +91,7 @@ struct Trial : Site {
 
   Policy policy;
   StatedSite facts;
-  DecideOptions gate;
+  DecideOptions options;
   std::optional<Question> failing;
   std::vector<Question> asked;
   Submission submission;

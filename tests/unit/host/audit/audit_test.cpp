@@ -4,6 +4,7 @@
 #include <rapidcheck.h>
 
 #include "spank/host/audit/record.hpp"
+#include "spank/policy/decide.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/load/load.hpp"
 

@@ -252,7 +252,7 @@ TEST(LookUps, AFailedOneIsAFaultInItsRuleAlone) {
 
 TEST(Gates, ARuleOnAFactThatTheGateCannotTellIsUnjudged) {
   Trial trial(one_rule("require.--time = true"));
-  trial.gate.knows = [](const Fact& fact) { return fact.name != "--time"; };
+  trial.options.knows = [](const Fact& fact) { return fact.name != "--time"; };
   EXPECT_TRUE(trial.accepts(""));
   EXPECT_THAT(trial.decision.outcomes, ElementsAre(Outcome::unjudged));
 }
@@ -264,9 +264,9 @@ TEST(Gates, AnUpdateMeetsOnlyTheChecksThatReadWhatChanges) {
       "[[rule]]\nname = 'x'\nwhen.partition = 'debug'\nexempt = true\n"
       "[[rule]]\nname = 'c'\nwhen = { command = 'update', changed = 'comment' }\nmessage = 'm'");
   const auto update = [&trial](const std::string& from, const std::string& to) {
-    const Submission before = trial.read("sbatch " + from);
-    trial.gate.before = &before;
-    return trial.run("sbatch " + to).rules_at(Level::reject);
+    trial.decision = decide_update(trial.policy, trial.read("sbatch " + from),
+                                   trial.read("sbatch " + to), trial);
+    return trial.rules_at(Level::reject);
   };
   EXPECT_THAT(update("-p gpu", "-p gpu -J other"), IsEmpty());
   EXPECT_THAT(update("-p cpu", "-p gpu"), ElementsAre("r"));

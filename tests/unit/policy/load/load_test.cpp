@@ -82,8 +82,8 @@ TEST(Loading, FindsNamesThatLuaDoesNotKnow) {
 
 TEST(Loading, DoubtsAListThatIsNotUtf8) {
   const auto doubted = [](const std::string& list) {
-    return all_of_them(
-        doubts(policy_of(one_rule("limit.user = { file = 'l' }"), {{"l", list}}), trial_release));
+    return all_of_them(policy_warnings(
+        policy_of(one_rule("limit.user = { file = 'l' }"), {{"l", list}}), trial_release));
   };
   EXPECT_THAT(doubted("caf\xe9\n"), HasSubstr("not plain UTF-8"));
   EXPECT_EQ(doubted("caf\u00e9 # caf\xe9\r\n"), "");
@@ -150,7 +150,7 @@ TEST(Loading, AnOptionOfAnotherReleaseMayBeCheckedButNotRewritten) {
   };
   const Policy checking = load("forbid.--extra = true");
   EXPECT_THAT(checking.errors, IsEmpty());
-  EXPECT_THAT(all_of_them(doubts(checking, {22, 5})), HasSubstr("22.05 has no --extra"));
+  EXPECT_THAT(all_of_them(policy_warnings(checking, {22, 5})), HasSubstr("22.05 has no --extra"));
   EXPECT_THAT(all_of_them(load("set.--extra = 'a'").errors), HasSubstr("22.05 has no such option"));
 }
 
@@ -164,7 +164,7 @@ TEST(Loading, FindsDeferredErrorsWithoutAJob) {
 
 TEST(Loading, DoubtsWhatIsProbablyNotMeant) {
   const auto doubts_in = [](const std::string& body) {
-    return all_of_them(doubts(policy_of(one_rule(body)), trial_release));
+    return all_of_them(policy_warnings(policy_of(one_rule(body)), trial_release));
   };
   EXPECT_THAT(doubts_in("limit.time = { max = '24:00' }"), HasSubstr("24 minutes"));
   EXPECT_THAT(doubts_in("default.--time = '24:00'"), HasSubstr("24 minutes"));

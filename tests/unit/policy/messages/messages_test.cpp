@@ -84,7 +84,7 @@ TEST(Messages, RulesReadAsPlainWords) {
 
 TEST(Messages, ListedFactsHoldNoSecrets) {
   Trial trial(one_rule("message = 'm'"));
-  trial.gate.report = FactReport::all;
+  trial.options.report = FactReport::all;
   const FactValues facts =
       trial.run("sbatch -p a,b --export=K=secret --wrap=secret").decision.facts.at(0);
   EXPECT_EQ(facts.at("partition"), Value(std::string("a,b")));

@@ -1,4 +1,4 @@
-#include "spank/job_desc/client_only.hpp"
+#include "spank/job_desc/controller_visibility.hpp"
 
 #include <gmock/gmock.h>
 
@@ -22,11 +22,12 @@ Policy policy_of_rules(const std::vector<std::string>& bodies) {
 // How far the controller judges by the first rule.
 std::string reach_of(const std::vector<std::string>& bodies) {
   const Policy policy = policy_of_rules(bodies);
-  if (why_client_only(policy, policy.rules.at(0))) return "never";
-  return why_partly_judged(policy, policy.rules.at(0)) ? "partly" : "always";
+  const ControllerVisibility visibility(policy);
+  if (visibility.why_client_only(policy.rules.at(0))) return "never";
+  return visibility.why_partly_judged(policy.rules.at(0)) ? "partly" : "always";
 }
 
-TEST(ClientOnly, TheCommonChecksAlwaysRun) {
+TEST(ControllerVisibility, TheCommonChecksAlwaysRun) {
   for (const char* body :
        {"require = { --time = true, --qos = true }", "forbid.untyped_gpus = true",
         "when.partition = 'gpu'\nrequire.gpus_per_node = { min = 1, max = 4 }",
@@ -36,7 +37,7 @@ TEST(ClientOnly, TheCommonChecksAlwaysRun) {
   }
 }
 
-TEST(ClientOnly, ARuleOnWhatIsNeverSentNeverRuns) {
+TEST(ControllerVisibility, ARuleOnWhatIsNeverSentNeverRuns) {
   for (const char* body :
        {"lint = true", "default.--time = '5'", "forbid.env.LD_PRELOAD = true", "forbid.os = 'x'",
         "forbid.script = { glob = '*rm*' }", "forbid.--export = true", "require.--gres = true",
@@ -46,14 +47,14 @@ TEST(ClientOnly, ARuleOnWhatIsNeverSentNeverRuns) {
   }
 }
 
-TEST(ClientOnly, ARuleOnWhatSlurmFillsInJudgesSomeJobs) {
+TEST(ControllerVisibility, ARuleOnWhatSlurmFillsInJudgesSomeJobs) {
   for (const char* body : {"require.--ntasks = true", "require.job_name = true",
                            "forbid.command = 'srun'", "limit.components = { max = 2 }"}) {
     EXPECT_EQ(reach_of({body}), "partly") << body;
   }
 }
 
-TEST(ClientOnly, WhatTheUserGaveIsLostOnceThePolicyRewritesIt) {
+TEST(ControllerVisibility, WhatTheUserGaveIsLostOnceThePolicyRewritesIt) {
   EXPECT_EQ(reach_of({"require.--time = true", "cap.--time = '60'"}), "never");
   EXPECT_EQ(reach_of({"require.--mem = true", "set.--mem-per-cpu = '1G'"}), "never");
   EXPECT_EQ(reach_of({"require.--mem = true", "default.--mem-per-cpu = '1G'"}), "always");
@@ -61,10 +62,10 @@ TEST(ClientOnly, WhatTheUserGaveIsLostOnceThePolicyRewritesIt) {
   EXPECT_EQ(reach_of({"require.--time = true", "cap.--time = '60'\nlevel = 'audit'"}), "always");
 }
 
-TEST(ClientOnly, AnExemptionMattersOnlyIfItGuardsACheckThatRuns) {
+TEST(ControllerVisibility, AnExemptionMattersOnlyIfItGuardsACheckThatRuns) {
   const auto waives = [](const std::string& exemption) {
     const Policy policy = policy_of_rules({exemption, "require.--time = true", "lint = true"});
-    return waives_controller_checks(policy, policy.rules.at(0));
+    return ControllerVisibility(policy).waives_checks(policy.rules.at(0));
   };
   EXPECT_TRUE(waives("when.os = 'rocky9'\nexempt = true"));
   EXPECT_TRUE(waives("when.os = 'rocky9'\nexempt = ['r1']"));

@@ -1,0 +1,72 @@
+// One of Slurm's records, as job_submit/lua shows it: a job description, a job or a partition.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+struct job_descriptor;
+
+namespace spolicy {
+
+// Slurm's job_desc_msg_t.
+using JobMessage = job_descriptor;
+// std::monostate stands for Lua's nil.
+using MessageValue = std::variant<std::monostate, double, std::string_view>;
+
+// A field, by the name that it has in Lua.
+//
+// Slurm compares that name with up to a hundred others each time that Lua reads the field, and Lua
+// cannot see --overcommit at all. So a job description's fields are read from the message itself
+// wherever that is possible.
+struct Field {
+  using MessageReader = MessageValue (*)(const JobMessage&);
+  // NOLINTNEXTLINE(google-explicit-constructor): most fields need only a name.
+  constexpr Field(const char* its_name, MessageReader reader = nullptr)
+      : name(its_name), from_message(reader) {}
+  const char* name;
+  MessageReader from_message;
+};
+
+class SlurmRecord {
+ public:
+  SlurmRecord() = default;
+  SlurmRecord(const SlurmRecord&) = delete;
+  SlurmRecord& operator=(const SlurmRecord&) = delete;
+  virtual ~SlurmRecord() = default;
+
+  // Each gives nothing if the field is not there, or has another type.
+  [[nodiscard]] std::optional<std::string> text(Field field) const {
+    if (message_ == nullptr || field.from_message == nullptr) return text_named(field.name);
+    const MessageValue value = field.from_message(*message_);
+    const auto* text = std::get_if<std::string_view>(&value);
+    return text != nullptr ? std::optional<std::string>(*text) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<double> number(Field field) const {
+    if (message_ == nullptr || field.from_message == nullptr) return number_named(field.name);
+    const MessageValue value = field.from_message(*message_);
+    const auto* number = std::get_if<double>(&value);
+    return number != nullptr ? std::optional(*number) : std::nullopt;
+  }
+  [[nodiscard]] virtual bool is_true(const char* field) const = 0;
+
+  // For a field that holds a table, such as `environment` or `argv`.
+  [[nodiscard]] virtual std::optional<std::string> text_in(const char* field,
+                                                           const char* key) const = 0;
+  [[nodiscard]] virtual std::optional<std::string> text_at(const char* field,
+                                                           int position) const = 0;
+  [[nodiscard]] virtual std::vector<std::string> texts_in(const char* field) const = 0;
+
+  // Each release has its own layout of the message. Call this only in the release built for.
+  void read_from(const JobMessage* message) { message_ = message; }
+
+ private:
+  [[nodiscard]] virtual std::optional<std::string> text_named(const char* field) const = 0;
+  [[nodiscard]] virtual std::optional<double> number_named(const char* field) const = 0;
+
+  const JobMessage* message_ = nullptr;
+};
+
+}  // namespace spolicy

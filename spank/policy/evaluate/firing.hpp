@@ -1,0 +1,36 @@
+// Whether a rule fires: it applies to the job, it has something to do, and no exemption lifts it.
+#pragma once
+
+#include "spank/policy/evaluate/decision_builder.hpp"
+#include "spank/policy/evaluate/match.hpp"
+
+namespace spolicy {
+
+// Notes the outcome of each exemption that it tries.
+MaybeBool is_exempt(DecisionBuilder& builder, Job& job, const Rule& rule);
+
+struct Firing {
+  MaybeBool applies;
+  MaybeBool triggered;  // It applies, and the job breaks the check or the rewrite would change it.
+  MaybeBool fires;      // It is triggered, and the job is not exempt.
+};
+
+// `is_triggered` is called only if the rule may apply, and perhaps several times.
+template <class IsTriggered>
+Firing evaluate_rule(DecisionBuilder& builder, Job& job, const Rule& rule,
+                     const IsTriggered& is_triggered) {
+  Firing result;
+  result.fires = job.evaluation.resolve([&] {
+    result.applies = result.triggered = applies(job, rule);
+    if (!is_false(result.applies)) result.triggered = both(result.applies, is_triggered());
+    if (is_false(result.triggered)) return result.triggered;
+    return both(result.triggered, negated(is_exempt(builder, job, rule)));
+  });
+  return result;
+}
+
+// Notes the rule's outcome, and says whether it goes ahead. It also does if only an exemption has a
+// fault, and `firing.fires` is then unknown.
+bool note_firing(DecisionBuilder& builder, const Rule& rule, const Firing& firing);
+
+}  // namespace spolicy

@@ -1,0 +1,73 @@
+#include "spank/policy/facts/job_variants.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "parser/values/numbers.hpp"
+#include "parser/values/text.hpp"
+#include "spank/policy/model/diagnostic.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t most_variants = 4096;
+
+// Each name once, or a single empty entry if the option is not there.
+std::vector<std::optional<std::string>> names_listed(const Component& component,
+                                                     std::string_view option) {
+  std::vector<std::optional<std::string>> names;
+  std::set<std::string_view> seen;
+  for (const auto name : split(component.text(option).value_or(""), ',')) {
+    if (seen.insert(name).second) names.emplace_back(name);
+  }
+  if (names.empty()) names.emplace_back();
+  return names;
+}
+
+}  // namespace
+
+std::vector<JobVariant> variants_of(const Component& component) {
+  const auto partitions = names_listed(component, "partition");
+  const auto qos_names = names_listed(component, "qos");
+  if (partitions.size() * qos_names.size() > most_variants) {
+    throw RuleFault({.message = fmt::format("the job lists more than {} pairs of partition and QOS",
+                                            most_variants)});
+  }
+  std::vector<JobVariant> variants;
+  for (const auto& partition : partitions) {
+    for (const auto& qos : qos_names) variants.push_back({partition, qos});
+  }
+  return variants;
+}
+
+bool has_node_range(const Component& component) {
+  const auto text = component.text("nodes");
+  const auto range = text ? parse_node_range(*text) : std::nullopt;
+  return range && range->least != range->most;
+}
+
+std::vector<JobVariant> variants_at_each_end(const Component& component) {
+  auto variants = variants_of(component);
+  if (!has_node_range(component)) return variants;
+  for (std::size_t at = 0, count = variants.size(); at < count; ++at) {
+    variants.push_back({variants[at].partition, variants[at].qos, RangeEnd::most});
+  }
+  return variants;
+}
+
+const std::string* name_in_variant(const JobVariant& variant, const GivenOption& option) {
+  const bool is_partition = option.name == "partition";
+  if (!option.text || (!is_partition && option.name != "qos")) return nullptr;
+  const auto& name = is_partition ? variant.partition : variant.qos;
+  if (!name) return nullptr;
+  // A rewrite may have replaced the list that the name came from. Only a user writes a list this
+  // long, and searching it once for each variant would take quadratic time.
+  constexpr std::size_t long_list = 4096;
+  if (option.text == name || option.text->size() > long_list) return &*name;
+  const auto names = split(*option.text, ',');
+  return std::ranges::find(names, *name) != names.end() ? &*name : nullptr;
+}
+
+}  // namespace spolicy

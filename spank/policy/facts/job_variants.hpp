@@ -1,0 +1,30 @@
+// A job that lists several partitions or QOS, or a range of nodes, may run in several ways. The
+// rules run once for each.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spank/cluster/request.hpp"
+
+namespace spolicy {
+
+struct JobVariant {
+  // None if the job names none.
+  std::optional<std::string> partition;
+  std::optional<std::string> qos;
+  RangeEnd end = RangeEnd::least;
+  friend bool operator==(const JobVariant&, const JobVariant&) = default;
+};
+
+// Each partition with each QOS. Throws RuleFault if there are too many pairs.
+std::vector<JobVariant> variants_of(const Component& component);
+// The same, at each end of a range of nodes.
+std::vector<JobVariant> variants_at_each_end(const Component& component);
+bool has_node_range(const Component& component);
+
+// For --partition and --qos, the one name of the list that the variant stands for, if any.
+const std::string* name_in_variant(const JobVariant& variant, const GivenOption& option);
+
+}  // namespace spolicy

@@ -1,0 +1,80 @@
+// What a policy makes of a submission, and the ways in which a gate can ask for that.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "parser/model/submission.hpp"
+#include "spank/policy/model/policy.hpp"
+
+namespace spolicy {
+
+enum class OnError : std::uint8_t { allow, reject };
+
+// Which facts a Decision lists. It never lists a secret one.
+enum class FactReport : std::uint8_t { none, without_lookups, all };
+
+// The defaults are the plugin's.
+struct DecideOptions {
+  FactReport report = FactReport::none;
+  // Which rules run. Unset: all.
+  std::function<bool(const Rule&)> runs;
+  // Which facts the gate can see. A rule that needs another is left unjudged. Unset: all.
+  std::function<bool(const Fact&)> knows;
+  // A regular expression on longer text than this is a fault in its rule.
+  std::size_t longest_regex_text = std::size_t{1} << 22;
+  // Overrides site.mode, to learn what the rules will do once they are enforced.
+  std::optional<Mode> mode;
+};
+
+struct Finding {
+  std::string rule;
+  Level level = Level::reject;
+  std::size_t component = 0;
+  std::string message;  // It holds the user's text unescaped, so whoever prints it must escape it.
+  std::string hint;
+  std::optional<Origin> origin;
+};
+
+struct Rewrite {
+  std::string rule;
+  std::size_t component = 0;
+  std::string option;  // Without dashes.
+  Change change = Change::set;
+  std::optional<std::string> value;  // The option's whole new text; none for a flag.
+  bool applied = true;               // False at level audit.
+};
+
+// What became of a rule. If that differs between components or partitions, the last of these wins.
+enum class Outcome : std::uint8_t {
+  not_run,
+  not_applicable,
+  exempted,
+  passed,  // A check that held, or a rewrite with nothing to change.
+  unjudged,
+  fired,  // A check that failed, a rewrite that changed something, or an exemption that holds.
+  faulted,
+};
+
+struct Decision {
+  std::vector<Finding> findings;
+  std::vector<Rewrite> rewrites;
+  // The policy's own errors, and faults met while deciding.
+  std::vector<Diagnostic> faults;
+  std::vector<Component> components;  // After the rewrites.
+  std::vector<FactValues> facts;      // Of each component, after the rewrites.
+  std::vector<Outcome> outcomes;      // Of each of Policy::rules.
+};
+
+inline bool refuses(const Decision& decision, OnError on_error) {
+  return (on_error == OnError::reject && !decision.faults.empty()) ||
+         std::ranges::find(decision.findings, Level::reject, &Finding::level) !=
+             decision.findings.end();
+}
+
+}  // namespace spolicy
