@@ -97,7 +97,7 @@ std::span<char*> command_options_memory() {
   return {start, static_cast<const ElfW(Sym)*>(symbol)->st_size / sizeof(char*)};
 }
 
-// Checked on 26.05.
+// Checked on 22.05, 24.11 and 26.05.
 char* create_submit_line(std::span<char*> words) {
   return process_symbol<char*(int, char**)>("slurm_option_get_argv_str")(
       static_cast<int>(words.size()), words.data());
