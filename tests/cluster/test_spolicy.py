@@ -7,7 +7,7 @@ import pty
 from pathlib import Path
 
 import pytest
-from harness import CHECKOUT, Client, built, slurm_release
+from harness import CHECKOUT, Client, built, plugin_line, slurm_release
 from spolicy_tools import spolicy, spolicy_json
 
 COMMANDS = ["check", "explain", "replay", "report", "install", "doctor"]
@@ -166,3 +166,18 @@ def test_bash_completes(host: Client, typed: str, offered: str) -> None:
     completion = CHECKOUT / "spank/cli/completion.bash"
     result = host.run(["bash", "-c", script, completion, built("spolicy"), *typed.split()])
     assert result.stdout == offered + "\n"
+
+
+def test_reads_slurm_conf_as_slurm_does(bare: Client) -> None:
+    """sbatch and spolicy must arrive at the same plugstack.conf, and so at the same policy."""
+    conf = bare.slurm_conf.read_text().replace("ClusterName=private", "ClusterName=Private")
+    bare.write_etc("slurm.conf", conf + "include %c/%c.conf # comment\n")
+    bare.write_etc("private/private.conf", "Include stack.conf\n")
+    # Releases differ on which of these two that line means.
+    for folder, name in [("", "top"), ("private/", "nested")]:
+        policy = bare.write_etc(f"{name}.toml", TIME.replace('"time"', f'"{name}"'))
+        bare.write_etc(f"{name} #1.conf", plugin_line(f"policy={policy}") + "\n")
+        setting = f'PlugStackConfig = \\ # comment\n"{bare.etc}/{name} \\#1.conf"\n'
+        bare.write_etc(f"{folder}stack.conf", setting)
+    found = Path(spolicy_json(bare, "check", 0)["policy"])
+    assert f"[{found.stem}]" in bare.run("sbatch -H --wrap true").stderr

@@ -17,11 +17,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Ends a file that includes itself.
-constexpr std::size_t most_configuration_files = 1000;
+// Stops the recursion if a file includes itself.
+constexpr std::size_t most_plugstack_files = 1000;
 
 // Each line without its comment, and with spaces for tabs.
-std::vector<std::string> configuration_lines(const fs::path& path) {
+std::vector<std::string> plugstack_lines(const fs::path& path) {
   std::vector<std::string> lines;
   std::istringstream text(file_text(path).value_or(""));
   for (std::string line; std::getline(text, line);) {
@@ -42,10 +42,10 @@ std::vector<fs::path> matching_paths(const fs::path& pattern) {
 }
 
 void read_stack_file(const fs::path& file, PluginStack& stack) {
-  if (!is_present(file) || stack.files.size() >= most_configuration_files) return;
+  if (!is_present(file) || stack.files.size() >= most_plugstack_files) return;
   stack.files.push_back(file);
   std::size_t number = 0;
-  for (const auto& line : configuration_lines(file)) {
+  for (const auto& line : plugstack_lines(file)) {
     ++number;
     const auto words = split(line, ' ');
     if (words.size() < 2) continue;
@@ -59,23 +59,6 @@ void read_stack_file(const fs::path& file, PluginStack& stack) {
                              .required = words[0] == "required",
                              .plugin = words[1],
                              .arguments = {words.begin() + 2, words.end()}});
-    }
-  }
-}
-
-void read_settings(const fs::path& file, Installation& installation, std::size_t& files_read) {
-  if (++files_read > most_configuration_files) return;
-  for (const auto& line : configuration_lines(file)) {
-    const auto words = split(trim(line), ' ');
-    if (words.size() == 2 && equal_ignoring_case(words[0], "include")) {
-      for (const auto& each : matching_paths(file.parent_path() / words[1])) {
-        read_settings(each, installation, files_read);
-      }
-    } else if (const auto equals = line.find('='); equals != std::string::npos) {
-      std::string value(trim(std::string_view(line).substr(equals + 1)));
-      std::erase(value, '"');
-      installation.settings[lower_case(trim(line.substr(0, equals)))] =
-          value.substr(0, value.find(' '));
     }
   }
 }
@@ -130,15 +113,13 @@ fs::path Installation::policy() const {
 }
 
 std::string Installation::setting(std::string_view key) const {
-  const auto found = settings.find(key);
-  return found == settings.end() ? "" : found->second;
+  return settings ? settings->cluster_text(key) : "";
 }
 
 Installation read_installation(const fs::path& slurm_conf) {
   Installation installation{.slurm_conf = slurm_conf,
-                            .has_slurm_conf = file_text(slurm_conf).has_value()};
-  std::size_t files_read = 0;
-  read_settings(slurm_conf, installation, files_read);
+                            .has_slurm_conf = file_text(slurm_conf).has_value(),
+                            .settings = SlurmConf(slurm_conf)};
   const std::string named = installation.setting("plugstackconfig");
   installation.plugstack_conf =
       slurm_conf.parent_path() / (named.empty() ? "plugstack.conf" : named);

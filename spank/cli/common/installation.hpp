@@ -1,14 +1,15 @@
-// Finds Slurm's configuration on this host, and the plugin and the policy in it. It reads the files
-// itself, since libslurm exits on an error in them and looks in DNS when they are missing.
+// Finds Slurm's configuration on this host, and the plugin and the policy in it. It does not use
+// libslurm, which exits on an error in the files and looks in DNS when they are missing.
 #pragma once
 
 #include <cstddef>
 #include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "spank/host/slurm/slurm_conf.hpp"
 
 namespace spolicy {
 
@@ -29,13 +30,13 @@ struct PluginStack {
   std::vector<std::filesystem::path> files;  // Those that Slurm reads.
   std::vector<StackLine> lines;              // In the order that Slurm loads them.
 };
-// Follows `include`. A missing file is an empty one, as for Slurm.
+// Follows `include` lines. Like Slurm, it treats a missing file as empty.
 PluginStack read_plugin_stack(const std::filesystem::path& file);
 
 struct Installation {
   std::filesystem::path slurm_conf;  // Where it is, or would be.
   bool has_slurm_conf = false;
-  std::map<std::string, std::string, std::less<>> settings;  // By key in lower case.
+  std::optional<SlurmConf> settings;
   std::filesystem::path plugstack_conf;
   PluginStack stack;
 
@@ -45,6 +46,7 @@ struct Installation {
   [[nodiscard]] const StackLine* our_line() const;
   // The path where the plugin looks for the policy. It need not exist.
   [[nodiscard]] std::filesystem::path policy() const;
+  // A value from slurm.conf, or empty. The key is in lower case.
   [[nodiscard]] std::string setting(std::string_view key) const;
 };
 

@@ -6,6 +6,7 @@
 #include "parser/values/hostlist.hpp"
 #include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
+#include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 
 namespace spolicy {
@@ -14,20 +15,28 @@ namespace {
 using ConfKeys = std::map<std::string, std::string, std::less<>>;
 constexpr std::string_view conf_blanks = " \t\r";
 
-// Without comments, and with continued lines joined.
+// Appends `written` to `line`, up to its comment. A backslash escapes the next character, as in
+// "\#". Returns true if it ends in a backslash, which continues it on the next line.
+bool append_without_comment(std::string_view written, std::string& line) {
+  for (std::size_t i = 0; i < written.size() && written[i] != '#'; ++i) {
+    if (written[i] == '\\') {
+      const auto next = written.find_first_not_of(conf_blanks, ++i);
+      if (next == std::string_view::npos || (next > i && written[next] == '#')) return true;
+    }
+    line += written[i];
+  }
+  return false;
+}
+
 std::vector<std::string> logical_lines(std::string_view text) {
   std::vector<std::string> lines(1);
   for (const std::string_view written : split(text, '\n')) {
-    std::string_view line = written.substr(0, written.find('#'));
-    line = line.substr(0, line.find_last_not_of(conf_blanks) + 1);
-    const bool continues = line.ends_with('\\');
-    lines.back() += line.substr(0, line.size() - (continues ? 1 : 0));
-    if (!continues) lines.emplace_back();
+    if (!append_without_comment(written, lines.back())) lines.emplace_back();
   }
   return lines;
 }
 
-// KEY=VALUE, where blanks may stand around the sign and quotes around the value.
+// KEY=VALUE, where blanks may stand around the "=", and quotes around the value.
 ConfKeys keys_of_line(std::string_view line) {
   ConfKeys keys;
   for (auto sign = line.find('='); sign != std::string_view::npos; sign = line.find('=')) {
@@ -42,11 +51,15 @@ ConfKeys keys_of_line(std::string_view line) {
   return keys;
 }
 
+// The file of an Include line. Unlike in plugstack.conf, Slurm expands no wildcard in it.
 std::optional<std::string> included_file(std::string_view line, std::string_view cluster) {
   const std::string_view word = line.substr(0, line.find_first_of(conf_blanks));
   if (!equal_ignoring_case(word, "include")) return std::nullopt;
   std::string name(trim(line.substr(word.size())));
-  if (const auto mark = name.find("%c"); mark != std::string::npos) name.replace(mark, 2, cluster);
+  for (auto mark = name.find("%c"); mark != std::string::npos;
+       mark = name.find("%c", mark + cluster.size())) {
+    name.replace(mark, 2, lower_case(cluster));
+  }
   return name;
 }
 
@@ -67,7 +80,10 @@ NodeSize size_of_node(const ConfKeys& keys) {
           Mebibytes::of(number("realmemory", 1) - number("memspeclimit", 0))};
 }
 
-// Whether the line is NAME=DEFAULT. Either way, it gains the defaults that it does not state.
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
+// Fills in the defaults that `line` does not override. If `name` is DEFAULT, the result becomes the
+// new defaults, and this returns true.
 bool apply_defaults(ConfKeys& line, const std::string& name, ConfKeys& defaults) {
   line.insert(defaults.begin(), defaults.end());
   if (!equal_ignoring_case(name, "default")) return false;
@@ -78,26 +94,31 @@ bool apply_defaults(ConfKeys& line, const std::string& name, ConfKeys& defaults)
 }  // namespace
 
 SlurmConf::SlurmConf(const std::string& path, std::string_view cluster)
-    : folder_(path.substr(0, path.rfind('/') + 1)) {
-  read(path, cluster, 0);
+    : folder_(folder_of(path)), cluster_{{"clustername", std::string(cluster)}} {
+  if (!read(path, 0)) whole_ = false;
 }
 
-void SlurmConf::read(const std::string& path, std::string_view cluster, int depth) {
-  constexpr int deepest_include = 8;
+bool SlurmConf::read(const std::string& path, int depth) {
+  constexpr int deepest_include = 32;
+  if (depth > deepest_include) return false;
   files_.watch(path);
-  const FileText text = read_regular_file(path);
-  if (depth > deepest_include || !std::holds_alternative<std::string>(text)) whole_ = false;
-  if (!whole_) return;
-  for (const std::string& line : logical_lines(std::get<std::string>(text))) {
-    if (const auto name = included_file(trim(line), cluster)) {
-      read(name->starts_with('/') ? *name : folder_ + *name, cluster, depth + 1);
-    } else {
-      take(keys_of_line(line));
+  const FileText file = read_regular_file(path);
+  const auto* text = std::get_if<std::string>(&file);
+  if (text == nullptr) whole_ = false;
+  // A relative Include starts beside slurm.conf. In 22.05 it starts beside the including file.
+  const std::string folder = built_for < Release{23, 2} ? folder_of(path) : folder_;
+  for (const std::string& line : logical_lines(text == nullptr ? std::string_view() : *text)) {
+    const auto name = included_file(trim(line), cluster_["clustername"]);
+    if (!name) {
+      add_line(keys_of_line(line));
+    } else if (!read(name->starts_with('/') ? *name : folder + *name, depth + 1)) {
+      return false;
     }
   }
+  return true;
 }
 
-void SlurmConf::take(Keys line) {
+void SlurmConf::add_line(Keys line) {
   if (const auto node = line.extract("nodename")) {
     if (apply_defaults(line, node.mapped(), node_defaults_)) return;
     nodes_.emplace_back(node.mapped(), size_of_node(line));
@@ -107,6 +128,11 @@ void SlurmConf::take(Keys line) {
   } else {
     for (auto& [key, value] : line) cluster_[key] = std::move(value);
   }
+}
+
+std::string SlurmConf::cluster_text(std::string_view key) const {
+  const auto found = cluster_.find(key);
+  return found == cluster_.end() ? "" : found->second;
 }
 
 std::optional<Count> SlurmConf::cluster_setting(std::string_view key) const {
@@ -121,9 +147,9 @@ std::optional<Count> SlurmConf::partition_setting(std::string_view partition,
 }
 
 std::optional<NodeSize> SlurmConf::smallest_node(const PartitionNodes& nodes) {
-  constexpr std::size_t most_remembered = 1024;
+  constexpr std::size_t most_cached = 1024;
   if (const auto known = smallest_.find(nodes); known != smallest_.end()) return known->second;
-  if (smallest_.size() >= most_remembered) smallest_.clear();
+  if (smallest_.size() >= most_cached) smallest_.clear();
   return smallest_[nodes] = find_smallest_node(nodes);
 }
 

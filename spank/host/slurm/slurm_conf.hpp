@@ -1,4 +1,5 @@
-// What job_submit/lua hides of the cluster and slurm.conf states: defaults, and the nodes' sizes.
+// Reads slurm.conf and the files that it includes. spolicy needs this because libslurm exits on an
+// error in them. The controller needs it for the defaults and node sizes that job_submit/lua hides.
 #pragma once
 
 #include <map>
@@ -27,23 +28,26 @@ struct PartitionNodes {
 
 class SlurmConf {
  public:
-  SlurmConf(const std::string& path, std::string_view cluster);
+  // `cluster` stands for %c in an Include, until the file sets ClusterName.
+  explicit SlurmConf(const std::string& path, std::string_view cluster = {});
   [[nodiscard]] bool is_stale() const { return files_.edited() || files_.needs_rereading(); }
-  // False if a file could not be read, so that anything may be missing.
+  // False if a file could not be read, so any setting may be missing.
   [[nodiscard]] bool is_whole() const { return whole_; }
 
-  // Keys are in lower case. A partition's own setting hides the cluster's.
+  // Keys are in lower case. A partition's own setting overrides the cluster's.
+  [[nodiscard]] std::string cluster_text(std::string_view key) const;  // Empty if it is not set.
   [[nodiscard]] std::optional<Count> cluster_setting(std::string_view key) const;
   [[nodiscard]] std::optional<Count> partition_setting(std::string_view partition,
                                                        std::string_view key) const;
-  // The fewest CPUs and the least memory. Nothing if the file does not add up to these nodes, as
-  // with dynamic nodes and specialised cores.
+  // The fewest CPUs and the least memory among `nodes`. Nothing if the file's totals of nodes and
+  // CPUs differ from the controller's, as they do with dynamic nodes and specialised cores.
   std::optional<NodeSize> smallest_node(const PartitionNodes& nodes);
 
  private:
   using Keys = std::map<std::string, std::string, std::less<>>;
-  void read(const std::string& path, std::string_view cluster, int depth);
-  void take(Keys line);
+  // False if the includes nest too deep, as when a file includes itself.
+  bool read(const std::string& path, int depth);
+  void add_line(Keys line);
   [[nodiscard]] std::optional<NodeSize> find_smallest_node(const PartitionNodes& nodes) const;
 
   std::string folder_;

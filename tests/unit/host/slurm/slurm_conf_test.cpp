@@ -23,6 +23,29 @@ TEST(SlurmConf, ReadsSettingsAsPeopleWriteThem) {
   EXPECT_EQ(conf.partition_setting("b", "defmempergpu"), 900);
 }
 
+TEST(SlurmConf, TakesBackslashesAndQuotesAsSlurmDoes) {
+  const ScratchFolder folder;
+  const SlurmConf conf(folder.write("slurm.conf",
+                                    "A=a\\#b # c\nB=\"x y\"\nC=z\nD=one,\\ # why\ntwo\n"
+                                    "E=e\\\\\nF=f\n"));
+  EXPECT_EQ(conf.cluster_text("a"), "a#b");
+  EXPECT_EQ(conf.cluster_text("b"), "x y");
+  EXPECT_EQ(conf.cluster_text("c"), "z");
+  EXPECT_EQ(conf.cluster_text("d"), "one,two");
+  EXPECT_EQ(conf.cluster_text("e"), "e\\");
+  EXPECT_EQ(conf.cluster_text("f"), "f");
+  EXPECT_EQ(conf.cluster_text("g"), "");
+}
+
+TEST(SlurmConf, ExpandsNoWildcardAndReadsOnAfterAMissingInclude) {
+  const ScratchFolder folder;
+  folder.write("a.part", "A=1\n");
+  const SlurmConf conf(folder.write("slurm.conf", "Include *.part\nB=2\n"));
+  EXPECT_FALSE(conf.is_whole());
+  EXPECT_EQ(conf.cluster_setting("a"), std::nullopt);
+  EXPECT_EQ(conf.cluster_setting("b"), 2);
+}
+
 TEST(SlurmConf, IsNotWholeWithAMissingOrEndlessInclude) {
   const ScratchFolder folder;
   EXPECT_FALSE(SlurmConf(folder.write("a.conf", "Include missing.conf"), "").is_whole());
