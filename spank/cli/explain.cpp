@@ -13,6 +13,7 @@
 #include "spank/host/audit/record.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
 #include "spank/host/system/uid_gid_options.hpp"
 #include "spank/policy/facts/stated_site.hpp"
@@ -77,14 +78,11 @@ Invocation invocation_to_explain(const Arguments& arguments, const Policy& polic
                     "words, and cannot start with \"{}\"",
                     arguments.operands.front()));
   }
-  Invocation invocation{.command = *command,
-                        .release = built_for,
-                        .argv = arguments.operands,
-                        .extra_options = other_options(arguments, policy)};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    invocation.environment.entries.emplace_back(*entry);
-  }
-  return invocation;
+  return {.command = *command,
+          .release = built_for,
+          .argv = arguments.operands,
+          .environment = process_environment(),
+          .extra_options = other_options(arguments, policy)};
 }
 
 ParseResult read_without_prompting(const Invocation& invocation) {

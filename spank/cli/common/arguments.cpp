@@ -21,7 +21,7 @@ namespace {
                                    meant ? fmt::format(" (the nearest flag is {})", *meant) : ""));
 }
 
-void count_operands(const Subcommand& command, const std::vector<std::string>& operands) {
+void check_operand_count(const Subcommand& command, const std::vector<std::string>& operands) {
   const Operands shape = command.operands;
   if (operands.empty() && shape != Operands::none && shape != Operands::at_most_one) {
     usage_error(command, fmt::format("{} needs {}", command.name, command.operands_usage));
@@ -97,7 +97,7 @@ Arguments parse_arguments(const Subcommand& command, std::span<const std::string
     }
   }
   arguments.operands.insert(arguments.operands.end(), argv.begin() + optind, argv.end());
-  count_operands(command, arguments.operands);
+  check_operand_count(command, arguments.operands);
   return arguments;
 }
 

@@ -1,4 +1,4 @@
-// What --json prints. Scripts rely on the keys, so a key is never renamed or removed.
+// Formats the output of --json. Scripts rely on the keys, so a key is never renamed or removed.
 #pragma once
 
 #include <nlohmann/json.hpp>

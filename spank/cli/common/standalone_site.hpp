@@ -1,4 +1,4 @@
-// The live Site for spolicy, which is not linked to libslurm. It loads libslurm on first need.
+// The live Site for spolicy, which is not linked to libslurm. It loads libslurm when needed.
 #pragma once
 
 #include <memory>

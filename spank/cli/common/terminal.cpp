@@ -22,7 +22,7 @@ bool is_number(std::string_view text) {
 
 }  // namespace
 
-// run_spolicy looks at the stream's error flag once, at the end.
+// A failed write is reported by run_spolicy, which checks the stream at the end.
 void write_output(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stdout); }
 
 void write_error(std::string_view text) {

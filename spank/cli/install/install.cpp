@@ -27,7 +27,7 @@ struct InstallResult {
   std::optional<std::string> previous;
 };
 
-fs::path without_last_slash(const fs::path& path) {
+fs::path absolute_without_slash(const fs::path& path) {
   const fs::path whole = fs::absolute(path);
   return whole.has_filename() ? whole : whole.parent_path();
 }
@@ -95,7 +95,7 @@ InstallResult install_file(const fs::path& source, fs::path target, const fs::pa
   const PolicyFile file{target, text_of_policy(source)};
   const Policy policy = policy_with(file, folder);
   InstallResult result{.check = check_policy(policy, source), .target = target};
-  // Only load_policy, which the gates use, applies the limit on a file's size.
+  // Load the staged copy too, since only load_policy applies the limit on a policy's size.
   const Policy staged = load_policy(replacement.stage_text(file.text));
   if (result.check.sound() && !staged.complete) {
     result.check.errors.push_back({.message = staged.errors.front().message});
@@ -160,8 +160,8 @@ std::string to_json(const InstallResult& result) {
 
 ExitStatus run_install(const Arguments& arguments) {
   const fs::path source = policy_path(arguments.operands.front());
-  const fs::path installed = without_last_slash(find_installation().policy());
-  const fs::path target = without_last_slash(arguments.value("to").value_or(installed));
+  const fs::path installed = absolute_without_slash(find_installation().policy());
+  const fs::path target = absolute_without_slash(arguments.value("to").value_or(installed));
   const InstallResult result = fs::is_directory(source) ? install_folder(source, target, installed)
                                                         : install_file(source, target, installed);
   write_output(arguments.has("json") ? to_json(result)

@@ -5,19 +5,19 @@
 namespace spolicy {
 
 CurrentClusterSite::CurrentClusterSite(const std::optional<std::string>& slurm_conf)
-    : cluster_({}, slurm_conf), cluster_answers_(slurm_conf.has_value()) {}
+    : cluster_({}, slurm_conf), can_ask_cluster_(slurm_conf.has_value()) {}
 
 Answer CurrentClusterSite::look_up(Question question, const std::string& key) {
   if (question == Question::groups) {
     Answer groups = make_live_site({.user = key})->ask(question, {});
     return std::holds_alternative<Value>(groups) ? groups : Unknown{};
   }
-  if (!cluster_answers_) return Unknown{};
+  if (!can_ask_cluster_) return Unknown{};
   Answer answer = cluster_.ask(question, key);
   const auto* failure = std::get_if<Failure>(&answer);
   if (failure == nullptr) return answer;
   print_message("warning", failure->reason);
-  cluster_answers_ = false;
+  can_ask_cluster_ = false;
   return Unknown{};
 }
 

@@ -21,7 +21,7 @@ class CurrentClusterSite {
   Answer look_up(Question question, const std::string& key);
 
   StandaloneSite cluster_;
-  bool cluster_answers_;
+  bool can_ask_cluster_;
   std::map<std::pair<Question, std::string>, Answer> answers_;
 };
 

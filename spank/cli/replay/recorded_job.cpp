@@ -57,7 +57,7 @@ Answer RecordedJob::recorded(std::size_t component, Question question, std::stri
   if (question == Question::default_partition && was_set(component, "reservation"))
     return Unknown{};
   if (question == Question::workdir) return unless_set("chdir", "workdir");
-  // Another cluster's job has none of this controller's facts.
+  // With --clusters, the recorded facts do not describe this cluster.
   if (is_for_controller(question) && was_set(component, "clusters")) return Unknown{};
 
   const std::string name = fact_that_answers(question, key);

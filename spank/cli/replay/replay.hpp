@@ -15,7 +15,7 @@ namespace spolicy {
 // How the verdicts differ from an older policy's.
 struct VerdictChanges {
   Summary newly_rejected;
-  Summary newly_accepted;  // With what the older policy did to them.
+  Summary newly_accepted;  // Counted by what the older policy did to them.
   std::size_t rewritten_differently = 0;
   std::size_t not_compared = 0;  // One of the two verdicts is undecided.
 };
@@ -24,8 +24,8 @@ struct ReplayResult {
   Summary summary;
   std::size_t undecided = 0;  // Not rejected, but a rule could not be evaluated.
   std::size_t skipped = 0;    // Lines of `scontrol update`, and truncated ones.
-  CountsByName unjudged;      // By rule.
-  CountsByName faulted;       // By rule.
+  CountsByName unjudged;      // By rule: it needs a fact that the line did not record.
+  CountsByName faulted;       // By rule: it failed, as with an error in its Lua.
   std::set<std::string> missing_facts;
   std::optional<VerdictChanges> changes;
 };

@@ -18,7 +18,7 @@
 namespace spolicy {
 namespace {
 
-// A broken rule would be left out, and the counts would mislead.
+// Throws if the policy has an error: the rule would be skipped, and the counts would mislead.
 Policy valid_policy(const std::string& path) {
   Policy policy = load_policy(path);
   const auto errors = policy.errors.empty() ? deferred_errors(policy) : policy.errors;

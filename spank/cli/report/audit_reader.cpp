@@ -116,12 +116,12 @@ class AuditReader {
       if (batch_.bytes >= batch_bytes) parse_batch(name, parallel_batches);
       bytes += length;
       if (number % lines_between_progress == 0) {
-        show(fmt::format("{}: {} lines{}", printable(name), number,
-                         size > 0U ? fmt::format(", {}%", bytes * 100 / *size) : ""));
+        show_progress(fmt::format("{}: {} lines{}", printable(name), number,
+                                  size > 0U ? fmt::format(", {}%", bytes * 100 / *size) : ""));
       }
     }
     parse_batch(name, 0);
-    show("");
+    show_progress("");
     if (stream.bad())
       throw CannotRun(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
   }
@@ -145,7 +145,7 @@ class AuditReader {
       (gate == "controller" ? counts_.controller : counts_.plugin) += found->times;
       visit_(*found);
     } else if (const auto* failure = std::get_if<Failure>(&line)) {
-      show("");
+      show_progress("");
       print_message("warning",
                     fmt::format("{}:{}: damaged line: {}", name, number, failure->reason));
       if (++counts_.damaged <= most_kept_damaged) {
@@ -156,7 +156,7 @@ class AuditReader {
     }
   }
 
-  void show(const std::string& progress) {
+  void show_progress(const std::string& progress) {
     if (on_terminal_ && (showing_ || !progress.empty())) write_error("\r\033[K" + progress);
     showing_ = !progress.empty();
   }

@@ -19,7 +19,7 @@ struct RepeatedRecord {
 };
 // One of the plain lines that a gate logs for a fault.
 struct FaultLine {};
-// Blank, or another program's.
+// A blank line, or one that another program logged.
 struct OtherLine {};
 using LogLine = std::variant<RepeatedRecord, FaultLine, OtherLine, Failure>;
 
@@ -37,7 +37,7 @@ struct LineCounts {
   std::size_t faults = 0;
   std::size_t other = 0;
   std::size_t damaged = 0;
-  std::vector<DamagedLine> first_damaged;  // Standard error names them all.
+  std::vector<DamagedLine> first_damaged;  // The rest are named only on standard error.
 };
 
 // Visits each record that matches --gate, in the files named as operands. "-" is standard input.

@@ -17,7 +17,7 @@ struct ActionCounts {
   std::size_t submissions = 0;
   std::size_t rejected = 0;
   std::size_t warned = 0;
-  std::size_t audited = 0;  // Without "audit", it would have been rejected, warned or changed.
+  std::size_t audited = 0;  // Only logged: an enforced rule would have acted on it.
   std::size_t rewritten = 0;
 
   void add(const ActionCounts& other, std::size_t times);

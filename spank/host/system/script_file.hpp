@@ -25,7 +25,7 @@ struct ScriptBytes {
   std::optional<std::variant<Refusal, TooHard>> problem;
 };
 
-// Standard input that is a regular file keeps its offset. Reading stops past max_script_bytes.
+// Stops after max_script_bytes. If standard input is a regular file, its offset is restored.
 ScriptBytes read_script_bytes(const ScriptFile& file);
 
 // Finds and reads the script, for a caller that has no sbatch to pass the bytes on to.
