@@ -12,6 +12,11 @@ option(SITE_POLICY_STATIC
   "Link the C++ libraries into each binary, which saves every submission about 2 ms" ON)
 option(SITE_POLICY_WERROR "Treat warnings as errors" OFF)
 option(BUILD_TESTING "Build the tests" ON)
+# Most of the compiler's time goes on headers, so each library is compiled as one file.
+option(CMAKE_UNITY_BUILD "Compile several source files as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0 CACHE STRING "How many files to compile as one; 0 is all")
+# Otherwise make builds a static library only after those that it links, and so uses one core.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)

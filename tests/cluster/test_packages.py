@@ -169,7 +169,7 @@ def build_for_slurm_under(prefix: Path, number: str, build: Path) -> dict[str, P
     """Packages for this Slurm's headers, copied to `prefix` and given another version number."""
     version = shutil.copytree("/usr/include/slurm", prefix / "include/slurm") / "slurm_version.h"
     version.write_text(re.sub(r"(?<=NUMBER )0x\w+", number, version.read_text()))
-    quick = ["-DCMAKE_BUILD_TYPE=None", "-DCMAKE_UNITY_BUILD=ON", "-DBUILD_TESTING=OFF"]
+    quick = ["-DCMAKE_BUILD_TYPE=None", "-DBUILD_TESTING=OFF"]
     output_of("cmake", "-GNinja", "-S", CHECKOUT, "-B", build, f"-DSLURM_ROOT={prefix}", *quick)
     output_of("cmake", "--build", build)
     return pack(build, build / "packages")

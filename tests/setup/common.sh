@@ -70,13 +70,12 @@ configure() {
   cmake -S "$checkout" -B "$build" -G Ninja --log-level=WARNING "$@" >/dev/null
 }
 
-unity=(-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0)
 # shellcheck disable=SC2034
 sanitize="-g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
 
-# What a site installs, with each library compiled as one file.
+# What a site installs.
 configure_release() {
-  configure build-tests -DCMAKE_BUILD_TYPE=Release -DSITE_POLICY_WERROR=ON "${unity[@]}"
+  configure build-tests -DCMAKE_BUILD_TYPE=Release -DSITE_POLICY_WERROR=ON
 }
 
 # What compiles soonest after an edit.
@@ -84,7 +83,7 @@ configure_quick() {
   install_packages ccache
   export CCACHE_BASEDIR=$checkout CCACHE_NOHASHDIR=1
   configure build-dev -DCMAKE_BUILD_TYPE=None -DSITE_POLICY_STATIC=OFF -DSITE_POLICY_WERROR=ON \
-    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 \
+    -DCMAKE_UNITY_BUILD_BATCH_SIZE=16 \
     -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_CXX_FLAGS="-D_GLIBCXX_ASSERTIONS -fmax-errors=8"
 }
 
