@@ -14,15 +14,18 @@ SITE_POLICY_BUILD names the build folder. A test marked `full` runs only under -
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
-from harness import Client, Cluster, plugin_line, slurm_release
+from harness import Client, Cluster, plugin_line, sanitizers, slurm_release
 from harness.build import BUILD
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--full", action="store_true", help="run the long tests, at full size")
     parser.addoption("--clients", action="store_true", help="run the tests with real clients")
+    parser.addoption("--sanitizers", action="store_true", help="the build has ASan and UBSan")
 
 
 def pytest_report_header() -> str:
@@ -34,9 +37,28 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         pytest.skip("a long test: pass --full")
     if item.get_closest_marker("clients") and not item.config.getoption("--clients"):
         pytest.skip("needs real clients: use tests/run --clients")
+    if item.get_closest_marker("sanitizers") and not item.config.getoption("--sanitizers"):
+        pytest.skip("needs a build with ASan and UBSan: use .ci/run sanitizers")
     for marker in item.iter_markers("since"):
         if slurm_release() < marker.args:
             pytest.skip("needs Slurm {}.{:02} or later".format(*marker.args))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sanitizer_reports(pytestconfig: pytest.Config) -> Iterator[Path | None]:
+    """The folder of reports, under --sanitizers."""
+    with (
+        sanitizers.enabled() if pytestconfig.getoption("--sanitizers") else nullcontext() as folder
+    ):
+        yield folder
+
+
+@pytest.fixture(autouse=True)
+def no_sanitizer_report(sanitizer_reports: Path | None) -> Iterator[None]:
+    """A report from any daemon or command fails the test, even if its assertions held."""
+    yield
+    if sanitizer_reports:
+        sanitizers.assert_no_report(sanitizer_reports)
 
 
 @pytest.fixture(scope="session")

@@ -97,6 +97,9 @@ def gated() -> Iterator[Cluster]:
         (PHYSICIST, "-p gpu", set(), ("physics", "high")),
         (PHYSICIST, "-p gpu -A teaching", {"gpu-qos"}, None),
         ("sys", "-p gpu,gpu", set(), ("teaching", "high")),
+        (STUDENT, "-p cpu,gpu", {"gpu-qos"}, None),
+        # Looking up the default QOS for "gpu" frees job_desc's partition list, with "cpu" unread.
+        (PHYSICIST, "-p gpu,cpu", set(), ("physics", "high")),
         (STUDENT, "-p long", {"long-account"}, None),
         (PHYSICIST, "-p long", set(), ("physics", "high")),
         (STUDENT, "", set(), ("teaching", "normal")),

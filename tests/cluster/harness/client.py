@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from . import sanitizers
 from .process import PATH
 
 USER = "nobody"
@@ -58,6 +59,7 @@ class Client:
             "HOME": str(self.work),
             "LANG": "C.UTF-8",
             "SLURM_CONF": str(self.slurm_conf),
+            **sanitizers.environment,
         }
 
     def write(self, name: str, content: str | bytes, mode: int = 0o755) -> Path:

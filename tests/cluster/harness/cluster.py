@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from . import site
+from . import sanitizers, site
 from .build import public_folder, slurm_release
 from .client import Client
 from .process import Daemon, free_port, wait_for
@@ -51,6 +51,7 @@ class Cluster:
         self._conf = _overridden(usual, lines)
         self.server = Client(self.folder, self._conf, plugstack)
         self.admin = self.client()
+        self.admin.env.pop("LD_PRELOAD", None)  # With no plugin, it needs no sanitizer.
         usual_files = site.daemon_files(self.server.etc, slurm_release())
         for name, text in {**usual_files, **(files or {})}.items():
             self.server.write_etc(name, text)
@@ -121,6 +122,7 @@ class Cluster:
 
     def start_controller(self, env: Mapping[str, str] | None = None) -> None:
         (self.folder / "state").mkdir(exist_ok=True)
+        env = {**sanitizers.environment, **(env or {})}
         self.controller = self.start_daemon("slurmctld", "-D", "-i", env=env)
         self.controller.wait_for_port(self.controller_port)
         self.controller.wait_until(lambda: self.admin.run("scontrol show partition").stdout)
@@ -164,7 +166,7 @@ class Cluster:
 
     def _start_node(self) -> None:
         (self.folder / "spool").mkdir()
-        self.node = self.start_daemon("slurmd", "-D", "-N", site.HOST)
+        self.node = self.start_daemon("slurmd", "-D", "-N", site.HOST, env=sanitizers.environment)
         self.node.wait_until(lambda: self.show("node", site.HOST)[0]["State"] == "IDLE")
 
     def _remove(self) -> None:
