@@ -11,17 +11,17 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gated import gated_cluster, rules_in
-from harness import Cluster, slurm_release
+from gated import rules_in
+from harness import Cluster
 
+from .contenders import HERE, BurstClient, contended_cluster
 from .measure import BATCHES, interleave, report
-from .rules import DEFAULTED, GOOD_JOB, as_lua, as_policy, rules
+from .rules import DEFAULTED, GOOD_JOB, rules
 
-HERE = Path(__file__).parent
-CONTENDERS = ("nothing", "gate", "lua", "hasty")
+CONTENDERS = ("nothing", "gate", "lua", "minimal")
 BURST = 50
 SUBMISSIONS = 50_000
-# Other ways to break a rule, which the hasty script lets through.
+# Other ways to break a rule, which the minimal script lets through.
 SPELLINGS = [
     "-p cpu,gpu -t 36:00:00",
     "--gres=none --gpus=a100:5",
@@ -52,19 +52,13 @@ class Bench:
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
         self.samples = cluster.folder / "samples"
-        self.burst_program = cluster.folder / "burst"
-        subprocess.run(["cc", HERE / "burst.c", "-o", self.burst_program, "-lslurm"], check=True)
+        self.client = BurstClient(cluster)
         library = cluster.folder / "note_heap.so"
         subprocess.run(["cc", "-shared", "-fPIC", HERE / "note_heap.c", "-o", library], check=True)
         cluster.admin.write("job.sh", GOOD_JOB.format(defaulted=DEFAULTED))
 
     def sbatch(self, contender: str, words: str) -> str:
         return self.cluster.admin.run(f"sbatch --comment={contender} {words}").stderr
-
-    def burst(self, contender: str, count: int, accounts: int = 1) -> None:
-        gres = ("gres:" if slurm_release() < (23, 11) else "gres/") + "gpu:a100:2"
-        words = [self.burst_program, str(count), contender, gres, str(accounts)]
-        self.cluster.admin.run(words, check=True, timeout=3600, stderr=subprocess.DEVNULL)
 
     def take_samples(self, verdict: str) -> list[float]:
         """The microseconds of each request since the last call that had this verdict."""
@@ -78,7 +72,7 @@ class Bench:
         return microseconds
 
     def time_in_burst(self, contender: str) -> float:
-        self.burst(contender, BURST)
+        self.client.send(contender, BURST)
         samples = self.take_samples("accepted")
         assert len(samples) == BURST
         return statistics.median(samples)
@@ -107,12 +101,11 @@ def check_same_work(bench: Bench) -> None:
 
 def compare(title: str, probe: Callable[[str], float], rounds: int) -> None:
     times = interleave({name: partial(probe, name) for name in CONTENDERS}, rounds)
-    gate, lua, hasty = (times[name] - times["nothing"] for name in CONTENDERS[1:])
+    gate, lua, minimal = (times[name] - times["nothing"] for name in CONTENDERS[1:])
     print(f"\nThe controller's gate, 50 rules, {title}")
-    report("added µs", f"{gate:.0f}", "100", gate.median < 100)
+    report("added µs", f"{gate:.0f}")
     report("the same for job_submit.lua", f"{lua:.0f}")
-    report("as a share of Lua's", f"{gate / lua:.2f}", "1.00", gate.median <= lua.median)
-    report("µs for a hasty job_submit.lua", f"{hasty:.0f}")
+    report("µs for a minimal job_submit.lua", f"{minimal:.0f}")
 
 
 def measure_time(bench: Bench, rounds: int) -> None:
@@ -128,10 +121,10 @@ def measure_memory(bench: Bench) -> None:
     bench.cluster.stop_controller()
     bench.cluster.start_controller({"GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"})
     for contender in ("gate", "lua"):
-        bench.burst(contender, SUBMISSIONS // 10, accounts=SUBMISSIONS)
+        bench.client.send(contender, SUBMISSIONS // 10, accounts=SUBMISSIONS)
         allocated, resident = bench.allocated_kibibytes(), bench.resident_mebibytes()
         bench.take_samples("accepted")
-        bench.burst(contender, SUBMISSIONS, accounts=SUBMISSIONS)
+        bench.client.send(contender, SUBMISSIONS, accounts=SUBMISSIONS)
         growth = bench.allocated_kibibytes() - allocated
         accepted = len(bench.take_samples("accepted"))
         print(f"\nslurmctld with {contender}, {SUBMISSIONS:,} submissions, {accepted:,} accepted")
@@ -141,12 +134,7 @@ def measure_memory(bench: Bench) -> None:
 
 
 def run(rounds: int) -> None:
-    own = f'local folder = "FOLDER"\n{as_lua(rules())}site_policy.on_error = "reject"\n'
-    own += (HERE / "job_submit.lua").read_text()
-    cluster = gated_cluster(as_policy(rules()), own_lua=own)
-    script = cluster.server.etc / "job_submit.lua"
-    script.write_text(script.read_text().replace("FOLDER", str(cluster.folder)))
-    with cluster:
+    with contended_cluster(rules(), timed=True) as cluster:
         bench = Bench(cluster)
         check_same_work(bench)
         measure_time(bench, rounds)

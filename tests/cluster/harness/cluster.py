@@ -27,6 +27,7 @@ class Cluster:
 
     `server` is the Client that shares the daemons' configuration, and `admin` is one with no
     plugin. `controller` and `node` are the Daemons, with `pid`, `alive()` and `output()`.
+    `controller_prefix` holds words to put before slurmctld, such as those of with_dev_log.
     """
 
     def __init__(
@@ -42,6 +43,7 @@ class Cluster:
         self.folder = public_folder("spolicy-")
         self.controller_port = free_port()
         self.munge_socket = self.folder / "munge.socket"
+        self.controller_prefix: Sequence[str | Path] = ()
         self._with_slurmd = slurmd
         self._daemons: list[Daemon] = []
         self._numbers = itertools.count()
@@ -123,7 +125,8 @@ class Cluster:
     def start_controller(self, env: Mapping[str, str] | None = None) -> None:
         (self.folder / "state").mkdir(exist_ok=True)
         env = {**sanitizers.environment, **(env or {})}
-        self.controller = self.start_daemon("slurmctld", "-D", "-i", env=env)
+        words = [*self.controller_prefix, "slurmctld", "-D", "-i"]
+        self.controller = self.start_daemon(*words, env=env)
         self.controller.wait_for_port(self.controller_port)
         self.controller.wait_until(lambda: self.admin.run("scontrol show partition").stdout)
 

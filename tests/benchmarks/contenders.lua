@@ -1,5 +1,5 @@
--- Times one contender on each request, and keeps no job. It follows the shim, broken_rules and
--- folder. The request's comment names the contender.
+-- The gate, and the same rules as a site would write them in job_submit.lua. The shim and
+-- broken_rules come before this text. A request's comment names the contender that judges it.
 
 local function given(number, unset) return number ~= unset and number or nil end
 
@@ -21,7 +21,7 @@ local function gpus_in(list)
 end
 
 -- As sites often write it: it takes a list for one partition, and knows only --gres and --mem.
-local function hasty(job_desc)
+local function minimal(job_desc)
   local job = {
     partition = job_desc.partition or "cpu",
     account = job_desc.account,
@@ -47,7 +47,7 @@ local function number_per_gpu(list) return list and tonumber(list:match("(%d+)$"
 
 -- The rules as the policy means them: in every spelling, for each partition and its defaults, and
 -- at both ends of a range of nodes.
-local function faithful(job_desc, part_list)
+local function complete(job_desc, part_list)
   local tasks = given(job_desc.num_tasks, slurm.NO_VAL)
   local per_node = given(job_desc.ntasks_per_node, slurm.NO_VAL16)
   local least = given(job_desc.min_nodes, slurm.NO_VAL)
@@ -109,21 +109,10 @@ end
 local contenders = {
   nothing = function() return slurm.SUCCESS end,
   gate = site_policy.submit,
-  lua = refusing(faithful),
-  hasty = refusing(hasty),
-  heap = function()
-    collectgarbage()
-    package.loadlib(folder .. "/note_heap.so", "note_heap")()
-  end,
+  lua = refusing(complete),
+  minimal = refusing(minimal),
 }
 
 function slurm_job_submit(job_desc, part_list, uid)
-  local contender = contenders[job_desc.comment]
-  local started = os.clock()
-  local verdict = contender(job_desc, part_list, uid)
-  local seconds = os.clock() - started
-  local samples = io.open(folder .. "/samples", "a")
-  samples:write(verdict == slurm.SUCCESS and "accepted " or "refused ", seconds, "\n")
-  samples:close()
-  return slurm.ESLURM_ACCESS_DENIED
+  return contenders[job_desc.comment](job_desc, part_list, uid)
 end

@@ -1,0 +1,50 @@
+"""A slurmctld that holds both the gate and the same rules in Lua, and a fast client for it."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from gated import gated_cluster
+from harness import Cluster, slurm_release
+
+from .rules import Rule, as_lua, as_policy
+
+HERE = Path(__file__).parent
+GOOD_MINUTES = 240
+TOO_MANY_MINUTES = 3 * 24 * 60
+
+
+def contended_cluster(chosen: list[Rule], *, site: str = "", timed: bool = False) -> Cluster:
+    """`site` goes before the policy's rules. With `timed`, timing.lua notes each request."""
+    own = f'local folder = "FOLDER"\n{as_lua(chosen)}site_policy.on_error = "reject"\n'
+    own += (HERE / "contenders.lua").read_text()
+    if timed:
+        own += (HERE / "timing.lua").read_text()
+    cluster = gated_cluster(site + as_policy(chosen), own_lua=own)
+    script = cluster.server.etc / "job_submit.lua"
+    script.write_text(script.read_text().replace("FOLDER", str(cluster.folder)))
+    return cluster
+
+
+@dataclass(frozen=True)
+class Burst:
+    accepted: int
+    seconds: float
+
+
+class BurstClient:
+    """Runs burst.c."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.program = cluster.folder / "burst"
+        subprocess.run(["cc", HERE / "burst.c", "-o", self.program, "-lslurm"], check=True)
+
+    def send(
+        self, contender: str, count: int, accounts: int = 1, minutes: int = GOOD_MINUTES
+    ) -> Burst:
+        gres = ("gres:" if slurm_release() < (23, 11) else "gres/") + "gpu:a100:2"
+        words = [self.program, str(count), contender, gres, str(accounts), str(minutes)]
+        result = self.cluster.admin.run(words, check=True, timeout=3600, stderr=subprocess.DEVNULL)
+        accepted, seconds = result.stdout.split()
+        return Burst(int(accepted), float(seconds))
