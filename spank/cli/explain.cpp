@@ -16,6 +16,7 @@
 #include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
 #include "spank/host/system/uid_gid_options.hpp"
+#include "spank/policy/decide.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
