@@ -29,7 +29,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# Searched anew each time, and only where told: a plugin built for another Slurm does not load.
+# A plugin built for another Slurm does not load. So the path is not cached, and with SLURM_ROOT
+# no other place is searched.
 if(SLURM_ROOT)
   set(only_there PATHS ${SLURM_ROOT}/include NO_DEFAULT_PATH)
 endif()
@@ -71,7 +72,7 @@ target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(common INTERFACE -Wall -Wextra -Wshadow -Wconversion
   -Wno-missing-field-initializers -ffunction-sections -fdata-sections
   $<$<BOOL:${SITE_POLICY_WERROR}>:-Werror>)
-# GCC 12 raises this inside std::string, for code that is sound.
+# GCC 12 gives false -Wrestrict warnings inside std::string.
 target_compile_options(common INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_options(common INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 if(SITE_POLICY_STATIC)

@@ -10,7 +10,7 @@ die() {
   exit 2
 }
 
-# The comment at the top of the calling script.
+# Prints the comment at the top of the calling script.
 usage() {
   sed -n '2,/^[^#]/s/^# \?//p' "$0"
 }
@@ -63,7 +63,7 @@ conda_tools() {
   echo "$prefix/bin"
 }
 
-# configure FOLDER [CMAKE_OPTION...]: sets $build. A root from tests/setup/in-root has its own.
+# configure FOLDER [CMAKE_OPTION...]: runs CMake and sets $build. Each suite has its own folder.
 configure() {
   build=$checkout/$1${SITE_POLICY_SUITE:+-$SITE_POLICY_SUITE}
   shift
@@ -73,12 +73,12 @@ configure() {
 # shellcheck disable=SC2034
 sanitize="-g1 -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined -fno-sanitize-recover=all"
 
-# What a site installs.
+# The optimised build, as a site installs it.
 configure_release() {
   configure build-tests -DCMAKE_BUILD_TYPE=Release -DSITE_POLICY_WERROR=ON
 }
 
-# What compiles soonest after an edit.
+# The build that is quickest to redo after an edit.
 configure_quick() {
   install_packages ccache
   export CCACHE_BASEDIR=$checkout CCACHE_NOHASHDIR=1
@@ -92,7 +92,7 @@ compile() {
   ninja -C "$build" -j "$(nproc)" "$@"
 }
 
-# harness_python ARGUMENT...: Debian's Python, as root, with the harness and $build in reach.
+# harness_python ARGUMENT...: runs Debian's Python as root, set up to test $build.
 harness_python() {
   as_root env PATH="$PATH" PYTHONDONTWRITEBYTECODE=1 SITE_POLICY_BUILD="$build" \
     PYTHONPATH="$checkout/tests/cluster:$checkout/tests" /usr/bin/python3 "$@"

@@ -71,7 +71,7 @@ class Client:
         return _write(self.etc / name, content, mode)
 
     def write_policy(self, text: str) -> Path:
-        """site-policy.toml beside slurm.conf, without the indentation that its lines share."""
+        """Dedents `text`, and writes it to site-policy.toml beside slurm.conf."""
         return self.write_etc("site-policy.toml", textwrap.dedent(text))
 
     def write_plugstack(self, *lines: str) -> Path:

@@ -88,7 +88,7 @@ class Cluster:
         """A submitting host with its own plugstack.conf lines, slurm.conf lines and policy.
 
         `cli_filter` is the text of a cli_filter.lua. With no arguments it is bare Slurm.
-        conf=[f"SlurmctldPort={free_port()}", "MessageTimeout=1"] finds the controller down.
+        With conf=[f"SlurmctldPort={free_port()}", "MessageTimeout=1"], the controller seems down.
         """
         lines = [*conf, *(["CliFilterPlugins=lua"] if cli_filter else [])]
         folder = self.folder / f"client{next(self._numbers)}"
@@ -106,7 +106,7 @@ class Cluster:
         return daemon
 
     def start_munge(self) -> None:
-        """Call it before `with` only to start a server that slurmctld needs."""
+        """`with` calls it. Call it earlier to start slurmdbd before slurmctld."""
         if self.munge_socket.exists():
             return
         key = self.folder / "munge.key"

@@ -62,7 +62,7 @@ class Daemon:
         return self.log.read_text(errors="replace")
 
     def wait_until(self, ready: Callable[[], object]) -> None:
-        """Polls `ready`, and fails with the log if the server exits or never gets there."""
+        """Polls `ready`, and fails with the log if the server exits or is never ready."""
         with contextlib.suppress(TimeoutError):
             wait_for(lambda: not self.alive() or ready(), self.name)
             if self.alive():
@@ -70,12 +70,12 @@ class Daemon:
         raise RuntimeError(f"{self.name} did not start:\n{self.output()[-4000:]}")
 
     def wait_for_port(self, port: int) -> None:
-        """Reads the kernel's table, since Slurm logs an empty connection as an error."""
+        """Reads /proc rather than connecting, since Slurm logs an empty connection as an error."""
         listening = f":{port:04X} 00000000:0000 0A"
         self.wait_until(lambda: listening in Path("/proc/net/tcp").read_text())
 
     def stop(self) -> None:
-        """Lets it save its state first."""
+        """Sends SIGTERM, so that the server can save its state, and kills it after 30 s."""
         self.process.terminate()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(30)

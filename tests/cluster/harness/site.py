@@ -1,7 +1,7 @@
 """The private cluster's configuration.
 
-Only HOST runs jobs, and it is in every partition. The other nodes exist on paper, so that a held
-job (-H) may ask for them; a job that is sent to one never starts.
+Only HOST runs jobs, and it is in every partition. The other nodes are in slurm.conf but have no
+slurmd. A held job (-H) may ask for them, but a job that is sent to one never starts.
 """
 
 import getpass
@@ -11,15 +11,15 @@ from pathlib import Path
 HOST = socket.gethostname().split(".")[0]
 
 _SHAPE = "Sockets=2 CoresPerSocket=16 ThreadsPerCore=1 RealMemory=128000"
-_ON_PAPER = f"State=CLOUD Weight=10 {_SHAPE}"
+_NO_SLURMD = f"State=CLOUD Weight=10 {_SHAPE}"
 
 NODES = f"""\
 NodeName={HOST} NodeAddr=127.0.0.1 {_SHAPE} Features=intel,centos79,el9,ib Gres=gpu:a100:8
-NodeName=c[1-4] NodeAddr=127.0.1.[1-4] {_ON_PAPER} Features=intel,centos79,ib
-NodeName=c[5-8] NodeAddr=127.0.1.[5-8] {_ON_PAPER} Features=amd,el9,ib
-NodeName=c[9-10] NodeAddr=127.0.1.[9-10] {_ON_PAPER} Features=amd,centos79,el90
-NodeName=g[1-4] NodeAddr=127.0.2.[1-4] {_ON_PAPER} Features=amd,el9 Gres=gpu:a100:8
-NodeName=g[5-6] NodeAddr=127.0.2.[5-6] {_ON_PAPER} Features=intel,centos79 Gres=gpu:v100:4
+NodeName=c[1-4] NodeAddr=127.0.1.[1-4] {_NO_SLURMD} Features=intel,centos79,ib
+NodeName=c[5-8] NodeAddr=127.0.1.[5-8] {_NO_SLURMD} Features=amd,el9,ib
+NodeName=c[9-10] NodeAddr=127.0.1.[9-10] {_NO_SLURMD} Features=amd,centos79,el90
+NodeName=g[1-4] NodeAddr=127.0.2.[1-4] {_NO_SLURMD} Features=amd,el9 Gres=gpu:a100:8
+NodeName=g[5-6] NodeAddr=127.0.2.[5-6] {_NO_SLURMD} Features=intel,centos79 Gres=gpu:v100:4
 """
 
 PARTITIONS = f"""\
@@ -32,7 +32,7 @@ PartitionName=bigmem Nodes={HOST},c[5-8] MaxTime=2-0 DefaultTime=4:00:00 DefMemP
 
 
 def _listen_on_loopback() -> str:
-    """Slurm listens on every address or on that of the host's name, and on nothing else."""
+    """Slurm can be limited only to the address of the host's name, so that must be loopback."""
     try:
         local = socket.gethostbyname(socket.gethostname()) == "127.0.0.1"
     except OSError:
@@ -41,7 +41,7 @@ def _listen_on_loopback() -> str:
 
 
 def slurm_conf(folder: Path, controller_port: int, node_port: int) -> str:
-    """Names no plugstack.conf, so each copy of it uses the one that lies beside it."""
+    """It does not set PlugStackConfig, so each copy uses the plugstack.conf beside it."""
     return f"""\
 ClusterName=private
 SlurmctldHost={HOST}(127.0.0.1)
