@@ -122,6 +122,19 @@ def test_a_damaged_line_is_named_and_stops_nothing(host: Client) -> None:
     assert "log:4: damaged line" in result.stderr
 
 
+@pytest.mark.parametrize("command", ["report", "replay"])
+def test_a_file_with_only_damaged_lines_gets_one_message(host: Client, command: str) -> None:
+    host.write_policy(TIME)
+    host.write("damaged", f"{audit_line()[:50]}\n\n" * 500)
+    host.write("good", audit_line())
+    alone = spolicy(host, f"{command} damaged")
+    assert (alone.returncode, alone.stdout, alone.stderr.count("\n")) == (2, "", 1)
+    assert "damaged has no audit line, and 500 damaged lines; line 1: " in alone.stderr
+    beside = spolicy(host, f"{command} damaged good")
+    assert (beside.returncode != 2, beside.stderr.count("\n")) == (True, 1)
+    assert "500 damaged lines" in beside.stdout
+
+
 def test_a_compressed_log_is_named_as_such(host: Client) -> None:
     host.write("log.gz", gzip.compress(audit_line().encode()))
     assert "zcat" in spolicy(host, "report log.gz").stderr

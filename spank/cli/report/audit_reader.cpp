@@ -95,6 +95,7 @@ class AuditReader {
   void read(std::istream& stream, const std::string& name, std::optional<std::uintmax_t> size) {
     std::uintmax_t bytes = 0;
     counted_ = 0;
+    file_has_audit_lines_ = false;
     for (std::size_t number = 1; stream.peek() != EOF; ++number) {
       stream.getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
       const auto length = static_cast<std::size_t>(stream.gcount());
@@ -124,9 +125,23 @@ class AuditReader {
     show_progress("");
     if (stream.bad())
       throw CannotRun(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+    if (held_count_ > 0) {
+      const auto& [file, line, reason] = held_.front();
+      unreadable_files_.push_back(fmt::format("{} has no audit line, and {}; line {}: {}", file,
+                                              counted(held_count_, "damaged line"), line, reason));
+    }
+    held_.clear();
+    held_count_ = 0;
   }
 
-  [[nodiscard]] const LineCounts& counts() const { return counts_; }
+  // Throws if the input is not a log at all, since a summary of nothing would look like success.
+  [[nodiscard]] const LineCounts& finish() const {
+    if (!input_has_audit_lines_ && !unreadable_files_.empty() && counts_.damaged > tagged_lines_) {
+      throw CannotRun(unreadable_files_.front());
+    }
+    for (const auto& message : unreadable_files_) print_message("warning", message);
+    return counts_;
+  }
 
  private:
   // Parsing JSON is most of the work, so other threads do it. This starts the current batch, then
@@ -140,20 +155,48 @@ class AuditReader {
 
   void count(const LogLine& line, const std::string& name, std::size_t number) {
     if (const auto* found = std::get_if<RepeatedRecord>(&line)) {
+      note_audit_line(name);
       const std::string& gate = found->record.stamp->gate;
       if (gate_ && gate != *gate_) return;
       (gate == "controller" ? counts_.controller : counts_.plugin) += found->times;
       visit_(*found);
     } else if (const auto* failure = std::get_if<Failure>(&line)) {
-      show_progress("");
-      print_message("warning",
-                    fmt::format("{}:{}: damaged line: {}", name, number, failure->reason));
-      if (++counts_.damaged <= most_kept_damaged) {
-        counts_.first_damaged.push_back({name, number, failure->reason});
-      }
+      note_damaged({name, number, failure->reason});
+    } else if (std::holds_alternative<FaultLine>(line)) {
+      note_audit_line(name);
+      ++counts_.faults;
     } else {
-      ++(std::holds_alternative<FaultLine>(line) ? counts_.faults : counts_.other);
+      ++counts_.other;
+      if (!std::get<OtherLine>(line).blank) ++tagged_lines_;
     }
+  }
+
+  // Until a file shows an audit line, its damaged lines are held back. It may not be a log at all,
+  // and then gets one message.
+  void note_damaged(const DamagedLine& damaged) {
+    if (++counts_.damaged <= most_kept_damaged) counts_.first_damaged.push_back(damaged);
+    if (file_has_audit_lines_) {
+      warn(damaged);
+    } else if (++held_count_ <= most_kept_damaged) {
+      held_.push_back(damaged);
+    }
+  }
+
+  void note_audit_line(const std::string& name) {
+    file_has_audit_lines_ = input_has_audit_lines_ = true;
+    for (const DamagedLine& damaged : held_) warn(damaged);
+    if (held_count_ > held_.size()) {
+      print_message("warning", fmt::format("{}: a further {} before the first audit line", name,
+                                           counted(held_count_ - held_.size(), "damaged line")));
+    }
+    held_.clear();
+    held_count_ = 0;
+  }
+
+  void warn(const DamagedLine& damaged) {
+    show_progress("");
+    print_message("warning", fmt::format("{}:{}: damaged line: {}", damaged.file, damaged.line,
+                                         damaged.reason));
   }
 
   void show_progress(const std::string& progress) {
@@ -168,6 +211,12 @@ class AuditReader {
   std::deque<std::future<std::vector<LogLine>>> parsing_;
   std::size_t counted_ = 0;  // Lines of the current file.
   LineCounts counts_;
+  std::size_t tagged_lines_ = 0;  // Those of other programs.
+  bool file_has_audit_lines_ = false;
+  bool input_has_audit_lines_ = false;
+  std::vector<DamagedLine> held_;  // The first of held_count_.
+  std::size_t held_count_ = 0;
+  std::vector<std::string> unreadable_files_;  // A message for each.
   bool on_terminal_ = isatty(STDERR_FILENO) == 1;
   bool showing_ = false;
 };
@@ -178,7 +227,7 @@ LogLine read_log_line(std::string_view line) {
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   line = trim(line);
   // journalctl starts its own messages with dashes.
-  if (line.empty() || line.starts_with("-- ")) return OtherLine{};
+  if (line.empty() || line.starts_with("-- ")) return OtherLine{line.empty()};
   if (line.starts_with('{') || line.starts_with(fault_marker)) return read_message(line);
   const auto tagged = without_syslog_header(line);
   if (!tagged) return Failure{"it is neither JSON nor a line of syslog"};
@@ -201,7 +250,7 @@ LineCounts read_audit_files(const Arguments& arguments,
     const auto size = std::filesystem::file_size(name, not_regular);
     reader.read(file, name, not_regular ? std::nullopt : std::optional(size));
   }
-  return reader.counts();
+  return reader.finish();
 }
 
 std::string line_notes(const LineCounts& lines) {

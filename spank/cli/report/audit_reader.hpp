@@ -20,7 +20,9 @@ struct RepeatedRecord {
 // One of the plain lines that a gate logs for a fault.
 struct FaultLine {};
 // A blank line, or one that another program logged.
-struct OtherLine {};
+struct OtherLine {
+  bool blank = false;
+};
 using LogLine = std::variant<RepeatedRecord, FaultLine, OtherLine, Failure>;
 
 LogLine read_log_line(std::string_view line);
