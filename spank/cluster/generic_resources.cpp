@@ -43,10 +43,14 @@ Count gres_count(const Request& request, const Component& component, std::string
 }
 
 Count license_count(const Request& request, const Component& component, std::string_view name) {
-  const auto per_job = parse_licenses(component.text("licenses").value_or(""));
+  // From 25.11, the commands append --resources to the job's licences.
+  Count per_job = 0;
+  for (const auto* option : {"licenses", "resources"}) {
+    const auto listed = parse_licenses(component.text(option).value_or(""));
+    per_job = saturating_sum(per_job, count_named(listed, name));
+  }
   const auto per_task = parse_tres(component.text("tres-per-task").value_or(""), "license");
-  return saturating_sum(count_named(per_job, name),
-                        saturating_product(count_named(per_task, name), ntasks(request)));
+  return saturating_sum(per_job, saturating_product(count_named(per_task, name), ntasks(request)));
 }
 
 }  // namespace spolicy

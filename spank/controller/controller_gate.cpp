@@ -92,9 +92,9 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
     judged = decide_candidates(decoded, visibility, site, on_error);
   }
 
-  const auto& [submission, decision] = judged;
+  auto& [submission, decision] = judged;
   policy_.log_new(decision.faults, verdict.log);
-  record_decision(decision, *submission, policy, site, on_error);
+  log_faults(decision, policy);
   verdict.accepted = !refuses(decision, on_error);
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});
@@ -104,6 +104,9 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
       verdict.log.push_back(
           fmt::format("refused a crontab entry of uid {}:\n{}", site.owner(), verdict.message));
     }
+  }
+  if (asks_for_audit_line(decision, policy)) {
+    audit_.add(audit_record(std::move(decision), *submission, policy, site, on_error));
   }
   return verdict;
 }

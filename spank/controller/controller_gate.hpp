@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 
+#include "spank/controller/audit_writer.hpp"
 #include "spank/controller/controller_site.hpp"
 #include "spank/controller/live_policy.hpp"
 #include "spank/policy/decide.hpp"
@@ -40,6 +41,7 @@ class ControllerGate {
   ControllerHost host_;
   SiteCache cache_;
   LivePolicy policy_;
+  AuditWriter audit_;
 };
 
 }  // namespace spolicy

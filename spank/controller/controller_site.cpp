@@ -57,7 +57,7 @@ class TemporaryField {
 
 uid_t ControllerSite::owner() const {
   const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
-  return static_cast<uid_t>(job.number("user_id").value_or(0));
+  return static_cast<uid_t>(job.number(other_fields().user_id).value_or(0));
 }
 
 bool ControllerSite::is_cached(Question question, std::string_view /*key*/) const {
@@ -76,7 +76,7 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case host:
       return submit_host();
     case workdir: {
-      const auto folder = job_text("work_dir");
+      const auto folder = job_text(other_fields().work_dir);
       return or_absent(folder ? std::optional(normal_path(*folder)) : folder);
     }
     case today:
@@ -102,7 +102,7 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
   return Unknown{};
 }
 
-std::optional<std::string> ControllerSite::job_text(const char* field) const {
+std::optional<std::string> ControllerSite::job_text(Field field) const {
   auto text = request_.job_desc.text(field);
   return text ? text : request_.job_rec.text(field);
 }
@@ -110,7 +110,7 @@ std::optional<std::string> ControllerSite::job_text(const char* field) const {
 // Slurm takes the host from the request's address. If that has no name, it gives the address.
 Answer ControllerSite::submit_host() const {
   const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
-  const std::string node = job.text("alloc_node").value_or("");
+  const std::string node = job.text(other_fields().alloc_node).value_or("");
   if (node == "localhost") return short_host_name();
   if (node.find(':') != std::string::npos ||
       node.find_first_not_of("0123456789.") == std::string::npos) {

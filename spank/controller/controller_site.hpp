@@ -38,7 +38,7 @@ class ControllerSite final : public Site {
 
  private:
   // The field of job_desc, or else of job_rec.
-  [[nodiscard]] std::optional<std::string> job_text(const char* field) const;
+  [[nodiscard]] std::optional<std::string> job_text(Field field) const;
   [[nodiscard]] Answer submit_host() const;
   [[nodiscard]] Answer default_partition() const;
   [[nodiscard]] Answer reservation_partition(std::string_view names) const;

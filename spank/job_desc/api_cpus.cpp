@@ -36,7 +36,10 @@ bool only_api_asks_for(Count min_cpus, const Amounts& asked, Release release) {
 void add_cpus_of_api(const SlurmRecord& job_desc, Release release, Component& component,
                      UncertainFields& uncertain) {
   const Count min_cpus = job_count_in(job_desc, other_fields().min_cpus).value_or(0);
-  if (min_cpus <= 1) return;
+  const Count typed_tasks = positive_option(component, "ntasks").value_or(1);
+  const Count task_size = positive_option(component, "cpus-per-task").value_or(1);
+  // This is so for nearly every job, and saves parsing its other options.
+  if (min_cpus <= saturating_product(typed_tasks, task_size)) return;
   Amounts asked = amounts_of(component, release);
   asked.topology_counts_tasks = false;
   if (!only_api_asks_for(min_cpus, asked, release)) return;
@@ -47,7 +50,6 @@ void add_cpus_of_api(const SlurmRecord& job_desc, Release release, Component& co
     return true;
   };
   const Count tasks = ntasks({asked, Command::sbatch, release, RangeEnd::most});
-  const Count task_size = asked.cpus_per_task.value_or(1);
   // Slurm rounds the CPUs down to whole tasks.
   const Count tasks_that_fit = min_cpus / task_size;
   if (asked.tasks || component.find("tres-per-task") != nullptr) {

@@ -115,6 +115,39 @@ std::string_view why_not_always_visible(const Policy& policy, const Fact& fact) 
   return field != nullptr ? field->why_not_always : std::string_view();
 }
 
+// An option that the fact depends on, and that a job's record does not show. The record's count of
+// CPUs covers the options for tasks, but not --exclusive.
+std::optional<std::string_view> option_not_in_record(const Fact& fact) {
+  if (const OptionField* field = field_of(fact)) {
+    return field->record_field == nullptr ? std::optional(field->option) : std::nullopt;
+  }
+  constexpr std::string_view exclusive = "exclusive";
+  return is_listed(options_behind(fact), exclusive) ? std::optional(exclusive) : std::nullopt;
+}
+
+// An update can bring a job under the rule through one fact, while the gate cannot see another.
+std::optional<std::string> why_updates_may_pass(const Policy& policy, const Rule& rule) {
+  const std::vector<const Fact*> own = facts_read(rule);
+  for (const Fact* fact : own) {
+    const auto hidden = option_not_in_record(*fact);
+    if (!hidden) continue;
+    const auto may_change = [fact](const Fact* other) {
+      return other->name != fact->name && depends_on_options(*other) &&
+             !other->key.starts_with("site-");
+    };
+    const auto may_end_exemption = [&](std::size_t index) {
+      const Rule& exemption = policy.rules[index];
+      return lifts(exemption, rule) && std::ranges::any_of(facts_read(exemption), may_change);
+    };
+    if (std::ranges::any_of(own, may_change) ||
+        std::ranges::any_of(policy.exemptions, may_end_exemption)) {
+      return fmt::format("it reads {}, and on scontrol update the job's record does not show --{}",
+                         fact->name, *hidden);
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 ControllerVisibility::ControllerVisibility(const Policy& policy)
@@ -187,13 +220,13 @@ std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& r
   if (tells_salloc_from_srun(rule)) {
     return "it tells salloc from srun, whose requests look alike from Slurm 23.02 on";
   }
-  return std::nullopt;
+  return why_updates_may_pass(policy_, rule);
 }
 
 bool ControllerVisibility::waives_checks(const Rule& rule) const {
   if (rule.kind != Rule::Kind::exemption || !why_client_only(rule)) return false;
-  return std::ranges::any_of(policy_.checks, [&](std::size_t index) {
-    return runs_[index] && lifts(rule, policy_.rules[index]);
+  return std::ranges::any_of(policy_.checks, [&](const IndexedRule& check) {
+    return runs_[check.index] && lifts(rule, policy_.rules[check.index]);
   });
 }
 

@@ -8,7 +8,7 @@
 namespace spolicy {
 
 // sbatch always names a standard input, and sends the script with the first component only.
-bool is_batch_job(const SlurmRecord& job) {
+bool has_batch_script(const SlurmRecord& job) {
   return job.text(other_fields().std_in) || job.text("script");
 }
 

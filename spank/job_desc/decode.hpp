@@ -33,8 +33,8 @@ DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec
 
 // What those two share.
 
-// Whether job_desc or job_rec is of a batch job.
-bool is_batch_job(const SlurmRecord& job);
+// Whether job_desc or job_rec shows a batch script, or what only sbatch sends with one.
+bool has_batch_script(const SlurmRecord& job);
 // Adds the --site-* options that spank_job_env holds, each under `prefix` and then SITE_NAME.
 void add_site_options(const SlurmRecord& job, std::string_view prefix,
                       const ControllerVisibility& visibility, Component& component);

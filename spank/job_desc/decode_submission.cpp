@@ -72,6 +72,12 @@ bool has_job_flag(const SlurmRecord& job, double flag) {
   return std::fmod(job.number(other_fields().bitflags).value_or(0), 2 * flag) >= flag;
 }
 
+// sbatch --external submits a batch job without a script. Older releases use its flag otherwise.
+bool is_external(const SlurmRecord& job, Release release) {
+  constexpr double external_job = 1U << 24U;
+  return release >= v25_05 && has_job_flag(job, external_job);
+}
+
 // With GPUs, --ntasks-per-gpu gives the tasks whatever was sent.
 void drop_implied_tasks(const SlurmRecord& job, Component& component) {
   if (has_any(component, {"ntasks-per-gpu"}) && !gres_requests(component, "gpu").empty() &&
@@ -109,6 +115,7 @@ void note_derived_sizes(const Component& component, bool batch, Release release,
       has_any(component, {"nodes", "nodelist"}) && !has_any(component, {"ntasks-per-node"})) {
     uncertain.options.emplace_back("ntasks-per-node");
   }
+  note("licenses", release >= v25_11);  // It may have been --resources.
   if (release < first_with_tres_per_task) return;
   note("gpus-per-task", true);
   if (has_any(component, {"cpus-per-task"})) uncertain.typed.emplace_back("cpus-per-task");
@@ -128,7 +135,8 @@ void note_other_uncertainties(const SlurmRecord& job, const Component& component
   if (has_any(component, {"begin"}) && job.is_true("cron_job")) {
     uncertain.options.emplace_back("begin");
   }
-  if (!batch) uncertain.options.insert(uncertain.options.end(), {"output", "error"});
+  if (!has_batch_script(job))
+    uncertain.options.insert(uncertain.options.end(), {"output", "error"});
 }
 
 // The commands that may have sent an interactive job, the likeliest first. From 23.02 both send
@@ -150,7 +158,7 @@ DecodedJob decode_submission(const SlurmRecord& job_desc, const ControllerVisibi
                              Release release) {
   DecodedJob decoded;
   UncertainFields& uncertain = decoded.uncertain;
-  const bool batch = is_batch_job(job_desc);
+  const bool batch = has_batch_script(job_desc) || is_external(job_desc, release);
   Component component = options_sent(job_desc, visibility, release);
   const auto commands =
       batch ? std::vector{Command::sbatch} : interactive_commands(job_desc, component, release);

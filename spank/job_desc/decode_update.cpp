@@ -27,14 +27,31 @@ struct Update {
   }
 };
 
-Update read_update(const SlurmRecord& job_desc, const ControllerVisibility& visibility,
-                   Release release) {
+// EndTime changes the time limit of a running job by as much as it moves the job's end.
+std::optional<Count> minutes_by_end_time(const SlurmRecord& job_desc, const SlurmRecord& job_rec) {
+  constexpr Count minute = 60;
+  const auto new_end = count_in(job_desc, other_fields().end_time);
+  const auto old_end = count_in(job_rec, "end_time");
+  const auto limit = count_in(job_rec, "time_limit");
+  if (new_end <= 0 || old_end <= 0 || !limit) return std::nullopt;
+  return std::max<Count>(*limit + (*new_end - *old_end + minute / 2) / minute, 1);
+}
+
+Update read_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
+                   const ControllerVisibility& visibility, Release release) {
   Update update{.cpus = job_count_in(job_desc, other_fields().min_cpus)};
   for (const OptionField* row : visibility.fields()) {
-    // Hold and release always work, and Slurm has set a new throttle before it calls the script.
+    // Hold and release must always work. Slurm has already applied a new throttle when it calls the
+    // script, and a refusal would not undo that.
     if (row->option == "hold" || row->option == "array") continue;
     FieldValue value = read_field(job_desc, row->field, row->encoding, release);
     if (value.state != FieldValue::State::unset) update.fields.push_back({row->option, value});
+  }
+  if (const auto minutes = minutes_by_end_time(job_desc, job_rec)) {
+    update.fields.push_back({"time", {FieldValue::State::given, std::to_string(*minutes)}});
+  }
+  if (auto folder = job_desc.text(other_fields().work_dir)) {
+    update.fields.push_back({"chdir", {FieldValue::State::given, std::move(folder)}});
   }
   return update;
 }
@@ -89,6 +106,9 @@ Component options_recorded(const SlurmRecord& job_rec, const ControllerVisibilit
     FieldValue value = read_field(job_rec, row->record_field, row->encoding, release);
     if (value.state != FieldValue::State::given) continue;
     component.options.push_back(decoded_option(row->option, std::move(value.text)));
+  }
+  if (auto folder = job_rec.text("work_dir")) {
+    component.options.push_back(decoded_option("chdir", std::move(folder)));
   }
   add_site_options(job_rec, "SPANK_", visibility, component);
   drop_site_defaults(visibility, component, uncertain);
@@ -150,7 +170,7 @@ std::pair<Component, Component> with_task_size(Component before, const Update& u
 DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
                          const ControllerVisibility& visibility, Release release, Site& site) {
   DecodedJob decoded;
-  const Update update = read_update(job_desc, visibility, release);
+  const Update update = read_update(job_desc, job_rec, visibility, release);
   if (update.fields.empty() && !update.cpus) return decoded;
 
   UncertainFields& uncertain = decoded.uncertain;
@@ -167,10 +187,15 @@ DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec
     uncertain.ambiguities.push_back(Ambiguity::heterogeneous_job);
   }
 
-  const Command command = is_batch_job(job_rec) ? Command::sbatch : Command::salloc;
+  // The record of sbatch --external has no script, and unlike an interactive job no program.
+  const bool external = release >= v25_05 && !job_rec.text_at("argv", 1);
+  const Command command = has_batch_script(job_rec) || external ? Command::sbatch : Command::salloc;
   const Count cpus = std::max<Count>(count_in(job_rec, "min_cpus").value_or(1), 1);
   const Count largest_task = std::min(positive_option(recorded, "mincpus").value_or(1), cpus);
   for (Count per_task = largest_task; per_task > 0; --per_task) {
+    // No real node has a CPU count with more divisors, but a held job can ask for one.
+    constexpr std::size_t most_candidates = 32;
+    if (decoded.candidates.size() + 1 == most_candidates) per_task = 1;
     if (cpus % per_task != 0) continue;
     auto [before, after] = with_task_size(recorded, update, cpus, per_task);
     decoded.candidates.push_back(

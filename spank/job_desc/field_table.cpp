@@ -35,9 +35,10 @@ MessageValue overcommits(const JobMessage& message) {
 // A field that has the same name in Lua and in the message.
 #define MEMBER(name) Field(#name, read_member<&JobMessage::name>)
 
-constexpr OtherFields fields_without_option{MEMBER(bitflags),  MEMBER(het_job_offset),
-                                            MEMBER(max_nodes), MEMBER(min_cpus),
-                                            MEMBER(min_nodes), MEMBER(std_in)};
+constexpr OtherFields fields_without_option{
+    MEMBER(alloc_node), MEMBER(bitflags), MEMBER(end_time),  MEMBER(het_job_offset),
+    MEMBER(max_nodes),  MEMBER(min_cpus), MEMBER(min_nodes), MEMBER(std_in),
+    MEMBER(user_id),    MEMBER(work_dir)};
 
 // clang-format off
 constexpr auto option_fields = [] {
@@ -47,7 +48,8 @@ constexpr auto option_fields = [] {
   // Sorted by option.
   return std::to_array<OptionField>({
     {"account", MEMBER(account), "account", text, exact},
-    {"array", MEMBER(array_inx), nullptr, text, exact},
+    {"array", MEMBER(array_inx), nullptr, text, exact, false,
+     "and Slurm applies ArrayTaskThrottle from scontrol update before it asks this gate"},
     {"batch", MEMBER(batch_features), "batch_features", text, exact},
     {"begin", MEMBER(begin_time), nullptr, nonzero, presence},
     {"comment", MEMBER(comment), "comment", text, exact},
@@ -66,9 +68,11 @@ constexpr auto option_fields = [] {
     {"gpus-per-socket", MEMBER(tres_per_socket), "tres_per_socket", gpus, exact, always},
     {"gpus-per-task", MEMBER(tres_per_task), "tres_per_task", gpus, derived, always},
     {"gres", MEMBER(tres_per_node), "tres_per_node", gres, effect, always},
-    {"hold", MEMBER(priority), nullptr, zero, exact},
+    {"hold", MEMBER(priority), nullptr, zero, exact, false,
+     "and scontrol update may always hold or release a job"},
     {"job-name", MEMBER(name), "name", text, derived},
-    {"licenses", MEMBER(licenses), "licenses", text, exact},
+    {"licenses", MEMBER(licenses), "licenses", text, exact, false,
+     "and from Slurm 25.11 --resources arrives as a part of it; licenses.NAME holds here"},
     {"mail-type", MEMBER(mail_type), nullptr, nonzero, presence, false, "and NONE arrives as no option at all"},
     {"mail-user", MEMBER(mail_user), nullptr, text, exact},
     {"mem", {"min_mem_per_node", memory_asked<false>}, "min_mem_per_node", mebibytes, exact, always},

@@ -59,7 +59,8 @@ const OptionField* field_of(const Fact& fact);
 
 // The fields that no single option stands for.
 struct OtherFields {
-  Field bitflags, het_job_offset, max_nodes, min_cpus, min_nodes, std_in;
+  Field alloc_node, bitflags, end_time, het_job_offset, max_nodes, min_cpus, min_nodes, std_in,
+      user_id, work_dir;
 };
 const OtherFields& other_fields();
 

@@ -35,7 +35,7 @@ Decision decide_by(Evaluation& evaluation, const RunRules& run_rules) {
   if (evaluation.mode() == Mode::audit) undo_for_audit(decision, evaluation.submission);
   if (evaluation.options.report != FactReport::none) {
     for (std::size_t index = 0; index < decision.components.size(); ++index) {
-      decision.facts.push_back(list_facts(evaluation, index, decision.components[index]));
+      list_facts(evaluation, index, decision);
     }
   }
   return decision;

@@ -55,7 +55,11 @@ FactValues facts_of_test(const TestCase& test, const Environment& environment) {
 // run the rules of their own file and the rules that they name. A file of tests alone runs all.
 std::function<bool(const Rule&)> rules_under_test(const Policy& policy, const TestCase& test) {
   const auto is_own = [&test](const Rule& rule) { return rule.where.file == test.where.file; };
-  if (std::none_of(policy.rules.begin(), policy.rules.end(), is_own)) return {};
+  // The rules are in the order of their files, so two of them show whether all are in this one.
+  if (std::ranges::none_of(policy.rules, is_own) ||
+      (is_own(policy.rules.front()) && is_own(policy.rules.back()))) {
+    return {};
+  }
   return [&test, is_own](const Rule& rule) {
     const auto names = [&rule](const List& list) {
       return std::find(list.begin(), list.end(), rule.name) != list.end();

@@ -95,7 +95,8 @@ def reach(cluster: Cluster, files: dict[str, str]) -> tuple[set[str], set[str]]:
     policy = cluster.server.etc / "policy.d"
     said = cluster.admin.run([built("spolicy"), "check", "--controller", "--json", policy])
     listed = json.loads(said.stdout)
-    client_only, partly = set(listed["client_only"]), set(listed["partly_judged"])
+    client_only = set(listed["client_only"])
+    partly = {rule for rule, why in listed["partly_judged"].items() if "scontrol update" not in why}
     checks = {
         rule["name"]
         for name, text in files.items()

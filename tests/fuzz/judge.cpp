@@ -41,7 +41,8 @@ void judge(const Policy& policy, const Submission& submission) {
   expect_printable(render_decision(decision, submission, policy, presentation));
   expect_printable(explain_decision(decision, submission, policy, presentation));
 
-  const std::string line = audit_line(decision, submission, policy, site, OnError::allow);
+  const std::string line =
+      audit_line(audit_record(decision, submission, policy, site, OnError::allow));
   expect(line.size() <= longest_audit_line, "an audit line fits a syslog message");
   expect(std::holds_alternative<Record>(parse_record(line)), "an audit line reads back");
 }

@@ -9,7 +9,6 @@
 #include "spank/host/audit/record.hpp"
 #include "spank/host/audit/secrets.hpp"
 #include "spank/host/audit/syslog.hpp"
-#include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
@@ -59,23 +58,16 @@ Stamp make_stamp(const Decision& decision, const Submission& submission, Site& s
   return stamp;
 }
 
-// The facts that are known to be absent, such as the defaults that the job's partition does not
-// set.
-List absent_facts(const RecordedComponent& component, Site& site) {
-  const auto partition = component.facts.find("partition");
+// A partition's settings count as absent only if the line names that one partition.
+List absent_names(const std::vector<const FactRow*>& rows, const FactValues& facts) {
+  const auto partition = facts.find("partition");
+  const bool one_partition =
+      partition != facts.end() && to_text(partition->second).find(',') == std::string::npos;
   List names;
-  for (const FactRow& row : all_facts()) {
-    const auto question = row.source.question;
-    if (!question || row.is_family() || row.source.read != nullptr ||
-        component.facts.contains(row.name))
-      continue;
-    const bool of_partition = is_of_partition(*question);
-    if (of_partition && partition == component.facts.end()) continue;
-    const std::string key = of_partition ? to_text(partition->second) : "";
-    if (key.find(',') == std::string::npos && site.is_cached(*question, key) &&
-        std::holds_alternative<Absent>(site.ask(*question, key))) {
-      names.emplace_back(row.name);
-    }
+  names.reserve(rows.size());
+  for (const FactRow* row : rows) {
+    const bool of_partition = row->source.question && is_of_partition(*row->source.question);
+    if (one_partition || !of_partition) names.emplace_back(row->name);
   }
   return names;
 }
@@ -89,8 +81,12 @@ void fit_into(Record& record, Room room) {
   };
   for (auto& component : record.components) {
     for (auto& option : component.given) withhold_long(option.text, option.withheld);
-    std::erase_if(component.facts,
-                  [room](const auto& fact) { return to_text(fact.second).size() > room.value; });
+    std::erase_if(component.facts, [room](const auto& fact) {
+      const Value& value = fact.second;
+      const bool is_text =
+          std::holds_alternative<std::string>(value) || std::holds_alternative<List>(value);
+      return is_text && to_text(value).size() > room.value;
+    });
   }
   for (auto& [rewrite, withheld] : record.rewrites) withhold_long(rewrite.value, withheld);
   for (auto& finding : record.findings) {
@@ -118,7 +114,9 @@ std::string truncated_line(Record record) {
   return line;
 }
 
-bool asks_for_line(const Decision& decision, const Policy& policy) {
+}  // namespace
+
+bool asks_for_audit_line(const Decision& decision, const Policy& policy) {
   if (policy.settings.mode == Mode::off) return false;
   return policy.settings.audit ||
          std::ranges::any_of(decision.findings,
@@ -126,14 +124,22 @@ bool asks_for_line(const Decision& decision, const Policy& policy) {
          !std::ranges::all_of(decision.rewrites, &Rewrite::applied);
 }
 
-}  // namespace
+Record audit_record(Decision decision, const Submission& submission, const Policy& policy,
+                    Site& site, OnError on_error) {
+  Stamp stamp = make_stamp(decision, submission, site);
+  const Secrets secrets(policy, decision);
+  const auto absent = std::move(decision.absent_facts);
+  Record record = make_record(std::move(decision), submission, on_error);
+  record.stamp = std::move(stamp);
+  secrets.remove_from(record);
+  for (std::size_t index = 0; index < absent.size(); ++index) {
+    RecordedComponent& component = record.components.at(index);
+    component.absent = absent_names(absent[index], component.facts);
+  }
+  return record;
+}
 
-std::string audit_line(const Decision& decision, const Submission& submission, const Policy& policy,
-                       Site& site, OnError on_error) {
-  Record record = make_record(decision, submission, on_error);
-  record.stamp = make_stamp(decision, submission, site);
-  Secrets(policy, decision).remove_from(record);
-  for (auto& component : record.components) component.absent = absent_facts(component, site);
+std::string audit_line(Record record) {
   for (const Room room : rooms) {
     fit_into(record, room);
     std::string line = to_json(record);
@@ -142,18 +148,23 @@ std::string audit_line(const Decision& decision, const Submission& submission, c
   return truncated_line(std::move(record));
 }
 
-void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
-                     Site& site, OnError on_error) {
-  if (asks_for_line(decision, policy)) {
-    send_to_syslog(Severity::info, audit_line(decision, submission, policy, site, on_error));
-  }
+void log_faults(const Decision& decision, const Policy& policy) {
   if (decision.faults.empty()) return;
   const Secrets secrets(policy, decision);
+  const Syslog syslog;
   for (std::size_t i = 0; i < std::min(decision.faults.size(), most_logged_faults); ++i) {
     const std::string text = printable(to_text(secrets.without_secrets(decision.faults[i])));
-    send_to_syslog(Severity::error,
-                   std::string(fault_marker) + shortened(text, longest_audit_line));
+    syslog.send(Severity::error, std::string(fault_marker) + shortened(text, longest_audit_line));
   }
+}
+
+void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
+                     Site& site, OnError on_error) {
+  if (asks_for_audit_line(decision, policy)) {
+    Syslog().send(Severity::info,
+                  audit_line(audit_record(decision, submission, policy, site, on_error)));
+  }
+  log_faults(decision, policy);
 }
 
 }  // namespace spolicy

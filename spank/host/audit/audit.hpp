@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "spank/policy/model/decision.hpp"
+#include "spank/host/audit/record.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
@@ -15,13 +15,17 @@ inline constexpr std::size_t longest_audit_line = 7800;
 // What a fault's line starts with, after syslog's tag.
 inline constexpr std::string_view fault_marker = "fault: ";
 
-// JSON without secrets, of at most longest_audit_line bytes. A submission without argv is taken to
-// be the controller's.
-std::string audit_line(const Decision& decision, const Submission& submission, const Policy& policy,
-                       Site& site, OnError on_error);
+// Whether the policy, or a rule at level audit, wants the decision recorded.
+bool asks_for_audit_line(const Decision& decision, const Policy& policy);
+// The record has no secrets. A submission without argv is taken to be the controller's.
+Record audit_record(Decision decision, const Submission& submission, const Policy& policy,
+                    Site& site, OnError on_error);
+// JSON of at most longest_audit_line bytes.
+std::string audit_line(Record record);
 
-// Sends one JSON line if the policy or a finding asks for it, and one plain line for each fault.
-// It never waits.
+// These two never wait for syslog. The first sends one plain line for each fault.
+void log_faults(const Decision& decision, const Policy& policy);
+// Sends the audit line, if one is asked for, and the faults.
 void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
                      Site& site, OnError on_error);
 

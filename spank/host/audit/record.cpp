@@ -1,13 +1,21 @@
 #include "spank/host/audit/record.hpp"
 
-#include <array>
 #include <nlohmann/json.hpp>
 #include <type_traits>
+#include <utility>
 
 namespace spolicy {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
+constexpr std::size_t most_members = 13;  // Of a record.
+
+// An ordered object is a vector, and copies all that it holds each time that it grows.
+OrderedJson object_for(std::size_t members) {
+  auto object = OrderedJson::object();
+  object.get_ref<OrderedJson::object_t&>().reserve(members);
+  return object;
+}
 
 OrderedJson value_json(const Value& value) {
   return std::visit(
@@ -24,16 +32,16 @@ OrderedJson value_json(const Value& value) {
 }
 
 OrderedJson component_json(const RecordedComponent& component) {
-  auto given = OrderedJson::object();
+  auto given = object_for(component.given.size());
   for (const auto& option : component.given) {
-    auto& entry = given["--" + option.name];
+    auto& entry = given["--" + option.name] = object_for(3);
     if (option.text) entry["text"] = *option.text;
     if (option.withheld) entry["withheld"] = true;
     entry["from"] = option.from;
   }
-  auto facts = OrderedJson::object();
+  auto facts = object_for(component.facts.size());
   for (const auto& [name, value] : component.facts) facts[name] = value_json(value);
-  OrderedJson json;
+  auto json = object_for(3);
   json["given"] = std::move(given);
   json["facts"] = std::move(facts);
   if (!component.absent.empty()) json["absent"] = component.absent;
@@ -41,7 +49,7 @@ OrderedJson component_json(const RecordedComponent& component) {
 }
 
 OrderedJson finding_json(const Finding& finding) {
-  OrderedJson json;
+  auto json = object_for(6);
   json["rule"] = finding.rule;
   json["level"] = to_text(finding.level);
   json["component"] = finding.component;
@@ -52,7 +60,7 @@ OrderedJson finding_json(const Finding& finding) {
 
 OrderedJson rewrite_json(const RecordedRewrite& recorded) {
   const Rewrite& rewrite = recorded.rewrite;
-  OrderedJson json;
+  auto json = object_for(6);
   json["rule"] = rewrite.rule;
   json["component"] = rewrite.component;
   json["option"] = "--" + rewrite.option;
@@ -64,7 +72,7 @@ OrderedJson rewrite_json(const RecordedRewrite& recorded) {
 }
 
 OrderedJson stamp_json(const Stamp& stamp) {
-  OrderedJson json;
+  auto json = object_for(most_members);
   json["format"] = audit_format;
   json["time"] = stamp.time;
   json["user"] = stamp.user;
@@ -87,27 +95,35 @@ OrderedJson array_json(const std::vector<Item>& items, OrderedJson (*convert)(co
 }  // namespace
 
 std::string_view to_text(Verdict verdict) {
-  constexpr std::array<std::string_view, 3> names{"accept", "reject", "invalid"};
-  return names.at(static_cast<std::size_t>(verdict));
+  switch (verdict) {
+    case Verdict::accept:
+      return "accept";
+    case Verdict::reject:
+      return "reject";
+    case Verdict::invalid:
+      break;
+  }
+  return "invalid";
 }
 
-Record make_record(const Decision& decision, const Submission& submission, OnError on_error) {
+Record make_record(Decision decision, const Submission& submission, OnError on_error) {
   Record record{.verdict = refuses(decision, on_error) ? Verdict::reject : Verdict::accept,
-                .findings = decision.findings};
+                .findings = std::move(decision.findings)};
   for (const auto& component : submission.components) {
     const std::size_t index = record.components.size();
     auto& recorded = record.components.emplace_back();
+    recorded.given.reserve(component.options.size());
     for (const auto& given : component.options) {
       recorded.given.push_back({given.name, given.text, to_text(given.origin, submission)});
     }
-    if (index < decision.facts.size()) recorded.facts = decision.facts[index];
+    if (index < decision.facts.size()) recorded.facts = std::move(decision.facts[index]);
   }
   for (const auto& rewrite : decision.rewrites) record.rewrites.push_back({rewrite});
   return record;
 }
 
 std::string to_json(const Record& record) {
-  auto json = record.stamp ? stamp_json(*record.stamp) : OrderedJson::object();
+  auto json = record.stamp ? stamp_json(*record.stamp) : object_for(most_members);
   json["verdict"] = to_text(record.verdict);
   json["components"] = array_json(record.components, component_json);
   json["findings"] = array_json(record.findings, finding_json);

@@ -57,7 +57,7 @@ struct Record {
 };
 
 // The record still holds any secrets.
-Record make_record(const Decision& decision, const Submission& submission, OnError on_error);
+Record make_record(Decision decision, const Submission& submission, OnError on_error);
 
 // One line of ASCII. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Record& record);

@@ -1,6 +1,7 @@
 // Sends a line to the syslog daemon, or drops it.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string_view>
 
@@ -11,9 +12,20 @@ inline constexpr std::string_view syslog_socket = "/dev/log";
 
 enum class Severity : std::uint8_t { info, error };
 
-// Whether the daemon took it. Unlike syslog(3), it does not wait for a daemon that is stuck, and
-// leaves the host program's own openlog settings alone.
-bool send_to_syslog(Severity severity, std::string_view line,
-                    std::string_view socket_path = syslog_socket);
+// Unlike syslog(3), it does not wait for long if the daemon is stuck, and it leaves the host
+// program's own openlog settings alone.
+class Syslog {
+ public:
+  explicit Syslog(std::chrono::milliseconds longest_wait = {});
+  Syslog(const Syslog&) = delete;
+  Syslog& operator=(const Syslog&) = delete;
+  ~Syslog();
+
+  // The line is dropped if the daemon does not take it in time.
+  void send(Severity severity, std::string_view line) const;
+
+ private:
+  int socket_;
+};
 
 }  // namespace spolicy

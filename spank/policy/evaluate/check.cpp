@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "spank/policy/evaluate/firing.hpp"
+#include "spank/policy/evaluate/key_filter.hpp"
 #include "spank/policy/facts/templates.hpp"
 #include "spank/policy/messages/problems.hpp"
 
@@ -153,11 +154,19 @@ void run_checks(DecisionBuilder& builder, Evaluation& evaluation, const CheckFil
   for (std::size_t component = 0; component < components.size(); ++component) {
     for (const JobVariant& variant : variants_at_each_end(components[component])) {
       Job job(evaluation, component, components[component], variant);
-      const auto run = [&](const Rule& check) {
+      for (const Rule& check : policy.site_option_checks) {
         if (evaluation.runs(check)) checker.run_check(job, check);
-      };
-      for (const Rule& check : policy.site_option_checks) run(check);
-      for (const std::size_t index : policy.checks) run(policy.rules[index]);
+      }
+      KeyFilter filter(job);
+      for (const IndexedRule& check : policy.checks) {
+        const Rule& rule = policy.rules[check.index];
+        if (!evaluation.runs(rule)) continue;
+        if (const auto outcome = filter.outcome_of(check)) {
+          builder.note_outcome(check.index, *outcome);
+        } else {
+          checker.run_check(job, rule);
+        }
+      }
     }
   }
 }

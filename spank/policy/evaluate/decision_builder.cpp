@@ -1,7 +1,5 @@
 #include "spank/policy/evaluate/decision_builder.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -13,12 +11,6 @@ DecisionBuilder::DecisionBuilder(const Policy& policy, const Submission& submiss
                .outcomes = std::vector(policy.rules.size(), Outcome::not_run)},
       policy_(policy) {}
 
-void DecisionBuilder::note_outcome(const Rule& rule, Outcome outcome) {
-  if (!rule.index) return;
-  Outcome& so_far = decision.outcomes[*rule.index];
-  so_far = std::max(so_far, outcome);
-}
-
 void DecisionBuilder::note_unknown(const Rule& rule, const UnknownCause& cause) {
   note_outcome(rule, cause.is_fault() ? Outcome::faulted : Outcome::unjudged);
   if (cause.is_fault()) add_fault(rule, cause.fault);
@@ -29,16 +21,17 @@ void DecisionBuilder::add_fault(const Rule& rule, Diagnostic fault) {
   if (fault.message.empty()) return;
   if (fault.rule.empty()) fault.rule = rule.name;
   if (!fault.where.file) fault.where = rule.where;
-  if (seen_.insert(to_text(fault)).second) decision.faults.push_back(std::move(fault));
+  if (faults_seen_.insert(to_text(fault)).second) decision.faults.push_back(std::move(fault));
 }
 
 void DecisionBuilder::add_finding(Finding finding) {
-  auto key = fmt::format("{}\n{}\n{}\n{}", finding.rule, finding.component, finding.message,
-                         finding.origin ? finding.origin->line : 0);
-  if (seen_.insert(std::move(key)).second) decision.findings.push_back(std::move(finding));
+  const std::size_t line = finding.origin ? finding.origin->line : 0;
+  if (findings_seen_.emplace(finding.rule, finding.component, finding.message, line).second)
+    decision.findings.push_back(std::move(finding));
 }
 
 Decision DecisionBuilder::finish() && {
+  if (decision.findings.size() < 2) return std::move(decision);
   // The check of a site option has no index, and so comes first.
   std::ranges::stable_sort(decision.findings, {}, [this](const Finding& finding) {
     const Rule* rule = find_rule(policy_, finding.rule);

@@ -1,8 +1,11 @@
 // Collects a Decision as the rules run.
 #pragma once
 
+#include <algorithm>
+#include <cstddef>
 #include <set>
 #include <string>
+#include <tuple>
 
 #include "spank/policy/facts/maybe_known.hpp"
 #include "spank/policy/model/decision.hpp"
@@ -13,7 +16,12 @@ class DecisionBuilder {
  public:
   DecisionBuilder(const Policy& policy, const Submission& submission);
 
-  void note_outcome(const Rule& rule, Outcome outcome);
+  void note_outcome(std::size_t rule, Outcome outcome) {
+    decision.outcomes[rule] = std::max(decision.outcomes[rule], outcome);
+  }
+  void note_outcome(const Rule& rule, Outcome outcome) {
+    if (rule.index) note_outcome(*rule.index, outcome);
+  }
   // For a rule whose result stays unknown: it has a fault, or else it is unjudged.
   void note_unknown(const Rule& rule, const UnknownCause& cause);
   // Keeps a fault once, however many components meet it.
@@ -27,7 +35,9 @@ class DecisionBuilder {
 
  private:
   const Policy& policy_;
-  std::set<std::string> seen_;
+  std::set<std::string> faults_seen_;
+  // Rule, component, message and line.
+  std::set<std::tuple<std::string, std::size_t, std::string, std::size_t>> findings_seen_;
 };
 
 }  // namespace spolicy

@@ -11,24 +11,21 @@
 namespace spolicy {
 namespace {
 
-// An unknown value counts as absent here.
-std::vector<std::optional<Value>> values_across_variants(Evaluation& evaluation, std::size_t index,
-                                                         const Component& component,
-                                                         const Fact& fact) {
-  std::vector<std::optional<Value>> values;
+// For each fact, its values across the component's variants. An unknown value counts as absent.
+using ValuesByFact = std::vector<std::vector<std::optional<Value>>>;
+ValuesByFact values_across_variants(Evaluation& evaluation, std::size_t index,
+                                    const Component& component,
+                                    const std::vector<const Fact*>& facts) {
+  ValuesByFact all(facts.size());
   for (const JobVariant& variant : variants_at_each_end(component)) {
     Job job(evaluation, index, component, component, variant);
-    auto [value, unknown] = evaluation.resolve([&] { return job.compute(fact); });
-    if (unknown != nullptr) value.reset();
-    if (values.empty() || values.back() != value) values.push_back(value);
+    for (std::size_t at = 0; at < facts.size(); ++at) {
+      auto [value, unknown] = evaluation.resolve([&] { return job.compute(*facts[at]); });
+      if (unknown != nullptr) value.reset();
+      if (all[at].empty() || all[at].back() != value) all[at].push_back(std::move(value));
+    }
   }
-  return values;
-}
-
-bool depends_on_options(const Fact& fact) {
-  if (!options_behind(fact).empty()) return true;
-  const auto question = fact.row->source.question;
-  return question && is_of_partition(*question);
+  return all;
 }
 
 }  // namespace
@@ -36,24 +33,26 @@ bool depends_on_options(const Fact& fact) {
 List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t component) {
   const Component& earlier = before.components.at(component);
   const Component& later = evaluation.submission.components.at(component);
-  std::set<std::string> seen;
-  List changed;
+  std::vector<Fact> of_options;
   for (const Component* side : {&earlier, &later}) {
-    std::vector<Fact> facts = facts_of(evaluation.policy, *side);
+    std::ranges::move(facts_of(evaluation.policy, *side), std::back_inserter(of_options));
     for (const GivenOption& given : side->options) {
       auto fact = find_option_fact(evaluation.policy, given.name, Fact::Kind::given);
-      if (fact) facts.push_back(*std::move(fact));
-    }
-    for (const Fact& fact : facts) {
-      if (seen.insert(fact.name).second && depends_on_options(fact) &&
-          values_across_variants(evaluation, component, earlier, fact) !=
-              values_across_variants(evaluation, component, later, fact)) {
-        changed.push_back(fact.name);
-      }
+      if (fact) of_options.push_back(*std::move(fact));
     }
   }
-  std::ranges::sort(changed);
-  return changed;
+  std::vector<const Fact*> facts;
+  for (const Fact& fact : of_options) facts.push_back(&fact);
+  for (const Fact& fact : table_facts()) {
+    if (depends_on_options(fact)) facts.push_back(&fact);
+  }
+  const ValuesByFact old_values = values_across_variants(evaluation, component, earlier, facts);
+  const ValuesByFact new_values = values_across_variants(evaluation, component, later, facts);
+  std::set<std::string> changed;
+  for (std::size_t at = 0; at < facts.size(); ++at) {
+    if (old_values[at] != new_values[at]) changed.insert(facts[at]->name);
+  }
+  return {changed.begin(), changed.end()};
 }
 
 bool update_affects(DecisionBuilder& builder, const LuaSandbox& lua, const Submission& before,

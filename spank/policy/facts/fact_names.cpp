@@ -46,9 +46,13 @@ Fact fact_of_row(const FactRow& row, std::string_view key) {
 }
 
 const FactRow* find_fact_row(std::string_view name) {
+  const bool may_be_member = name.find('.') != std::string_view::npos;
   for (const FactRow& row : all_facts()) {
-    const bool in_family = name.size() > row.name.size() && name.starts_with(row.name);
-    if (row.is_family() ? in_family : name == row.name) return &row;
+    if (name == row.name && !row.is_family()) return &row;
+    if (may_be_member && row.is_family() && name.size() > row.name.size() &&
+        name.starts_with(row.name)) {
+      return &row;
+    }
   }
   return nullptr;
 }
@@ -117,6 +121,12 @@ std::vector<std::string_view> options_behind(const Fact& fact) {
     if (std::ranges::find(options, option) == options.end()) options.push_back(option);
   }
   return options;
+}
+
+bool depends_on_options(const Fact& fact) {
+  if (fact.kind != Fact::Kind::row || !fact.details().options.empty()) return true;
+  const auto question = fact.row->source.question;
+  return question && is_of_partition(*question);
 }
 
 }  // namespace spolicy

@@ -29,5 +29,7 @@ Diagnostic unknown_fact(const Policy& policy, std::string_view name);
 
 // The options that affect the fact. A hint suggests the first.
 std::vector<std::string_view> options_behind(const Fact& fact);
+// Whether other options, or another partition, can give it another value.
+bool depends_on_options(const Fact& fact);
 
 }  // namespace spolicy

@@ -83,7 +83,10 @@ constexpr Visibility unless_salloc{.unless = Ambiguity::chdir_in_salloc,
                                    .why_not_always = "and salloc does not send its --chdir"};
 constexpr Visibility unless_tasks_guessed{.unless = Ambiguity::tasks_from_min_cpus};
 constexpr Visibility unless_qos_lost{.unless = Ambiguity::qos_not_in_record};
-constexpr Visibility unless_updated{.unless = Ambiguity::throttle_not_in_record};
+constexpr Visibility unless_updated{
+    .unless = Ambiguity::throttle_not_in_record,
+    .why_not_always =
+        "and Slurm applies ArrayTaskThrottle from scontrol update before it asks this gate"};
 
 #define GPU_OPTIONS \
   "gres gpus-per-node gpus gpus-per-task gpus-per-socket tres-per-task ntasks-per-gpu"
@@ -138,7 +141,7 @@ constexpr auto fact_rows = [] {
     {"features", list, "the feature", of_job<read_features>, visible, recorded, exact, {.options = "constraint"}},
     {"gres.", count, "the count of the GRES", counted<gres_count>, visible, recorded, exact, {.options = "gres"}},
     {"licenses.", count, "the count of the licence", counted<license_count>, visible, recorded, exact,
-     {.options = "licenses"}},
+     {.options = "licenses resources"}},
 
     {"command", text, "the command", of_job<read_command>, visible, recorded, exact,
      {.allowed = AllowedValues::commands}},

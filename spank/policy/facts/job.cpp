@@ -43,7 +43,7 @@ Job::Job(Evaluation& in, std::size_t number, const Component& typed, const Compo
       given(typed),
       current(now),
       variant(its_variant),
-      cache_(in.policy.fact_count) {}
+      cache_(in.policy.facts.size()) {}
 
 const Request& Job::request() {
   if (request_) return *request_;

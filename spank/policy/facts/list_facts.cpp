@@ -26,22 +26,34 @@ void add_family(std::vector<Fact>& facts, const Policy& policy, const std::strin
 
 }  // namespace
 
+const std::vector<Fact>& table_facts() {
+  // It is never destroyed, since a thread of slurmctld may still use it while the process exits.
+  static const auto* const facts = [] {
+    auto* all = new std::vector<Fact>;
+    for (const FactRow& row : all_facts()) {
+      if (!row.is_family()) all->push_back(fact_of_row(row));
+    }
+    return all;
+  }();
+  return *facts;
+}
+
 std::vector<Fact> facts_of(const Policy& policy, const Component& component) {
   std::vector<Fact> facts;
-  facts.reserve(2 * all_facts().size());
-  for (const FactRow& row : all_facts()) {
-    if (!row.is_family()) facts.push_back(fact_of_row(row));
-  }
+  facts.reserve(component.options.size() + 2);
   for (const GivenOption& given : component.options) {
     if (find_fact_row(bare_name(given.name)) != nullptr) continue;
     add_fact(facts, find_option_fact(policy, given.name, Fact::Kind::option));
   }
   add_family(facts, policy, "gres.", parse_gres(component.text("gres").value_or("")));
-  add_family(facts, policy, "licenses.", parse_licenses(component.text("licenses").value_or("")));
+  for (const auto* option : {"licenses", "resources"}) {
+    add_family(facts, policy, "licenses.", parse_licenses(component.text(option).value_or("")));
+  }
   return facts;
 }
 
-FactValues list_facts(Evaluation& evaluation, std::size_t index, const Component& component) {
+void list_facts(Evaluation& evaluation, std::size_t index, Decision& decision) {
+  const Component& component = decision.components.at(index);
   const Policy& policy = evaluation.policy;
   std::vector<Fact> facts = facts_of(policy, component);
   for (const SiteOption& option : policy.options) {
@@ -53,17 +65,24 @@ FactValues list_facts(Evaluation& evaluation, std::size_t index, const Component
   // Without a variant, a list of partitions shows whole, and no one partition's facts show.
   const JobVariant whole_job;
   Job job(evaluation, index, component, whole_job);
-  FactValues values;
-  for (Fact& fact : facts) {
-    if (fact.is_secret()) continue;
+  FactValues& values = decision.facts.emplace_back();
+  std::vector<const FactRow*>& absent = decision.absent_facts.emplace_back();
+  const auto list = [&](const Fact& fact) {
+    if (fact.is_secret()) return;
     const auto compute = [&] { return job.compute(fact); };
     const bool look_up =
         evaluation.options.report == FactReport::all || fact.details().always_listed;
     auto [value, unknown] = look_up ? evaluation.resolve(compute) : compute();
-    if (unknown != nullptr || !value || value == Value(List{})) continue;
-    values.emplace(std::move(fact.name), *std::move(value));
-  }
-  return values;
+    if (unknown != nullptr) return;
+    if (!value) {
+      const bool from_site = fact.row != nullptr && fact.row->source.read == nullptr;
+      if (from_site && !fact.row->is_family()) absent.push_back(fact.row);
+    } else if (*value != Value(List{})) {
+      values.emplace(fact.name, *std::move(value));
+    }
+  };
+  std::ranges::for_each(table_facts(), list);
+  std::ranges::for_each(facts, list);
 }
 
 }  // namespace spolicy

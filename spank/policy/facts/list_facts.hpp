@@ -8,10 +8,13 @@
 
 namespace spolicy {
 
-// The table's facts, the component's options by their bare names, and its GRES and licences.
+// The table's facts, without the families.
+const std::vector<Fact>& table_facts();
+// The component's options by their bare names, and its GRES and licences.
 std::vector<Fact> facts_of(const Policy& policy, const Component& component);
 
-// The values of those that are known, there, and not secret.
-FactValues list_facts(Evaluation& evaluation, std::size_t index, const Component& component);
+// Adds one component to Decision::facts and Decision::absent_facts. It leaves out the facts that
+// are unknown or secret.
+void list_facts(Evaluation& evaluation, std::size_t index, Decision& decision);
 
 }  // namespace spolicy

@@ -57,7 +57,8 @@ const Fact* Loader::fact(std::string_view name, const toml::source_region& regio
     error(region, std::move(cause.message), std::move(cause.hint));
     return nullptr;
   }
-  found->number = policy.fact_count++;
+  found->number = policy.facts.size();
+  policy.facts.push_back(*found);
   return &facts.emplace(name, *std::move(found)).first->second;
 }
 

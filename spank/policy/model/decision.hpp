@@ -68,7 +68,9 @@ struct Decision {
   std::vector<Diagnostic> faults;
   std::vector<Component> components;  // After the rewrites.
   std::vector<FactValues> facts;      // Of each component, after the rewrites.
-  std::vector<Outcome> outcomes;      // Of each of Policy::rules.
+  // Of each component: the facts that the Site is known not to have, such as a default time.
+  std::vector<std::vector<const FactRow*>> absent_facts;
+  std::vector<Outcome> outcomes;  // Of each of Policy::rules.
 };
 
 inline bool refuses(const Decision& decision, OnError on_error) {

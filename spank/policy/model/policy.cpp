@@ -12,7 +12,8 @@ void index_rules(Policy& policy) {
     switch (rule.kind) {
       case Rule::Kind::check:
         if (!rule.lints.empty()) policy.lints.push_back(index);
-        if (rule.lints.empty() || has_requirements(rule)) policy.checks.push_back(index);
+        if (rule.lints.empty() || has_requirements(rule))
+          policy.checks.push_back({index, key_of(rule)});
         break;
       case Rule::Kind::rewrite:
         policy.rewrites.push_back(index);

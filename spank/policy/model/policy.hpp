@@ -13,6 +13,7 @@
 #include "spank/policy/model/diagnostic.hpp"
 #include "spank/policy/model/fact.hpp"
 #include "spank/policy/model/rule.hpp"
+#include "spank/policy/model/rule_key.hpp"
 
 namespace spolicy {
 
@@ -66,10 +67,10 @@ struct Policy {
   std::vector<std::shared_ptr<const ReferencedFile>> referenced_files;
 
   // The loader works these out once, so that a decision searches for nothing.
-  std::size_t fact_count = 0;            // See Fact::number.
+  std::vector<Fact> facts;               // Those that the rules read, by Fact::number.
   std::vector<Rule> site_option_checks;  // Each [option] table's `match`, as a check.
   // Indexes into `rules`. A rule with lints is among the checks only if it requires more.
-  std::vector<std::size_t> checks;
+  std::vector<IndexedRule> checks;
   std::vector<std::size_t> lints;
   std::vector<std::size_t> rewrites;
   std::vector<std::size_t> exemptions;

@@ -139,6 +139,11 @@ TEST(Request, TellsTypedGpusFromUntyped) {
   EXPECT_EQ(computed(untyped_gpus, "ntasks=4 ntasks-per-gpu=2"), 2);
 }
 
+TEST(Request, CountsResourcesAsLicences) {
+  Asking asking("licenses=x:1,y:4 resources=x:2");
+  EXPECT_EQ(license_count(asking.least(), asking.component(), "x"), 3);
+}
+
 TEST(Request, CountsCpus) {
   const std::map<PartitionSetting, SettingValue> partition{
       {PartitionSetting::cpus_per_node, Count{32}}, {PartitionSetting::def_cpus_per_gpu, Count{6}}};

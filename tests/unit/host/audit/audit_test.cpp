@@ -32,7 +32,7 @@ std::string line_under(const Policy& policy, std::vector<Component> components) 
                               .components = std::move(components)};
   StatedSite site({{"user", std::string("ada")}, {"env.TOKEN", std::string("hunter2")}});
   const Decision decision = decide(policy, submission, site, {.report = FactReport::all});
-  return audit_line(decision, submission, policy, site, OnError::allow);
+  return audit_line(audit_record(decision, submission, policy, site, OnError::allow));
 }
 
 TEST(Audit, WithholdsEveryWayThatASecretCanTake) {

@@ -1,3 +1,6 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
 #include "tests/unit/policy/trial.hpp"
 
 namespace spolicy {
@@ -255,6 +258,35 @@ TEST(Gates, ARuleOnAFactThatTheGateCannotTellIsUnjudged) {
   trial.options.knows = [](const Fact& fact) { return fact.name != "--time"; };
   EXPECT_TRUE(trial.accepts(""));
   EXPECT_THAT(trial.decision.outcomes, ElementsAre(Outcome::unjudged));
+}
+
+// A key only saves time, so a policy must decide the same without its keys.
+RC_GTEST_PROP(RuleKeys, NeverChangeADecision, ()) {
+  const auto name = rc::gen::element<std::string>("a", "A", "b", "gpu", "el9", "a,b");
+  const auto fact = rc::gen::element<std::string>("partition", "--partition", "qos", "account",
+                                                  "features", "comment", "user", "host");
+  const auto entry = [&] { return *fact + " = ['" + *name + "', '" + *name + "']\n"; };
+  std::string rules;
+  for (int rule = 0; rule < 8; ++rule) {
+    rules += "[[rule]]\nname = 'r" + std::to_string(rule) + "'\n";
+    for (const std::string table : {"when.", "unless."}) {
+      if (*rc::gen::arbitrary<bool>()) rules += table + entry();
+    }
+    rules += *rc::gen::element<std::string>("forbid.", "limit.", "require.") + entry();
+  }
+  std::string line = "sbatch";
+  for (const std::string option : {" -p ", " -q ", " -A ", " -C ", " --comment "}) {
+    if (*rc::gen::arbitrary<bool>()) line += option + *name;
+  }
+  Trial trial(rules, {{"partition", *name}, {"user", *name}, {"host", std::string("b")}});
+  RC_ASSERT(trial.policy.errors.empty());
+  const Decision keyed = trial.run(line).decision;
+  const std::string printed = trial.printed();
+  const auto asked = trial.asked;
+  for (IndexedRule& check : trial.policy.checks) check.key.reset();
+  RC_ASSERT(trial.run(line).decision.outcomes == keyed.outcomes);
+  RC_ASSERT(trial.printed() == printed);
+  RC_ASSERT(trial.asked == asked);
 }
 
 TEST(Gates, AnUpdateMeetsOnlyTheChecksThatReadWhatChanges) {
