@@ -19,10 +19,13 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo -- "$@"; fi
 }
 
-# listed NAME...: the packages in tests/setup/NAME.packages.
+# listed NAME...: the packages in tests/setup/NAME.packages, less those marked "not in SUITE".
 listed() {
-  local name
-  for name; do grep -v -e '^#' -e '^$' "$checkout/tests/setup/$name.packages"; done
+  local name suite
+  suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
+  for name; do
+    sed -e "/# not in $suite\$/d" -e 's/ *#.*//' -e '/^$/d' "$checkout/tests/setup/$name.packages"
+  done
 }
 
 # install_packages PACKAGE...: installs those that are missing.
@@ -35,7 +38,7 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
   # Debian starts a daemon as it installs it, and Slurm's would join the site's cluster.
-  if [[ -e /etc/slurm/slurm.conf && ${missing[*]} == *slurm* ]]; then
+  if [[ -e /etc/slurm/slurm.conf && ${missing[*]} =~ slurm|sackd ]]; then
     die "this machine belongs to a cluster, so its Slurm is left alone; try tests/run --suite trixie"
   fi
   echo "Installing ${missing[*]}"

@@ -7,11 +7,15 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <climits>
+#include <cstdlib>
 #include <cstring>
 #include <memory>
 #include <utility>
 
+#include "parser/values/text.hpp"
 #include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
@@ -53,15 +57,35 @@ Diagnostic unreadable_policy(const std::string& path, const Failure& failure) {
           .message = "cannot read the policy: " + failure.reason};
 }
 
+// slurmd keeps the files that it fetches in SlurmdSpoolDir/conf-cache. sackd keeps them in
+// $RUNTIME_DIRECTORY/conf, and insists that this is under /run.
+bool is_configless_cache(std::string_view folder) {
+  if (folder.starts_with("/var/run/")) folder.remove_prefix(std::strlen("/var"));
+  return folder.ends_with("/conf-cache") ||
+         (folder.starts_with("/run/") && folder.ends_with("/conf") && folder != "/run/conf");
+}
+
+bool leads_to_configless_cache(const std::string& folder) {
+  if (folder.starts_with('/') && is_configless_cache(normal_path(folder))) return true;
+  std::array<char, PATH_MAX> real{};
+  return realpath((folder + ".").c_str(), real.data()) != nullptr &&
+         is_configless_cache(real.data());
+}
+
 }  // namespace
 
 std::string policy_folder(std::string_view slurm_conf) {
-  // In configless mode slurm.conf is a memory file or slurmd's cache, with no policy beside it.
+  constexpr const char* configless_folder = "/etc/slurm/";
+  // A command that fetches slurm.conf itself keeps it in a memory file, and unsets SLURM_CONF once
+  // it has read that.
   if (slurm_conf.empty() || slurm_conf.starts_with("/proc/") ||
-      slurm_conf.starts_with("/run/slurm/conf/")) {
-    return "/etc/slurm/";
+      slurm_conf.starts_with("/dev/fd/")) {
+    return configless_folder;
   }
-  return std::string(slurm_conf.substr(0, slurm_conf.rfind('/') + 1));
+  std::string folder(slurm_conf.substr(0, slurm_conf.rfind('/') + 1));
+  // A site's own folder may have a name like that of a cache.
+  if (access((folder + "site-policy.toml").c_str(), F_OK) == 0) return folder;
+  return leads_to_configless_cache(folder) ? configless_folder : folder;
 }
 
 FileText read_regular_file(const std::string& path) {

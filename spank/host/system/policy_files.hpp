@@ -10,7 +10,8 @@
 
 namespace spolicy {
 
-// The policy's default folder. The result is empty or ends in a slash.
+// The policy's default folder: that of slurm.conf, or /etc/slurm if Slurm has fetched slurm.conf
+// from the controller. The result is empty or ends in a slash.
 std::string policy_folder(std::string_view slurm_conf);
 
 // Fails for a file above the size limit on list files. It never blocks on a FIFO.

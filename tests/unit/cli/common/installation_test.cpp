@@ -15,5 +15,17 @@ TEST(Installation, LooksForThePolicyWhereThePluginDoes) {
   EXPECT_EQ(installation.policy(), "/ours");
 }
 
+TEST(Installation, TakesNoConfiglessCacheForThePolicysFolder) {
+  for (const char* path : {"/var/spool/slurmd/n1/conf-cache/slurm.conf",
+                           "/spool//conf-cache/./slurm.conf", "/run/slurm-east/conf/slurm.conf",
+                           "/var/run/a/b/conf/slurm.conf", "/proc/12/fd/3", "/dev/fd/3"}) {
+    EXPECT_EQ(Installation{.slurm_conf = path}.policy(), "/etc/slurm/site-policy.toml") << path;
+  }
+  for (const std::string folder : {"/opt/slurm/conf/", "/run/mine/", "/opt/my-conf-cache/"}) {
+    EXPECT_EQ(Installation{.slurm_conf = folder + "slurm.conf"}.policy(),
+              folder + "site-policy.toml");
+  }
+}
+
 }  // namespace
 }  // namespace spolicy
