@@ -94,6 +94,7 @@ Reader::Reader(const Invocation& invocation)
       getopt_table(getopt_table_for(invocation)),
       store(invocation.command, invocation.release, option_sharing_storage),
       submission{invocation.command, invocation.release, invocation.argv} {
+  submission.has_hostfile = environment.get("SLURM_HOSTFILE").has_value();
   for (std::size_t index = 1; index < invocation.argv.size(); ++index) {
     arguments.push_back({invocation.argv[index], index, 1});
   }

@@ -72,6 +72,7 @@ struct Submission {
   // True for a job that was read from the controller's job description. The command has then
   // already counted tasks from sockets, cores and threads, wherever it does so.
   bool tasks_counted = false;
+  bool has_hostfile = false;  // SLURM_HOSTFILE lists the nodes, unless an option does.
 };
 
 // "job.sh:3", "command line", "$SBATCH_QOS", "rule NAME" or "job description".

@@ -11,12 +11,14 @@
 #include "spank/cli/common/standalone_site.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/audit/record.hpp"
+#include "spank/host/slurm/cluster_answers.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
 #include "spank/host/system/uid_gid_options.hpp"
 #include "spank/policy/decide.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -95,17 +97,51 @@ ParseResult read_without_prompting(const Invocation& invocation) {
   });
 }
 
+// Turns an unknown answer into an absent one where slurm.conf or --fact shows that it is.
+class ExplainSite final : public Site {
+ public:
+  ExplainSite(StandaloneSite& live, const Installation& installation, const FactValues& stated)
+      : live_(live),
+        lacks_accounting_(installation.has_slurm_conf &&
+                          !uses_slurmdbd(installation.setting("accountingstoragetype"))),
+        describes_partition_(std::ranges::any_of(stated, [](const auto& fact) {
+          const FactRow* row = find_fact_row(fact.first);
+          return row != nullptr && row->source.question && is_of_partition(*row->source.question);
+        })) {}
+
+  Answer ask(Question question, std::string_view key) override {
+    if (lacks_accounting_ && source_of(question) == AnswerSource::accounting) return Absent{};
+    Answer answer = live_.ask(question, key);
+    // With no controller to ask, --fact describes a whole partition, as the facts of a [[test]] do.
+    const bool of_partition = is_of_partition(question) || question == Question::default_partition;
+    return describes_partition_ && of_partition && live_.missed_controller() ? Absent{} : answer;
+  }
+
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
+    return live_.is_cached(question, key);
+  }
+
+ private:
+  StandaloneSite& live_;
+  bool lacks_accounting_;
+  bool describes_partition_;
+};
+
 Decision decide_here(const ExplainInputs& inputs, const Submission& submission, FactValues stated) {
   const Arguments& arguments = inputs.arguments;
   StandaloneSite live(
       {.environment = inputs.invocation.environment, .user = arguments.value("user")},
       arguments.has("offline") ? std::nullopt : inputs.installation.readable_slurm_conf());
-  StatedSite site(std::move(stated), &live);
+  ExplainSite unstated(live, inputs.installation, stated);
+  StatedSite site(std::move(stated), &unstated);
   const FactReport report =
       arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
-  Decision decision = decide(inputs.policy, submission, site, {.report = report});
+  const auto gate = [&inputs] { return inputs.installation.gate(); };
+  Decision decision =
+      decide(inputs.policy, submission, site,
+             {.report = report, .controller_judges = rules_of_controller(inputs.policy, gate)});
   if (live.missed_controller() && !arguments.has("json")) {
-    print_message("note", "no controller was asked, so its facts are absent; --fact states one");
+    print_message("note", "no controller was asked, so its facts are unknown; --fact states one");
   }
   return decision;
 }
@@ -114,7 +150,13 @@ ExitStatus show_decision(const ExplainInputs& inputs, const Submission& submissi
                          const Decision& decision) {
   if (inputs.arguments.has("json")) {
     for (const auto& fault : decision.faults) print_message("fault", to_text(fault));
-    write_output(to_json(make_record(decision, submission, inputs.on_error)) + "\n");
+    Record record = make_record(decision, submission, inputs.on_error);
+    for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
+      const Outcome outcome = decision.outcomes[index];
+      if (outcome != Outcome::unjudged && outcome != Outcome::left_to_controller) continue;
+      record.unjudged.push_back(inputs.policy.rules[index].name);
+    }
+    write_output(to_json(record) + "\n");
   } else {
     const Presentation presentation{.program = to_text(submission.command),
                                     .on_error = inputs.on_error,

@@ -67,9 +67,12 @@ std::optional<Count> hosts_listed(std::string_view list) {
 Amounts amounts_of(const Component& component, Release release) {
   auto tasks_per_gpu = positive_option(component, "ntasks-per-gpu");
   if (!tasks_per_gpu) tasks_per_gpu = positive_option(component, "ntasks-per-tres");
+  const auto hosts = parsed_option(component, "nodelist", hosts_listed);
+  const auto is_given = [&](auto option) { return !component.text(option).value_or("").empty(); };
   return {.time = parsed_option(component, "time", parse_time),
           .nodes = parsed_option(component, "nodes", parse_node_range),
-          .listed_hosts = parsed_option(component, "nodelist", hosts_listed),
+          .listed_hosts = hosts,
+          .unknown_hosts = !hosts && (is_given("nodelist") || is_given("nodefile")),
           .topology = typed_topology(component, release),
           .extra_node_info = component.find("extra-node-info") != nullptr,
           .whole_nodes = takes_whole_nodes(component),

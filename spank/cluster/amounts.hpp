@@ -21,6 +21,7 @@ struct Amounts {
 
   std::optional<NodeRange> nodes;
   std::optional<Count> listed_hosts;
+  bool unknown_hosts = false;  // They are listed in a file, or by switch or block.
   Topology topology;
   bool extra_node_info = false;  // The topology was given with -B.
   // False if the command has already turned the topology into a task count wherever it would.

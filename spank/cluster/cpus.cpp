@@ -36,8 +36,8 @@ CpuCounts count_cpus(const Request& request) {
 
   Count node_floor = asked.least_cpus_per_node.value_or(1);
   if (asked.whole_nodes) {
-    node_floor = std::max(
-        node_floor, ask_partition<Count>(request, PartitionSetting::cpus_per_node).value_or(1));
+    const auto whole_node = ask_partition<Count>(request, PartitionSetting::cpus_per_node);
+    if (whole_node) node_floor = std::max(node_floor, *whole_node);
   }
   return {
       .in_job = std::max({saturating_product(overcommit ? layout.nodes : layout.tasks, per_task),

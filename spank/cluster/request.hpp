@@ -39,6 +39,7 @@ struct Request {
   Release release;
   RangeEnd end;
   // A setting of the job's partition. It may cost a look-up, so it is called only when needed.
+  // If it cannot learn the setting it gives nothing, and its owner must then discard the result.
   std::function<std::optional<SettingValue>(PartitionSetting)> partition;
   mutable std::optional<TaskLayout> layout;  // Cached by lay_out, since most facts need it.
 };

@@ -16,7 +16,7 @@ Answer about_named_user(const std::string& name, Question question) {
   const UserLookup entry = find_user(name);
   if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
   const auto* user = std::get_if<User>(&entry);
-  if (user == nullptr) return Absent{};
+  if (user == nullptr) return Unknown{};
   return question == Question::uid ? Value{Count{user->uid}} : groups_of(*user);
 }
 
@@ -28,7 +28,7 @@ Answer about_process_user(Question question) {
 class LiveSite final : public Site {
  public:
   explicit LiveSite(LiveSiteSetup setup) : setup_(std::move(setup)) {
-    if (setup_.libslurm) controller_.emplace(*setup_.libslurm);
+    if (setup_.libslurm) controller_.emplace(*setup_.libslurm, setup_.user);
   }
 
   Answer ask(Question question, std::string_view key) override {
@@ -52,7 +52,7 @@ class LiveSite final : public Site {
         if (const auto text = setup_.environment.get(key)) return Value{std::string(*text)};
         return Absent{};
       default:
-        return controller_ ? ask_cluster(*controller_, question, key) : Absent{};
+        return controller_ ? ask_cluster(*controller_, question, key) : Unknown{};
     }
   }
 

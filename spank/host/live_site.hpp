@@ -14,7 +14,7 @@ struct LiveSiteSetup {
   Environment environment;
   // If set, the user's facts come from this user's entry instead of the process's real ids.
   std::optional<std::string> user;
-  // The dlsym handle of an initialised libslurm. Without one, the controller's facts are absent.
+  // The dlsym handle of an initialised libslurm. Without one, the controller's facts are unknown.
   std::optional<void*> libslurm;
 };
 

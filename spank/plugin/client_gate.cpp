@@ -9,6 +9,7 @@
 
 #include "spank/host/audit/audit.hpp"
 #include "spank/host/live_site.hpp"
+#include "spank/host/slurm/controller_checks.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/plugin/output.hpp"
@@ -101,7 +102,9 @@ void ClientGate::decide_job() {
   const auto* submission = std::get_if<Submission>(&*parsed_);
   if (submission == nullptr || is_off()) return;
   site_ = make_live_site({.environment = reader_->environment(), .libslurm = RTLD_DEFAULT});
-  decision_ = decide(policy_, *submission, *site_, {.report = facts_to_list(policy_, *submission)});
+  decision_ = decide(policy_, *submission, *site_,
+                     {.report = facts_to_list(policy_, *submission),
+                      .controller_judges = rules_of_controller(policy_, gate_state_in_command)});
   const OptionEdits edits(submission->components, decision_->components);
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});

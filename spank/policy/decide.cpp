@@ -26,6 +26,18 @@ void undo_for_audit(Decision& decision, const Submission& submission) {
   decision.components = submission.components;
 }
 
+void mark_rules_left_to_controller(Decision& decision, const Evaluation& evaluation) {
+  const auto& controller_judges = evaluation.options.controller_judges;
+  if (!controller_judges || evaluation.mode() != Mode::enforce) return;
+  for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
+    const Rule& rule = evaluation.policy.rules[index];
+    Outcome& outcome = decision.outcomes[index];
+    if (outcome == Outcome::unjudged && rule.level == Level::reject && controller_judges(rule)) {
+      outcome = Outcome::left_to_controller;
+    }
+  }
+}
+
 template <class RunRules>
 Decision decide_by(Evaluation& evaluation, const RunRules& run_rules) {
   DecisionBuilder builder(evaluation.policy, evaluation.submission);
@@ -34,6 +46,7 @@ Decision decide_by(Evaluation& evaluation, const RunRules& run_rules) {
   if (evaluation.mode() == Mode::off) decision.faults.clear();
   if (evaluation.mode() == Mode::audit) undo_for_audit(decision, evaluation.submission);
   if (evaluation.options.report != FactReport::none) {
+    mark_rules_left_to_controller(decision, evaluation);
     for (std::size_t index = 0; index < decision.components.size(); ++index) {
       list_facts(evaluation, index, decision);
     }

@@ -142,9 +142,8 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
   return job;
 }
 
-}  // namespace
-
-TestResult run_test(const Policy& policy, const TestCase& test, Release release) {
+TestResult run_once(const Policy& policy, const TestCase& test, Release release,
+                    bool guess_unknowns) {
   const auto failed = [&test](const Failure& failure) {
     return TestResult{{{test.where, failure.reason}}};
   };
@@ -159,7 +158,9 @@ TestResult run_test(const Policy& policy, const TestCase& test, Release release)
   const auto& submission = std::get<Submission>(judged);
 
   StatedSite site(facts_of_test(test, invocation.environment));
-  const DecideOptions options{.runs = rules_under_test(policy, test), .mode = Mode::enforce};
+  const DecideOptions options{.runs = rules_under_test(policy, test),
+                              .mode = Mode::enforce,
+                              .guess_unknowns = guess_unknowns};
   const Decision decision = test.update ? decide_update(policy, job, submission, site, options)
                                         : decide(policy, submission, site, options);
 
@@ -174,6 +175,20 @@ TestResult run_test(const Policy& policy, const TestCase& test, Release release)
   if (test.update) evaluation.command = update_command;
   compare_facts(evaluation, decision, test, result.failures);
   return result;
+}
+
+}  // namespace
+
+TestResult run_test(const Policy& policy, const TestCase& test, Release release) {
+  TestResult result = run_once(policy, test, release, false);
+  if (result.failures.empty()) return result;
+  // Sites have stored tests that expect these guesses, and those must keep passing.
+  TestResult guessed = run_once(policy, test, release, true);
+  if (!guessed.failures.empty()) return result;
+  guessed.warning = {test.where, "this test passes only on a guess at a fact that is unknown",
+                     "For --exclusive, state facts.partition_info.cpus_per_node. No rule is judged "
+                     "on another cluster's defaults, or on the number of hosts in a file."};
+  return guessed;
 }
 
 }  // namespace spolicy

@@ -116,6 +116,10 @@ std::string Installation::setting(std::string_view key) const {
   return settings ? settings->cluster_text(key) : "";
 }
 
+GateState Installation::gate() const {
+  return gate_state(setting("jobsubmitplugins"), slurm_conf.string());
+}
+
 Installation read_installation(const fs::path& slurm_conf) {
   Installation installation{.slurm_conf = slurm_conf,
                             .has_slurm_conf = file_text(slurm_conf).has_value(),

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spank/host/slurm/controller_checks.hpp"
 #include "spank/host/slurm/slurm_conf.hpp"
 
 namespace spolicy {
@@ -48,6 +49,7 @@ struct Installation {
   [[nodiscard]] std::filesystem::path policy() const;
   // A value from slurm.conf, or empty. The key is in lower case.
   [[nodiscard]] std::string setting(std::string_view key) const;
+  [[nodiscard]] GateState gate() const;
 };
 
 Installation read_installation(const std::filesystem::path& slurm_conf);

@@ -11,13 +11,13 @@ namespace spolicy {
 
 class StandaloneSite final : public Site {
  public:
-  // Without a slurm.conf, the controller's facts are absent.
+  // Without a slurm.conf, the controller's facts are unknown.
   StandaloneSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf);
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
     return site_->is_cached(question, key);
   }
-  // Whether a fact was absent only because there was no controller to ask.
+  // Whether a fact was unknown only because there was no controller to ask.
   [[nodiscard]] bool missed_controller() const { return missed_controller_; }
 
  private:

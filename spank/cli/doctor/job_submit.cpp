@@ -2,8 +2,6 @@
 // site's own Lua could do anything if it were run.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "parser/values/text.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/host/system/policy_files.hpp"
@@ -37,13 +35,6 @@ void read_shim_settings(const fs::path& file, bool follow_includes, ShimSettings
   }
 }
 
-bool runs_lua(const Installation& installation) {
-  const std::string plugins = installation.setting("jobsubmitplugins");
-  return std::ranges::any_of(split(plugins, ','), [](std::string_view name) {
-    return name == "lua" || name == "job_submit/lua";
-  });
-}
-
 void check_controller_rules(const fs::path& path, DoctorReport& report) {
   const Policy policy = load_policy(path);
   const std::string advice = fmt::format("Run \"spolicy check --controller {}\".", path.string());
@@ -72,7 +63,7 @@ void check_job_submit(const Installation& installation, DoctorReport& report) {
     report.ok("controller", "no job_submit.lua on this host runs the policy in slurmctld");
     return;
   }
-  if (!runs_lua(installation)) {
+  if (!runs_job_submit_lua(installation.setting("jobsubmitplugins"))) {
     report.error("controller", fmt::format("slurmctld never runs {}", script.string()),
                  "Set JobSubmitPlugins=lua in slurm.conf, and restart slurmctld.");
     return;

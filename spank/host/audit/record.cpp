@@ -128,6 +128,7 @@ std::string to_json(const Record& record) {
   json["components"] = array_json(record.components, component_json);
   json["findings"] = array_json(record.findings, finding_json);
   json["rewrites"] = array_json(record.rewrites, rewrite_json);
+  if (!record.unjudged.empty()) json["unjudged"] = record.unjudged;
   return json.dump(-1, ' ', true, OrderedJson::error_handler_t::replace);
 }
 

@@ -63,26 +63,16 @@ std::optional<Count> gpu_default(ControllerRecords& records, const partition_inf
   return std::nullopt;
 }
 
-Count usable_cpus(const node_info_t& node) { return node.cpus_efctv; }
+Value usable_cpus(const node_info_t& node) { return Count{node.cpus_efctv}; }
 
-Count usable_memory(const node_info_t& node) {
-  return static_cast<Count>(node.real_memory - node.mem_spec_limit);
+Value usable_memory(const node_info_t& node) {
+  return Mebibytes::of(static_cast<Count>(node.real_memory - node.mem_spec_limit));
 }
 
-std::optional<Count> smallest_node(ControllerRecords& records, const partition_info_t& partition,
-                                   Count (*size)(const node_info_t&)) {
-  if (partition.node_inx == nullptr) return std::nullopt;
-  const auto nodes = records.nodes();
-  std::optional<Count> least;
-  // Pairs of first and last index, ended by -1.
-  for (const std::int32_t* range = partition.node_inx; range[0] >= 0; range += 2) {
-    const std::size_t end = std::min(static_cast<std::size_t>(range[1]) + 1, nodes.size());
-    for (auto index = static_cast<std::size_t>(range[0]); index < end; ++index) {
-      if (nodes[index].name == nullptr) continue;
-      if (!least || size(nodes[index]) < *least) least = size(nodes[index]);
-    }
-  }
-  return least;
+// The controller sends a record without a name for a FUTURE node and, in 22.05, for a cloud node
+// that is powered down. Where there is one dynamic node, others of any size may join.
+bool leaves_size_unknown(const node_info_t& node) {
+  return node.name == nullptr || (node.node_state & NODE_STATE_DYNAMIC_NORM) != 0;
 }
 
 Answer count_answer(std::optional<Count> count) {
@@ -103,6 +93,29 @@ const Record* record_named(std::span<const Record> all, std::string_view name) {
   return found == all.end() ? nullptr : &*found;
 }
 
+Answer smallest_node(ControllerRecords& records, std::string_view name,
+                     Value (*size)(const node_info_t&)) {
+  const partition_info_t* partition = record_named(records.partitions(), name);
+  if (partition == nullptr || partition->node_inx == nullptr) return Unknown{};
+  std::optional<Value> least;
+  // Pairs of first and last index, ended by -1.
+  for (const std::int32_t* range = partition->node_inx; range[0] >= 0; range += 2) {
+    const auto nodes = records.nodes();
+    const auto last = static_cast<std::size_t>(range[1]);
+    for (auto index = static_cast<std::size_t>(range[0]); index <= last; ++index) {
+      if (index >= nodes.size() || leaves_size_unknown(nodes[index])) return Unknown{};
+      if (!least || size(nodes[index]) < *least) least = size(nodes[index]);
+    }
+  }
+  return least ? Answer{*least} : Unknown{};
+}
+
+// Without the accounting database, no user has a default. A command does not ask that database.
+Answer user_default(ControllerRecords& records) {
+  const char* type = configuration(records).accounting_storage_type;
+  return uses_slurmdbd(type != nullptr ? type : "") ? Answer{Unknown{}} : Absent{};
+}
+
 Answer default_partition_name(ControllerRecords& records) {
   for (const partition_info_t& partition : records.partitions()) {
     if ((partition.flags & PART_FLAG_DEFAULT) != 0) return text_answer(partition.name);
@@ -110,10 +123,11 @@ Answer default_partition_name(ControllerRecords& records) {
   return Absent{};
 }
 
-// A job may list several reservations; the first one gives it its partition.
+// A job may list several reservations; the first one gives it its partition. One that is not
+// listed may be hidden by PrivateData.
 Answer partition_of_reservation(ControllerRecords& records, std::string_view names) {
   const auto* found = record_named(records.reservations(), names.substr(0, names.find(',')));
-  return found == nullptr ? Absent{} : text_answer(found->partition);
+  return found == nullptr ? Unknown{} : text_answer(found->partition);
 }
 
 Answer member_of_json(const char* text, std::string_view key) {
@@ -172,11 +186,9 @@ Answer ask_cluster(ControllerRecords& records, Question question, std::string_vi
       return partition(
           [&](auto& it) { return count_answer(gpu_default(records, it, JOB_DEF_CPU_PER_GPU)); });
     case Question::cpus_per_node:
-      return partition(
-          [&](auto& it) { return count_answer(smallest_node(records, it, usable_cpus)); });
+      return smallest_node(records, key, usable_cpus);
     case Question::mem_per_node:
-      return partition(
-          [&](auto& it) { return size_answer(smallest_node(records, it, usable_memory)); });
+      return smallest_node(records, key, usable_memory);
     case allow_qos:
       return partition([](auto& it) { return allowed_answer(it.allow_qos); });
     case allow_accounts:
@@ -187,17 +199,23 @@ Answer ask_cluster(ControllerRecords& records, Question question, std::string_vi
       return node([key](auto& it) { return member_of_json(it.extra, key); });
     case node_features:
       return node([](auto& it) { return list_answer(it.features); });
+    case default_account:
+    case default_qos:
+      return user_default(records);
       // clang-format off
-    case default_account: case default_qos:  // A command does not ask the accounting database.
     case user: case uid: case groups: case host: case os: case workdir: case today: case in_job:
     case env:
       break;
       // clang-format on
   }
   return Absent{};
+} catch (const HiddenByController&) {
+  return Unknown{};
 } catch (const std::runtime_error& error) {
   return Failure{error.what()};
 }
+
+bool uses_slurmdbd(std::string_view storage_type) { return storage_type.ends_with("slurmdbd"); }
 
 bool needs_no_request(const ControllerRecords& records, Question question) {
   if (question == Question::cluster || source_of(question) == AnswerSource::accounting) return true;

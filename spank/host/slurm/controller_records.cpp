@@ -1,6 +1,7 @@
 #include "spank/host/slurm/controller_records.hpp"
 
 #include <slurm/slurm_errno.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdint>
@@ -16,13 +17,30 @@ constexpr std::uint16_t include_hidden = SHOW_ALL | SHOW_LOCAL;
 
 }  // namespace
 
+// slurmctld logs a security violation for each request for nodes that it refuses, so slurm.conf is
+// read first. It does not say who Slurm's operators are, so they count as ordinary users.
+bool ControllerRecords::is_private(std::uint16_t kind) const {
+  if ((refused_kinds_ & kind) != 0) return true;
+  const slurm_conf_t& conf = loaded_slurm_conf(libslurm_);
+  // Each user sees the reservations that they may use.
+  if ((conf.private_data & kind) == 0 || kind == PRIVATE_DATA_RESERVATIONS) return false;
+  if (!user_) return getuid() != 0 && getuid() != conf.slurm_user_id;
+  return *user_ != "root" && (conf.slurm_user_name == nullptr || *user_ != conf.slurm_user_name);
+}
+
 template <class Message, class Load>
-std::shared_ptr<Message> ControllerRecords::fetch(Load load, void (*release)(Message*)) {
+std::shared_ptr<Message> ControllerRecords::fetch(std::uint16_t kind, Load load,
+                                                  void (*release)(Message*)) {
+  if (is_private(kind)) throw HiddenByController();
   if (failure_) throw LookUpFailed(*failure_);
   Message* message = nullptr;
   const int status = load(&message);
   const int error = errno;
   if (status == SLURM_SUCCESS && message != nullptr) return {message, release};
+  if (status == ESLURM_ACCESS_DENIED || error == ESLURM_ACCESS_DENIED) {
+    refused_kinds_ |= kind;
+    throw HiddenByController();
+  }
   failure_ =
       std::string("cannot ask the controller: ") + SLURM_API(libslurm_, slurm_strerror)(error);
   throw LookUpFailed(*failure_);
@@ -31,8 +49,10 @@ std::shared_ptr<Message> ControllerRecords::fetch(Load load, void (*release)(Mes
 std::span<const partition_info_t> ControllerRecords::partitions() {
   if (!partitions_) {
     auto& load = SLURM_API(libslurm_, slurm_load_partitions);
-    partitions_ = fetch([&load](auto** message) { return load(0, message, include_hidden); },
-                        &SLURM_API(libslurm_, slurm_free_partition_info_msg));
+    partitions_ = fetch(
+        PRIVATE_DATA_PARTITIONS,
+        [&load](auto** message) { return load(0, message, include_hidden); },
+        &SLURM_API(libslurm_, slurm_free_partition_info_msg));
   }
   return {partitions_->partition_array, partitions_->record_count};
 }
@@ -40,8 +60,9 @@ std::span<const partition_info_t> ControllerRecords::partitions() {
 std::span<const node_info_t> ControllerRecords::nodes() {
   if (!nodes_) {
     auto& load = SLURM_API(libslurm_, slurm_load_node);
-    nodes_ = fetch([&load](auto** message) { return load(0, message, include_hidden); },
-                   &SLURM_API(libslurm_, slurm_free_node_info_msg));
+    nodes_ = fetch(
+        PRIVATE_DATA_NODES, [&load](auto** message) { return load(0, message, include_hidden); },
+        &SLURM_API(libslurm_, slurm_free_node_info_msg));
   }
   return {nodes_->node_array, nodes_->record_count};
 }
@@ -49,23 +70,26 @@ std::span<const node_info_t> ControllerRecords::nodes() {
 std::span<const reserve_info_t> ControllerRecords::reservations() {
   if (!reservations_) {
     auto& load = SLURM_API(libslurm_, slurm_load_reservations);
-    reservations_ = fetch([&load](auto** message) { return load(0, message); },
-                          &SLURM_API(libslurm_, slurm_free_reservation_info_msg));
+    reservations_ = fetch(
+        PRIVATE_DATA_RESERVATIONS, [&load](auto** message) { return load(0, message); },
+        &SLURM_API(libslurm_, slurm_free_reservation_info_msg));
   }
   return {reservations_->reservation_array, reservations_->record_count};
 }
 
 std::shared_ptr<node_info_msg_t> ControllerRecords::fetch_node(std::string name) {
   auto& load = SLURM_API(libslurm_, slurm_load_node_single);
-  auto found = fetch([&](auto** message) { return load(message, name.data(), include_hidden); },
-                     &SLURM_API(libslurm_, slurm_free_node_info_msg));
+  auto found = fetch(
+      PRIVATE_DATA_NODES,
+      [&](auto** message) { return load(message, name.data(), include_hidden); },
+      &SLURM_API(libslurm_, slurm_free_node_info_msg));
   return found->record_count > 0 ? found : nullptr;
 }
 
 const node_info_t* ControllerRecords::node_of_host(const std::string& host) {
-  if (!host_node_) {
-    host_node_ = fetch_node(configured_node_name(libslurm_, host).value_or(host));
-  }
+  const auto configured = configured_node_name(libslurm_, host);
+  if (!host_node_) host_node_ = fetch_node(configured.value_or(host));
+  if (!*host_node_ && configured) throw HiddenByController();
   return *host_node_ ? (*host_node_)->node_array : nullptr;
 }
 

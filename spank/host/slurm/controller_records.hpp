@@ -3,11 +3,14 @@
 
 #include <slurm/slurm.h>
 
+#include <cstdint>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 namespace spolicy {
 
@@ -15,10 +18,15 @@ struct LookUpFailed : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Every method throws LookUpFailed or MissingSymbol if it cannot answer.
+// The controller does not show this to the user.
+struct HiddenByController : std::exception {};
+
+// Every method throws LookUpFailed, HiddenByController or MissingSymbol if it cannot answer.
 class ControllerRecords {
  public:
-  explicit ControllerRecords(void* libslurm) : libslurm_(libslurm) {}
+  // With `user`, it shows no more than PrivateData lets that user see.
+  ControllerRecords(void* libslurm, std::optional<std::string> user)
+      : libslurm_(libslurm), user_(std::move(user)) {}
   [[nodiscard]] void* libslurm() const { return libslurm_; }
 
   [[nodiscard]] bool has_partitions() const { return partitions_ != nullptr; }
@@ -29,11 +37,15 @@ class ControllerRecords {
   const node_info_t* node_of_host(const std::string& host);
 
  private:
+  // `kind` is the flag of PrivateData under which the controller refuses the request.
   template <class Message, class Load>
-  std::shared_ptr<Message> fetch(Load load, void (*release)(Message*));
+  std::shared_ptr<Message> fetch(std::uint16_t kind, Load load, void (*release)(Message*));
+  [[nodiscard]] bool is_private(std::uint16_t kind) const;
   std::shared_ptr<node_info_msg_t> fetch_node(std::string name);
 
   void* libslurm_;
+  std::optional<std::string> user_;
+  std::uint16_t refused_kinds_ = 0;
   // A request to a controller that is down takes about ten seconds to fail, so none follows it.
   std::optional<std::string> failure_;
   std::shared_ptr<partition_info_msg_t> partitions_;

@@ -20,6 +20,9 @@ MaybeBool exemption_holds(DecisionBuilder& builder, Job& job, const Rule& exempt
     fault.rule = exemption.name;
     if (!fault.where.file) fault.where = exemption.where;
     result.unknown = evaluation.fault(std::move(fault));
+  } else if (result.unknown->kind == UnknownCause::Kind::not_visible &&
+             evaluation.options.report != FactReport::none) {
+    builder.note_outcome(exemption, Outcome::unjudged);
   }
   return result;
 }

@@ -20,12 +20,20 @@ template <class IsTriggered>
 Firing evaluate_rule(DecisionBuilder& builder, Job& job, const Rule& rule,
                      const IsTriggered& is_triggered) {
   Firing result;
-  result.fires = job.evaluation.resolve([&] {
+  Evaluation& evaluation = job.evaluation;
+  const auto attempt = [&] {
     result.applies = result.triggered = applies(job, rule);
     if (!is_false(result.applies)) result.triggered = both(result.applies, is_triggered());
     if (is_false(result.triggered)) return result.triggered;
     return both(result.triggered, negated(is_exempt(builder, job, rule)));
-  });
+  };
+  evaluation.start_rule(rule);
+  result.fires = evaluation.resolve(attempt);
+  // A rule that holds only with the user's default taken as absent is not known to hold.
+  if (is_false(result.fires) && evaluation.stop_assuming() && !is_false(attempt())) {
+    const MaybeBool unknown{false, evaluation.unknown_default()};
+    return {unknown, unknown, unknown};
+  }
   return result;
 }
 

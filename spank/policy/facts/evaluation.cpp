@@ -37,6 +37,12 @@ const UnknownCause* Evaluation::fault(Diagnostic diagnostic) {
       UnknownCause{.kind = UnknownCause::Kind::fault, .fault = std::move(diagnostic)});
 }
 
+bool Evaluation::assumes_absent(const UnknownCause* cause) {
+  if (cause != &unknown_default_ || rule_ == nullptr || !options.controller_judges) return false;
+  assumed_absent_ = !options.controller_judges(*rule_);
+  return assumed_absent_;
+}
+
 std::vector<std::string> Evaluation::keys_answered(Question question) const {
   std::vector<std::string> keys;
   for (const auto& [asked, answer] : answers_) {
@@ -67,7 +73,9 @@ MaybeValue Evaluation::fetch(Question question, std::string_view key) {
   if (auto* failure = std::get_if<Failure>(&answer)) {
     return {std::nullopt, fault({.message = std::move(failure->reason)})};
   }
-  return {std::nullopt, std::holds_alternative<Unknown>(answer) ? not_visible() : nullptr};
+  if (std::holds_alternative<Absent>(answer)) return {};
+  const bool of_user = source_of(question) == AnswerSource::accounting;
+  return {std::nullopt, of_user ? unknown_default() : not_visible()};
 }
 
 }  // namespace spolicy

@@ -49,6 +49,21 @@ class Evaluation {
 
   const UnknownCause* fault(Diagnostic diagnostic);
   [[nodiscard]] const UnknownCause* not_visible() const { return &not_visible_; }
+  // The cause for a default account or QOS that this gate cannot find out.
+  [[nodiscard]] const UnknownCause* unknown_default() const { return &unknown_default_; }
+
+  // The rule that is being evaluated may take an unknown default as absent: see
+  // DecideOptions::controller_judges.
+  void start_rule(const Rule& rule) {
+    rule_ = &rule;
+    assumed_absent_ = false;
+  }
+  bool assumes_absent(const UnknownCause* cause);
+  // From now on it does not. Returns whether it has done so.
+  bool stop_assuming() {
+    rule_ = nullptr;
+    return std::exchange(assumed_absent_, false);
+  }
 
   [[nodiscard]] bool runs(const Rule& rule) const { return !options.runs || options.runs(rule); }
   [[nodiscard]] Mode mode() const { return options.mode.value_or(policy.settings.mode); }
@@ -75,8 +90,11 @@ class Evaluation {
   std::map<std::pair<Question, std::string>, CachedAnswer> answers_;
   std::forward_list<UnknownCause> causes_;
   UnknownCause not_visible_{.kind = UnknownCause::Kind::not_visible};
+  UnknownCause unknown_default_{.kind = UnknownCause::Kind::not_visible};
   UnknownCause lua_deferred_{.kind = UnknownCause::Kind::lua_deferred};
   bool lua_allowed_ = false;
+  const Rule* rule_ = nullptr;
+  bool assumed_absent_ = false;
 };
 
 }  // namespace spolicy

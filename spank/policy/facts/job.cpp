@@ -49,6 +49,7 @@ const Request& Job::request() {
   if (request_) return *request_;
   const Submission& submission = evaluation.submission;
   asked_ = amounts_of(current, submission.release);
+  if (submission.has_hostfile && !current.text("nodelist")) asked_.unknown_hosts = true;
   asked_.topology_counts_tasks = !submission.tasks_counted;
   return request_.emplace(
       Request{asked_, submission.command, submission.release, variant.end,
@@ -58,14 +59,42 @@ const Request& Job::request() {
 const MaybeValue& Job::refresh(const Fact& fact) {
   auto& cached = cache_[fact.number.value()];
   if (!cached) cached = std::make_unique<MaybeValue>();
-  return *cached = compute(fact);
+  *cached = compute_as_known(fact);
+  // The cache keeps it as unknown, since the next rule may not assume the same.
+  static const MaybeValue absent;
+  return evaluation.assumes_absent(cached->unknown) ? absent : *cached;
 }
 
 MaybeValue Job::compute(const Fact& fact) {
+  MaybeValue value = compute_as_known(fact);
+  if (evaluation.assumes_absent(value.unknown)) return {};
+  return value;
+}
+
+MaybeValue Job::compute_as_known(const Fact& fact) {
   const auto& knows = evaluation.options.knows;
   if (knows && !knows(fact)) return {std::nullopt, evaluation.not_visible()};
   auto value = value_of(fact);
+  if (asked_.unknown_hosts && !evaluation.options.guess_unknowns) value = value_for_any_hosts(fact);
   return {std::move(value), std::exchange(unknown_, nullptr)};
+}
+
+// The job's hosts cannot be counted, so a fact is known only if it is the same for one and for
+// many.
+std::optional<Value> Job::value_for_any_hosts(const Fact& fact) {
+  constexpr Count many_hosts = 65'521;  // A prime, so that no share of it comes out even by chance.
+  const auto value_for = [&](Count hosts) {
+    asked_.listed_hosts = hosts;
+    request().layout.reset();
+    return value_of(fact);
+  };
+  auto value = value_for(many_hosts);
+  if (value != value_for(1)) note_unknown(evaluation.not_visible());
+  return value;
+}
+
+void Job::note_unknown(const UnknownCause* cause) {
+  if (unknown_ == nullptr && !evaluation.options.guess_unknowns) unknown_ = cause;
 }
 
 std::optional<Value> Job::value_of(const Fact& fact) {
@@ -106,7 +135,14 @@ bool Job::is_for_another_cluster() {
 }
 
 std::optional<Value> Job::ask(Question question, std::string_view key) {
-  if (is_for_controller(question) && is_for_another_cluster()) return std::nullopt;
+  if (is_for_controller(question) && is_for_another_cluster()) {
+    const bool of_user = source_of(question) == AnswerSource::accounting;
+    const UnknownCause* cause = of_user ? evaluation.unknown_default() : evaluation.not_visible();
+    // The local cluster's name matters no more if it cannot be learnt either.
+    if (unknown_ == evaluation.not_visible()) unknown_ = cause;
+    note_unknown(cause);
+    return std::nullopt;
+  }
   const auto& stated = evaluation.policy.settings.default_partition;
   if (question == Question::default_partition && stated) return *stated;
   return ask_site(question, key);
@@ -131,6 +167,8 @@ std::optional<Value> Job::ask_of_partition(Question question) {
 
 std::optional<SettingValue> Job::partition_setting(PartitionSetting setting) {
   const auto value = ask_of_partition(question_for(setting));
+  // Every node has CPUs, so a Site that gives no number does not know it.
+  if (!value && setting == PartitionSetting::cpus_per_node) note_unknown(evaluation.not_visible());
   if (!value) return std::nullopt;
   if (const auto* time = std::get_if<Minutes>(&*value)) return *time;
   if (const auto* size = std::get_if<Mebibytes>(&*value)) return *size;

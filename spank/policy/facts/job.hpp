@@ -45,7 +45,10 @@ class Job {
 
  private:
   const MaybeValue& refresh(const Fact& fact);
+  MaybeValue compute_as_known(const Fact& fact);
   std::optional<Value> value_of(const Fact& fact);
+  std::optional<Value> value_for_any_hosts(const Fact& fact);
+  void note_unknown(const UnknownCause* cause);
   [[nodiscard]] std::optional<Value> option_in(const Component& component,
                                                std::string_view name) const;
   std::optional<Value> ask_site(Question question, std::string_view key);

@@ -28,23 +28,6 @@ void warn_about_exemption(const Rule& rule, std::vector<Diagnostic>& found) {
   }
 }
 
-// Whether the option is sure to be there when the checks run.
-bool is_always_given(const Policy& policy, const std::string& option) {
-  const auto sets_it = [&option](const Edit& edit) {
-    return edit.option == option && edit.verb != Edit::Verb::unset;
-  };
-  const auto requires_it = [&option](const Entry& entry) {
-    return entry.fact.kind == Fact::Kind::given && entry.fact.key == option &&
-           entry.matcher.present != false;
-  };
-  return std::any_of(policy.rules.begin(), policy.rules.end(), [&](const Rule& rule) {
-    if (!rule.when.empty() || !rule.unless.empty()) return false;
-    if (std::any_of(rule.edits.begin(), rule.edits.end(), sets_it)) return true;
-    return rule.require.size() == 1 && std::any_of(rule.require.front().entries.begin(),
-                                                   rule.require.front().entries.end(), requires_it);
-  });
-}
-
 // The facts, such as `account`, that fall back on the accounting database for some jobs.
 std::set<const FactRow*> facts_that_need_user_defaults(const Policy& policy) {
   std::set<const FactRow*> rows;

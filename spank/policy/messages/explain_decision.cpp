@@ -1,6 +1,8 @@
 // --site-check and `spolicy explain`.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
 
@@ -58,7 +60,9 @@ std::string_view describe_outcome(const Rule& rule, Outcome outcome) {
     case Outcome::passed:
       return rewrite ? "changes nothing" : "passes";
     case Outcome::unjudged:
-      return "cannot be judged";
+      return "cannot be judged here";
+    case Outcome::left_to_controller:
+      return "cannot be judged here, and is left to the controller";
     case Outcome::fired:
       if (exemption) return "exempts the job";
       return rewrite ? "changes the job" : "fails";
@@ -66,6 +70,20 @@ std::string_view describe_outcome(const Rule& rule, Outcome outcome) {
       break;
   }
   return "has a fault";
+}
+
+std::string describe_verdict(const Decision& decision, OnError on_error) {
+  if (refuses(decision, on_error)) return "reject";
+  const auto rules = [](auto count) {
+    return fmt::format("{} rule{}", count, count == 1 ? "" : "s");
+  };
+  if (const auto left = std::ranges::count(decision.outcomes, Outcome::left_to_controller)) {
+    return fmt::format("undecided. The controller may refuse the job: {} cannot be judged here.",
+                       rules(left));
+  }
+  const auto unjudged = std::ranges::count(decision.outcomes, Outcome::unjudged);
+  return unjudged == 0 ? "accept"
+                       : fmt::format("accept, but {} cannot be judged here.", rules(unjudged));
 }
 
 }  // namespace
@@ -87,8 +105,7 @@ std::string explain_decision(const Decision& decision, const Submission& submiss
     messages += fmt::format("only recorded: {} [{}]\n", printable(finding.message), finding.rule);
   }
   if (!messages.empty()) text += "\n" + messages;
-  return text + fmt::format("\nVerdict: {}\n",
-                            refuses(decision, presentation.on_error) ? "reject" : "accept");
+  return text + fmt::format("\nVerdict: {}\n", describe_verdict(decision, presentation.on_error));
 }
 
 }  // namespace spolicy

@@ -30,6 +30,13 @@ struct DecideOptions {
   std::size_t longest_regex_text = std::size_t{1} << 22;
   // Overrides site.mode, to learn what the rules will do once they are enforced.
   std::optional<Mode> mode;
+  // Whether the controller's gate judges a rule later. Only a command sets it. Where the user's
+  // default account or QOS is unknown, such a rule is left to the controller. Any other rule takes
+  // the default as absent, since it would otherwise hold nowhere.
+  std::function<bool(const Rule&)> controller_judges;
+  // For a [[test]] that does not state all that it needs: the facts of another cluster are absent,
+  // a whole node has one CPU, and a file lists one host.
+  bool guess_unknowns = false;
 };
 
 struct Finding {
@@ -57,6 +64,7 @@ enum class Outcome : std::uint8_t {
   exempted,
   passed,  // A check that held, or a rewrite with nothing to change.
   unjudged,
+  left_to_controller,  // Unjudged here, and the controller's gate may refuse the job for it.
   fired,  // A check that failed, a rewrite that changed something, or an exemption that holds.
   faulted,
 };

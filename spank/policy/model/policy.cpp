@@ -37,6 +37,22 @@ const Rule* find_rule(const Policy& policy, std::string_view name) {
   return &policy.rules[*found];
 }
 
+bool is_always_given(const Policy& policy, const std::string& option) {
+  const auto sets_it = [&option](const Edit& edit) {
+    return edit.option == option && edit.verb != Edit::Verb::unset && edit.verb != Edit::Verb::cap;
+  };
+  const auto requires_it = [&option](const Entry& entry) {
+    return entry.fact.kind == Fact::Kind::given && entry.fact.key == option &&
+           entry.matcher.present != false;
+  };
+  return std::any_of(policy.rules.begin(), policy.rules.end(), [&](const Rule& rule) {
+    if (!rule.when.empty() || !rule.unless.empty()) return false;
+    if (std::any_of(rule.edits.begin(), rule.edits.end(), sets_it)) return true;
+    return rule.require.size() == 1 && std::any_of(rule.require.front().entries.begin(),
+                                                   rule.require.front().entries.end(), requires_it);
+  });
+}
+
 bool may_audit(const Policy& policy) {
   if (policy.settings.mode == Mode::off) return false;
   return policy.settings.audit || policy.settings.mode == Mode::audit ||

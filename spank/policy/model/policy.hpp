@@ -80,6 +80,8 @@ struct Policy {
 // Fills Rule::index and the policy's lists of indexes.
 void index_rules(Policy& policy);
 const Rule* find_rule(const Policy& policy, std::string_view name);
+// Whether the option is sure to be there when the checks run. Its name is without dashes.
+bool is_always_given(const Policy& policy, const std::string& option);
 // Whether a Decision under this policy may be recorded, and so must list its facts.
 bool may_audit(const Policy& policy);
 

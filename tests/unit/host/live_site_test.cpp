@@ -32,7 +32,7 @@ TEST(LiveSite, AnswersForANamedUser) {
   EXPECT_EQ(answer_text(site->ask(Question::uid, "")), "0");
   EXPECT_THAT(answer_text(site->ask(Question::groups, "")), testing::StartsWith("root"));
   const auto stranger = make_live_site({.user = "no such user"});
-  EXPECT_TRUE(std::holds_alternative<Absent>(stranger->ask(Question::groups, "")));
+  EXPECT_TRUE(std::holds_alternative<Unknown>(stranger->ask(Question::groups, "")));
 }
 
 TEST(LiveSite, ReadsTheEnvironmentThatItWasGiven) {
@@ -42,8 +42,8 @@ TEST(LiveSite, ReadsTheEnvironmentThatItWasGiven) {
   EXPECT_TRUE(std::holds_alternative<Absent>(site->ask(Question::env, "PATH")));
 }
 
-TEST(LiveSite, TheControllersFactsAreAbsentWithoutLibslurm) {
-  EXPECT_TRUE(std::holds_alternative<Absent>(make_live_site({})->ask(Question::max_time, "cpu")));
+TEST(LiveSite, TheControllersFactsAreUnknownWithoutLibslurm) {
+  EXPECT_TRUE(std::holds_alternative<Unknown>(make_live_site({})->ask(Question::max_time, "cpu")));
 }
 
 TEST(LiveSite, AMissingFunctionOfSlurmsIsAFailure) {

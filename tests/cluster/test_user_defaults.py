@@ -1,0 +1,103 @@
+"""Rules on the default account and QOS, as the plugin meets them. It cannot look those up."""
+
+import re
+
+import pytest
+from gated import refused_by
+from harness import USER, Client, Cluster, plugin_line
+from spolicy_tools import spolicy, spolicy_json
+from test_controller_accounting import PHYSICIST, POLICY, STUDENT, gated
+
+__all__ = ["gated"]
+
+LEFT = "cannot be judged here, and is left to the controller"
+
+
+def client_of(cluster: Cluster, policy: str, *conf: str) -> Client:
+    password = f"AccountingStoragePass={cluster.munge_socket}"
+    return cluster.client(plugin_line(), conf=[password, *conf], policy=policy)
+
+
+def outcome_and_verdict(client: Client, rule: str, options: str, user: str) -> tuple[str, str]:
+    """From --site-check. `spolicy explain` must agree."""
+    checked = client.run(f"sbatch --site-check {options} --wrap true", user=user).stdout
+    explained = spolicy(client, f"explain -- sbatch {options} --wrap true", user=user).stdout
+    assert checked.partition("Rules:")[2] == explained.partition("Rules:")[2]
+    return re.findall(f"^  {rule} +(.*)$", checked, re.MULTILINE)[-1], checked.splitlines()[-1]
+
+
+def test_a_check_on_the_default_is_left_to_the_gate(gated: Cluster) -> None:
+    client = client_of(gated, POLICY)
+    for rule, options in [("long-account", "-p long"), ("gpu-qos", "-p gpu")]:
+        outcome, verdict = outcome_and_verdict(client, rule, options, STUDENT)
+        assert outcome == LEFT
+        assert verdict.startswith("Verdict: undecided. The controller may refuse the job")
+        line = f"sbatch -H {options} --wrap true"
+        assert refused_by(client.run(line, user=STUDENT)) == {rule}
+        assert refused_by(client.run(line, user=PHYSICIST)) == set()
+    typed = outcome_and_verdict(client, "long-account", "-p long -A physics", STUDENT)
+    assert typed == ("passes", "Verdict: accept")
+    assert spolicy_json(client, "doctor", 0)["findings"][-2]["check"] == "user-defaults"
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        'forbid.account = "teaching"',
+        'limit.account = "physics"',
+        'when.qos = "normal"\nforbid.--comment = true',
+        """forbid.lua = 'job.account == "teaching"'""",
+    ],
+)
+def test_no_rule_is_said_to_pass_on_an_unknown_default(gated: Cluster, rule: str) -> None:
+    client = client_of(gated, f'[[rule]]\nname = "r"\n{rule}')
+    assert outcome_and_verdict(client, "r", "--comment=x", STUDENT)[0] == LEFT
+    client.write_etc("job_submit.lua", "-- A site's own, without the gate.")
+    assert outcome_and_verdict(client, "r", "--comment=x", STUDENT) == (
+        "cannot be judged here",
+        "Verdict: accept, but 1 rule cannot be judged here.",
+    )
+
+
+WITH_EXCEPTIONS = """
+[[rule]]
+name = "staff"
+when.account = "staff"
+exempt = true
+
+[[rule]]
+name = "short"
+unless.qos = "high"
+limit.time = { max = 60 }
+
+[[rule]]
+name = "no-sudo"
+forbid.script = { glob = "*sudo*" }
+
+[[rule]]
+name = "label"
+unless.qos = "high"
+default.--comment = "ordinary"
+"""
+
+
+def test_what_no_gate_would_judge_still_holds_in_the_plugin(gated: Cluster) -> None:
+    client = client_of(gated, WITH_EXCEPTIONS)
+    line = "sbatch -H -t 61 --wrap 'sudo true'"
+    assert refused_by(client.run(line, user=STUDENT)) == {"no-sudo"}
+    job_id = client.run("sbatch -H -t 5 --wrap true", user=STUDENT).job_id
+    assert gated.job(job_id)["Comment"] == "ordinary"
+
+    no_gate = client_of(gated, WITH_EXCEPTIONS, "JobSubmitPlugins=all_partitions")
+    assert refused_by(no_gate.run(line, user=STUDENT)) == {"no-sudo", "short"}
+    assert outcome_and_verdict(no_gate, "short", "-t 5", STUDENT)[0] == "passes"
+
+
+@pytest.mark.parametrize("conf", [[], ["JobSubmitPlugins=lua"]])
+def test_without_accounting_there_is_no_default(cluster: Cluster, conf: list[str]) -> None:
+    policy = (
+        '[[rule]]\nname = "r"\nrequire.account = true\n[[rule]]\nname = "q"\nforbid.qos = "high"'
+    )
+    client = cluster.client(plugin_line(), conf=conf, policy=policy)
+    assert refused_by(client.run("sbatch -H --wrap true", user=USER)) == {"r"}
+    assert outcome_and_verdict(client, "q", "-A a", USER) == ("passes", "Verdict: accept")
