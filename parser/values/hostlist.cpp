@@ -162,7 +162,39 @@ bool covers(const std::vector<HostRange>& ranges, const HostRange& part) {
   return found->name_pattern() == part.name_pattern() && found->last >= part.last;
 }
 
+// `host` holds what comes before `name`.
+bool visit_hosts(std::string& host, std::string_view name,
+                 const std::function<bool(const std::string&)>& visit) {
+  const auto open = name.find('[');
+  host += name.substr(0, open);
+  if (open == std::string_view::npos) return visit(host);
+  const auto close = name.find(']', open);
+  constexpr std::size_t longest_host = 1024;
+  if (close == std::string_view::npos || host.size() > longest_host) return false;
+  const auto ranges = number_ranges(name.substr(open + 1, close - open - 1));
+  if (!ranges) return false;
+  const std::size_t prefix = host.size();
+  for (const auto& range : *ranges) {
+    for (Count number = range.first; number <= range.last; ++number) {
+      const std::string digits = std::to_string(number);
+      host.resize(prefix);
+      host.append(range.width - std::min(range.width, digits.size()), '0').append(digits);
+      if (!visit_hosts(host, name.substr(close + 1), visit)) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
+
+bool for_each_host(std::string_view list, const std::function<bool(const std::string&)>& visit) {
+  std::string host;
+  for (Cursor names{list}; !names.done(); host.clear()) {
+    const auto name = names.take_field_outside(", \t\n", '[', ']');
+    if (!name.empty() && !visit_hosts(host, name, visit)) return false;
+  }
+  return true;
+}
 
 std::optional<Count> count_hosts(std::string_view list) {
   const auto ranges = parse_host_list(list);

@@ -1,7 +1,9 @@
 // Slurm's host lists, such as "login[01-04],vis1".
 #pragma once
 
+#include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "parser/model/units.hpp"
@@ -13,5 +15,8 @@ std::optional<Count> count_hosts(std::string_view list);
 bool contains_host(std::string_view list, std::string_view host);
 // Whether every host of `part` is in `list`.
 bool contains_hosts(std::string_view list, std::string_view part);
+// Visits the hosts in the order written, until `visit` gives false. The result is false then, and
+// for a malformed list.
+bool for_each_host(std::string_view list, const std::function<bool(const std::string&)>& visit);
 
 }  // namespace spolicy

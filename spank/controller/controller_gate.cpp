@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "spank/controller/cpu_limit.hpp"
 #include "spank/host/audit/audit.hpp"
 #include "spank/job_desc/decode.hpp"
+#include "spank/policy/evaluate/groups.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
@@ -15,6 +17,7 @@ namespace {
 struct Judged {
   const Submission* submission;
   Decision decision;
+  bool refused_for_groups = false;  // Of any candidate.
 };
 
 // A problem that every candidate has is certain. So if another candidate shares some of the reasons
@@ -31,23 +34,35 @@ void keep_common_findings(Decision& decision, const Decision& other) {
 
 // Gives the first candidate that passes. If none does, it gives the first of all.
 Judged decide_candidates(const DecodedJob& decoded, const ControllerVisibility& visibility,
-                         Site& site, OnError on_error) {
+                         Site& site, OnError on_error, CpuLimit& limit) {
   const DecideOptions options{
       .report = visibility.audits() ? FactReport::without_lookups : FactReport::none,
-      .runs = [&](const Rule& rule) { return visibility.runs(rule); },
-      .knows = [&](const Fact& fact) { return visibility.knows(fact, decoded.uncertain); },
+      .runs = [&](const Rule& rule) { return visibility.runs(rule) && limit.allows_more(); },
+      .knows =
+          [&](const Fact& fact) {
+            return visibility.knows(fact, decoded.uncertain) && limit.allows_more();
+          },
       .longest_regex_text = longest_text_for_regex};
   std::optional<Judged> refused;
   for (const auto& [submission, before] : decoded.candidates) {
     const Policy& policy = visibility.policy();
     Judged judged{&submission, before ? decide_update(policy, *before, submission, site, options)
                                       : decide(policy, submission, site, options)};
+    if (limit.was_reached()) {
+      // An earlier refusal stands, or a user could escape it by making the request slow.
+      if (refused) break;
+      judged.decision.faults.push_back(
+          {.message = fmt::format("the request takes more than {} ms to judge",
+                                  CpuLimit::longest.count())});
+    }
     if (!refuses(judged.decision, on_error)) return judged;
+    const bool for_groups = is_refused_for_groups(policy, judged.decision);
     if (refused) {
       keep_common_findings(refused->decision, judged.decision);
     } else {
       refused = std::move(judged);
     }
+    refused->refused_for_groups = refused->refused_for_groups || for_groups;
   }
   return std::move(refused).value();
 }
@@ -65,7 +80,8 @@ OnError on_error_of(const LuaTable& settings, LivePolicy& policy, LogLines& log)
 }  // namespace
 
 ControllerGate::ControllerGate(ControllerHost host)
-    : host_(std::move(host)), cache_{.slurm_conf_path = host_.slurm_conf_path} {}
+    : host_(std::move(host)),
+      cache_{.slurm_conf_path = host_.slurm_conf_path, .is_own_release = host_.knows_message} {}
 
 std::string ControllerGate::policy_path(const LuaTable& settings) const {
   const std::string path = settings.text("policy").value_or("site-policy.toml");
@@ -87,22 +103,28 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
       is_update ? decode_update(request.job_desc, request.job_rec, visibility, host_.release, site)
                 : decode_submission(request.job_desc, visibility, host_.release);
   if (decoded.candidates.empty()) return verdict;
-  Judged judged = decide_candidates(decoded, visibility, site, on_error);
-  if (refuses(judged.decision, on_error) && cache_.users.forget_old_groups(site.owner())) {
-    judged = decide_candidates(decoded, visibility, site, on_error);
+  CpuLimit limit;
+  Judged judged = decide_candidates(decoded, visibility, site, on_error, limit);
+  // A user who has just joined a group must not be refused for what was true before.
+  if (judged.refused_for_groups && site.asked_for_groups()) {
+    site.recheck_groups();
+    Judged again = decide_candidates(decoded, visibility, site, on_error, limit);
+    if (!limit.was_reached()) judged = std::move(again);
   }
 
-  auto& [submission, decision] = judged;
+  const Submission* submission = judged.submission;
+  Decision& decision = judged.decision;
   policy_.log_new(decision.faults, verdict.log);
   log_faults(decision, policy);
+  if (auto notice = cache_.users.take_notice()) verdict.log.push_back(*std::move(notice));
   verdict.accepted = !refuses(decision, on_error);
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});
     if (verdict.message.ends_with('\n')) verdict.message.pop_back();
     // scrontab drops the message of a refusal, so the log is the only place to read it.
     if (request.job_desc.is_true("cron_job")) {
-      verdict.log.push_back(
-          fmt::format("refused a crontab entry of uid {}:\n{}", site.owner(), verdict.message));
+      verdict.log.push_back(fmt::format("refused a crontab entry of uid {}:\n{}",
+                                        site.owner().value_or(sender), verdict.message));
     }
   }
   if (asks_for_audit_line(decision, policy)) {

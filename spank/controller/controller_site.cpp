@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/this_host.hpp"
 #include "spank/job_desc/field_values.hpp"
 
@@ -28,6 +29,14 @@ Answer names_allowed(const std::optional<std::string>& text) {
 }
 
 std::string first_of(std::string_view list) { return std::string(list.substr(0, list.find(','))); }
+
+std::optional<NodeSize> smallest_node(SlurmConf& conf, const LuaTable& partition) {
+  auto names = partition.text("nodes");
+  const auto count = count_in(partition, "total_nodes");
+  const auto cpus = count_in(partition, "total_cpus");
+  if (!names || !count || !cpus) return std::nullopt;
+  return conf.smallest_node({*std::move(names), *count, *cpus});
+}
 
 // Gives a field of job_desc another value, and restores it when destroyed. Slurm frees the old text
 // each time, so no pointer into the message may be kept across this.
@@ -55,9 +64,18 @@ class TemporaryField {
 
 }  // namespace
 
-uid_t ControllerSite::owner() const {
+std::optional<uid_t> ControllerSite::owner() const {
   const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
-  return static_cast<uid_t>(job.number(other_fields().user_id).value_or(0));
+  const auto uid = job.number(other_fields().user_id);
+  return uid ? std::optional(static_cast<uid_t>(*uid)) : std::nullopt;
+}
+
+Answer ControllerSite::ask_about_owner(Question question, std::string_view key) {
+  const auto uid = owner();
+  if (!uid) return Unknown{};
+  if (question == Question::uid) return Value{Count{*uid}};
+  if (question == Question::groups) asked_for_groups_ = true;
+  return cache_.users.ask(user_request_, *uid, question, key);
 }
 
 bool ControllerSite::is_cached(Question question, std::string_view /*key*/) const {
@@ -68,16 +86,14 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
   using enum Question;
   switch (question) {
     case user:
-      return cache_.users.name(owner());
     case uid:
-      return Value{Count{owner()}};
     case groups:
-      return cache_.users.groups(owner());
+      return ask_about_owner(question, key);
     case host:
       return submit_host();
     case workdir: {
       const auto folder = job_text(other_fields().work_dir);
-      return or_absent(folder ? std::optional(normal_path(*folder)) : folder);
+      return folder ? Answer(normal_path(*folder)) : Unknown{};
     }
     case today:
       return local_date();
@@ -143,16 +159,23 @@ std::optional<std::string> ControllerSite::job_partition() const {
   return name != nullptr ? std::optional(to_text(*name)) : std::nullopt;
 }
 
-// Slurm finds the association by the account and partition in job_desc. The job may have left them
-// out, so they are filled in for the look-up.
 Answer ControllerSite::default_qos() const {
   const LuaTable& job = request_.job_desc;
-  if (!job.text("default_account")) return Absent{};
+  const auto default_account = job.text("default_account");
+  if (const auto uid = owner(); uid && cache_.is_own_release) {
+    const auto named = job_text("account");
+    // A user with no default account has no association that the partition could choose.
+    const auto partition = default_account ? job_partition() : std::nullopt;
+    Answer answer = slurm_default_qos(*uid, named ? named : default_account, partition);
+    if (!std::holds_alternative<Unknown>(answer)) return answer;
+  }
+  // Lua shows only a stated DefaultQOS. Slurm finds the association by the account and partition in
+  // job_desc. The job may have left them out, so they are filled in for the look-up.
+  if (!default_account) return Unknown{};
   const TemporaryField account(job, "account", job_text("account"));
   const TemporaryField partition(job, "partition", job_partition());
   if (auto qos = job.text("default_qos")) return Value{*std::move(qos)};
-  const std::string allowed = job.text("assoc_qos").value_or("");
-  return Value{split(allowed, ',').size() == 1 ? allowed : "normal"};
+  return Unknown{};
 }
 
 Answer ControllerSite::ask_partition(Question question, const std::string& name) {
@@ -198,20 +221,30 @@ Answer ControllerSite::ask_slurm_conf(Question question, const LuaTable& partiti
     default:
       break;
   }
-  const auto node = conf.smallest_node({partition.text("nodes").value_or(""),
-                                        count_in(partition, "total_nodes").value_or(0),
-                                        count_in(partition, "total_cpus").value_or(0)});
+  const auto node = smallest_node(conf, partition);
   if (!node) return Unknown{};
-  return question == Question::cpus_per_node ? Value{node->cpus} : Value{node->memory};
+  if (question == Question::cpus_per_node) return Value{node->cpus};
+  return node->memory ? Answer(*node->memory) : Unknown{};
 }
 
 SlurmConf& ControllerSite::slurm_conf() {
-  auto& conf = cache_.slurm_conf;
-  if (std::exchange(conf_checked_, true)) return conf.value();
-  if (!conf || conf->is_stale()) {
-    conf.emplace(cache_.slurm_conf_path, request_.slurm.text("CLUSTER_NAME").value_or(""));
+  if (!std::exchange(conf_checked_, true)) {
+    List unlogged;
+    if (!cache_.slurm_conf || !cache_.slurm_conf_files.refresh(unlogged).empty()) read_slurm_conf();
   }
-  return *conf;
+  return cache_.slurm_conf.value();
+}
+
+void ControllerSite::read_slurm_conf() {
+  WatchedFiles& files = cache_.slurm_conf_files;
+  SlurmConf& conf = cache_.slurm_conf.emplace(
+      cache_.slurm_conf_path, request_.slurm.text("CLUSTER_NAME").value_or(""),
+      [&files](const std::string& path) { return files.text(path, FileKind::settings); });
+  files.forget_unused();
+  // The results are cached, so that no later request pays for them.
+  for (const std::string& name : request_.part_list.keys()) {
+    smallest_node(conf, LuaTable(request_.part_list, name.c_str()));
+  }
 }
 
 }  // namespace spolicy

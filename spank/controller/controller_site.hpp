@@ -9,6 +9,7 @@
 #include "spank/controller/slurm_lua.hpp"
 #include "spank/controller/user_cache.hpp"
 #include "spank/host/slurm/slurm_conf.hpp"
+#include "spank/host/system/watched_files.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
@@ -24,6 +25,8 @@ struct JobRequest {
 // What is kept from one request to the next.
 struct SiteCache {
   std::string slurm_conf_path;
+  bool is_own_release = false;  // Whether Slurm's structs are laid out as this build expects.
+  WatchedFiles slurm_conf_files;
   std::optional<SlurmConf> slurm_conf;
   UserCache users;
 };
@@ -33,12 +36,15 @@ class ControllerSite final : public Site {
   ControllerSite(const JobRequest& request, SiteCache& cache) : request_(request), cache_(cache) {}
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
+  void recheck_groups() override { user_request_.recheck = true; }
+  [[nodiscard]] bool asked_for_groups() const { return asked_for_groups_; }
   // The job's owner, who may not be the one who sent the request.
-  [[nodiscard]] uid_t owner() const;
+  [[nodiscard]] std::optional<uid_t> owner() const;
 
  private:
   // The field of job_desc, or else of job_rec.
   [[nodiscard]] std::optional<std::string> job_text(Field field) const;
+  Answer ask_about_owner(Question question, std::string_view key);
   [[nodiscard]] Answer submit_host() const;
   [[nodiscard]] Answer default_partition() const;
   [[nodiscard]] Answer reservation_partition(std::string_view names) const;
@@ -47,9 +53,12 @@ class ControllerSite final : public Site {
   Answer ask_partition(Question question, const std::string& name);
   Answer ask_slurm_conf(Question question, const LuaTable& partition, std::string_view name);
   SlurmConf& slurm_conf();
+  void read_slurm_conf();
 
   const JobRequest& request_;
   SiteCache& cache_;
+  UserCache::Request user_request_;
+  bool asked_for_groups_ = false;
   bool conf_checked_ = false;
 };
 

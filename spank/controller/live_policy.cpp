@@ -1,6 +1,7 @@
 #include "spank/controller/live_policy.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 
 #include "spank/host/system/policy_files.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -11,17 +12,22 @@ namespace {
 constexpr std::size_t most_errors_logged = 10;
 
 Policy load_and_watch(const std::string& path, WatchedFiles& files) {
-  files = {};
-  files.watch(path);
-  const auto listed = policy_paths(path);
-  if (const auto* paths = std::get_if<std::vector<std::string>>(&listed)) {
-    for (const std::string& each : *paths) {
-      if (each != path) files.watch(each);
-    }
-  }
-  Policy policy = load_policy(path);
-  for (const auto& file : policy.referenced_files) files.watch(file->path());
+  const auto reader = [&files](FileKind kind) {
+    return [&files, kind](const std::string& each) { return files.text(each, kind); };
+  };
+  files.text(path, FileKind::settings);
+  Policy policy = load_policy(path, reader(FileKind::settings), reader(FileKind::list));
+  for (const auto& file : policy.referenced_files)
+    file->replace(files.text(file->path(), FileKind::list));
+  files.forget_unused();
   return policy;
+}
+
+// So that no later request pays for it.
+void index_lists(const Policy& policy) {
+  for (const auto& file : policy.referenced_files) {
+    if (file != policy.settings.lua && file->size_read()) file->build_index();
+  }
 }
 
 // A fault is known by its place and its rule. Its message may quote the job, and so differ each
@@ -56,22 +62,38 @@ LogLines waivers_as_lines(const ControllerVisibility& visibility) {
 
 PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
   if (!loaded_ || path != path_) {
-    *this = {};
     path_ = path;
-    reload(log);
-  } else if (files_.edited()) {
+    good_ = false;
+    last_complaints_.clear();
     faulted_.clear();
     reload(log);
-  } else if (files_.needs_rereading()) {
-    reload(log);
+  } else if (const List changed = files_.refresh(log); !changed.empty()) {
+    faulted_.clear();
+    if (!replace_lists(changed)) reload(log);
   }
   return *loaded_;
+}
+
+bool LivePolicy::replace_lists(const List& paths) {
+  const Policy& policy = loaded_->policy;
+  if (!up_to_date_) return false;
+  std::vector<const ReferencedFile*> lists;
+  for (const auto& file : policy.referenced_files) {
+    if (file == policy.settings.lua || std::ranges::find(paths, file->path()) == paths.end())
+      continue;
+    ReferencedFile trial(file->path(), {}, {});
+    trial.replace(files_.text(file->path(), FileKind::list));
+    if (trial.size_read()) lists.push_back(file.get());
+  }
+  if (lists.size() != paths.size()) return false;
+  for (const auto* list : lists) list->replace(files_.text(list->path(), FileKind::list));
+  index_lists(policy);
+  return true;
 }
 
 void LivePolicy::reload(LogLines& log) {
   auto prepared = std::make_unique<PreparedPolicy>(load_and_watch(path_, files_));
   const Policy& policy = prepared->policy;
-  // This also reads the list files, so that the policy keeps them if they are damaged later.
   std::vector<Diagnostic> errors = deferred_errors(policy);
   errors.insert(errors.begin(), policy.errors.begin(), policy.errors.end());
 
@@ -80,8 +102,10 @@ void LivePolicy::reload(LogLines& log) {
     complaints = errors_as_lines(errors, good_ ? "the last good policy stays in force"
                                                : "the sound rules apply, and on_error decides");
   }
+  up_to_date_ = errors.empty();
   if (errors.empty() || !good_) {
     good_ = errors.empty();
+    index_lists(policy);
     loaded_ = std::move(prepared);
     for (const Diagnostic& error : errors) faulted_.insert(identity_of(error));
   }

@@ -33,11 +33,14 @@ class LivePolicy {
 
  private:
   void reload(LogLines& log);
+  // Spares a reload if each of these is a list file that can be read. Says whether it did.
+  bool replace_lists(const List& paths);
 
   std::string path_;
   WatchedFiles files_;
   std::unique_ptr<PreparedPolicy> loaded_;
   bool good_ = false;
+  bool up_to_date_ = false;  // The files as they were last read had no errors.
   LogLines last_complaints_;
   std::set<std::string> faulted_;
 };

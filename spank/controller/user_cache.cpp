@@ -1,51 +1,27 @@
 #include "spank/controller/user_cache.hpp"
 
-#include "spank/host/system/users.hpp"
+#include <fmt/core.h>
 
 namespace spolicy {
-namespace {
 
-constexpr std::chrono::seconds user_kept_for{60};
-constexpr std::chrono::seconds user_fresh_for{1};
-constexpr std::size_t most_users_kept = 10'000;
-
-Answer groups_of_uid(uid_t uid) {
-  const UserLookup entry = find_user(uid);
-  if (const auto* user = std::get_if<User>(&entry)) return groups_of(*user);
-  if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
-  return Unknown{};
-}
-
-}  // namespace
-
-UserCache::Known& UserCache::entry(uid_t uid) {
-  if (users_.size() >= most_users_kept) users_.clear();
+Answer UserCache::ask(Request& request, uid_t uid, Question question, std::string_view key) {
   const auto now = Clock::now();
-  Known& known = users_.try_emplace(uid, Known{now}).first->second;
-  if (now - known.since > user_kept_for) known = {now};
-  return known;
-}
-
-Answer UserCache::name(uid_t uid) {
-  Known& known = entry(uid);
-  if (!known.name) known.name = user_name(uid);
-  return *known.name;
-}
-
-Answer UserCache::groups(uid_t uid) {
-  Known& known = entry(uid);
-  if (!known.groups) known.groups = groups_of_uid(uid);
-  return *known.groups;
-}
-
-bool UserCache::forget_old_groups(uid_t uid) {
-  const auto found = users_.find(uid);
-  if (found == users_.end() || !found->second.groups ||
-      Clock::now() - found->second.since < user_fresh_for) {
-    return false;
+  if (!request.began) request.began = now;
+  const UserQuery query{uid, question, std::string(key), *request.began, request.recheck};
+  UserReply reply = answer_from(*records_, query);
+  if (reply.needs_lookup) {
+    threads_.run(
+        uid, fmt::format("{} {} {}", static_cast<int>(question), query.recheck, key),
+        [records = records_, query] { look_up_records(*records, query); }, request.wait_left);
+    request.wait_left -= Clock::now() - now;
+    reply = answer_from(*records_, query);
+    if (reply.needs_lookup && !reply.failure) reply.failure = slow_user_database;
   }
-  users_.erase(found);
-  return true;
+  if (reply.failure && std::holds_alternative<Value>(reply.answer) && now >= next_notice_) {
+    notice_ = *reply.failure + ", so the last good answer stays in force";
+    next_notice_ = now + std::chrono::minutes(1);
+  }
+  return std::move(reply.answer);
 }
 
 }  // namespace spolicy

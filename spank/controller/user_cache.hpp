@@ -1,35 +1,41 @@
-// Users' names and groups, kept for a while: a directory server must not hold the controller's
-// locks at every submission.
+// Users' names and groups, for the controller. A directory server must not hold its locks, so a
+// request waits only briefly for a look-up, and then goes by the last good answer.
 #pragma once
 
 #include <sys/types.h>
 
 #include <chrono>
+#include <memory>
 #include <optional>
-#include <unordered_map>
+#include <string>
+#include <string_view>
+#include <utility>
 
-#include "spank/policy/model/site.hpp"
+#include "spank/controller/lookup_threads.hpp"
+#include "spank/controller/user_records.hpp"
 
 namespace spolicy {
 
 class UserCache {
  public:
-  Answer name(uid_t uid);
-  Answer groups(uid_t uid);
-  // Forgets a user's groups unless they are fresh, and says whether it did. A user who has just
-  // joined a group must not be refused for what was true before.
-  bool forget_old_groups(uid_t uid);
+  using Clock = std::chrono::steady_clock;
+
+  // What the questions of one request share.
+  struct Request {
+    std::optional<Clock::time_point> began;
+    Clock::duration wait_left = std::chrono::milliseconds(45);
+    bool recheck = false;
+  };
+
+  Answer ask(Request& request, uid_t uid, Question question, std::string_view key);
+  // A line for the log, at most once a minute, while old answers stand in for new ones.
+  std::optional<std::string> take_notice() { return std::exchange(notice_, std::nullopt); }
 
  private:
-  using Clock = std::chrono::steady_clock;
-  struct Known {
-    Clock::time_point since;
-    std::optional<Answer> name;
-    std::optional<Answer> groups;
-  };
-  Known& entry(uid_t uid);
-
-  std::unordered_map<uid_t, Known> users_;
+  std::shared_ptr<UserRecords> records_ = std::make_shared<UserRecords>();
+  LookupThreads threads_;
+  std::optional<std::string> notice_;
+  Clock::time_point next_notice_;
 };
 
 }  // namespace spolicy

@@ -1,43 +1,28 @@
 #include "spank/host/live_site.hpp"
 
-#include <unistd.h>
-
 #include <utility>
 
 #include "spank/host/slurm/cluster_answers.hpp"
+#include "spank/host/system/submitting_user.hpp"
 #include "spank/host/system/this_host.hpp"
-#include "spank/host/system/users.hpp"
 
 namespace spolicy {
 namespace {
 
-Answer about_named_user(const std::string& name, Question question) {
-  if (question == Question::user) return Value{name};
-  const UserLookup entry = find_user(name);
-  if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
-  const auto* user = std::get_if<User>(&entry);
-  if (user == nullptr) return Unknown{};
-  return question == Question::uid ? Value{Count{user->uid}} : groups_of(*user);
-}
-
-Answer about_process_user(Question question) {
-  if (question == Question::user) return user_name(getuid());
-  return question == Question::uid ? Value{Count{getuid()}} : process_groups();
-}
-
 class LiveSite final : public Site {
  public:
-  explicit LiveSite(LiveSiteSetup setup) : setup_(std::move(setup)) {
+  explicit LiveSite(LiveSiteSetup setup) : setup_(std::move(setup)), user_(setup_.user) {
     if (setup_.libslurm) controller_.emplace(*setup_.libslurm, setup_.user);
   }
 
   Answer ask(Question question, std::string_view key) override {
     switch (question) {
       case Question::user:
+        return user_.name();
       case Question::uid:
+        return user_.uid();
       case Question::groups:
-        return setup_.user ? about_named_user(*setup_.user, question)
-                           : about_process_user(question);
+        return user_.groups(key);
       case Question::host:
         return short_host_name();
       case Question::os:
@@ -60,8 +45,11 @@ class LiveSite final : public Site {
     return controller_ && needs_no_request(*controller_, question);
   }
 
+  void recheck_groups() override { user_.be_thorough(); }
+
  private:
   LiveSiteSetup setup_;
+  SubmittingUser user_;
   std::optional<ControllerRecords> controller_;
 };
 

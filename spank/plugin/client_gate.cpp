@@ -11,10 +11,12 @@
 #include "spank/host/live_site.hpp"
 #include "spank/host/slurm/controller_checks.hpp"
 #include "spank/host/system/built_for.hpp"
+#include "spank/host/system/changing_lists.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/plugin/output.hpp"
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
+#include "spank/policy/evaluate/groups.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
@@ -102,9 +104,19 @@ void ClientGate::decide_job() {
   const auto* submission = std::get_if<Submission>(&*parsed_);
   if (submission == nullptr || is_off()) return;
   site_ = make_live_site({.environment = reader_->environment(), .libslurm = RTLD_DEFAULT});
-  decision_ = decide(policy_, *submission, *site_,
-                     {.report = facts_to_list(policy_, *submission),
-                      .controller_judges = rules_of_controller(policy_, gate_state_in_command)});
+  const DecideOptions options{
+      .report = facts_to_list(policy_, *submission),
+      .controller_judges = rules_of_controller(policy_, gate_state_in_command)};
+  decision_ = decide(policy_, *submission, *site_, options);
+  // A directory that is down, or a list that is being rewritten, must not pass for the user's
+  // mistake.
+  if (refuses(*decision_, arguments_.on_error)) {
+    const bool for_groups = is_refused_for_groups(policy_, *decision_);
+    if (for_groups) site_->recheck_groups();
+    if (reread_changing_lists(policy_) || for_groups) {
+      decision_ = decide(policy_, *submission, *site_, options);
+    }
+  }
   const OptionEdits edits(submission->components, decision_->components);
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});

@@ -1,5 +1,6 @@
 #include "spank/policy/decide.hpp"
 
+#include <utility>
 #include "spank/policy/evaluate/check.hpp"
 #include "spank/policy/evaluate/update.hpp"
 #include "spank/policy/facts/list_facts.hpp"
@@ -46,6 +47,7 @@ Decision decide_by(Evaluation& evaluation, const RunRules& run_rules) {
   if (evaluation.mode() == Mode::off) decision.faults.clear();
   if (evaluation.mode() == Mode::audit) undo_for_audit(decision, evaluation.submission);
   if (evaluation.options.report != FactReport::none) {
+    decision.member_of = std::move(evaluation.member_of);
     mark_rules_left_to_controller(decision, evaluation);
     for (std::size_t index = 0; index < decision.components.size(); ++index) {
       list_facts(evaluation, index, decision);

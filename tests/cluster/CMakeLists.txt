@@ -8,6 +8,8 @@ foreach(source ${sources})
   target_include_directories(${name} SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})
   target_link_libraries(${name} PRIVATE common ${CMAKE_DL_LIBS})
 endforeach()
+# This one is a name service, which glibc opens by that name once it is preloaded.
+target_link_options(directory PRIVATE LINKER:-soname,libnss_directory.so.2)
 
 add_executable(submit_counts programs/submit_counts.c)
 target_include_directories(submit_counts SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})

@@ -17,6 +17,11 @@ require.qos = "high"
 name = "long-account"
 when.partition = "long"
 require.account = "Physics"
+
+[[rule]]
+name = "short-qos"
+when.partition = "short"
+require.qos = "low"
 """
 
 # Not "nobody", for whom Slurm 26.05 finds no association.
@@ -25,10 +30,14 @@ STUDENT, PHYSICIST, OPERATOR = "mail", "daemon", "bin"
 ACCOUNTING = f"""\
 add cluster private
 add qos high
+add qos low
+add account guests QOS=low
+add user games Account=guests
 add account teaching QOS=normal,high
 add account physics QOS=normal,high DefaultQOS=high
 add user {STUDENT} Account=teaching
 add user {STUDENT} Account=physics
+add user {STUDENT} Account=guests
 add user {PHYSICIST} Account=physics
 add user {PHYSICIST} Account=teaching
 add user {OPERATOR} Account=teaching AdminLevel=Operator
@@ -103,6 +112,11 @@ def gated() -> Iterator[Cluster]:
         (STUDENT, "-p long", {"long-account"}, None),
         (PHYSICIST, "-p long", set(), ("physics", "high")),
         (STUDENT, "", set(), ("teaching", "normal")),
+        # An association's only QOS is its default.
+        ("games", "-p short", set(), ("guests", "low")),
+        ("games", "-p gpu", {"gpu-qos"}, None),
+        (STUDENT, "-p short -A guests", set(), ("guests", "low")),
+        (STUDENT, "-p short", {"short-qos"}, None),
     ],
 )
 def test_rules_hold_on_the_defaults_that_slurm_gives(

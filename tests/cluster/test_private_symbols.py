@@ -28,6 +28,9 @@ PLACES = {
     "slurm_option_get_argv_str": ["salloc"],
     "get_extra_conf_path": ["slurmctld"],
     "validate_operator": ["slurmctld"],
+    "assoc_mgr_fill_in_assoc": ["slurmctld"],
+    "assoc_mgr_fill_in_qos": ["slurmctld"],
+    "assoc_mgr_get_default_qos_info": ["slurmctld"],
 }
 LUA_VERSION, LUA_KEY = "plugin_version", "_job_desc"
 

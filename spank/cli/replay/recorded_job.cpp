@@ -2,10 +2,25 @@
 
 #include <algorithm>
 
+#include "parser/values/text.hpp"
 #include "spank/policy/facts/evaluation.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
+namespace {
+
+// Answers a question for some groups, if the line says enough about them.
+std::optional<List> recorded_groups(const Memberships& member_of, std::string_view names) {
+  bool all_known = !names.empty();
+  for (const std::string_view name : split(names, '\n')) {
+    const auto found = member_of.find(name);
+    if (found != member_of.end() && found->second) return List{found->first};
+    all_known = all_known && found != member_of.end();
+  }
+  return all_known ? std::optional(List{}) : std::nullopt;
+}
+
+}  // namespace
 
 RecordedJob::RecordedJob(const Record& record, Site& fallback)
     : record_(record),
@@ -72,6 +87,9 @@ Answer RecordedJob::ask(Question question, std::string_view key) {
   for (std::size_t component = 0; component < record_.components.size(); ++component) {
     Answer answer = recorded(component, question, key);
     if (!std::holds_alternative<Unknown>(answer)) return answer;
+  }
+  if (question == Question::groups) {
+    if (auto groups = recorded_groups(record_.member_of, key)) return Value(*std::move(groups));
   }
   const Stamp& stamp = *record_.stamp;
   if (question == Question::user) return Value(stamp.user);

@@ -100,6 +100,7 @@ void fit_into(Record& record, Room room) {
 std::string truncated_line(Record record) {
   record.stamp->truncated = true;
   record.components.clear();
+  record.member_of.clear();
   std::set<std::string> seen;
   const auto repeats = [&seen](const std::string& rule) { return !seen.insert(rule).second; };
   std::erase_if(record.findings, [&](const Finding& finding) { return repeats(finding.rule); });
@@ -126,6 +127,7 @@ bool asks_for_audit_line(const Decision& decision, const Policy& policy) {
 
 Record audit_record(Decision decision, const Submission& submission, const Policy& policy,
                     Site& site, OnError on_error) {
+  Memberships member_of = std::move(decision.member_of);
   Stamp stamp = make_stamp(decision, submission, site);
   const Secrets secrets(policy, decision);
   const auto absent = std::move(decision.absent_facts);
@@ -136,6 +138,7 @@ Record audit_record(Decision decision, const Submission& submission, const Polic
     RecordedComponent& component = record.components.at(index);
     component.absent = absent_names(absent[index], component.facts);
   }
+  record.member_of = std::move(member_of);
   return record;
 }
 

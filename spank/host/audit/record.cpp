@@ -126,6 +126,7 @@ std::string to_json(const Record& record) {
   auto json = record.stamp ? stamp_json(*record.stamp) : object_for(most_members);
   json["verdict"] = to_text(record.verdict);
   json["components"] = array_json(record.components, component_json);
+  if (!record.member_of.empty()) json["member_of"] = record.member_of;
   json["findings"] = array_json(record.findings, finding_json);
   json["rewrites"] = array_json(record.rewrites, rewrite_json);
   if (!record.unjudged.empty()) json["unjudged"] = record.unjudged;

@@ -54,6 +54,7 @@ struct Record {
   std::vector<RecordedComponent> components;
   std::vector<Finding> findings;
   std::vector<RecordedRewrite> rewrites;
+  Memberships member_of;              // In an audit line.
   std::vector<std::string> unjudged;  // The names of rules. Only `spolicy explain` lists them.
 };
 

@@ -99,6 +99,16 @@ RecordedComponent parse_component(const ParsedJson& json) {
   return component;
 }
 
+Memberships parse_memberships(const ParsedJson& json) {
+  Memberships member_of;
+  if (!json.contains("member_of")) return member_of;
+  for (const auto& [name, entry] : field(json, "member_of", ParsedJson::value_t::object).items()) {
+    if (!entry.is_boolean()) throw BadField(name);
+    member_of.emplace(name, entry.get<bool>());
+  }
+  return member_of;
+}
+
 Finding parse_finding(const ParsedJson& json) {
   return {
       .rule = text_field(json, "rule"),
@@ -157,6 +167,7 @@ std::variant<Record, Failure> parse_record(std::string_view json) {
     record.components = list_field(parsed, "components", parse_component);
     record.findings = list_field(parsed, "findings", parse_finding);
     record.rewrites = list_field(parsed, "rewrites", parse_rewrite);
+    record.member_of = parse_memberships(parsed);
     return record;
   } catch (const BadField& error) {
     return Failure{error.what()};

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
+#include <slurm/slurmdb.h>
 
 #include <cstdint>
 #include <cstdlib>
@@ -114,6 +115,39 @@ bool is_slurm_operator(uid_t uid) {
   static auto* const validate =
       reinterpret_cast<bool (*)(uid_t)>(dlsym(RTLD_DEFAULT, "validate_operator"));
   return validate != nullptr && validate(uid);
+}
+
+// slurmctld makes the same calls for the job, just after job_submit.lua. The first argument is not
+// used, and with no enforcement they log nothing. Checked on 22.05 and 24.11.
+Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
+                         std::optional<std::string> partition) {
+  using Association = slurmdb_assoc_rec_t;
+  using Qos = slurmdb_qos_rec_t;
+  static auto* const find_association =
+      reinterpret_cast<int (*)(void*, Association*, int, Association**, bool)>(
+          dlsym(RTLD_DEFAULT, "assoc_mgr_fill_in_assoc"));
+  static auto* const choose_qos = reinterpret_cast<void (*)(Association*, Qos*)>(
+      dlsym(RTLD_DEFAULT, "assoc_mgr_get_default_qos_info"));
+  static auto* const find_qos = reinterpret_cast<int (*)(void*, Qos*, int, Qos**, bool)>(
+      dlsym(RTLD_DEFAULT, "assoc_mgr_fill_in_qos"));
+  if (find_association == nullptr || choose_qos == nullptr || find_qos == nullptr) return Unknown{};
+
+  Association* association = nullptr;
+  if (account) {
+    Association wanted{};
+    wanted.uid = uid;
+    wanted.acct = account->data();
+    wanted.partition = partition ? partition->data() : nullptr;
+    find_association(nullptr, &wanted, /*enforce=*/0, &association, /*locked=*/false);
+  }
+  Qos chosen{};
+  Qos* qos = nullptr;
+  choose_qos(association, &chosen);
+  find_qos(nullptr, &chosen, /*enforce=*/0, &qos, /*locked=*/false);
+  if (qos == nullptr && association == nullptr) return Absent{};
+  if (qos == nullptr || qos->name == nullptr || (account && association == nullptr))
+    return Unknown{};
+  return Value{std::string(qos->name)};
 }
 
 // Slurm loads only plugins of its own release. Checked on 22.05, 24.11 and 26.05.

@@ -13,6 +13,8 @@
 #include <span>
 #include <string>
 
+#include "spank/policy/model/site.hpp"
+
 namespace spolicy {
 
 // In libslurm, once it is initialised. `libslurm` is a handle for dlsym.
@@ -56,6 +58,11 @@ char* create_submit_line(std::span<char*> words);
 std::string path_beside_slurm_conf(const char* name);
 // Whether the user is a Slurm operator or administrator. False if the symbol is gone.
 bool is_slurm_operator(uid_t uid);
+// The QOS that slurmctld would give a job that names none. With no account, it is the one for a
+// user who has no association. Absent without an accounting database, and unknown if the account is
+// not the user's or a symbol is gone. Call it only in the release built for.
+Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
+                         std::optional<std::string> partition);
 // Whether job_submit/lua, and so slurmctld, is of the release that this was built for. False if
 // that cannot be learnt.
 bool lua_plugin_matches_build();

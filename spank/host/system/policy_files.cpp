@@ -109,6 +109,12 @@ std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& 
 }
 
 Policy load_policy(const std::string& path, WithTests with_tests) {
+  const auto read_own = [](const std::string& each) { return read_up_to(each, largest_policy); };
+  return load_policy(path, read_own, read_regular_file, with_tests);
+}
+
+Policy load_policy(const std::string& path, const FileReader& read_own,
+                   const FileReader& read_named, WithTests with_tests) {
   std::vector<PolicyFile> files;
   std::vector<Diagnostic> unread;
   const auto paths = policy_paths(path);
@@ -117,7 +123,7 @@ Policy load_policy(const std::string& path, WithTests with_tests) {
   } else {
     std::size_t total = 0;
     for (const auto& each : std::get<std::vector<std::string>>(paths)) {
-      FileText text = read_up_to(each, largest_policy);
+      FileText text = read_own(each);
       if (const auto* cause = std::get_if<Failure>(&text)) {
         unread.push_back(unreadable_policy(each, *cause));
         continue;
@@ -131,7 +137,7 @@ Policy load_policy(const std::string& path, WithTests with_tests) {
       files.push_back({each, std::get<std::string>(std::move(text))});
     }
   }
-  Policy policy = parse_policy(std::move(files), built_for, read_regular_file, with_tests);
+  Policy policy = parse_policy(std::move(files), built_for, read_named, with_tests);
   policy.complete = policy.complete && unread.empty();
   policy.errors.insert(policy.errors.begin(), unread.begin(), unread.end());
   return policy;

@@ -22,5 +22,8 @@ std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& 
 
 // Never fails: a file that cannot be read is one of Policy::errors.
 Policy load_policy(const std::string& path, WithTests with_tests = WithTests::no);
+// The same, from the text that these give for the policy's own files and for those that it names.
+Policy load_policy(const std::string& path, const FileReader& read_own,
+                   const FileReader& read_named, WithTests with_tests = WithTests::no);
 
 }  // namespace spolicy

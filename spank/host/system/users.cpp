@@ -8,85 +8,90 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <system_error>
 #include <utility>
 #include <vector>
 
 namespace spolicy {
 namespace {
 
+User copy_of(const passwd& entry) { return {entry.pw_name, entry.pw_uid, entry.pw_gid}; }
+
+Group copy_of(const group& entry) {
+  Group copy{entry.gr_name, entry.gr_gid};
+  for (char* const* member = entry.gr_mem; member != nullptr && *member != nullptr; ++member) {
+    copy.members.emplace_back(*member);
+  }
+  return copy;
+}
+
 // Calls one of the get*_r functions, with a buffer that grows until the entry fits.
 template <class Key, class Entry>
-std::variant<Absent, Failure, Entry> look_up(int (*get)(Key, Entry*, char*, std::size_t, Entry**),
-                                             Key key, std::vector<char>& buffer) {
-  buffer.resize(std::max<std::size_t>(buffer.size(), 4096));
+auto look_up(int (*get)(Key, Entry*, char*, std::size_t, Entry**), Key key)
+    -> Lookup<decltype(copy_of(Entry{}))> {
+  // Each retry asks the directory server again, so the first buffer holds most groups.
+  constexpr std::size_t first_size = std::size_t{1} << 14;
+  constexpr std::size_t largest_size = std::size_t{1} << 26;
+  std::vector<char> buffer;
   Entry entry{};
   Entry* found = nullptr;
-  int error = 0;
-  while ((error = get(key, &entry, buffer.data(), buffer.size(), &found)) == ERANGE) {
-    buffer.resize(buffer.size() * 4);
+  int error = ERANGE;
+  for (auto size = first_size; error == ERANGE && size <= largest_size; size *= 16) {
+    buffer.resize(size);
+    errno = 0;
+    error = get(key, &entry, buffer.data(), size, &found);
   }
-  if (found != nullptr) return entry;
-  // Some name services report "no such entry" as an error.
-  if (error == 0 || error == ENOENT || error == ESRCH) return Absent{};
-  return Failure{fmt::format("cannot read the user database: {}", std::strerror(error))};
+  if (found != nullptr) return copy_of(entry);
+  if (error == 0 || error == ESRCH) return Absent{};
+  // glibc gives 0 for "no such entry". ENOENT is from a service that cannot reach its daemon.
+  return Failure{
+      "cannot read the user database: " +
+      (error == ENOENT ? "a name service is unavailable" : std::generic_category().message(error))};
 }
 
-template <class Key>
-UserLookup user_by(int (*get)(Key, passwd*, char*, std::size_t, passwd**), Key key) {
-  std::vector<char> buffer;
-  const auto entry = look_up(get, key, buffer);
-  if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
-  const auto* found = std::get_if<passwd>(&entry);
-  if (found == nullptr) return Absent{};
-  return User{found->pw_name, found->pw_uid, found->pw_gid};
-}
-
-Answer group_names(std::vector<gid_t> gids) {
+GroupIds sorted_ids(gid_t primary, std::vector<gid_t> gids) {
+  gids.push_back(primary);
   std::sort(gids.begin(), gids.end());
   gids.erase(std::unique(gids.begin(), gids.end()), gids.end());
-  List names;
-  std::vector<char> buffer;
-  for (const gid_t gid : gids) {
-    const auto entry = look_up(getgrgid_r, gid, buffer);
-    if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
-    const auto* found = std::get_if<group>(&entry);
-    names.push_back(found != nullptr ? found->gr_name : std::to_string(gid));
-  }
-  return Value{std::move(names)};
+  return {primary, {gids.begin(), gids.end()}};
 }
 
 }  // namespace
 
-UserLookup find_user(uid_t uid) { return user_by(getpwuid_r, uid); }
+Lookup<User> find_user(uid_t uid) { return look_up(getpwuid_r, uid); }
+Lookup<User> find_user(const std::string& name) { return look_up(getpwnam_r, name.c_str()); }
+Lookup<Group> find_group(gid_t gid) { return look_up(getgrgid_r, gid); }
+Lookup<Group> find_group(const std::string& name) { return look_up(getgrnam_r, name.c_str()); }
 
-UserLookup find_user(const std::string& name) { return user_by(getpwnam_r, name.c_str()); }
+Lookup<std::string> find_group_name(gid_t gid) {
+  return with_entry<Lookup<std::string>>(find_group(gid),
+                                         [](const Group& found) { return found.name; });
+}
 
-Answer user_name(uid_t uid) {
-  const UserLookup entry = find_user(uid);
+Answer user_name(const Lookup<User>& entry, uid_t uid) {
   if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
   const auto* user = std::get_if<User>(&entry);
   return Value{user != nullptr ? user->name : std::to_string(uid)};
 }
 
-Answer groups_of(const User& user) {
-  int count = 64;
+GroupIds group_ids_of(const User& user) {
+  int count = 4096;
   std::vector<gid_t> gids;
   do {
     gids.resize(static_cast<std::size_t>(count));
   } while (getgrouplist(user.name.c_str(), user.gid, gids.data(), &count) < 0 &&
            std::cmp_greater(count, gids.size()));
   gids.resize(static_cast<std::size_t>(count));
-  return group_names(std::move(gids));
+  return sorted_ids(user.gid, std::move(gids));
 }
 
-Answer process_groups() {
+Lookup<GroupIds> process_group_ids() {
   const int count = std::max(getgroups(0, nullptr), 0);
   std::vector<gid_t> gids(static_cast<std::size_t>(count));
   if (getgroups(count, gids.data()) < 0) {
     return Failure{fmt::format("cannot list this process's groups: {}", std::strerror(errno))};
   }
-  gids.push_back(getgid());
-  return group_names(std::move(gids));
+  return sorted_ids(getgid(), std::move(gids));
 }
 
 }  // namespace spolicy

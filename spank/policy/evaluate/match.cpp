@@ -6,6 +6,7 @@
 
 #include "parser/values/hostlist.hpp"
 #include "parser/values/text.hpp"
+#include "spank/policy/evaluate/groups.hpp"
 #include "spank/policy/model/regex.hpp"
 
 namespace spolicy {
@@ -68,6 +69,13 @@ MaybeBool is_a_choice(Job& job, const Entry& entry, const Value& value, MatchMod
     }
   }
   return true_of_any(matcher.facts, [&](const Fact& fact) -> MaybeBool {
+    if (fact.is_groups() && entry.fact.traits.comparison != Comparison::host_list) {
+      const auto [named, unknown] = groups_among(job, fact, to_text(value));
+      if (unknown != nullptr || !named) return {mode != MatchMode::condition, unknown};
+      const bool found = std::ranges::any_of(std::get<List>(*named), equals);
+      // Only the whole list can show a group whose name is in another case.
+      if (found || !entry.fact.ignores_case()) return {found};
+    }
     const auto& [other, unknown] = job.read(fact);
     if (unknown != nullptr || !other) return {mode != MatchMode::condition, unknown};
     return {std::ranges::any_of(elements_of(fact, *other), equals)};
@@ -120,7 +128,28 @@ MaybeMismatch test_elements(Job& job, const Entry& entry, const Elements& elemen
   return {MismatchRef{Mismatch::Kind::absent}};
 }
 
+// Nothing unless the entry is on `groups`, and needs only those that it names.
+std::optional<MaybeValue> named_groups(Job& job, const Entry& entry, MatchMode mode) {
+  if (!entry.fact.is_groups() || mode == MatchMode::limit) return std::nullopt;
+  return groups_for(job, entry);
+}
+
+MaybeMismatch test_groups(Job& job, const Entry& entry, const MaybeValue& groups, MatchMode mode) {
+  if (groups.unknown != nullptr) return {std::nullopt, groups.unknown};
+  if (!groups.value) return {MismatchRef{Mismatch::Kind::absent}};
+  // A name that no group has stands for those left out, which an absent "{fact}" may match.
+  List names = std::get<List>(*groups.value);
+  names.emplace_back(1, '\0');
+  const MaybeBool found = true_of_any(
+      names, [&](const std::string& name) { return is_a_choice(job, entry, name, mode); });
+  if (!is_false(found)) return {std::nullopt, found.unknown};
+  return {MismatchRef{Mismatch::Kind::not_a_member}};
+}
+
 MaybeMismatch test_entry(Job& job, const Entry& entry, MatchMode mode) try {
+  if (const auto groups = named_groups(job, entry, mode)) {
+    return test_groups(job, entry, *groups, mode);
+  }
   const auto& [value, unknown] = job.read(entry.fact);
   if (unknown != nullptr || (!value && mode == MatchMode::limit)) return {std::nullopt, unknown};
   if (const auto wanted = entry.matcher.present) {
@@ -168,6 +197,7 @@ MaybeBool applies(Job& job, const Rule& rule) {
 MaybeKnown<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, MatchMode mode) {
   const auto [failed, unknown] = test_entry(job, entry, mode);
   if (!failed) return {std::nullopt, unknown};
+  if (failed->kind == Mismatch::Kind::not_a_member) return {Mismatch{failed->kind}};
   Mismatch found{failed->kind, job.read(entry.fact).value};
   if (found.kind != Mismatch::Kind::absent && found.kind != Mismatch::Kind::present) {
     found.value = elements_of(entry.fact, found.value.value()).at(failed->element);
@@ -177,7 +207,8 @@ MaybeKnown<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Match
 }
 
 std::optional<Value> matching_part(Job& job, const Entry& entry) {
-  auto value = job.read(entry.fact).value;
+  const auto groups = named_groups(job, entry, MatchMode::condition);
+  auto value = groups ? groups->value : job.read(entry.fact).value;
   if (!value || !entry.matcher.has_choices()) return value;
   for (const Value& element : elements_of(entry.fact, *value)) {
     if (is_true(is_a_choice(job, entry, element, MatchMode::condition))) return element;

@@ -76,6 +76,7 @@ class Evaluation {
   // The facts `command` and, for each component, `changed`.
   std::string_view command;
   std::vector<List> changed;
+  Memberships member_of;  // For the Decision.
 
  private:
   struct CachedAnswer {

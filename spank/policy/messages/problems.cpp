@@ -66,6 +66,9 @@ std::string describe_change(const OptionChange& change) {
 Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch) {
   const Fact& fact = entry.fact;
   if (mismatch.kind == Mismatch::Kind::present) return describe_unwanted(job, fact, mismatch.value);
+  if (mismatch.kind == Mismatch::Kind::not_a_member) {
+    return {fmt::format("{} must be {}", subject_of(fact), describe_choices(entry.matcher))};
+  }
   if (mismatch.kind == Mismatch::Kind::absent || !mismatch.value) {
     return {describe_missing(fact), fix_by_adding(job, entry), origin_of_fact(job, fact)};
   }

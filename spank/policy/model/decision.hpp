@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -69,6 +70,9 @@ enum class Outcome : std::uint8_t {
   faulted,
 };
 
+// Whether the user is in each of some groups.
+using Memberships = std::map<std::string, bool, std::less<>>;
+
 struct Decision {
   std::vector<Finding> findings;
   std::vector<Rewrite> rewrites;
@@ -78,6 +82,7 @@ struct Decision {
   std::vector<FactValues> facts;      // Of each component, after the rewrites.
   // Of each component: the facts that the Site is known not to have, such as a default time.
   std::vector<std::vector<const FactRow*>> absent_facts;
+  Memberships member_of;          // Listed with the facts: the groups that rules asked for by name.
   std::vector<Outcome> outcomes;  // Of each of Policy::rules.
 };
 

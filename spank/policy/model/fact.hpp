@@ -127,6 +127,9 @@ struct Fact {
 
   [[nodiscard]] bool ignores_case() const { return traits.comparison == Comparison::ignore_case; }
   [[nodiscard]] bool is_secret() const { return traits.privacy == Privacy::secret; }
+  [[nodiscard]] bool is_groups() const {
+    return row != nullptr && row->source.question == Question::groups;
+  }
   // Those of an option are empty.
   [[nodiscard]] const FactDetails& details() const {
     static constexpr FactDetails none;

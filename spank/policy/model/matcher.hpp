@@ -40,7 +40,7 @@ struct Matcher {
 
 // Why a value does not match.
 struct Mismatch {
-  enum class Kind : std::uint8_t { absent, present, below, above, no_choice };
+  enum class Kind : std::uint8_t { absent, present, below, above, no_choice, not_a_member };
   Kind kind;
   std::optional<Value> value;  // For a list, the element that fails.
   std::optional<Value> bound;

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
 #include <utility>
 
 #include "parser/values/text.hpp"
@@ -34,11 +36,19 @@ std::string_view take_list_line(std::string_view& text) {
   return trim_list_entry(line);
 }
 
-bool before_ignoring_case(std::string_view left, std::string_view right) {
-  constexpr int case_bit = 0x20;
-  return std::lexicographical_compare(
-      left.begin(), left.end(), right.begin(), right.end(),
-      [](char one, char other) { return (one | case_bit) < (other | case_bit); });
+// FNV-1a.
+std::uint64_t hash_ignoring_case(std::string_view text) {
+  constexpr std::uint64_t prime = 0x100000001b3;
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char letter : text) {
+    const bool is_upper = letter >= 'A' && letter <= 'Z';
+    hash = (hash ^ static_cast<unsigned char>(is_upper ? letter - 'A' + 'a' : letter)) * prime;
+  }
+  return hash ^ (hash >> 32);
+}
+
+bool same_line(std::string_view one, std::string_view other, bool ignore_case) {
+  return ignore_case ? equal_ignoring_case(one, other) : one == other;
 }
 
 }  // namespace
@@ -46,14 +56,23 @@ bool before_ignoring_case(std::string_view left, std::string_view right) {
 ReferencedFile::ReferencedFile(std::string path, Location named_at, FileReader read)
     : path_(std::move(path)), named_at_(std::move(named_at)), read_(std::move(read)) {}
 
-std::string_view ReferencedFile::text() const {
-  if (!content_) {
-    content_ = read_(path_);
-    const auto* bytes = std::get_if<std::string>(&*content_);
-    if (bytes != nullptr && bytes->find('\0') != std::string::npos) {
-      content_ = Failure{"it holds NUL bytes, as UTF-16 does; save it as UTF-8"};
-    }
+void ReferencedFile::replace(FileText content) const {
+  const auto* bytes = std::get_if<std::string>(&content);
+  if (bytes != nullptr && bytes->find('\0') != std::string::npos) {
+    content = Failure{"it holds NUL bytes, as UTF-16 does; save it as UTF-8"};
   }
+  content_ = std::move(content);
+  index_ = {};
+  counted_ = false;
+}
+
+std::optional<std::size_t> ReferencedFile::size_read() const {
+  const auto* bytes = content_ ? std::get_if<std::string>(&*content_) : nullptr;
+  return bytes != nullptr ? std::optional(bytes->size()) : std::nullopt;
+}
+
+std::string_view ReferencedFile::text() const {
+  if (!content_) replace(read_(path_));
   if (const auto* failure = std::get_if<Failure>(&*content_)) {
     throw RuleFault({named_at_, fmt::format("cannot read {}: {}", path_, failure->reason)});
   }
@@ -70,28 +89,51 @@ std::optional<std::string> ReferencedFile::unprintable_line() const {
   return std::nullopt;
 }
 
+const std::optional<std::string>& ReferencedFile::lines_if_few() const {
+  constexpr std::size_t most_lines = 1024;
+  std::string_view rest = text();
+  if (std::exchange(counted_, true)) return few_lines_;
+  few_lines_.emplace();
+  for (std::size_t count = 0; !rest.empty();) {
+    const std::string_view line = take_list_line(rest);
+    if (line.empty()) continue;
+    if (++count > most_lines) return few_lines_ = std::nullopt;
+    few_lines_->append(line).push_back('\n');
+  }
+  return few_lines_;
+}
+
+std::string_view& ReferencedFile::slot_for(std::string_view line, bool ignore_case) const {
+  for (auto at = hash_ignoring_case(line);; ++at) {
+    std::string_view& slot = index_[at & (index_.size() - 1)];
+    if (slot.empty() || same_line(slot, line, ignore_case)) return slot;
+  }
+}
+
+void ReferencedFile::build_index() const {
+  if (!index_.empty()) return;
+  std::vector<std::string_view> lines;
+  for (std::string_view rest = text(); !rest.empty();) {
+    if (const auto line = take_list_line(rest); !line.empty()) lines.push_back(line);
+  }
+  index_.resize(std::bit_ceil(lines.size() * 3 / 2 + 2));
+  for (const std::string_view line : lines) slot_for(line, false) = line;
+}
+
 bool ReferencedFile::has_line(std::string_view wanted, bool ignore_case) const {
   std::string_view rest = text();
   if (wanted.empty()) return false;
-  const auto is_wanted = [wanted, ignore_case](std::string_view line) {
-    return ignore_case ? equal_ignoring_case(line, wanted) : line == wanted;
-  };
-  // A command searches once or twice, so a plain scan is cheapest there. The controller searches
-  // for every job, and so builds an index.
+  // A command searches once or twice, so a plain scan is cheapest there.
   constexpr int scans_before_index = 8;
-  if (searches_ < scans_before_index) {
+  if (index_.empty() && searches_ < scans_before_index) {
     ++searches_;
     while (!rest.empty()) {
-      if (is_wanted(take_list_line(rest))) return true;
+      if (same_line(take_list_line(rest), wanted, ignore_case)) return true;
     }
     return false;
   }
-  if (index_.empty()) {
-    while (!rest.empty()) index_.push_back(take_list_line(rest));
-    std::sort(index_.begin(), index_.end(), before_ignoring_case);
-  }
-  const auto alike = std::equal_range(index_.begin(), index_.end(), wanted, before_ignoring_case);
-  return std::any_of(alike.first, alike.second, is_wanted);
+  build_index();
+  return !slot_for(wanted, ignore_case).empty();
 }
 
 }  // namespace spolicy

@@ -12,9 +12,11 @@ namespace spolicy {
 
 // Each comment gives the type of the answer, and then the question's key if it takes one.
 enum class Question : std::uint8_t {
-  user,                   // text
-  uid,                    // count
-  groups,                 // list
+  user,  // text
+  uid,   // count
+  // list; nothing, or names on separate lines. With names, one of those that the user is in is
+  // enough, and the other groups may be left out.
+  groups,
   host,                   // text, without the domain
   os,                     // text
   workdir,                // text: the current directory
@@ -107,6 +109,8 @@ class Site {
   [[nodiscard]] virtual bool is_cached(Question /*question*/, std::string_view /*key*/) const {
     return false;
   }
+  // A gate calls it before it refuses a job for the user's groups, and then decides again.
+  virtual void recheck_groups() {}
 };
 
 }  // namespace spolicy

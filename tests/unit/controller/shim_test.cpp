@@ -209,9 +209,27 @@ TEST_F(Shim, NamesAMisspeltOnError) {
 
 TEST_F(Shim, LeavesTheDescriptionAsItWasAfterFindingTheDefaultQos) {
   start(one_rule("require.qos = 'low'"));
-  run("rawset(_G, 'job', {default_account = 'a', assoc_qos = 'low', partition = 'gpu,cpu'})");
+  run("rawset(_G, 'job', {default_account = 'a', default_qos = 'low', partition = 'gpu,cpu'})");
   EXPECT_EQ(run("batch(job)"), "accepted");
   EXPECT_EQ(run("job.partition"), "gpu,cpu");
+}
+
+TEST_F(Shim, GuessesNoQosOwnerOrDirectory) {
+  start(
+      one_rule("forbid = { qos = 'normal', user = 'root', uid = 0, groups = 'root' }\n"
+               "require.workdir = '/home'"));
+  set_on_error("reject");
+  EXPECT_EQ(run("batch{default_account = 'a'}"), "accepted");
+  EXPECT_THAT(run("batch{user_id = 0}"), HasSubstr("[r]"));
+}
+
+TEST_F(Shim, GivesUpOnARequestThatTakesTooLongToJudge) {
+  start(one_rule("forbid.comment = { glob = '*a*b' }"));
+  set_on_error("reject");
+  run("rawset(_G, 'names', (('x'):rep(4000):gsub('()x', 'p%1,')))");
+  EXPECT_EQ(run("batch{partition = 'p1,p2'}"), "accepted");
+  EXPECT_THAT(run("batch{partition = names, comment = ('a'):rep(1 << 20)}"),
+              HasSubstr("ms to judge"));
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ TEST(ThisHost, OsIsTheIdAndTheMajorVersion) {
 }
 
 TEST(Users, AUserWithNoEntryGoesByNumber) {
-  EXPECT_EQ(answer_text(user_name(0)), "root");
-  EXPECT_EQ(answer_text(user_name(54321)), "54321");
+  EXPECT_EQ(answer_text(user_name(find_user(0), 0)), "root");
+  EXPECT_EQ(answer_text(user_name(find_user(54321), 54321)), "54321");
 }
 
 TEST(LiveSite, AnswersForANamedUser) {

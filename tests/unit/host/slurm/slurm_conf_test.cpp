@@ -68,12 +68,25 @@ TEST(SlurmConf, FindsTheSmallestNodeOnlyIfTheNodesAddUp) {
   EXPECT_FALSE(conf.smallest_node({"a[3-4],b1,dynamic1", 4, 48}));
 }
 
-TEST(SlurmConf, IsStaleAfterAnEditToAnIncludedFile) {
+TEST(SlurmConf, KnowsNoSizeThatItDoesNotState) {
   const ScratchFolder folder;
-  folder.write("nodes.conf", "");
-  const SlurmConf conf(folder.write("slurm.conf", "Include nodes.conf"), "");
-  folder.write("nodes.conf", "NodeName=a");
-  EXPECT_TRUE(conf.is_stale());
+  SlurmConf conf(folder.write(
+      "slurm.conf", "NodeName=bare\nNodeName=a CPUs=4\nNodeName=b CPUs=8 RealMemory=9\n"));
+  EXPECT_FALSE(conf.smallest_node({"bare", 1, 1}));
+  const auto node = conf.smallest_node({"a,b", 2, 12});
+  ASSERT_TRUE(node);
+  EXPECT_EQ(node->cpus, 4);
+  EXPECT_EQ(node->memory, std::nullopt);
+}
+
+TEST(SlurmConf, FindsANodeHoweverItsNameIsWritten) {
+  const ScratchFolder folder;
+  SlurmConf conf(folder.write("slurm.conf",
+                              "NodeName=x1000c[0-1]s[08-10]b0n0 CPUs=4\n"
+                              "NodeName=x1000c0s08b0n1,x1000c0s8b0n1 CPUs=2\n"));
+  EXPECT_EQ(conf.smallest_node({"x1000c0s08b0n[0-1],x1000c1s10b0n0", 3, 10}).value().cpus, 2);
+  EXPECT_EQ(conf.smallest_node({"x1000c1s[09,10]b0n0", 2, 8}).value().cpus, 4);
+  EXPECT_FALSE(conf.smallest_node({"x1000c1s9b0n0", 1, 4}));
 }
 
 }  // namespace

@@ -1,0 +1,67 @@
+// The CPUs and memory that the NodeName lines of slurm.conf give each node.
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "parser/model/units.hpp"
+
+namespace spolicy {
+
+// KEY=VALUE in slurm.conf, with the key as it was written.
+struct ConfSetting {
+  std::string_view key;
+  std::string_view value;
+};
+
+struct NodeSize {
+  Count cpus;
+  std::optional<Mebibytes> memory;  // Nothing if slurm.conf does not state it.
+};
+
+// A partition's nodes, as the controller has them now.
+struct PartitionNodes {
+  std::string names;
+  Count count = 0;
+  Count cpus = 0;
+  friend auto operator<=>(const PartitionNodes&, const PartitionNodes&) = default;
+};
+
+class NodeSizes {
+ public:
+  // The line's first setting is NodeName.
+  void add_line(std::span<const ConfSetting> line);
+  // The fewest CPUs and the least memory among `nodes`. Nothing if the file's totals of nodes and
+  // CPUs differ from the controller's, as they do with dynamic nodes and specialised cores.
+  std::optional<NodeSize> smallest(const PartitionNodes& nodes);
+
+ private:
+  struct Numbers {
+    std::optional<Count> cpus;
+    std::optional<Count> boards;
+    std::optional<Count> sockets;
+    std::optional<Count> sockets_per_board;
+    std::optional<Count> cores_per_socket;
+    std::optional<Count> threads_per_core;
+    std::optional<Count> memory;
+    std::optional<Count> reserved_memory;
+  };
+  static std::optional<NodeSize> size_of(const Numbers& node);
+  void index_lines();
+  [[nodiscard]] std::optional<NodeSize> find_smallest(const PartitionNodes& nodes) const;
+
+  Numbers defaults_;
+  std::vector<std::pair<std::string, NodeSize>> lines_;  // Until they are indexed.
+  std::unordered_map<std::string, NodeSize> by_name_;
+  std::map<PartitionNodes, std::optional<NodeSize>> smallest_;
+};
+
+}  // namespace spolicy
