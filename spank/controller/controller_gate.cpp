@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <chrono>
 #include <utility>
 
-#include "spank/controller/cpu_limit.hpp"
 #include "spank/host/audit/audit.hpp"
 #include "spank/job_desc/decode.hpp"
 #include "spank/policy/evaluate/groups.hpp"
@@ -13,6 +13,14 @@
 
 namespace spolicy {
 namespace {
+
+// slurmctld holds its locks for all of this time.
+struct RequestTime {
+  TimeBudget lua{std::chrono::milliseconds(50)};
+  // Every rule judges each of a job's partitions and QOS, so short lists and a long text multiply.
+  TimeBudget whole{std::chrono::milliseconds(100)};
+  TimeBudget::Running running{whole};
+};
 
 struct Judged {
   const Submission* submission;
@@ -34,26 +42,27 @@ void keep_common_findings(Decision& decision, const Decision& other) {
 
 // Gives the first candidate that passes. If none does, it gives the first of all.
 Judged decide_candidates(const DecodedJob& decoded, const ControllerVisibility& visibility,
-                         Site& site, OnError on_error, CpuLimit& limit) {
+                         Site& site, OnError on_error, RequestTime& time) {
   const DecideOptions options{
       .report = visibility.audits() ? FactReport::without_lookups : FactReport::none,
-      .runs = [&](const Rule& rule) { return visibility.runs(rule) && limit.allows_more(); },
+      .runs = [&](const Rule& rule) { return visibility.runs(rule) && !time.whole.is_spent(); },
       .knows =
           [&](const Fact& fact) {
-            return visibility.knows(fact, decoded.uncertain) && limit.allows_more();
+            return visibility.knows(fact, decoded.uncertain) && !time.whole.is_spent();
           },
-      .longest_regex_text = longest_text_for_regex};
+      .longest_regex_text = longest_text_for_regex,
+      .lua_time = &time.lua};
   std::optional<Judged> refused;
   for (const auto& [submission, before] : decoded.candidates) {
     const Policy& policy = visibility.policy();
     Judged judged{&submission, before ? decide_update(policy, *before, submission, site, options)
                                       : decide(policy, submission, site, options)};
-    if (limit.was_reached()) {
+    if (time.whole.was_spent()) {
       // An earlier refusal stands, or a user could escape it by making the request slow.
       if (refused) break;
       judged.decision.faults.push_back(
           {.message = fmt::format("the request takes more than {} ms to judge",
-                                  CpuLimit::longest.count())});
+                                  time.whole.limit().count())});
     }
     if (!refuses(judged.decision, on_error)) return judged;
     const bool for_groups = is_refused_for_groups(policy, judged.decision);
@@ -103,13 +112,13 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
       is_update ? decode_update(request.job_desc, request.job_rec, visibility, host_.release, site)
                 : decode_submission(request.job_desc, visibility, host_.release);
   if (decoded.candidates.empty()) return verdict;
-  CpuLimit limit;
-  Judged judged = decide_candidates(decoded, visibility, site, on_error, limit);
+  RequestTime time;
+  Judged judged = decide_candidates(decoded, visibility, site, on_error, time);
   // A user who has just joined a group must not be refused for what was true before.
   if (judged.refused_for_groups && site.asked_for_groups()) {
     site.recheck_groups();
-    Judged again = decide_candidates(decoded, visibility, site, on_error, limit);
-    if (!limit.was_reached()) judged = std::move(again);
+    Judged again = decide_candidates(decoded, visibility, site, on_error, time);
+    if (!time.whole.was_spent()) judged = std::move(again);
   }
 
   const Submission* submission = judged.submission;

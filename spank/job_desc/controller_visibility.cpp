@@ -6,6 +6,7 @@
 
 #include "parser/conflicts/exclusive_options.hpp"
 #include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/lua/analysis.hpp"
 
 namespace spolicy {
 namespace {
@@ -72,11 +73,25 @@ std::vector<const OptionField*> fields_needed(const Policy& policy) {
   return fields;
 }
 
+template <class Test>
+bool lua_reads(const Clause& clause, const Test& is_wanted) {
+  return clause.lua && (std::ranges::any_of(clause.lua->facts, is_wanted) ||
+                        std::ranges::any_of(clause.lua->indirect.facts, is_wanted));
+}
+
+bool may_read_unlisted_facts(const Rule& rule) {
+  return std::ranges::any_of(clauses_of(rule), [](const Clause* clause) {
+    return clause->lua && clause->lua->indirect.may_be_more;
+  });
+}
+
 // Whether the rule tests only that the fact is there, and never its value.
 bool tests_presence_only(const Rule& rule, const Fact& fact) {
   bool tested = false;
   for (const Clause* clause : clauses_of(rule)) {
-    if (clause->lua && clause->lua->source.find(fact.name) != std::string::npos) return false;
+    if (lua_reads(*clause, [&fact](const Fact& read) { return read.name == fact.name; })) {
+      return false;
+    }
     for (const Entry& entry : clause->entries) {
       if (entry.fact.number != fact.number) continue;
       if (!entry.matcher.present) return false;
@@ -98,8 +113,7 @@ bool tells_salloc_from_srun(const Rule& rule) {
                                       !matcher.globs.empty() || !matcher.regexes.empty());
   };
   return std::ranges::any_of(clauses_of(rule), [&](const Clause* clause) {
-    return (clause->lua && std::ranges::any_of(clause->lua->facts, is_command)) ||
-           std::ranges::any_of(clause->entries, tells_apart);
+    return lua_reads(*clause, is_command) || std::ranges::any_of(clause->entries, tells_apart);
   });
 }
 
@@ -155,6 +169,7 @@ ControllerVisibility::ControllerVisibility(const Policy& policy)
       audits_(may_audit(policy)),
       rewritten_(rewritten_options(policy)),
       fields_(fields_needed(policy)) {
+  find_indirect_facts(policy);
   for (const SiteOption& option : policy.options) site_options_.push_back("site-" + option.name);
   const auto arrives_changed = [](const Fact* fact) {
     return arrives_as(*fact, Fidelity::presence);
@@ -213,6 +228,10 @@ std::optional<std::string> ControllerVisibility::why_client_only(const Rule& rul
 
 std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& rule) const {
   if (why_client_only(rule)) return std::nullopt;
+  if (may_read_unlisted_facts(rule)) {
+    return "its Lua may read facts that the controller cannot see, since their names are known "
+           "only when it runs";
+  }
   for (const Fact* fact : facts_read(rule)) {
     const std::string_view reason = why_not_always_visible(policy_, *fact);
     if (!reason.empty()) return fmt::format("it reads {}, {}", fact->name, reason);

@@ -14,6 +14,7 @@ foreach(library parser cluster policy job_desc host controller cli)
   endif()
 endforeach()
 target_compile_definitions(cli_tests PRIVATE MANUAL_DIR="${PROJECT_SOURCE_DIR}/man")
+target_include_directories(policy_tests SYSTEM PRIVATE ${LUA_INCLUDE_DIR})
 
 # The controller's tests run the shim in Lua 5.4, as a Slurm other than Debian's may.
 target_include_directories(controller_tests SYSTEM PRIVATE ${LUA_INCLUDE_DIR})

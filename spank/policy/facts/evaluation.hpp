@@ -67,6 +67,7 @@ class Evaluation {
 
   [[nodiscard]] bool runs(const Rule& rule) const { return !options.runs || options.runs(rule); }
   [[nodiscard]] Mode mode() const { return options.mode.value_or(policy.settings.mode); }
+  TimeBudget& lua_time() { return options.lua_time != nullptr ? *options.lua_time : own_lua_time_; }
   // The keys for which `question` has been answered.
   [[nodiscard]] std::vector<std::string> keys_answered(Question question) const;
 
@@ -94,6 +95,7 @@ class Evaluation {
   UnknownCause unknown_default_{.kind = UnknownCause::Kind::not_visible};
   UnknownCause lua_deferred_{.kind = UnknownCause::Kind::lua_deferred};
   bool lua_allowed_ = false;
+  TimeBudget own_lua_time_{lua_time_in_command};
   const Rule* rule_ = nullptr;
   bool assumed_absent_ = false;
 };

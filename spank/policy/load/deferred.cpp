@@ -20,6 +20,10 @@ class DeferredErrors {
     for (const auto& regex : matcher.regexes) catching(rule, [&regex] { regex->compile(); });
   }
 
+  void try_site_lua() {
+    if (auto error = sandbox_.verify_site_file()) add(*std::move(error), {});
+  }
+
   void try_lua(const LuaExpression& expression, const std::string& rule) {
     if (auto error = sandbox_.verify(expression)) add(*std::move(error), rule);
   }
@@ -52,7 +56,7 @@ class DeferredErrors {
 std::vector<Diagnostic> deferred_errors(const Policy& policy) {
   DeferredErrors found(policy);
   for (const auto& file : policy.referenced_files) found.try_file(*file);
-  if (policy.settings.lua) found.try_lua({"true", policy.settings.lua->named_at()}, {});
+  found.try_site_lua();
   for (const SiteOption& option : policy.options) {
     if (option.match) found.try_matcher(*option.match, {});
   }

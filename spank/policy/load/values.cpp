@@ -136,7 +136,8 @@ std::optional<LuaExpression> load_lua(Loader& loader, const toml::node& node) {
   auto source = loader.text(node, "lua");
   if (!source) return std::nullopt;
   if (trim(*source).empty()) loader.error(node.source(), "the Lua expression is empty");
-  LuaExpression expression{*std::move(source), loader.at(node.source())};
+  LuaExpression expression{*std::move(source), loader.at(node.source()),
+                           loader.policy.lua_expression_count++};
   for (const auto& name : scan_lua(loader.policy, expression.source).names) {
     if (is_fact_group(name)) continue;
     if (const Fact* fact = loader.fact(name, node.source())) expression.facts.push_back(*fact);

@@ -26,10 +26,6 @@ std::string_view string_at(lua_State* state, int index) {
   return {text, length};
 }
 
-void push_text(lua_State* state, std::string_view text) {
-  lua_library().lua_pushlstring(state, text.data(), text.size());
-}
-
 template <class Unit>
 void push_amount(lua_State* state, Amount<Unit> amount) {
   if (amount.unlimited) {
@@ -57,10 +53,10 @@ void push_value(lua_State* state, const Value& value) {
 }
 
 const Fact* fact_named(LuaRun& run, const std::string& name) {
-  const auto known = run.facts_by_name.find(name);
-  if (known != run.facts_by_name.end()) return &known->second;
-  auto fact = find_fact(run.policy, name);
-  return fact ? &run.facts_by_name.emplace(name, *std::move(fact)).first->second : nullptr;
+  auto& by_name = run.facts_read->by_name;
+  if (const auto known = by_name.find(name); known != by_name.end()) return &known->second;
+  auto fact = find_fact(*run.policy, name);
+  return fact ? &by_name.emplace(name, *std::move(fact)).first->second : nullptr;
 }
 
 // Leaves the answer in `run`: a group of facts, a fact's value, an unknown value or an error.
@@ -70,17 +66,20 @@ void look_up_for_lua(LuaRun& run, std::string_view group, std::string_view key) 
   if (!run.group.empty()) return;
   const Fact* fact = fact_named(run, name);
   if (fact == nullptr) {
-    run.stopped_by = unknown_fact(run.policy, name);
+    run.stopped_by = unknown_fact(*run.policy, name);
   } else if (run.job == nullptr) {
     run.stopped_by = Diagnostic{.message = "site.lua can read job only inside a function"};
   } else {
-    run.facts_read[run.expression].insert(fact);
+    run.facts_read->by_expression[run.expression].insert(fact);
     run.fact = run.job->compute(*fact);
     run.unknown = run.fact.unknown;
     auto& value = run.fact.value;
     if (!value && fact->type == Type::list) value = List{};
     if (value && fact->type == Type::date) value = to_text(*value);
-    run.read_absent_fact = run.read_absent_fact || !value || value == Value(List{});
+    auto& absent = run.absent_facts;
+    if ((!value || value == Value(List{})) && std::ranges::find(absent, fact) == absent.end()) {
+      absent.push_back(fact);
+    }
   }
 }
 
@@ -139,7 +138,32 @@ int stop_lua(lua_State* state) {
   return lua_library().lua_error(state);
 }
 
-int open_lua_globals(lua_State* state) {
+bool is_out_of_time(LuaRun& run) {
+  if (!run.budget->is_spent()) return false;
+  run.stopped_by = Diagnostic{
+      .message = fmt::format("Lua ran past its limit of {} ms", run.budget->limit().count())};
+  return true;
+}
+
+void stop_lua_if_out_of_time(lua_State* state) {
+  if (is_out_of_time(run_of(state))) stop_lua(state);
+}
+
+void push_text(lua_State* state, std::string_view text) {
+  lua_library().lua_pushlstring(state, text.data(), text.size());
+}
+
+void replace_lua_function(lua_State* state, const char* library, const char* name,
+                          lua_CFunction function) {
+  const auto& lua = lua_library();
+  lua.lua_getglobal(state, library);
+  lua.lua_getfield(state, -1, name);
+  lua.lua_pushcclosure(state, function, 1);
+  lua.lua_setfield(state, -2, name);
+  lua.lua_settop(state, -2);
+}
+
+void open_lua_globals(lua_State* state) {
   const auto& lua = lua_library();
   lua.luaL_requiref(state, "string", lua.luaopen_string, 1);
   lua.luaL_requiref(state, "table", lua.luaopen_table, 1);
@@ -156,7 +180,8 @@ int open_lua_globals(lua_State* state) {
   lua.lua_setmetatable(state, -2);
   push_facts(state, "");
   lua.lua_setglobal(state, "job");
-  return 0;
+  replace_pattern_functions(state);
+  guard_long_calls(state);
 }
 
 }  // namespace spolicy

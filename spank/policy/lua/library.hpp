@@ -7,12 +7,17 @@ namespace spolicy {
 
 // clang-format off
 #define SITE_POLICY_LUA_FUNCTIONS(X)                                                              \
-  X(lua_newstate) X(lua_close) X(lua_sethook) X(lua_pcallk) X(lua_error)             \
-  X(lua_settop) X(lua_type) X(lua_typename) X(lua_toboolean) X(lua_tolstring) X(lua_tonumberx)    \
-  X(lua_pushnil) X(lua_pushboolean) X(lua_pushinteger) X(lua_pushnumber) X(lua_pushlstring)       \
-  X(lua_pushcclosure) X(lua_createtable) X(lua_setfield) X(lua_rawseti)            \
-  X(lua_setglobal) X(lua_setmetatable) X(lua_getallocf) X(luaL_loadbufferx) X(luaL_requiref)      \
-  X(luaopen_base) X(luaopen_string) X(luaopen_table) X(luaopen_math) X(luaopen_utf8)
+  X(lua_newstate) X(lua_sethook) X(lua_pcallk) X(lua_callk) X(lua_error) X(lua_gc)                \
+  X(lua_getallocf) X(lua_getstack) X(lua_getinfo) X(lua_gettop) X(lua_settop) X(lua_rotate)       \
+  X(lua_type) X(lua_typename) X(lua_compare) X(lua_rawlen) X(lua_toboolean) X(lua_tolstring)      \
+  X(lua_tonumberx) X(lua_tocfunction) X(lua_touserdata) X(lua_pushnil) X(lua_pushboolean)         \
+  X(lua_pushinteger) X(lua_pushnumber) X(lua_pushlstring) X(lua_pushcclosure) X(lua_pushvalue)    \
+  X(lua_createtable) X(lua_newuserdatauv) X(lua_gettable) X(lua_getfield) X(lua_setfield)         \
+  X(lua_rawgeti) X(lua_rawseti) X(lua_getglobal) X(lua_setglobal) X(lua_setmetatable)             \
+  X(luaL_loadbufferx) X(luaL_requiref) X(luaL_error) X(luaL_typeerror) X(luaL_checkstack)         \
+  X(luaL_checklstring) X(luaL_checkinteger) X(luaL_optinteger) X(luaL_buffinit)                   \
+  X(luaL_addlstring) X(luaL_addvalue) X(luaL_pushresult) X(luaopen_base) X(luaopen_string)        \
+  X(luaopen_table) X(luaopen_math) X(luaopen_utf8)
 // clang-format on
 
 struct LuaLibrary {

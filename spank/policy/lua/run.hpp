@@ -1,33 +1,42 @@
-// The state that the sandbox shares with the C functions that Lua calls.
+// A policy's Lua state, with what the sandbox shares with the C functions that Lua calls.
 //
 // A Lua error is a longjmp, which skips destructors. So those functions keep their C++ objects
 // here, and none on the stack.
 #pragma once
 
-#include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "spank/policy/facts/job.hpp"
 #include "spank/policy/lua/library.hpp"
+#include "spank/policy/lua/memory.hpp"
+#include "spank/policy/lua/nil_error.hpp"
+#include "spank/policy/lua/sandbox.hpp"
+#include "spank/policy/model/time_budget.hpp"
 
 namespace spolicy {
 
 struct LuaRun {
-  const Policy& policy;
+  LuaMemory memory;
   lua_State* state = nullptr;
-  std::size_t memory = 0;
-
-  std::map<std::string, Fact, std::less<>> facts_by_name;
-  std::map<const LuaExpression*, std::set<const Fact*>> facts_read;
+  bool was_loaded = false;
+  std::optional<Diagnostic> load_error;
+  bool site_sets_seed = false;   // Whether site.lua calls math.randomseed as it loads.
+  std::vector<int> added_lines;  // Of site.lua: see LuaSource.
 
   // These belong to the chunk that is running.
+  const Policy* policy = nullptr;
+  TimeBudget* budget = nullptr;
   Job* job = nullptr;
+  LuaFactsRead* facts_read = nullptr;
   const LuaExpression* expression = nullptr;
+  int instructions = 0;
   const UnknownCause* unknown = nullptr;  // Set if it stopped at a fact that is not known.
   std::optional<Diagnostic> stopped_by;   // Set if the sandbox stopped it, which is always a fault.
-  bool read_absent_fact = false;
+  std::vector<const Fact*> absent_facts;
+  std::optional<LuaErrorPlace> error_place;  // Only after an absent fact, and not for error().
   MaybeValue fact;
   std::string group;
 };
@@ -35,7 +44,17 @@ struct LuaRun {
 LuaRun& run_of(lua_State* state);
 // Raises a Lua error. The cause is in `unknown` or `stopped_by`.
 int stop_lua(lua_State* state);
-// Sets up the libraries and `job`. For lua_pcall.
-int open_lua_globals(lua_State* state);
+// If so, it sets `stopped_by`.
+bool is_out_of_time(LuaRun& run);
+void stop_lua_if_out_of_time(lua_State* state);
+void push_text(lua_State* state, std::string_view text);
+
+// Sets up the libraries and `job`.
+void open_lua_globals(lua_State* state);
+// The new function has the old one as its upvalue.
+void replace_lua_function(lua_State* state, const char* library, const char* name,
+                          lua_CFunction function);
+void replace_pattern_functions(lua_State* state);
+void guard_long_calls(lua_State* state);
 
 }  // namespace spolicy

@@ -1,94 +1,96 @@
 #include "spank/policy/lua/source.hpp"
 
 #include <algorithm>
+#include <charconv>
 
-#include "parser/values/cursor.hpp"
-#include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/lua/tokens.hpp"
 
 namespace spolicy {
 namespace {
 
-bool is_name_letter(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-         (letter >= '0' && letter <= '9') || letter == '_';
-}
-
-std::size_t name_length(std::string_view text) {
-  return static_cast<std::size_t>(std::find_if_not(text.begin(), text.end(), is_name_letter) -
-                                  text.begin());
-}
-
 // The length of ".a.b" at the start of `text`.
 std::size_t chain_length(std::string_view text) {
   std::size_t length = 0;
-  while (text.substr(length).starts_with('.') && name_length(text.substr(length + 1)) > 0) {
-    length += 1 + name_length(text.substr(length + 1));
+  while (text.substr(length).starts_with('.') && lua_name_length(text.substr(length + 1)) > 0) {
+    length += 1 + lua_name_length(text.substr(length + 1));
   }
   return length;
 }
 
-std::size_t length_through(std::string_view text, std::string_view end) {
-  const std::size_t found = text.find(end);
-  return found == std::string_view::npos ? text.size() : found + end.size();
+// The NAME, if the next tokens are ["NAME"].
+std::optional<std::string_view> quoted_index(LuaTokens tokens) {
+  if (tokens.next().text != "[") return std::nullopt;
+  const auto name = tokens.next().plain_string();
+  return tokens.next().text == "]" ? name : std::nullopt;
 }
 
-// The length of the string, comment, dotted name or single character that starts `text`.
-std::size_t token_length(std::string_view text) {
-  if (text.starts_with("--[[") || text.starts_with("[[")) return length_through(text, "]]");
-  if (text.starts_with("--")) return length_through(text, "\n");
-  if (text.front() == '"' || text.front() == '\'') {
-    std::size_t at = 1;
-    while (at < text.size() && text[at] != text.front()) at += text[at] == '\\' ? 2U : 1U;
-    return std::min(at + 1, text.size());
-  }
-  const std::size_t length = name_length(text);
-  return length == 0 ? 1 : length + chain_length(text.substr(length));
-}
-
-// The NAME of ["NAME"] at the start of `text`.
-std::optional<std::string_view> quoted_index(std::string_view text) {
-  if (!text.starts_with("[\"") && !text.starts_with("['")) return std::nullopt;
-  const std::size_t length = token_length(text.substr(1));
-  if (length < 2 || !text.substr(1 + length).starts_with(']')) return std::nullopt;
-  return text.substr(2, length - 2);
-}
-
-std::optional<std::string_view> global_named(std::string_view token) {
-  const std::string_view name = token.substr(0, name_length(token));
-  const bool is_number = Cursor{name}.at_one_of(decimal_digits);
-  if (name.empty() || is_number || is_keyword(name, {"and", "or", "not", "nil", "true", "false"}))
-    return std::nullopt;
-  return name;
+bool starts_branch(std::string_view keyword) {
+  return keyword == "and" || keyword == "or" || keyword == "then" || keyword == "else" ||
+         keyword == "elseif" || keyword == "do" || keyword == "end";
 }
 
 }  // namespace
 
 LuaSource scan_lua(const Policy& policy, std::string_view source) {
-  constexpr std::string_view job_dot = "job.";
+  using Kind = LuaToken::Kind;
   LuaSource scanned;
+  LuaTokens tokens(source);
+  std::size_t copied = 0;
+  const auto copy_through_token = [&] {
+    const std::size_t end = source.size() - tokens.rest().size();
+    if (end > copied) scanned.runnable += source.substr(copied, end - copied);
+    copied = std::max(copied, end);
+  };
   bool binds_names = false;
   bool at_member = false;
-  while (!source.empty()) {
-    const std::string_view token = source.substr(0, token_length(source));
-    source.remove_prefix(token.size());
-    binds_names |= token == "function" || token == "{" || (token == "[" && source.starts_with('='));
-    if (const auto global = global_named(token); global && !at_member)
-      scanned.globals.emplace_back(*global);
-    if (!trim(token).empty()) at_member = token == "." || token == ":";
-    if (token.starts_with(job_dot)) {
-      const auto& name = scanned.names.emplace_back(token.substr(job_dot.size()));
-      if (name.find('.') != std::string::npos && find_fact(policy, name)) {
-        scanned.runnable += "job[\"" + name + "\"]";
-        continue;
+  for (LuaToken token = tokens.next(); token.kind != Kind::end; token = tokens.next()) {
+    binds_names = binds_names || token.text == "function" || token.text == "{";
+    const bool is_variable = token.kind == Kind::name && !at_member;
+    if (is_variable && !binds_names) scanned.globals.emplace_back(token.text);
+    if (token.kind == Kind::keyword && !at_member && starts_branch(token.text)) {
+      copy_through_token();
+      scanned.runnable += "\n ";  // The space keeps it apart from a CR that follows.
+      scanned.added_lines.push_back(token.line + static_cast<int>(scanned.added_lines.size()) + 1);
+    } else if (is_variable && token.text == "job") {
+      if (const std::size_t length = chain_length(tokens.rest()); length > 0) {
+        const auto& name = scanned.names.emplace_back(tokens.rest().substr(1, length - 1));
+        if (name.find('.') != std::string::npos && find_fact(policy, name)) {
+          copy_through_token();
+          scanned.runnable += "[\"" + name + "\"]";
+          copied += length;
+        }
+      } else if (const auto name = quoted_index(tokens)) {
+        scanned.names.emplace_back(*name);
       }
-    } else if (token == "job") {
-      if (const auto name = quoted_index(source)) scanned.names.emplace_back(*name);
     }
-    scanned.runnable += token;
+    at_member = token.text == "." || token.text == ":";
   }
+  copy_through_token();
   if (binds_names) scanned.globals.clear();
   return scanned;
+}
+
+std::string lua_chunk_of(std::string_view expression) {
+  return std::string("return ").append(expression);
+}
+
+void restore_line_number(std::string& message, std::string_view name,
+                         const std::vector<int>& added_lines) {
+  // Lua shows a long name as "..." and its end.
+  if (message.starts_with("...")) {
+    while (!name.empty() && message.compare(3, name.size(), name) != 0) name.remove_prefix(1);
+  } else if (!message.starts_with(name)) {
+    return;
+  }
+  const std::size_t colon = message.find(name) + name.size();
+  if (name.empty() || message[colon] != ':') return;
+  int line = 0;
+  const char* digits = &message[colon + 1];
+  const char* end = std::from_chars(digits, message.data() + message.size(), line).ptr;
+  if (end == digits || *end != ':') return;
+  const auto added = std::ranges::upper_bound(added_lines, line) - added_lines.begin();
+  message.replace(colon + 1, static_cast<std::size_t>(end - digits), std::to_string(line - added));
 }
 
 }  // namespace spolicy

@@ -12,6 +12,7 @@
 
 #include "parser/model/submission.hpp"
 #include "spank/policy/model/policy.hpp"
+#include "spank/policy/model/time_budget.hpp"
 
 namespace spolicy {
 
@@ -29,6 +30,8 @@ struct DecideOptions {
   std::function<bool(const Fact&)> knows;
   // A regular expression on longer text than this is a fault in its rule.
   std::size_t longest_regex_text = std::size_t{1} << 22;
+  // For a job that is decided several times. Unset: each decision has a command's limit.
+  TimeBudget* lua_time = nullptr;
   // Overrides site.mode, to learn what the rules will do once they are enforced.
   std::optional<Mode> mode;
   // Whether the controller's gate judges a rule later. Only a command sets it. Where the user's

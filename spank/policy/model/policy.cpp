@@ -53,6 +53,19 @@ bool is_always_given(const Policy& policy, const std::string& option) {
   });
 }
 
+std::vector<const LuaExpression*> lua_expressions(const Policy& policy) {
+  std::vector<const LuaExpression*> expressions;
+  for (const Rule& rule : policy.rules) {
+    for (const Clause* clause : clauses_of(rule)) {
+      if (clause->lua) expressions.push_back(&*clause->lua);
+    }
+    for (const Edit& edit : rule.edits) {
+      if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) expressions.push_back(lua);
+    }
+  }
+  return expressions;
+}
+
 bool may_audit(const Policy& policy) {
   if (policy.settings.mode == Mode::off) return false;
   return policy.settings.audit || policy.settings.mode == Mode::audit ||

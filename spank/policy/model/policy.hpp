@@ -53,6 +53,9 @@ struct TestCase {
   Location where;
 };
 
+struct LuaAnalysis;
+struct LuaRun;
+
 struct Policy {
   SiteSettings settings;
   std::vector<SiteOption> options;
@@ -75,6 +78,12 @@ struct Policy {
   std::vector<std::size_t> rewrites;
   std::vector<std::size_t> exemptions;
   std::vector<std::size_t> sorted_by_name;
+  std::size_t lua_expression_count = 0;  // See LuaExpression::number.
+
+  // These are made on first use, and kept for every later decision.
+  mutable std::shared_ptr<LuaRun> lua_run;
+  mutable std::shared_ptr<const LuaAnalysis> lua_analysis;
+  mutable bool has_indirect_facts = false;
 };
 
 // Fills Rule::index and the policy's lists of indexes.
@@ -82,6 +91,7 @@ void index_rules(Policy& policy);
 const Rule* find_rule(const Policy& policy, std::string_view name);
 // Whether the option is sure to be there when the checks run. Its name is without dashes.
 bool is_always_given(const Policy& policy, const std::string& option);
+std::vector<const LuaExpression*> lua_expressions(const Policy& policy);
 // Whether a Decision under this policy may be recorded, and so must list its facts.
 bool may_audit(const Policy& policy);
 

@@ -48,6 +48,7 @@ std::vector<const Fact*> facts_read(const Rule& rule) {
     }
     if (!clause->lua) continue;
     for (const Fact& fact : clause->lua->facts) facts.push_back(&fact);
+    for (const Fact& fact : clause->lua->indirect.facts) facts.push_back(&fact);
   }
   return facts;
 }

@@ -25,11 +25,19 @@ struct Template {
   std::vector<std::variant<std::string, Fact>> pieces;
 };
 
+// The facts that an expression can read without naming them, such as in the functions of site.lua.
+struct IndirectFacts {
+  std::vector<Fact> facts;
+  bool may_be_more = false;  // It computes a fact's name, or could not be followed.
+};
+
 struct LuaExpression {
   std::string source;
   Location where;
-  // Those that it names as job.NAME or job["NAME"]. Functions in site.lua may read others.
-  std::vector<Fact> facts;
+  std::size_t number = 0;   // Among the policy's expressions.
+  std::vector<Fact> facts;  // Those that it names as job.NAME or job["NAME"].
+  // Empty until find_indirect_facts() is called, which a command does only if it must.
+  mutable IndirectFacts indirect;
 };
 
 // `gpus = { min = 1 }`
@@ -99,7 +107,7 @@ inline bool has_requirements(const Rule& rule) {
 // Whether the exemption covers the rule.
 bool lifts(const Rule& exemption, const Rule& rule);
 std::vector<const Clause*> clauses_of(const Rule& rule);
-// The facts that decide whether the rule applies and holds.
+// The facts that decide whether the rule applies and holds. See also LuaExpression::indirect.
 std::vector<const Fact*> facts_read(const Rule& rule);
 
 }  // namespace spolicy

@@ -1,0 +1,254 @@
+#include "spank/policy/lua/state.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <string>
+#include <utility>
+
+#include "spank/policy/lua/source.hpp"
+#include "spank/policy/model/printable.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr int most_lua_instructions = 1'000'000;
+// Few, since one instruction can join or compare megabytes.
+constexpr int instructions_between_checks = 8;
+
+// These stay at the bottom of the stack, where a policy's Lua cannot change them.
+enum StackSlot : std::uint8_t {
+  compiled_slot = 1,  // The expressions, by their numbers.
+  randomseed_slot,
+  handler_slot,
+};
+
+void* allocate_for_lua(void* context, void* block, std::size_t old_size, std::size_t new_size) {
+  LuaRun& run = *static_cast<LuaRun*>(context);
+  if (block == nullptr) old_size = 0;
+  // This stops a call that builds a long result, such as table.concat or string.format.
+  constexpr std::size_t large = 4096;
+  if (new_size > old_size + large && is_out_of_time(run)) return nullptr;
+  return run.memory.resize(block, old_size, new_size);
+}
+
+void check_lua_limits(lua_State* state, lua_Debug* /*where*/) {
+  LuaRun& run = run_of(state);
+  run.instructions += instructions_between_checks;
+  if (run.instructions >= most_lua_instructions) {
+    run.stopped_by = Diagnostic{
+        .message = fmt::format("Lua ran past its limit of {} instructions", most_lua_instructions)};
+    stop_lua(state);
+  }
+  if (is_out_of_time(run)) stop_lua(state);
+}
+
+// The message handler. Its upvalues are error and assert, whose messages are the policy's own.
+int note_error_place(lua_State* state) {
+  const auto& lua = lua_library();
+  LuaRun& run = run_of(state);
+  if (run.absent_facts.empty()) return 1;
+  const char* called = nullptr;
+  lua_Debug frame{};
+  for (int level = 1; lua.lua_getstack(state, level, &frame) != 0; ++level) {
+    lua.lua_getinfo(state, "Slnf", &frame);
+    const lua_CFunction function = lua.lua_tocfunction(state, -1);
+    lua.lua_settop(state, 1);
+    if (function == nullptr) {
+      run.error_place = {frame.source[0] == '@', frame.currentline,
+                         called != nullptr ? std::optional<std::string>(called) : std::nullopt};
+      break;
+    }
+    if (function == lua.lua_tocfunction(state, lua_upvalueindex(1)) ||
+        function == lua.lua_tocfunction(state, lua_upvalueindex(2))) {
+      break;
+    }
+    called = frame.name != nullptr ? frame.name : "";
+  }
+  return 1;
+}
+
+int note_seed(lua_State* state) {
+  const auto& lua = lua_library();
+  LuaRun& run = run_of(state);
+  const int arguments = lua.lua_gettop(state);
+  if (run.job == nullptr) run.site_sets_seed = arguments > 0;
+  lua.lua_pushvalue(state, lua_upvalueindex(1));
+  lua.lua_rotate(state, 1, 1);
+  lua.lua_callk(state, arguments, LUA_MULTRET, 0, nullptr);
+  return lua.lua_gettop(state);
+}
+
+// Returns the values of the stack's slots.
+int open_lua_state(lua_State* state) {
+  const auto& lua = lua_library();
+  open_lua_globals(state);
+  lua.lua_settop(state, 0);
+  // It has room for all, so that storing one cannot raise an error.
+  lua.lua_createtable(state, static_cast<int>(run_of(state).policy->lua_expression_count), 0);
+  lua.lua_getglobal(state, "math");
+  lua.lua_getfield(state, -1, "randomseed");
+  lua.lua_rotate(state, -2, 1);
+  lua.lua_settop(state, randomseed_slot);
+  replace_lua_function(state, "math", "randomseed", note_seed);
+  lua.lua_getglobal(state, "error");
+  lua.lua_getglobal(state, "assert");
+  lua.lua_pushcclosure(state, note_error_place, 2);
+  return handler_slot;
+}
+
+// Lua doubles its table of strings when that is full. If the snapshot's were nearly full, every job
+// would pay for that.
+int make_room_for_strings(lua_State* state) {
+  const auto& lua = lua_library();
+  constexpr int strings = 1024;
+  lua.lua_createtable(state, strings, 0);
+  for (int number = 1; number <= strings; ++number) {
+    lua.lua_pushlstring(state, reinterpret_cast<const char*>(&number), sizeof number);
+    lua.lua_rawseti(state, -2, number);
+  }
+  return 0;
+}
+
+void start_chunk(LuaRun& run) {
+  run.unknown = nullptr;
+  run.stopped_by.reset();
+  run.absent_facts.clear();
+  run.error_place.reset();
+  lua_library().lua_settop(run.state, handler_slot);
+}
+
+// Gives the lines that it added to the source.
+std::vector<int> compile_chunk(LuaRun& run, std::string_view source, const std::string& name) {
+  const auto load = [&](std::string_view code) {
+    start_chunk(run);
+    return lua_library().luaL_loadbufferx(run.state, code.data(), code.size(), name.c_str(), "t");
+  };
+  LuaSource scanned = scan_lua(*run.policy, source);
+  int status = load(scanned.runnable);
+  if (status == LUA_OK) return std::move(scanned.added_lines);
+  // The message should have the line numbers of the source as it was written.
+  if (status == LUA_ERRSYNTAX && load(source) == LUA_OK) status = load(scanned.runnable);
+  throw RuleFault(lua_failure(run, status));
+}
+
+void call_or_throw(LuaRun& run) {
+  if (const int status = call_lua_chunk(run); status != LUA_OK) {
+    Diagnostic failure = lua_failure(run, status);
+    if (const auto& file = run.policy->settings.lua) {
+      restore_line_number(failure.message, file->path(), run.added_lines);
+    }
+    throw RuleFault(std::move(failure));
+  }
+}
+
+void run_site_file(LuaRun& run, const ReferencedFile& file) {
+  try {
+    run.added_lines = compile_chunk(run, file.text(), "@" + file.path());
+    call_or_throw(run);
+  } catch (RuleFault& fault) {
+    fault.diagnostic.where = file.named_at();
+    throw;
+  }
+}
+
+void prepare_snapshot(LuaRun& run) {
+  const auto& lua = lua_library();
+  for (const LuaExpression* expression : lua_expressions(*run.policy)) {
+    try {
+      push_lua_expression(run, *expression);
+    } catch (const RuleFault&) {
+      continue;  // It is a fault only for the jobs that reach it.
+    }
+  }
+  start_chunk(run);
+  lua.lua_pushcclosure(run.state, make_room_for_strings, 0);
+  call_lua_chunk(run);
+  start_chunk(run);
+  // The collector writes to every object. After a full cycle, it rests until memory has doubled.
+  lua.lua_gc(run.state, LUA_GCCOLLECT);
+}
+
+void load_lua_state(LuaRun& run, bool with_snapshot) {
+  const auto& lua = lua_library();
+  run.memory.clear();
+  if (with_snapshot) run.memory.open_arena();
+  run.job = nullptr;
+  run.stopped_by.reset();
+  run.state = lua.lua_newstate(allocate_for_lua, &run);
+  if (run.state == nullptr) throw RuleFault({.message = "no memory for Lua"});
+  lua.lua_pushcclosure(run.state, open_lua_state, 0);
+  if (const int status = lua.lua_pcallk(run.state, 0, handler_slot, 0, 0, nullptr)) {
+    throw RuleFault(lua_failure(run, status));
+  }
+  if (const auto& file = run.policy->settings.lua) run_site_file(run, *file);
+  if (!with_snapshot) return;
+  prepare_snapshot(run);
+  run.memory.take_snapshot();
+}
+
+// Otherwise every job would draw the same numbers.
+void seed_random_numbers(LuaRun& run) {
+  const auto& lua = lua_library();
+  start_chunk(run);
+  lua.lua_pushvalue(run.state, randomseed_slot);
+  lua.lua_pushinteger(run.state, std::chrono::system_clock::now().time_since_epoch().count());
+  lua.lua_pcallk(run.state, 1, 0, 0, 0, nullptr);
+}
+
+}  // namespace
+
+void reset_lua_state(LuaRun& run, ExpectedJobs expected) {
+  if (run.load_error) throw RuleFault(*run.load_error);
+  if (!run.memory.restore()) {
+    static_cast<void>(lua_library());  // Its fault is not kept, since Lua may yet be installed.
+    // Loading has a limit of its own, as it is done once for all jobs.
+    TimeBudget budget(lua_time_in_command);
+    const TimeBudget::Running running(budget);
+    TimeBudget* const of_job = std::exchange(run.budget, &budget);
+    try {
+      load_lua_state(run, std::exchange(run.was_loaded, true) || expected == ExpectedJobs::many);
+    } catch (const RuleFault& fault) {
+      run.load_error = fault.diagnostic;
+      run.memory.clear();
+    }
+    run.budget = of_job;
+    if (run.load_error) throw RuleFault(*run.load_error);
+  }
+  if (!run.site_sets_seed) seed_random_numbers(run);
+}
+
+void push_lua_source(LuaRun& run, std::string_view expression) {
+  compile_chunk(run, lua_chunk_of(expression), "=lua");
+}
+
+void push_lua_expression(LuaRun& run, const LuaExpression& expression) {
+  const auto& lua = lua_library();
+  const auto key = static_cast<lua_Integer>(expression.number) + 1;
+  start_chunk(run);
+  if (lua.lua_rawgeti(run.state, compiled_slot, key) != LUA_TNIL) return;
+  push_lua_source(run, expression.source);
+  lua.lua_pushvalue(run.state, -1);
+  lua.lua_rawseti(run.state, compiled_slot, key);
+}
+
+int call_lua_chunk(LuaRun& run) {
+  const auto& lua = lua_library();
+  run.instructions = 0;
+  lua.lua_sethook(run.state, check_lua_limits, LUA_MASKCOUNT, instructions_between_checks);
+  return lua.lua_pcallk(run.state, 0, 1, handler_slot, 0, nullptr);
+}
+
+Diagnostic lua_failure(LuaRun& run, int status) {
+  constexpr std::size_t longest_error = 300;
+  if (run.stopped_by) return *run.stopped_by;
+  if (status == LUA_ERRMEM) {
+    return {.message = fmt::format("Lua ran past its limit of {} MiB", most_lua_mebibytes)};
+  }
+  const auto& lua = lua_library();
+  if (lua.lua_type(run.state, -1) != LUA_TSTRING) return {.message = "Lua raised an error"};
+  return {.message = shortened(lua.lua_tolstring(run.state, -1, nullptr), longest_error)};
+}
+
+}  // namespace spolicy

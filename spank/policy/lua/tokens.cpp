@@ -1,0 +1,126 @@
+#include "spank/policy/lua/tokens.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace spolicy {
+namespace {
+
+bool is_lua_digit(char letter) { return letter >= '0' && letter <= '9'; }
+bool is_lua_line_end(char letter) { return letter == '\n' || letter == '\r'; }
+
+bool is_lua_name_letter(char letter) {
+  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
+         is_lua_digit(letter) || letter == '_';
+}
+
+bool is_lua_keyword(std::string_view name) {
+  static constexpr auto keywords = std::to_array<std::string_view>(
+      {"and",      "break",  "do",   "else", "elseif", "end",  "false", "for",
+       "function", "goto",   "if",   "in",   "local",  "nil",  "not",   "or",
+       "repeat",   "return", "then", "true", "until",  "while"});
+  return std::ranges::any_of(
+      keywords, [name](std::string_view word) { return word[0] == name[0] && word == name; });
+}
+
+// The length of [[...]] or [=[...]=] at the start of `text`, or 0.
+std::size_t long_bracket_length(std::string_view text) {
+  if (!text.starts_with('[')) return 0;
+  const std::size_t second = text.find_first_not_of('=', 1);
+  if (second == std::string_view::npos || text[second] != '[') return 0;
+  for (std::size_t at = text.find(']'); at != std::string_view::npos; at = text.find(']', at + 1)) {
+    const std::size_t last = at + second;
+    if (text.find_first_not_of('=', at + 1) == last && text[last] == ']') return last + 1;
+  }
+  return text.size();
+}
+
+std::size_t quoted_string_length(std::string_view text) {
+  std::size_t at = 1;
+  while (at < text.size() && text[at] != text[0]) at += text[at] == '\\' ? 2U : 1U;
+  return std::min(at + 1, text.size());
+}
+
+std::size_t numeral_length(std::string_view text) {
+  const std::string_view exponents = text.starts_with("0x") || text.starts_with("0X") ? "pP" : "eE";
+  std::size_t at = 1;
+  while (at < text.size() && (is_lua_name_letter(text[at]) || text[at] == '.' ||
+                              ((text[at] == '-' || text[at] == '+') &&
+                               exponents.find(text[at - 1]) != std::string_view::npos))) {
+    ++at;
+  }
+  return at;
+}
+
+std::size_t lua_symbol_length(std::string_view text) {
+  if (text.size() < 2 || (text[1] != '=' && text[1] != text[0])) return 1;
+  if (text.starts_with("...")) return 3;
+  const std::string_view firsts = text[1] == '=' ? "=~<>" : ".:/<>";
+  return firsts.find(text[0]) != std::string_view::npos ? 2 : 1;
+}
+
+}  // namespace
+
+std::size_t lua_name_length(std::string_view text) {
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_lua_name_letter) -
+                                  text.begin());
+}
+
+std::optional<std::string_view> LuaToken::plain_string() const {
+  const bool is_plain = kind == Kind::string && text.size() >= 2 && text[0] != '[' &&
+                        text.find('\\') == std::string_view::npos;
+  return is_plain ? std::optional(text.substr(1, text.size() - 2)) : std::nullopt;
+}
+
+std::string_view LuaTokens::take(std::size_t length) {
+  const std::string_view taken = rest_.substr(0, length);
+  rest_.remove_prefix(taken.size());
+  return taken;
+}
+
+// Lua counts LF, CR, CRLF and LFCR as one line end each.
+std::string_view LuaTokens::take_lines(std::size_t length) {
+  const std::string_view taken = take(length);
+  for (std::size_t at = 0; at < taken.size(); ++at) {
+    if (!is_lua_line_end(taken[at])) continue;
+    ++line_;
+    if (at + 1 < taken.size() && is_lua_line_end(taken[at + 1]) && taken[at + 1] != taken[at]) ++at;
+  }
+  return taken;
+}
+
+void LuaTokens::skip_blanks_and_comments() {
+  const auto is_blank = [](char letter) {
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+  };
+  while (true) {
+    std::size_t blanks = 0;
+    while (blanks < rest_.size() && is_blank(rest_[blanks])) ++blanks;
+    if (blanks > 0) take_lines(blanks);
+    if (rest_.size() < 2 || rest_[0] != '-' || rest_[1] != '-') return;
+    take(2);
+    const std::size_t length = long_bracket_length(rest_);
+    take_lines(length > 0 ? length : rest_.find_first_of("\r\n"));
+  }
+}
+
+LuaToken LuaTokens::next() {
+  using Kind = LuaToken::Kind;
+  skip_blanks_and_comments();
+  const int line = line_;
+  if (rest_.empty()) return {Kind::end, rest_, line};
+  const char first = rest_[0];
+  if (is_lua_digit(first) || (first == '.' && rest_.size() > 1 && is_lua_digit(rest_[1]))) {
+    return {Kind::number, take(numeral_length(rest_)), line};
+  }
+  if (is_lua_name_letter(first)) {
+    const std::string_view name = take(lua_name_length(rest_));
+    return {is_lua_keyword(name) ? Kind::keyword : Kind::name, name, line};
+  }
+  const bool quoted = first == '"' || first == '\'';
+  const std::size_t length = quoted ? quoted_string_length(rest_) : long_bracket_length(rest_);
+  if (length > 0) return {Kind::string, take_lines(length), line};
+  return {Kind::symbol, take(lua_symbol_length(rest_)), line};
+}
+
+}  // namespace spolicy

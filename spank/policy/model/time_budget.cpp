@@ -1,0 +1,37 @@
+#include "spank/policy/model/time_budget.hpp"
+
+#include <ctime>
+#include <utility>
+
+namespace spolicy {
+namespace {
+
+std::chrono::nanoseconds read_clock(clockid_t clock) {
+  timespec now{};
+  clock_gettime(clock, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
+}  // namespace
+
+TimeBudget::Running::Running(TimeBudget& budget) : budget_(budget) {
+  if (!budget.cpu_time_at_start_) budget.cpu_time_at_start_ = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  budget.charged_until_ = read_clock(CLOCK_MONOTONIC_COARSE);
+}
+
+void TimeBudget::charge() {
+  const auto now = read_clock(CLOCK_MONOTONIC_COARSE);
+  left_ -= now - std::exchange(charged_until_, now);
+}
+
+// Reading the thread's CPU time is a system call, so it only confirms what the wall clock says.
+bool TimeBudget::is_spent() {
+  if (spent_) return true;
+  charge();
+  if (left_.count() > 0) return false;
+  left_ = limit_ - (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start_.value());
+  spent_ = left_.count() <= 0;
+  return spent_;
+}
+
+}  // namespace spolicy
