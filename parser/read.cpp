@@ -92,6 +92,7 @@ MaybeStop read_salloc_or_srun(Reader& reader) {
 Reader::Reader(const Invocation& invocation)
     : environment(slurm_variables(invocation.environment)),
       getopt_table(getopt_table_for(invocation)),
+      held_options(invocation.held_options),
       store(invocation.command, invocation.release, option_sharing_storage),
       submission{invocation.command, invocation.release, invocation.argv} {
   submission.has_hostfile = environment.get("SLURM_HOSTFILE").has_value();
@@ -123,6 +124,9 @@ MaybeStop Reader::set_options(const ParsedWords& command_line) {
     return TooHard{fmt::format("the job has more than {} components", max_components)};
   }
   if (auto stop = set_variables(environment, index, store)) return stop;
+  if (index < held_options.size()) {
+    for (const GivenOption& held : held_options[index]) store.set_filter_default(held);
+  }
   if (auto stop = store.set_all(command_line.options)) return stop;
   if (command_line.error) return Refusal{*command_line.error};
   return std::nullopt;

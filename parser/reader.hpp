@@ -22,7 +22,8 @@ struct Reader {
 
   // Splits a command line at its ':' words. It stops after the first group that has an error.
   [[nodiscard]] std::vector<OptionGroup> groups_of(std::span<const Word> words) const;
-  // Sets options from the environment, then from the command line. Call it after the directives.
+  // Sets options from the environment, a cli_filter and the command line. Call it after the
+  // directives.
   MaybeStop set_options(const ParsedWords& command_line);
   // Runs Slurm's checks, and adds the component to the submission.
   MaybeStop check_and_add_component();
@@ -32,6 +33,7 @@ struct Reader {
   Environment environment;
   std::vector<GetoptEntry> getopt_table;
   std::vector<Word> arguments;  // argv without the program's own name.
+  std::span<const std::vector<GivenOption>> held_options;
   OptionStore store;
   Submission submission;
 };

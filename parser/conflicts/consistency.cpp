@@ -203,4 +203,11 @@ std::optional<std::string> find_late_conflict(const Component& component, Comman
   return ConsistencyChecks{component, command, release, environment}.check_after_hook();
 }
 
+// These releases export --cpus-per-task as SLURM_TRES_PER_TASK too.
+bool steps_are_refused(const Component& component, Release release) {
+  const auto has = [&](std::string_view name) { return component.find(name) != nullptr; };
+  return release >= v23_11 && release < v25_05 && has("cpus-per-task") &&
+         (has("ntasks-per-gpu") || has("ntasks-per-tres"));
+}
+
 }  // namespace spolicy

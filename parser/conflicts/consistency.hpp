@@ -18,4 +18,8 @@ std::optional<std::string> find_conflict(const Component& component, Command com
 std::optional<std::string> find_late_conflict(const Component& component, Command command,
                                               Release release, const Environment& environment);
 
+// Whether the command takes the component, but exports variables that srun then refuses together in
+// each of the job's steps.
+bool steps_are_refused(const Component& component, Release release);
+
 }  // namespace spolicy

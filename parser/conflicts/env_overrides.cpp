@@ -38,7 +38,32 @@ OptionNames options_overriding_hint(const Component& component, Release release)
   return stronger;
 }
 
+// Whether the component has an option that Slurm stores, in whole or in part, where `option` goes.
+bool shares_field_with_another(const Component& component, std::string_view option) {
+  const auto has = [&](std::string_view name) { return component.find(name) != nullptr; };
+  if (const auto other = option_sharing_storage(option); other && has(*other)) return true;
+  if (option == "gpu-bind" || option == "tres-bind") return has("gpu-bind") && has("tres-bind");
+  OptionNames levels{"sockets-per-node", "cores-per-socket", "threads-per-core"};
+  if (option == "extra-node-info") return std::ranges::any_of(levels, has);
+  const auto stated = split(component.text("extra-node-info").value_or(""), ':');
+  levels.resize(std::min(levels.size(), stated.size()));
+  return std::ranges::find(levels, option) != levels.end();
+}
+
 }  // namespace
+
+bool overrides_another_option(const Component& component, std::string_view option,
+                              Release release) {
+  Component with{component.options};
+  Component without{component.options};
+  without.erase(option);
+  drop_overridden_variables(with, release);
+  drop_overridden_variables(without, release);
+  const auto is_lost = [&](const GivenOption& given) { return with.find(given.name) == nullptr; };
+  return shares_field_with_another(component, option) ||
+         std::ranges::any_of(without.options, is_lost) ||
+         (hint_applies(without, release) && !hint_applies(with, release));
+}
 
 bool hint_applies(const Component& component, Release release) {
   return component.find("hint") != nullptr &&

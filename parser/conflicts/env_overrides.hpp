@@ -9,6 +9,10 @@ namespace spolicy {
 // --mem-per-cpu overrides $SBATCH_MEM_PER_NODE.
 void drop_overridden_variables(Component& component, Release release);
 
+// Whether `option`, which was set last, makes Slurm ignore another of the component's options or a
+// part of one. For example, --threads-per-core does so to --hint.
+bool overrides_another_option(const Component& component, std::string_view option, Release release);
+
 // Whether there is a --hint and Slurm follows it. Slurm ignores it beside a more exact option, such
 // as --threads-per-core.
 bool hint_applies(const Component& component, Release release);

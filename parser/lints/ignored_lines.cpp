@@ -6,6 +6,7 @@
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
 #include "parser/lints/shell_lines.hpp"
+#include "parser/options/option_queries.hpp"
 #include "parser/script/directives.hpp"
 #include "parser/values/cursor.hpp"
 

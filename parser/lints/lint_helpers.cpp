@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "parser/options/option_table.hpp"
-#include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 
 namespace spolicy {
@@ -45,19 +44,6 @@ bool is_sbatch_directive(const Origin& origin) {
 
 bool is_other_plugins_option(const GivenOption& given) {
   return find_option(given.name) == nullptr && !given.name.starts_with("site-");
-}
-
-bool same_value(const GivenOption& one, const GivenOption& other) {
-  if (one.text == other.text) return true;
-  const Option* option = find_option(one.name);
-  if (option == nullptr || !one.text || !other.text) return false;
-  const auto agree = [&](auto parse) {
-    const auto value = parse(*one.text);
-    return value && value == parse(*other.text);
-  };
-  return (option->type == ValueType::time && agree(parse_time)) ||
-         (option->type == ValueType::memory && agree(parse_memory)) ||
-         (option->type != ValueType::text && agree(parse_integer));
 }
 
 std::string_view as_typed(const Submission& submission, const Origin& origin) {

@@ -37,8 +37,6 @@ std::vector<Mistake> check_typed_options(
 
 bool is_sbatch_directive(const Origin& origin);
 bool is_other_plugins_option(const GivenOption& given);
-// Compares by meaning: "60" and "1:00:00" are the same value of --time.
-bool same_value(const GivenOption& one, const GivenOption& other);
 
 // The option as it stands in the script, or its first word on the command line.
 std::string_view as_typed(const Submission& submission, const Origin& origin);

@@ -6,6 +6,7 @@
 
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
+#include "parser/options/option_queries.hpp"
 
 namespace spolicy {
 namespace {

@@ -30,6 +30,9 @@ struct Invocation {
   std::vector<std::string> argv;  // Includes the program's own name.
   Environment environment;
   std::vector<ExtraOption> extra_options;
+  // At a site with a cli_filter: for each component so far, the options that Slurm held just before
+  // it parsed the command line. Those that nothing else explains are the filter's defaults.
+  std::vector<std::vector<GivenOption>> held_options;
 };
 
 // Slurm itself refuses the submission, before it sends any request.

@@ -34,6 +34,8 @@ std::string to_text(const Origin& origin, const Submission& submission) {
              std::to_string(origin.line);
     case Origin::Kind::environment:
       return "$" + origin.name;
+    case Origin::Kind::cli_filter:
+      return "cli_filter (" + origin.name + ")";
     case Origin::Kind::policy:
       return "rule " + origin.name;
     case Origin::Kind::job_description:

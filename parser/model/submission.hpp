@@ -17,7 +17,14 @@ enum class Dialect : std::uint8_t { sbatch, pbs, bsub };
 
 // Where an option was given.
 struct Origin {
-  enum class Kind : std::uint8_t { command_line, directive, environment, policy, job_description };
+  enum class Kind : std::uint8_t {
+    command_line,
+    directive,
+    environment,
+    cli_filter,
+    policy,
+    job_description
+  };
   Kind kind = Kind::command_line;
   // The position of the option and its value: in bytes of the script for a directive, and in words
   // of argv for the command line. The line itself is not stored, because a copy for each option
@@ -25,7 +32,7 @@ struct Origin {
   std::size_t start = 0;
   std::size_t length = 0;
   std::size_t line = 0;  // A directive's line number, from 1.
-  std::string name;      // The variable, or the rule that set the option.
+  std::string name;      // The variable, the cli_filter's file, or the rule that set the option.
   Dialect dialect = Dialect::sbatch;
   // The option was typed after a later ':' of the command line. sbatch applies it to this component
   // too, but its checks treat it like an option from the environment.
@@ -75,7 +82,8 @@ struct Submission {
   bool has_hostfile = false;  // SLURM_HOSTFILE lists the nodes, unless an option does.
 };
 
-// "job.sh:3", "command line", "$SBATCH_QOS", "rule NAME" or "job description".
+// "job.sh:3", "command line", "$SBATCH_QOS", "cli_filter (~/.slurm/defaults)", "rule NAME" or
+// "job description".
 std::string to_text(const Origin& origin, const Submission& submission);
 
 }  // namespace spolicy

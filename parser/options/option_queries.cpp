@@ -1,6 +1,8 @@
 #include "parser/options/option_queries.hpp"
 
+#include "parser/options/option_table.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
 
 namespace spolicy {
 
@@ -14,6 +16,19 @@ bool is_later(const Component& component, std::string_view one, std::string_view
   const GivenOption* first = component.find(one);
   const GivenOption* second = component.find(other);
   return first != nullptr && second != nullptr && first > second;
+}
+
+bool same_value(const GivenOption& one, const GivenOption& other) {
+  if (one.text == other.text) return true;
+  const Option* option = find_option(one.name);
+  if (option == nullptr || !one.text || !other.text) return false;
+  const auto agree = [&](auto parse) {
+    const auto value = parse(*one.text);
+    return value && value == parse(*other.text);
+  };
+  return (option->type == ValueType::time && agree(parse_time)) ||
+         (option->type == ValueType::memory && agree(parse_memory)) ||
+         (option->type != ValueType::text && agree(parse_integer));
 }
 
 bool tres_per_task_mentions(const Component& component, std::string_view resource) {

@@ -94,6 +94,36 @@ void OptionStore::extend(GivenOption given, End end) {
   current_.set(std::move(given));
 }
 
+void OptionStore::set_filter_default(GivenOption held) {
+  const auto was_given = [this](const GivenOption& option) {
+    return std::ranges::find(current_.occurrences, option.name, &GivenOption::name) !=
+           current_.occurrences.end();
+  };
+  if (!traits_of(held.name)) return;
+  if (was_given(held)) {
+    if (held.name == "mail-type") add_filter_mail_types(held);
+    return;
+  }
+  const GivenOption* inherited = current_.find(held.name);
+  if (inherited != nullptr && same_value(*inherited, held)) return;
+  if (held.name == "mail-type") mail_wanted_ = !asks_for_no_mail(held.text.value_or(""));
+  current_.erase(held.name);
+  current_.options.insert(std::ranges::find_if(current_.options, was_given), std::move(held));
+}
+
+// Before 25.05, Slurm adds the types of the directives to the filter's, and holds the sum.
+void OptionStore::add_filter_mail_types(const GivenOption& held) {
+  const auto given = std::ranges::find(current_.options, held.name, &GivenOption::name);
+  if (release_ >= v25_05 || given == current_.options.end() || !given->text || !held.text) return;
+  const std::string listed = "," + lower_case(*given->text) + ",";
+  const bool has_all = has_part(listed, ",all,");
+  for (const auto type : split(*held.text, ',')) {
+    const bool is_in_all = !starts_with_keyword(type, {"time_limit", "array_tasks"});
+    if (has_part(listed, "," + lower_case(type) + ",") || (has_all && is_in_all)) continue;
+    given->text->append(",").append(type);
+  }
+}
+
 void OptionStore::unset(std::string_view name) {
   std::erase(marked_as_set_, name);
   current_.erase(name);

@@ -28,6 +28,9 @@ class OptionStore {
   // Adds to the option's earlier value, with a comma between.
   enum class End : std::uint8_t { front, back };
   void extend(GivenOption given, End end);
+  // For an option that Slurm holds once it has read the directives and the environment. If they and
+  // the earlier components do not explain it, a cli_filter set it before them.
+  void set_filter_default(GivenOption held);
   // For an environment variable that turns a flag off, such as SBATCH_REQUEUE=0.
   void unset(std::string_view name);
 
@@ -49,6 +52,7 @@ class OptionStore {
 
  private:
   void add_mail_types(GivenOption given);
+  void add_filter_mail_types(const GivenOption& held);
   void drop_overwritten_options();
   void drop_uninherited_options();
   void update_marked_as_set();

@@ -14,6 +14,7 @@
 #include "spank/host/system/changing_lists.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/plugin/output.hpp"
+#include "spank/plugin/parent_variables.hpp"
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
 #include "spank/policy/evaluate/groups.hpp"
@@ -83,13 +84,14 @@ void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_op
 
   parse_job(spank);
   // A later plugin has not registered its options yet, so the job may have been misread.
-  decision_postponed_ = has_later_plugins();
+  const bool may_be_misread = has_later_plugins();
+  decision_postponed_ = may_be_misread || filter_defaults_.has_value();
   if (!decision_postponed_) {
     decide_job();
-  } else if (std::holds_alternative<Refusal>(*parsed_)) {
+  } else if (may_be_misread && std::holds_alternative<Refusal>(*parsed_)) {
     reader_->capture_script_early();
   }
-  if (decision_postponed_ ? has_rewrites(policy_) : edits_.has_value()) ParseHook::request_call();
+  if (needs_hook() || (decision_postponed_ && has_rewrites(policy_))) ParseHook::request_call();
 }
 
 void ClientGate::parse_job(spank_t spank) {
@@ -98,12 +100,22 @@ void ClientGate::parse_job(spank_t spank) {
       site_options_.guess_from_directives(spank, *reader_->script())) {
     parsed_ = reader_->read();
   }
+  if (std::holds_alternative<NoJob>(*parsed_) || is_off()) return;
+  if (const auto names = unset_variables_from_rewrites(policy_, command_); !names.empty()) {
+    reader_->forget_variables(names);
+    parsed_ = reader_->read();
+  }
+  if (FilterDefaults defaults(command_); defaults.site_has_filter()) {
+    filter_defaults_ = std::move(defaults);
+  }
 }
 
 void ClientGate::decide_job() {
   const auto* submission = std::get_if<Submission>(&*parsed_);
   if (submission == nullptr || is_off()) return;
-  site_ = make_live_site({.environment = reader_->environment(), .libslurm = RTLD_DEFAULT});
+  if (!site_) {
+    site_ = make_live_site({.environment = reader_->environment(), .libslurm = RTLD_DEFAULT});
+  }
   const DecideOptions options{
       .report = facts_to_list(policy_, *submission),
       .controller_judges = rules_of_controller(policy_, gate_state_in_command)};
@@ -121,14 +133,28 @@ void ClientGate::decide_job() {
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});
   }
-  if (!edits.empty() && !refuses(*decision_, arguments_.on_error)) edits_ = edits;
+  if (edits.empty() || is_sure_to_refuse()) return;
+  edits_ = edits;
+  if (cursor_.index() == 0) unset_variables_against_rewrites(*decision_, command_);
+}
+
+// A later component may yet get what it lacks from a cli_filter.
+bool ClientGate::is_sure_to_refuse() const {
+  if (!filter_defaults_ || cursor_.is_last(*parsed_))
+    return refuses(*decision_, arguments_.on_error);
+  return std::ranges::any_of(decision_->findings, [this](const Finding& finding) {
+    return finding.level == Level::reject && finding.component <= cursor_.index();
+  });
 }
 
 // By the time that Slurm parses options, every plugin has registered its own.
 void ClientGate::decide_if_postponed() {
   if (!std::exchange(decision_postponed_, false)) return;
   reader_->mark_input_consumed();
-  if (reader_->has_new_spank_options()) parsed_ = reader_->read();
+  // Both refer to the submission that is about to be replaced.
+  edits_.reset();
+  decision_.reset();
+  if (filter_defaults_ || reader_->has_new_spank_options()) parsed_ = reader_->read();
   decide_job();
 }
 
@@ -147,6 +173,10 @@ NextAction ClientGate::on_option(int number, const char* text) noexcept {
 void ClientGate::start_rewriting() {
   hook_was_called_ = true;
   ParseHook::clear_request();
+  if (filter_defaults_) {
+    reader_->add_held_options(filter_defaults_->held_options());
+    decision_postponed_ = true;
+  }
   decide_if_postponed();
   if (edits_) hook_.before_getopt_loop(command_, cursor_.words(), *edits_, cursor_.index());
 }
@@ -163,7 +193,8 @@ NextAction ClientGate::after_component(spank_t spank) noexcept {
   catch_failures([&] { export_site_options(spank); });
   if (failure_ || !parsed_ || cursor_.is_last(*parsed_)) {
     next_action_ = report();
-  } else if (edits_) {
+  } else if (needs_hook()) {
+    if (filter_defaults_) catch_failures([&] { filter_defaults_->finish_component(); });
     catch_failures(command_ == Command::sbatch ? ParseHook::request_call_hidden_from_job
                                                : ParseHook::request_call);
   }

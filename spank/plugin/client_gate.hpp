@@ -8,6 +8,7 @@
 #include <string>
 
 #include "spank/plugin/component_cursor.hpp"
+#include "spank/plugin/filter_defaults.hpp"
 #include "spank/plugin/parse_hook.hpp"
 #include "spank/plugin/plugstack.hpp"
 #include "spank/plugin/site_options.hpp"
@@ -23,6 +24,9 @@ enum class NextAction : std::uint8_t { proceed, exit_success, exit_failure };
 // The job is parsed and decided in before_options, because the rewrites must be known before Slurm
 // parses it. The decision is reported after the last component, because until then Slurm may refuse
 // the job with its own message. An exception is a fault, and on_error says what becomes of the job.
+//
+// With a cli_filter, a component's defaults are known only once Slurm has begun to parse it. The
+// job is then decided in on_option, once for each component.
 class ClientGate {
  public:
   ClientGate(Command command, std::span<char*> words) noexcept;
@@ -50,6 +54,8 @@ class ClientGate {
   NextAction report_decision(const Decision& decision, const Submission& submission, Site& site);
 
   [[nodiscard]] bool is_step() const;
+  [[nodiscard]] bool is_sure_to_refuse() const;
+  [[nodiscard]] bool needs_hook() const { return edits_ || filter_defaults_; }
   [[nodiscard]] bool is_off() const { return policy_.settings.mode == Mode::off; }
 
   std::span<char*> words_;
@@ -61,6 +67,7 @@ class ClientGate {
   ComponentCursor cursor_;
 
   std::optional<SubmissionReader> reader_;
+  std::optional<FilterDefaults> filter_defaults_;  // Only at a site that has a cli_filter.
   std::optional<ParseResult> parsed_;
   bool decision_postponed_ = false;
   std::unique_ptr<Site> site_;

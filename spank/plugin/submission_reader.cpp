@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "spank/host/system/built_for.hpp"
@@ -41,6 +42,16 @@ void SubmissionReader::capture_script_early() {
     extra.push_back(std::move(guess));
   }
   read_with(std::move(extra));
+}
+
+void SubmissionReader::forget_variables(std::span<const std::string> names) {
+  std::erase_if(invocation_.environment.entries, [names](std::string_view entry) {
+    return std::ranges::find(names, entry.substr(0, entry.find('='))) != names.end();
+  });
+}
+
+void SubmissionReader::add_held_options(std::vector<GivenOption> of_next_component) {
+  invocation_.held_options.push_back(std::move(of_next_component));
 }
 
 bool SubmissionReader::has_new_spank_options() const {

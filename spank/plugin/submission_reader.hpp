@@ -21,6 +21,9 @@ class SubmissionReader {
   void capture_script_early();
   // Call it once sbatch has read its script. After that, only a regular file can be read again.
   void mark_input_consumed() { input_consumed_ = true; }
+  // These two change what the next read() finds.
+  void forget_variables(std::span<const std::string> names);
+  void add_held_options(std::vector<GivenOption> of_next_component);
 
   [[nodiscard]] bool has_new_spank_options() const;
   [[nodiscard]] std::optional<std::string_view> script() const;

@@ -25,6 +25,7 @@ PLACES = {
     "slurm_option_table_destroy": COMMANDS,
     "slurm_process_option_or_exit": COMMANDS,
     "slurm_option_reset": COMMANDS,
+    "slurm_option_get_next_set": COMMANDS,
     "slurm_option_get_argv_str": ["salloc"],
     "get_extra_conf_path": ["slurmctld"],
     "validate_operator": ["slurmctld"],

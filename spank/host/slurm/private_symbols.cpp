@@ -87,6 +87,20 @@ void reset_command_option(const char* name) {
   process_symbol<bool(void*, const char*)>("slurm_option_reset")(command_options(), name);
 }
 
+// Checked on 22.05 and 24.11.
+std::vector<HeldOption> held_command_options() {
+  auto& next =
+      process_symbol<bool(void*, char**, char**, std::size_t*)>("slurm_option_get_next_set");
+  std::vector<HeldOption> held;
+  char* name = nullptr;
+  char* text = nullptr;
+  for (std::size_t position = 0; next(command_options(), &name, &text, &position);) {
+    held.push_back({take_string(RTLD_DEFAULT, name)});
+    if (text != nullptr) held.back().text = take_string(RTLD_DEFAULT, text);
+  }
+  return held;
+}
+
 // The size comes from the program's symbol table. Checked on 22.05, 24.11 and 26.05.
 std::span<char*> command_options_memory() {
   auto* start = static_cast<char**>(command_options());

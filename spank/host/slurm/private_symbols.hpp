@@ -12,6 +12,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "spank/policy/model/site.hpp"
 
@@ -46,6 +47,14 @@ CommandOptionTable create_command_option_table();
 // and exits.
 void set_command_option(int code, const char* text, bool from_environment);
 void reset_command_option(const char* name);
+// The options that are set by now. Slurm prints each value from its own field, so the text may
+// differ from what was typed.
+struct HeldOption {
+  std::string name;
+  std::optional<std::string> text;
+  friend bool operator==(const HeldOption&, const HeldOption&) = default;
+};
+std::vector<HeldOption> held_command_options();
 // The struct that holds the command's options, as an array of pointers, since its layout is in no
 // header. Empty if its size is unknown.
 std::span<char*> command_options_memory();

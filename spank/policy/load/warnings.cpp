@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "parser/conflicts/exclusive_options.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -25,6 +26,61 @@ void warn_about_exemption(const Rule& rule, std::vector<Diagnostic>& found) {
                      fmt::format("this exemption rests on {}, which the user controls",
                                  entries.front().fact.name),
                      "Add user or groups, unless anyone may take it.", rule.name});
+  }
+}
+
+// Whether the rule applies only to jobs that give none of the ways to ask for the option.
+bool applies_only_without(const Rule& rule, const std::string& option) {
+  const auto is_excluded = [&rule](std::string_view name) {
+    const auto tests = [name](const Entry& entry, bool present) {
+      return entry.fact.kind != Fact::Kind::row && entry.fact.key == name &&
+             entry.matcher.present == present;
+    };
+    const auto needs_absence = [&](const Clause& clause) {
+      return std::ranges::any_of(clause.entries, [&](auto& entry) { return tests(entry, false); });
+    };
+    const auto holds_if_present = [&](const Clause& clause) {
+      return !clause.lua && clause.entries.size() == 1 && tests(clause.entries.front(), true);
+    };
+    return (!rule.when.empty() && std::ranges::all_of(rule.when, needs_absence)) ||
+           std::ranges::any_of(rule.unless, holds_if_present);
+  };
+  return is_excluded(option) && std::ranges::all_of(alternative_options(option), is_excluded);
+}
+
+// `set.--mem-per-cpu = "{mem_per_cpu}"` asks for what the job asked for, in another spelling.
+bool restates_request(const Edit& edit) {
+  const auto* text = std::get_if<Template>(&edit.value);
+  if (text == nullptr || text->pieces.size() != 1) return false;
+  const auto* fact = std::get_if<Fact>(&text->pieces.front());
+  return fact != nullptr && fact->name == bare_name(edit.option);
+}
+
+// What the edit may do to an option that the user gave, as a verb.
+std::optional<std::string_view> effect_on_request(const Rule& rule, const Edit& edit) {
+  if (edit.verb == Edit::Verb::cap) return "lowers";
+  if (edit.verb == Edit::Verb::unset) return "drops";
+  if (edit.verb != Edit::Verb::set || restates_request(edit) ||
+      applies_only_without(rule, edit.option)) {
+    return std::nullopt;
+  }
+  // A flag has no value to replace, but setting it may drop its opposite.
+  const Option* option = find_option(edit.option);
+  const bool is_flag = option != nullptr && option->arity == Arity::none;
+  if (is_flag && alternative_options(edit.option).empty()) return std::nullopt;
+  return "replaces";
+}
+
+void warn_about_silent_rewrite(const Rule& rule, std::vector<Diagnostic>& found) {
+  if (rule.message || rule.level != Level::reject) return;
+  for (const Edit& edit : rule.edits) {
+    const auto effect = effect_on_request(rule, edit);
+    if (!effect) continue;
+    found.push_back(
+        {edit.where,
+         fmt::format("this silent rewrite of --{} {} what users asked for", edit.option, *effect),
+         "Add a message, or level = \"warn\", so that they are told.", rule.name});
+    return;
   }
 }
 
@@ -64,6 +120,7 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release) {
   for (const Rule& rule : policy.rules) {
     if (rule.broken) continue;
     if (rule.kind == Rule::Kind::exemption) warn_about_exemption(rule, found);
+    warn_about_silent_rewrite(rule, found);
     for (const Clause* clause : clauses_of(rule)) {
       for (const auto& [fact, matcher, where] : clause->entries) {
         const Option* option = fact.kind == Fact::Kind::row ? nullptr : find_option(fact.key);

@@ -95,6 +95,8 @@ std::string excerpt(const Origin& origin, const Submission& submission, Highligh
       return command_line_excerpt(origin, submission, highlight, colour);
     case Origin::Kind::environment:
       return fmt::format("  from ${} in your environment\n", printable(origin.name));
+    case Origin::Kind::cli_filter:
+      return fmt::format("  from a default in {}\n", printable(origin.name));
     case Origin::Kind::policy:
       return fmt::format("  as set by the rule {}\n", printable(origin.name));
     case Origin::Kind::job_description:

@@ -1,7 +1,10 @@
 #include "spank/policy/rewrite/branch.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "parser/conflicts/consistency.hpp"
+#include "parser/conflicts/env_overrides.hpp"
 #include "parser/read.hpp"
 #include "spank/policy/evaluate/firing.hpp"
 #include "spank/policy/facts/fact_names.hpp"
@@ -11,9 +14,16 @@
 namespace spolicy {
 namespace {
 
+// An edit, with its value worked out for one job.
+struct FilledEdit {
+  const Edit* edit;
+  std::optional<std::string> operand;
+};
+
 // What a rule would do, worked out on a copy of the component.
 struct Draft {
   Component component;
+  std::vector<FilledEdit> filled;  // Also those that changed nothing.
   std::vector<AppliedEdit> edits;
   std::optional<Problem> impossible;
 };
@@ -71,34 +81,43 @@ const UnknownCause* spell_out_default_partition(Job& job, const Rule& rule, Draf
   return unknown;
 }
 
-// Whether Slurm would refuse the result, as it refuses "--nodes=1" with "--nodelist=a[1-3]" in
-// Slurm 22.05.
-bool would_conflict(const Job& job, const Component& component,
-                    const std::vector<OptionChange>& changes) {
+// A default is left out if Slurm would refuse the result, as 22.05 refuses "--nodes=1" with
+// "--nodelist=a[1-3]", or would ignore one of the job's own options because of it.
+bool default_would_harm(const Job& job, const Component& component, const Edit& edit,
+                        const std::vector<OptionChange>& changes) {
+  const Submission& submission = job.evaluation.submission;
   Component changed{component.options};
   for (const OptionChange& change : changes) apply_change(changed, change, {});
-  return find_new_conflict(job.evaluation.submission, component, changed).has_value();
+  return find_new_conflict(submission, component, changed) ||
+         overrides_another_option(changed, edit.option, submission.release) ||
+         (steps_are_refused(changed, submission.release) &&
+          !steps_are_refused(component, submission.release));
 }
 
-const UnknownCause* draft_edit(Job& job, const Rule& rule, const Edit& edit, Draft& draft) {
-  if (!has_effect_on(job, draft.component, edit)) return nullptr;
-  const auto [operand, unknown] = operand_of(job, edit);
-  if (!operand) return unknown;
-  if (edit.verb == Edit::Verb::add && edit.option == "partition") {
-    if (const auto* missing = spell_out_default_partition(job, rule, draft)) return missing;
-  }
-  const EditResult result = changes_for(draft.component, edit.verb, edit.option, *operand);
+void make_edit(Job& job, const Rule& rule, const FilledEdit& filled, Draft& draft) {
+  const auto& [edit, operand] = filled;
+  const EditResult result = changes_for(draft.component, edit->verb, edit->option, operand);
   if (std::holds_alternative<Inexpressible>(result)) {
-    draft.impossible = describe_inexpressible(job, operand->value_or(""));
-    return nullptr;
+    draft.impossible = describe_inexpressible(job, operand.value_or(""));
+    return;
   }
   const auto& changes = std::get<std::vector<OptionChange>>(result);
-  if (edit.verb == Edit::Verb::set_default && would_conflict(job, draft.component, changes))
-    return nullptr;
+  if (edit->verb == Edit::Verb::set_default &&
+      default_would_harm(job, draft.component, *edit, changes)) {
+    return;
+  }
   for (const OptionChange& change : changes) {
     apply_change(draft.component, change, rule.name);
-    draft.edits.push_back({&rule, edit.verb, *operand, change});
+    draft.edits.push_back({&rule, edit->verb, operand, change});
   }
+}
+
+const UnknownCause* draft_edit(Job& job, const Rule& rule, const FilledEdit& filled, Draft& draft) {
+  if (filled.edit->verb == Edit::Verb::add && filled.edit->option == "partition") {
+    if (const auto* missing = spell_out_default_partition(job, rule, draft)) return missing;
+  }
+  draft.filled.push_back(filled);
+  make_edit(job, rule, filled, draft);
   return nullptr;
 }
 
@@ -109,7 +128,10 @@ MaybeBool draft_rule(const Job& before, const Rule& rule, Draft& draft) {
   draft = {before.current};
   for (const Edit& edit : rule.edits) {
     Job job(before.evaluation, before.index, draft.component, before.variant);
-    if (const auto* unknown = draft_edit(job, rule, edit, draft)) return {false, unknown};
+    if (!has_effect_on(job, draft.component, edit)) continue;
+    auto [operand, unknown] = operand_of(job, edit);
+    if (operand) unknown = draft_edit(job, rule, {&edit, *operand}, draft);
+    if (unknown != nullptr) return {false, unknown};
   }
   return {!draft.edits.empty() || draft.impossible.has_value()};
 }
@@ -133,24 +155,61 @@ void add_findings(DecisionBuilder& builder, const Job& before, const Rule& rule,
                        hint, typed != nullptr ? std::optional(typed->origin) : std::nullopt});
 }
 
+// The rule's draft for one end of the job's range of nodes.
+struct DraftAtEnd {
+  JobVariant variant;
+  Draft draft;
+  bool applies = false;
+  bool fires = false;
+};
+
+DraftAtEnd draft_at(RangeEnd end, DecisionBuilder& builder, Evaluation& evaluation,
+                    std::size_t index, const Rule& rule, const RewriteBranch& branch) {
+  DraftAtEnd at{branch.variant};
+  at.variant.end = end;
+  Job job(evaluation, index, branch.component, at.variant);
+  const Firing firing =
+      evaluate_rule(builder, job, rule, [&] { return draft_rule(job, rule, at.draft); });
+  at.fires = note_firing(builder, rule, firing);
+  at.applies = at.fires || (is_true(firing.applies) && is_false(firing.triggered));
+  return at;
+}
+
+// The result is that of two rules, one for each end, with a `when` on the number of nodes. So both
+// caps hold and both additions are made. An option can be set to only one value, and gets that of
+// the high end, since a job must suit its QOS or its partition at its largest.
+DraftAtEnd merge_ends(Evaluation& evaluation, std::size_t index, const Rule& rule, DraftAtEnd high,
+                      DraftAtEnd low) {
+  if (!low.fires) return high;
+  if (!high.applies || high.draft.filled.empty()) return low;
+  Draft& draft = high.draft;
+  for (const FilledEdit& filled : low.draft.filled) {
+    const Edit::Verb verb = filled.edit->verb;
+    const auto made = std::ranges::find(draft.filled, filled.edit, &FilledEdit::edit);
+    const bool combines = verb == Edit::Verb::cap || verb == Edit::Verb::add;
+    if (made != draft.filled.end() && (!combines || made->operand == filled.operand)) continue;
+    Job job(evaluation, index, draft.component, low.variant);
+    draft_edit(job, rule, filled, draft);
+  }
+  high.fires = !draft.edits.empty() || draft.impossible.has_value();
+  return high;
+}
+
 }  // namespace
 
 void run_rewrite(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index,
                  const Rule& rule, RewriteBranch& branch) {
-  for (const RangeEnd end : {RangeEnd::least, RangeEnd::most}) {
-    if (end == RangeEnd::most && !has_node_range(branch.component)) return;
-    branch.variant.end = end;
-    Job job(evaluation, index, branch.component, branch.variant);
-    Draft draft;
-    const Firing firing =
-        evaluate_rule(builder, job, rule, [&] { return draft_rule(job, rule, draft); });
-    if (!note_firing(builder, rule, firing)) continue;
-    add_findings(builder, job, rule, draft);
-    if (draft.impossible) return;
-    branch.edits.insert(branch.edits.end(), draft.edits.begin(), draft.edits.end());
-    if (rule.level != Level::audit) branch.component = std::move(draft.component);
-    return;
+  DraftAtEnd result = draft_at(RangeEnd::least, builder, evaluation, index, rule, branch);
+  if (has_node_range(branch.component)) {
+    DraftAtEnd high = draft_at(RangeEnd::most, builder, evaluation, index, rule, branch);
+    result = merge_ends(evaluation, index, rule, std::move(high), std::move(result));
   }
+  if (!result.fires) return;
+  Draft& draft = result.draft;
+  add_findings(builder, Job(evaluation, index, branch.component, result.variant), rule, draft);
+  if (draft.impossible) return;
+  branch.edits.insert(branch.edits.end(), draft.edits.begin(), draft.edits.end());
+  if (rule.level != Level::audit) branch.component = std::move(draft.component);
 }
 
 }  // namespace spolicy
