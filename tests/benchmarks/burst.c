@@ -1,7 +1,8 @@
-// Usage: burst COUNT COMMENT GRES ACCOUNTS MINUTES
+// Usage: burst COUNT COMMENT GRES ACCOUNTS MINUTES FIRST_UID
 //
 // Submits the benchmark's job COUNT times, held, and far faster than sbatch can start. The requests
-// go round ACCOUNTS different accounts. It prints how many were accepted, and the seconds taken.
+// go round ACCOUNTS different accounts. Unless FIRST_UID is 0, each is for the next user, from
+// that one on. It prints how many were accepted, and the seconds taken.
 #include <slurm/slurm.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@ static double now(void) {
 }
 
 int main(int argc, char** argv) {
-  if (argc != 6) return 2;
+  if (argc != 7) return 2;
   slurm_init(NULL);
   char account[32];
   char* environment[] = {"A=b"};
@@ -46,6 +47,7 @@ int main(int argc, char** argv) {
   const double started = now();
   for (int sent = 0; sent < atoi(argv[1]); ++sent) {
     snprintf(account, sizeof account, "ab%d", 1000 + sent % atoi(argv[4]));
+    if (atoi(argv[6]) != 0) job.user_id = (uid_t)(atoi(argv[6]) + sent);
     submit_response_msg_t* response = NULL;
     if (slurm_submit_batch_job(&job, &response) != SLURM_SUCCESS) continue;
     ++accepted;

@@ -1,6 +1,7 @@
 """A slurmctld that holds both the gate and the same rules in Lua, and a fast client for it."""
 
 import subprocess
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,18 @@ GOOD_MINUTES = 240
 TOO_MANY_MINUTES = 3 * 24 * 60
 
 
-def contended_cluster(chosen: list[Rule], *, site: str = "", timed: bool = False) -> Cluster:
-    """`site` goes before the policy's rules. With `timed`, timing.lua notes each request."""
+def contended_cluster(
+    chosen: list[Rule],
+    *,
+    site: str = "",
+    lua: str = "",
+    conf: Sequence[str] = (),
+    files: Mapping[str, str] | None = None,
+) -> Cluster:
+    """`site` goes before the policy's rules, and `lua` after contenders.lua."""
     own = f'local folder = "FOLDER"\n{as_lua(chosen)}site_policy.on_error = "reject"\n'
-    own += (HERE / "contenders.lua").read_text()
-    if timed:
-        own += (HERE / "timing.lua").read_text()
-    cluster = gated_cluster(site + as_policy(chosen), own_lua=own)
+    own += (HERE / "contenders.lua").read_text() + lua
+    cluster = gated_cluster(site + as_policy(chosen), own_lua=own, conf=conf, files=files)
     script = cluster.server.etc / "job_submit.lua"
     script.write_text(script.read_text().replace("FOLDER", str(cluster.folder)))
     return cluster
@@ -41,10 +47,23 @@ class BurstClient:
         subprocess.run(["cc", HERE / "burst.c", "-o", self.program, "-lslurm"], check=True)
 
     def send(
-        self, contender: str, count: int, accounts: int = 1, minutes: int = GOOD_MINUTES
+        self,
+        contender: str,
+        count: int,
+        accounts: int = 1,
+        minutes: int = GOOD_MINUTES,
+        first_uid: int = 0,
     ) -> Burst:
         gres = ("gres:" if slurm_release() < (23, 11) else "gres/") + "gpu:a100:2"
-        words = [self.program, str(count), contender, gres, str(accounts), str(minutes)]
+        words = [
+            self.program,
+            str(count),
+            contender,
+            gres,
+            str(accounts),
+            str(minutes),
+            str(first_uid),
+        ]
         result = self.cluster.admin.run(words, check=True, timeout=3600, stderr=subprocess.DEVNULL)
         accepted, seconds = result.stdout.split()
         return Burst(int(accepted), float(seconds))

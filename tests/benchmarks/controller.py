@@ -134,7 +134,7 @@ def measure_memory(bench: Bench) -> None:
 
 
 def run(rounds: int) -> None:
-    with contended_cluster(rules(), timed=True) as cluster:
+    with contended_cluster(rules(), lua=(HERE / "timing.lua").read_text()) as cluster:
         bench = Bench(cluster)
         check_same_work(bench)
         measure_time(bench, rounds)

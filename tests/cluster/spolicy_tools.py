@@ -3,7 +3,7 @@
 import json
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -46,7 +46,7 @@ TEMPLATES = ["FileFormat", "TraditionalFileFormat", "SyslogProtocol23Format"]
 
 @dataclass
 class Rsyslog:
-    """A real rsyslogd with its default limits, which writes one file in each of TEMPLATES."""
+    """A real rsyslogd with its default limits, which writes one file in each template."""
 
     daemon: Daemon
     socket: Path
@@ -66,12 +66,12 @@ class Rsyslog:
 
 
 @contextmanager
-def private_rsyslog(folder: Path) -> Iterator[Rsyslog]:
+def private_rsyslog(folder: Path, templates: Sequence[str] = TEMPLATES) -> Iterator[Rsyslog]:
     folder.mkdir()
     socket = folder / "socket"
     actions = "".join(
         f'user.* action(type="omfile" file="{folder}/{name}" template="RSYSLOG_{name}")\n'
-        for name in TEMPLATES
+        for name in templates
     )
     conf = folder / "rsyslog.conf"
     conf.write_text(f'module(load="imuxsock" SysSock.Name="{socket}")\n{actions}')

@@ -37,7 +37,8 @@ def test_a_check_on_the_default_is_left_to_the_gate(gated: Cluster) -> None:
         assert refused_by(client.run(line, user=PHYSICIST)) == set()
     typed = outcome_and_verdict(client, "long-account", "-p long -A physics", STUDENT)
     assert typed == ("passes", "Verdict: accept")
-    assert spolicy_json(client, "doctor", 0)["findings"][-2]["check"] == "user-defaults"
+    findings = spolicy_json(client, "doctor", 0)["findings"]
+    assert [each["check"] for each in findings if each["level"] != "ok"] == ["user-defaults"]
 
 
 @pytest.mark.parametrize(

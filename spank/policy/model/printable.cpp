@@ -42,16 +42,16 @@ std::string escaped_byte(char byte) {
 
 std::string printable(std::string_view text) {
   std::string shown;
-  while (!text.empty()) {
-    const std::size_t length = shown_length(text);
-    if (length == 0) {
-      shown += escaped_byte(text.front());
-      text.remove_prefix(1);
-    } else {
-      shown += text.substr(0, length);
-      text.remove_prefix(length);
-    }
+  std::size_t plain = 0;  // The bytes at the start of `text` that need no escape.
+  while (plain < text.size()) {
+    const std::size_t length = shown_length(text.substr(plain));
+    plain += length;
+    if (length > 0) continue;
+    shown.append(text.substr(0, plain)).append(escaped_byte(text[plain]));
+    text.remove_prefix(plain + 1);
+    plain = 0;
   }
+  shown += text;
   return shown;
 }
 
