@@ -160,7 +160,7 @@ ExitStatus show_decision(const ExplainInputs& inputs, const Submission& submissi
   } else {
     const Presentation presentation{.program = to_text(submission.command),
                                     .on_error = inputs.on_error,
-                                    .colour = wants_colour(stdout)};
+                                    .colour = wants_colour(STDOUT_FILENO)};
     write_output(explain_decision(decision, submission, inputs.policy, presentation));
   }
   return refuses(decision, inputs.on_error) ? ExitStatus::failure : ExitStatus::success;

@@ -51,7 +51,7 @@ constexpr auto exported_options = std::to_array<ExportedOption>({
     {"mem-per-gpu", "SLURM_MEM_PER_GPU", VariableKind::size, memory_options},
     {"ntasks", "SLURM_NTASKS SLURM_NPROCS", VariableKind::size,
      "nodes nodelist nodefile ntasks-per-node ntasks-per-gpu ntasks-per-tres gpus-per-task "
-     "overcommit extra-node-info sockets-per-node cores-per-socket threads-per-core"},
+     "overcommit hint extra-node-info sockets-per-node cores-per-socket threads-per-core"},
     {"ntasks-per-node", "SLURM_NTASKS_PER_NODE", VariableKind::size},
     {"ntasks-per-socket", "SLURM_NTASKS_PER_SOCKET", VariableKind::size},
     {"ntasks-per-core", "SLURM_NTASKS_PER_CORE", VariableKind::size, thread_options},

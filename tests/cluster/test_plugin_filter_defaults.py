@@ -204,6 +204,7 @@ def test_every_default_survives_being_read_and_set_again(cluster: Cluster, comma
         *("mem-per-cpu", "mem-per-gpu", "cpus-per-gpu", "tres-per-task", "ntasks-per-gpu", "whole"),
         *("core-spec", "thread-spec", "nodefile", "export-file", "distribution", "gpus-per-node"),
         *("uid", "gid", "no-bell", "no-requeue", "hint", "ntasks-per-core", "extra-node-info"),
+        *("container", "container-id"),
     ]:
         defaults.pop(option, None)
     defaults["mem"] = "0"

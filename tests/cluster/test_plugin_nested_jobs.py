@@ -72,7 +72,8 @@ QUICK = [
 
 def run_as_parent(cluster: Cluster, client: Client, line: str, lines: Sequence[str]) -> None:
     """Runs the lines in a job, and waits for it and for all but held jobs to end."""
-    text = "".join(f"{each}\n" for each in lines)
+    # In a batch job, slurmd points SLURM_CONF at its own file, which has another policy beside it.
+    text = "".join(f"{each}\n" for each in [f"export SLURM_CONF={client.slurm_conf}", *lines])
     script = client.write(
         "parent", f'#!/bin/sh\n[ "${{SLURM_PROCID:-0}}" = 0 ] || exit 0\n{text}true\n'
     )
@@ -145,7 +146,7 @@ def inherited_options(
     cluster: Cluster, client: Client, parent: str, before: str = ""
 ) -> dict[str, str]:
     """The variables that a held child of that job has, and that a command reads as an option."""
-    submit = f"SLURM_CONF={client.slurm_conf} /usr/bin/sbatch -H -J held -D /tmp --wrap true"
+    submit = "/usr/bin/sbatch -H -J held -D /tmp --wrap true"
     run_as_parent(cluster, client, parent, [before, f"{submit} > {client.work}/child"])
     job_id = (client.work / "child").read_text().split()[-1]
     [saved] = cluster.folder.glob(f"state/hash.*/job.{job_id}/environment")

@@ -1,6 +1,7 @@
 #include "spank/cli/check/check.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -10,6 +11,7 @@
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -150,7 +152,7 @@ ExitStatus run_check(const Arguments& arguments) {
   CheckResult result = check_policy(policy, path);
   if (arguments.has("controller")) check_for_controller(policy, result);
   write_output(arguments.has("json") ? json_line(check_json(result))
-                                     : to_text(result, wants_colour(stdout)));
+                                     : to_text(result, wants_colour(STDOUT_FILENO)));
   return result.sound() ? ExitStatus::success : ExitStatus::failure;
 }
 

@@ -34,11 +34,6 @@ void print_message(std::string_view severity, std::string_view message) {
   write_error(fmt::format("spolicy: {}: {}\n", severity, printable(message)));
 }
 
-bool wants_colour(std::FILE* stream) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return isatty(fileno(stream)) == 1 && (no_colour == nullptr || *no_colour == '\0');
-}
-
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -13,7 +13,6 @@ void write_output(std::string_view text);
 void write_error(std::string_view text);
 // "spolicy: SEVERITY: message" on standard error, with control characters escaped.
 void print_message(std::string_view severity, std::string_view message);
-bool wants_colour(std::FILE* stream);
 
 // "1 rule", "2 rules".
 std::string counted(std::size_t count, std::string_view noun);

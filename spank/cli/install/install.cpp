@@ -1,6 +1,7 @@
 #include "spank/cli/install/install.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <memory>
@@ -13,6 +14,7 @@
 #include "spank/cli/install/atomic_replace.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
@@ -165,7 +167,7 @@ ExitStatus run_install(const Arguments& arguments) {
   const InstallResult result = fs::is_directory(source) ? install_folder(source, target, installed)
                                                         : install_file(source, target, installed);
   write_output(arguments.has("json") ? to_json(result)
-                                     : to_text(result.check, wants_colour(stdout)) +
+                                     : to_text(result.check, wants_colour(STDOUT_FILENO)) +
                                            printable(outcome_text(result)) + "\n");
   if (result.check.sound() && target != installed && target.parent_path() != installed) {
     print_message(

@@ -1,6 +1,7 @@
 #include "spank/cli/replay/replay_command.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <utility>
 
@@ -13,6 +14,7 @@
 #include "spank/cli/report/audit_reader.hpp"
 #include "spank/cli/report/report.hpp"
 #include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
@@ -23,7 +25,7 @@ Policy valid_policy(const std::string& path) {
   Policy policy = load_policy(path);
   const auto errors = policy.errors.empty() ? deferred_errors(policy) : policy.errors;
   for (const auto& error : errors) {
-    write_error(render_diagnostic(error, "error", wants_colour(stderr)));
+    write_error(render_diagnostic(error, "error", wants_colour(STDERR_FILENO)));
   }
   if (!errors.empty())
     throw CannotRun(fmt::format("{} has {}", path, counted(errors.size(), "error")));

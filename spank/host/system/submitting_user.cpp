@@ -15,6 +15,7 @@ Answer SubmittingUser::name() { return name_ ? Value{*name_} : user_name(entry()
 
 Answer SubmittingUser::uid() {
   if (!name_) return Value{Count{getuid()}};
+  if (std::holds_alternative<Absent>(entry())) return Unknown{};
   return with_entry<Answer>(entry(), [](const User& user) { return Value{Count{user.uid}}; });
 }
 
@@ -24,6 +25,7 @@ Lookup<GroupIds> SubmittingUser::find_ids() {
 
 Answer SubmittingUser::groups(std::string_view wanted) {
   if (!ids_) ids_ = find_ids();
+  if (std::holds_alternative<Absent>(*ids_)) return Unknown{};
   return with_entry<Answer>(*ids_, [&](const GroupIds& ids) { return find(ids, wanted); });
 }
 

@@ -55,9 +55,9 @@ TEST(Groups, AreAllAskedForOnlyWhereNamesCannotDo) {
 
 TEST(Groups, MessagesNameTheGroupsOfTheRule) {
   EXPECT_THAT(GroupTrial("require.groups = 'art'").run("sbatch").printed(),
-              testing::HasSubstr("the user's group must be art"));
+              testing::HasSubstr("the user's group must be \"art\""));
   EXPECT_THAT(GroupTrial("forbid.groups = ['art', 'Staff']").run("sbatch").printed(),
-              testing::HasSubstr("the user's group is Staff, which is not allowed"));
+              testing::HasSubstr("the user's group is \"Staff\", which is not allowed"));
 }
 
 TEST(Groups, BearOnARefusalOnlyThroughItsRuleOrAnExemption) {
