@@ -201,7 +201,8 @@ def test_a_child_inherits_what_no_rewrite_bears_on(cluster: Cluster, policy: str
     own = "export SLURM_EXPORT_ENV=ALL SLURM_CPU_BIND=none SLURM_HINT=multithread"
     ours = cluster.client(plugin_line("on_error=reject"), policy=policy)
     inherited = inherited_options(cluster, ours, parent, own)
-    assert inherited["SLURM_NTASKS"] == "2"
+    # A hint can make Slurm count the tasks.
+    assert inherited.get("SLURM_NTASKS") == (None if "--hint" in policy else "2")
     assert inherited["SLURM_MEM_PER_CPU"] == "1024"
     assert inherited["SLURM_DISTRIBUTION"] == "cyclic"
     for assignment in own.split()[1:]:
