@@ -203,10 +203,11 @@ std::optional<std::string> find_late_conflict(const Component& component, Comman
   return ConsistencyChecks{component, command, release, environment}.check_after_hook();
 }
 
-// These releases export --cpus-per-task as SLURM_TRES_PER_TASK too.
+// From 23.11, Slurm exports --cpus-per-task as SLURM_TRES_PER_TASK too. Before that, srun asks for
+// a job with too few CPUs for its own step.
 bool steps_are_refused(const Component& component, Release release) {
   const auto has = [&](std::string_view name) { return component.find(name) != nullptr; };
-  return release >= v23_11 && release < v25_05 && has("cpus-per-task") &&
+  return release < v25_05 && has("cpus-per-task") &&
          (has("ntasks-per-gpu") || has("ntasks-per-tres"));
 }
 

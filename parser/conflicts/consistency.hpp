@@ -18,8 +18,7 @@ std::optional<std::string> find_conflict(const Component& component, Command com
 std::optional<std::string> find_late_conflict(const Component& component, Command command,
                                               Release release, const Environment& environment);
 
-// Whether the command takes the component, but exports variables that srun then refuses together in
-// each of the job's steps.
+// Whether the command takes the component, but the job's steps may then be refused.
 bool steps_are_refused(const Component& component, Release release);
 
 }  // namespace spolicy

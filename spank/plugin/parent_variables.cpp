@@ -72,7 +72,8 @@ constexpr auto exported_options = std::to_array<ExportedOption>({
     {"gpu-bind", "SLURM_TRES_BIND", VariableKind::other, "", "gres/gpu:"},
     {"gpus-per-task", "SLURM_TRES_BIND", VariableKind::other, "", "gres/gpu:per_task:"},
     {"cpu-bind", "SLURM_CPU_BIND_TYPE SLURM_CPU_BIND SLURM_CPU_BIND_LIST SLURM_CPU_BIND_VERBOSE",
-     VariableKind::other, thread_options},
+     VariableKind::other,
+     "hint threads-per-core extra-node-info ntasks-per-core ntasks-per-socket"},
     {"mem-bind",
      "SLURM_MEM_BIND SLURM_MEM_BIND_LIST SLURM_MEM_BIND_PREFER SLURM_MEM_BIND_SORT "
      "SLURM_MEM_BIND_TYPE SLURM_MEM_BIND_VERBOSE"},

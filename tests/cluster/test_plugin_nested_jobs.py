@@ -184,6 +184,9 @@ def test_no_variable_from_the_parents_rewrite_reaches_the_child(
     ours = cluster.client(plugin_line("on_error=reject"), policy=rule(IN_PARENT + edit))
     ours.write("exported-b", "B=2\0")
     inherited = inherited_options(cluster, ours, parent)
+    if option != "distribution":
+        # srun exports the layout that Slurm chose for its step, which any job's steps can have.
+        inherited.pop("SLURM_DISTRIBUTION", None)
     assert dict(inherited.items() - inherited_without_policy[parent].items()) == {}
 
 
