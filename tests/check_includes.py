@@ -8,10 +8,10 @@ from pathlib import Path, PurePath
 # A folder may include itself and those before it. "" is the parent folder itself.
 ORDER = {
     "parser": ["model", "values", "options", "script", "conflicts", "lints", ""],
-    "spank/cluster": [""],
+    "spank/cluster": ["request", "model", "fit"],
     "spank/policy": ["model", "facts", "lua", "messages", "evaluate", "rewrite", "load", ""],
     "spank/job_desc": [""],
-    "spank/host": ["system", "slurm", "audit", ""],
+    "spank/host": ["system", "slurm", "snapshot", "audit", ""],
     "spank/plugin": [""],
     "spank/controller": [""],
     "spank/cli": ["common", "check", "install", "doctor", "report", "replay", ""],

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "parser/values/arithmetic.hpp"
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 #include "spank/job_desc/field_values.hpp"
 
 namespace spolicy {

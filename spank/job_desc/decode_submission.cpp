@@ -8,7 +8,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/numbers.hpp"
-#include "spank/cluster/gres_request.hpp"
+#include "spank/cluster/request/gres_request.hpp"
 #include "spank/job_desc/api_cpus.hpp"
 #include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/field_values.hpp"

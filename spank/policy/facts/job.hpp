@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 #include "spank/policy/facts/evaluation.hpp"
 #include "spank/policy/facts/job_variants.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 

@@ -6,7 +6,7 @@
 
 #include "parser/model/submission.hpp"
 #include "parser/options/option_table.hpp"
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 #include "spank/policy/model/fact.hpp"
 
 namespace spolicy {

@@ -1,9 +1,9 @@
-#include "spank/cluster/task_layout.hpp"
+#include "spank/cluster/request/task_layout.hpp"
 
 #include <algorithm>
 
 #include "parser/values/arithmetic.hpp"
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 namespace {

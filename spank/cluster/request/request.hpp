@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "parser/model/submission.hpp"
-#include "spank/cluster/amounts.hpp"
-#include "spank/cluster/task_layout.hpp"
+#include "spank/cluster/request/amounts.hpp"
+#include "spank/cluster/request/task_layout.hpp"
 
 namespace spolicy {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "spank/cluster/gres_request.hpp"
+#include "spank/cluster/request/gres_request.hpp"
 
 namespace spolicy {
 

@@ -6,7 +6,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 namespace {

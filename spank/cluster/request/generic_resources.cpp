@@ -1,7 +1,7 @@
 // GPUs, other generic resources, and licenses.
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/resources.hpp"
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 namespace {

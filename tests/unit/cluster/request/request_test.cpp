@@ -1,4 +1,4 @@
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "spank/cluster/amounts.hpp"
+#include "spank/cluster/request/amounts.hpp"
 
 #include "parser/conflicts/env_overrides.hpp"
 #include "parser/values/arithmetic.hpp"

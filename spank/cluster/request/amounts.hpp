@@ -8,7 +8,7 @@
 
 #include "parser/model/submission.hpp"
 #include "parser/values/numbers.hpp"
-#include "spank/cluster/gres_request.hpp"
+#include "spank/cluster/request/gres_request.hpp"
 
 namespace spolicy {
 

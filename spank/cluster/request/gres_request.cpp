@@ -1,4 +1,4 @@
-#include "spank/cluster/gres_request.hpp"
+#include "spank/cluster/request/gres_request.hpp"
 
 #include <map>
 

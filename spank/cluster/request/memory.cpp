@@ -3,7 +3,7 @@
 #include <span>
 
 #include "parser/values/arithmetic.hpp"
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 namespace {

@@ -1,5 +1,5 @@
 // How long a request may run.
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "parser/values/arithmetic.hpp"
-#include "spank/cluster/request.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 namespace {
