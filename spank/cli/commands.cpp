@@ -15,6 +15,7 @@
 #include "spank/cli/install/install.hpp"
 #include "spank/cli/replay/replay_command.hpp"
 #include "spank/cli/report/report.hpp"
+#include "spank/cli/snapshot.hpp"
 #include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
@@ -24,6 +25,7 @@ std::vector<Subcommand> subcommand_table() {
   const Flag json{"json", "", "print one JSON object"};
   const Flag policy{"policy", "PATH", "the policy's file or folder, if not the installed one"};
   const Flag fact{"fact", "NAME=VALUE", "state a fact that comes from outside the job"};
+  const Flag snapshot{"snapshot", "PATH", "take the cluster from this snapshot"};
   const Flag gate{"gate", "GATE", "read only the lines of the plugin, or of the controller"};
   const Flag top{"top", "N", "list this many users (default 20)"};
   return {
@@ -31,7 +33,7 @@ std::vector<Subcommand> subcommand_table() {
        "Validate a policy and run its [[test]] cases",
        Operands::at_most_one,
        "[POLICY]",
-       {{"controller", "", "also list the rules that slurmctld cannot enforce"}, json},
+       {{"controller", "", "also list the rules that slurmctld cannot enforce"}, snapshot, json},
        "spolicy check new-policy.toml",
        run_check},
       {"explain",
@@ -41,6 +43,7 @@ std::vector<Subcommand> subcommand_table() {
        {policy,
         {"user", "NAME", "judge it as this user's job"},
         fact,
+        snapshot,
         {"all-facts", "", "list every fact, also those that cost a look-up"},
         {"offline", "", "never ask the controller"},
         {"on-error", "ACTION", "allow or reject, if not as plugstack.conf says"},
@@ -55,6 +58,7 @@ std::vector<Subcommand> subcommand_table() {
        {policy,
         {"against", "PATH", "also show what changes from this older policy"},
         fact,
+        snapshot,
         {"look-up", "", "where a line lacks them, use today's groups and partitions"},
         gate,
         top,
@@ -75,6 +79,15 @@ std::vector<Subcommand> subcommand_table() {
        {{"to", "PATH", "where to put it, if not where the plugin reads it"}, json},
        "spolicy install new-policy.toml",
        run_install},
+      {"snapshot",
+       "Write the cluster's partitions, nodes and accounts to a file, for submissions to read",
+       Operands::none,
+       "",
+       {{"to", "PATH", "where to write it, if not where the installed policy says"},
+        {"accounts", "", "put in the users' accounts, although PrivateData hides them"},
+        json},
+       "spolicy snapshot --to cluster.snapshot",
+       run_snapshot},
       {"doctor",
        "Check the installation on this host, and say how to mend it",
        Operands::none,

@@ -8,10 +8,11 @@
 
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/snapshot_site.hpp"
 #include "spank/cli/common/standalone_site.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/audit/record.hpp"
-#include "spank/host/slurm/cluster_answers.hpp"
+#include "spank/host/decide_in_command.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"
@@ -121,6 +122,10 @@ class ExplainSite final : public Site {
     return live_.is_cached(question, key);
   }
 
+  Cluster* cluster(Question question) override { return live_.cluster(question); }
+  void recheck_groups() override { live_.recheck_groups(); }
+  bool recheck_cluster() override { return live_.recheck_cluster(); }
+
  private:
   StandaloneSite& live_;
   bool lacks_accounting_;
@@ -129,17 +134,21 @@ class ExplainSite final : public Site {
 
 Decision decide_here(const ExplainInputs& inputs, const Submission& submission, FactValues stated) {
   const Arguments& arguments = inputs.arguments;
-  StandaloneSite live(
-      {.environment = inputs.invocation.environment, .user = arguments.value("user")},
-      arguments.has("offline") ? std::nullopt : inputs.installation.readable_slurm_conf());
+  const bool is_offline = arguments.has("offline") || arguments.has("snapshot");
+  StandaloneSite live({.environment = inputs.invocation.environment,
+                       .user = arguments.value("user"),
+                       .snapshot = inputs.policy.settings.snapshot()},
+                      is_offline ? std::nullopt : inputs.installation.readable_slurm_conf());
   ExplainSite unstated(live, inputs.installation, stated);
   StatedSite site(std::move(stated), &unstated);
   const FactReport report =
       arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
   const auto gate = [&inputs] { return inputs.installation.gate(); };
-  Decision decision =
-      decide(inputs.policy, submission, site,
-             {.report = report, .controller_judges = rules_of_controller(inputs.policy, gate)});
+  Decision decision = decide_in_command(
+      inputs.policy, submission, site,
+      {.report = report, .controller_judges = rules_of_controller(inputs.policy, gate)},
+      inputs.on_error);
+  if (const auto& problem = live.snapshot_problem()) print_message("warning", *problem);
   if (live.missed_controller() && !arguments.has("json")) {
     print_message("note", "no controller was asked, so its facts are unknown; --fact states one");
   }
@@ -192,6 +201,7 @@ ExitStatus run_explain(const Arguments& arguments) {
   ExplainInputs inputs{.arguments = arguments, .installation = find_installation()};
   inputs.on_error = on_error_to_explain(arguments, inputs.installation);
   inputs.policy = policy_to_explain(arguments, inputs.installation);
+  use_named_snapshot(arguments, inputs.policy);
   inputs.invocation = invocation_to_explain(arguments, inputs.policy);
   FactValues stated = stated_facts(arguments, inputs.policy);
   warn_of_unknown_user(arguments);

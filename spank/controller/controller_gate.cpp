@@ -107,7 +107,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
 
-  ControllerSite site(request, cache_);
+  ControllerSite site(request, cache_, policy.settings);
   const DecodedJob decoded =
       is_update ? decode_update(request.job_desc, request.job_rec, visibility, host_.release, site)
                 : decode_submission(request.job_desc, visibility, host_.release);
@@ -126,6 +126,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   policy_.log_new(decision.faults, verdict.log);
   log_faults(decision, policy);
   if (auto notice = cache_.users.take_notice()) verdict.log.push_back(*std::move(notice));
+  if (auto notice = cache_.snapshot.take_notice()) verdict.log.push_back(*std::move(notice));
   verdict.accepted = !refuses(decision, on_error);
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});

@@ -1,6 +1,7 @@
 #include "spank/controller/controller_site.hpp"
 
 #include <algorithm>
+#include <ctime>
 #include <utility>
 
 #include "parser/values/text.hpp"
@@ -79,7 +80,16 @@ Answer ControllerSite::ask_about_owner(Question question, std::string_view key) 
 }
 
 bool ControllerSite::is_cached(Question question, std::string_view /*key*/) const {
-  return source_of(question) != AnswerSource::user_database;
+  const AnswerSource source = source_of(question);
+  return source != AnswerSource::user_database && source != AnswerSource::cluster_records;
+}
+
+Cluster* ControllerSite::cluster(Question /*question*/) {
+  if (cluster_) return &*cluster_;
+  const auto snapshot = settings_.snapshot();
+  if (!snapshot) return nullptr;
+  cache_.snapshot.refresh(*snapshot, request_.slurm.text("CLUSTER_NAME").value_or(""));
+  return &cluster_.emplace(source_, std::time(nullptr));
 }
 
 Answer ControllerSite::ask(Question question, std::string_view key) {
@@ -89,6 +99,8 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case uid:
     case groups:
       return ask_about_owner(question, key);
+    case listed_groups:
+      return ask_about_owner(groups, key);
     case host:
       return submit_host();
     case workdir: {
@@ -110,7 +122,11 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case def_mem_per_gpu: case def_cpus_per_gpu: case cpus_per_node: case mem_per_node:
     case allow_qos: case allow_accounts:
       return ask_partition(question, std::string(key));
-    case os: case in_job: case env: case cluster: case node_extra: case node_extra_key:
+    case can_run: case largest_cpus: case largest_mem: case largest_gpus: case gpu_types:
+    case features: case time_until_maintenance: case maintenance_start: case user_accounts:
+    case user_qos: case user_partitions: case qos_max_time:
+      return settings_.snapshot_path ? Answer(Absent{}) : Unknown{};
+    case os: case in_job: case env: case Question::cluster: case node_extra: case node_extra_key:
     case node_features:
       break;
       // clang-format on

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "spank/controller/controller_cluster.hpp"
 #include "spank/controller/slurm_lua.hpp"
 #include "spank/controller/user_cache.hpp"
 #include "spank/host/slurm/slurm_conf.hpp"
@@ -29,13 +30,19 @@ struct SiteCache {
   WatchedFiles slurm_conf_files;
   std::optional<SlurmConf> slurm_conf;
   UserCache users;
+  KeptSnapshot snapshot;
 };
 
 class ControllerSite final : public Site {
  public:
-  ControllerSite(const JobRequest& request, SiteCache& cache) : request_(request), cache_(cache) {}
+  ControllerSite(const JobRequest& request, SiteCache& cache, const SiteSettings& settings)
+      : request_(request),
+        cache_(cache),
+        settings_(settings),
+        source_(request.part_list, cache.snapshot) {}
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
+  Cluster* cluster(Question question) override;
   void recheck_groups() override { user_request_.recheck = true; }
   [[nodiscard]] bool asked_for_groups() const { return asked_for_groups_; }
   // The job's owner, who may not be the one who sent the request.
@@ -57,6 +64,9 @@ class ControllerSite final : public Site {
 
   const JobRequest& request_;
   SiteCache& cache_;
+  const SiteSettings& settings_;
+  ControllerCluster source_;
+  std::optional<Cluster> cluster_;
   UserCache::Request user_request_;
   bool asked_for_groups_ = false;
   bool conf_checked_ = false;

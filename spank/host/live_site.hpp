@@ -1,11 +1,12 @@
-// The Site of a client command. It answers from this process, this host, and libslurm.
+// The Site of a client command. It answers from this process, this host, a snapshot and libslurm.
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "parser/model/environment.hpp"
+#include "spank/host/client_cluster.hpp"
+#include "spank/host/system/submitting_user.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
@@ -14,10 +15,30 @@ struct LiveSiteSetup {
   Environment environment;
   // If set, the user's facts come from this user's entry instead of the process's real ids.
   std::optional<std::string> user;
-  // The dlsym handle of an initialised libslurm. Without one, the controller's facts are unknown.
+  // The dlsym handle of an initialised libslurm. Without one, the controller is not asked.
   std::optional<void*> libslurm;
+  std::optional<SnapshotSetting> snapshot;
 };
 
-std::unique_ptr<Site> make_live_site(LiveSiteSetup setup);
+class LiveSite final : public Site {
+ public:
+  explicit LiveSite(LiveSiteSetup setup);
+  Answer ask(Question question, std::string_view key) override;
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
+  Cluster* cluster(Question /*question*/) override { return &cluster_.cluster(); }
+  void recheck_groups() override { user_.be_thorough(); }
+  bool recheck_cluster() override { return cluster_.prefer_controller(); }
+  [[nodiscard]] const std::optional<std::string>& snapshot_problem() const {
+    return cluster_.snapshot_problem();
+  }
+
+ private:
+  Answer listed_groups(std::string_view names);
+
+  LiveSiteSetup setup_;
+  SubmittingUser user_;
+  std::optional<ControllerRecords> controller_;
+  ClientCluster cluster_;
+};
 
 }  // namespace spolicy

@@ -6,6 +6,7 @@
 
 #include "parser/conflicts/exclusive_options.hpp"
 #include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/lua/analysis.hpp"
 
 namespace spolicy {
@@ -62,9 +63,12 @@ bool may_read_any_fact(const Rule& rule) {
 
 std::vector<const OptionField*> fields_needed(const Policy& policy) {
   const bool all = may_audit(policy) || std::ranges::any_of(policy.rules, may_read_any_fact);
+  const Fact can_run = find_fact(policy, fact_that_answers(Question::can_run, {})).value();
   std::set<std::string_view> named;
   for (const Fact* fact : facts_used(policy)) {
-    for (const auto option : options_behind(*fact)) named.insert(option);
+    // Each of these may depend on all that decides where the job can run.
+    const Fact& source = fact->is_from_cluster_records() ? can_run : *fact;
+    for (const auto option : options_behind(source)) named.insert(option);
   }
   std::vector<const OptionField*> fields;
   for (const OptionField& field : all_option_fields()) {
@@ -195,6 +199,9 @@ bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncert
 
 std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fact& fact) const {
   if (fact.kind == Fact::Kind::row) {
+    if (fact.row->visibility.needs_snapshot && !policy_.settings.snapshot_path) {
+      return "which the controller learns only from a snapshot; set site.snapshot";
+    }
     const std::string_view reason = fact.row->visibility.why_never;
     return reason.empty() ? std::nullopt : std::optional(reason);
   }

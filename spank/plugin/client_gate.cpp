@@ -8,17 +8,19 @@
 #include <utility>
 
 #include "spank/host/audit/audit.hpp"
-#include "spank/host/live_site.hpp"
+#include "spank/host/audit/syslog.hpp"
+#include "spank/host/decide_in_command.hpp"
 #include "spank/host/slurm/controller_checks.hpp"
 #include "spank/host/system/built_for.hpp"
-#include "spank/host/system/changing_lists.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/plugin/output.hpp"
 #include "spank/plugin/parent_variables.hpp"
+#include "spank/plugin/refusal.hpp"
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
-#include "spank/policy/evaluate/groups.hpp"
+#include "spank/plugin/stderr_tail.hpp"
 #include "spank/policy/messages/messages.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -114,21 +116,14 @@ void ClientGate::decide_job() {
   const auto* submission = std::get_if<Submission>(&*parsed_);
   if (submission == nullptr || is_off()) return;
   if (!site_) {
-    site_ = make_live_site({.environment = reader_->environment(), .libslurm = RTLD_DEFAULT});
+    site_.emplace(LiveSiteSetup{.environment = reader_->environment(),
+                                .libslurm = RTLD_DEFAULT,
+                                .snapshot = policy_.settings.snapshot()});
   }
   const DecideOptions options{
       .report = facts_to_list(policy_, *submission),
       .controller_judges = rules_of_controller(policy_, gate_state_in_command)};
-  decision_ = decide(policy_, *submission, *site_, options);
-  // A directory that is down, or a list that is being rewritten, must not pass for the user's
-  // mistake.
-  if (refuses(*decision_, arguments_.on_error)) {
-    const bool for_groups = is_refused_for_groups(policy_, *decision_);
-    if (for_groups) site_->recheck_groups();
-    if (reread_changing_lists(policy_) || for_groups) {
-      decision_ = decide(policy_, *submission, *site_, options);
-    }
-  }
+  decision_ = decide_in_command(policy_, *submission, *site_, options, arguments_.on_error);
   const OptionEdits edits(submission->components, decision_->components);
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});
@@ -234,7 +229,14 @@ NextAction ClientGate::report() noexcept try {
     return NextAction::exit_success;
   }
   if (failure_) return report_failure();
-  return report_decision(decision_.value(), std::get<Submission>(parsed_.value()), *site_);
+  report_snapshot_problem();
+  const NextAction next =
+      report_decision(decision_.value(), std::get<Submission>(parsed_.value()), site_.value());
+  if (next == NextAction::proceed && policy_.settings.explain_refusals &&
+      start_keeping_stderr_tail()) {
+    on_exit([](int status, void* gate) { static_cast<ClientGate*>(gate)->at_exit(status); }, this);
+  }
+  return next;
 } catch (const std::exception& error) {
   slurm_error("site policy: cannot report on this job: %s", error.what());
   const bool refused = check_only_ || arguments_.on_error == OnError::reject ||
@@ -242,12 +244,32 @@ NextAction ClientGate::report() noexcept try {
   return refused ? NextAction::exit_failure : NextAction::proceed;
 }
 
+// It is no fault, since the controller has answered in its place.
+void ClientGate::report_snapshot_problem() const {
+  const auto& problem = site_.value().snapshot_problem();
+  if (!problem) return;
+  const std::string line = printable(*problem) + ", so the controller was asked";
+  if (check_only_) {
+    print_output("Note: " + line + ".\n");
+  } else {
+    Syslog().send(Severity::error, line);
+  }
+}
+
+void ClientGate::at_exit(int status) noexcept try {
+  if (status == EXIT_SUCCESS) return;
+  print_error(explain_refusal(stderr_tail(), policy_, std::get<Submission>(parsed_.value()),
+                              decision_.value(), site_.value()));
+} catch (const std::exception&) {
+  // Slurm's own message stands alone.
+}
+
 NextAction ClientGate::report_failure() {
   if (std::exchange(failure_reported_, true)) return NextAction::proceed;
   Decision unchecked{.faults = policy_.errors};
   unchecked.faults.push_back({.message = "cannot check this job: " + *failure_});
-  return report_decision(unchecked, Submission{command_, built_for},
-                         *make_live_site({.libslurm = RTLD_DEFAULT}));
+  LiveSite site({.libslurm = RTLD_DEFAULT});
+  return report_decision(unchecked, Submission{command_, built_for}, site);
 }
 
 NextAction ClientGate::report_decision(const Decision& decision, const Submission& submission,

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
+#include "spank/host/live_site.hpp"
 #include "spank/plugin/component_cursor.hpp"
 #include "spank/plugin/filter_defaults.hpp"
 #include "spank/plugin/parse_hook.hpp"
@@ -50,6 +50,8 @@ class ClientGate {
   void compare_with_slurm();
   void export_site_options(spank_t spank) const;
   NextAction report() noexcept;
+  void report_snapshot_problem() const;
+  void at_exit(int status) noexcept;
   NextAction report_failure();
   NextAction report_decision(const Decision& decision, const Submission& submission, Site& site);
 
@@ -70,7 +72,7 @@ class ClientGate {
   std::optional<FilterDefaults> filter_defaults_;  // Only at a site that has a cli_filter.
   std::optional<ParseResult> parsed_;
   bool decision_postponed_ = false;
-  std::unique_ptr<Site> site_;
+  std::optional<LiveSite> site_;
   std::optional<Decision> decision_;
   std::optional<OptionEdits> edits_;
   ParseHook hook_;

@@ -142,7 +142,7 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
   return job;
 }
 
-TestResult run_once(const Policy& policy, const TestCase& test, Release release,
+TestResult run_once(const Policy& policy, const TestCase& test, Release release, Site* cluster,
                     bool guess_unknowns) {
   const auto failed = [&test](const Failure& failure) {
     return TestResult{{{test.where, failure.reason}}};
@@ -157,7 +157,7 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
   if (const auto* failure = std::get_if<Failure>(&judged)) return failed(*failure);
   const auto& submission = std::get<Submission>(judged);
 
-  StatedSite site(facts_of_test(test, invocation.environment));
+  StatedSite site(facts_of_test(test, invocation.environment), cluster);
   const DecideOptions options{.runs = rules_under_test(policy, test),
                               .mode = Mode::enforce,
                               .guess_unknowns = guess_unknowns};
@@ -179,11 +179,11 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
 
 }  // namespace
 
-TestResult run_test(const Policy& policy, const TestCase& test, Release release) {
-  TestResult result = run_once(policy, test, release, false);
+TestResult run_test(const Policy& policy, const TestCase& test, Release release, Site* cluster) {
+  TestResult result = run_once(policy, test, release, cluster, false);
   if (result.failures.empty()) return result;
   // Sites have stored tests that expect these guesses, and those must keep passing.
-  TestResult guessed = run_once(policy, test, release, true);
+  TestResult guessed = run_once(policy, test, release, cluster, true);
   if (!guessed.failures.empty()) return result;
   guessed.warning = {test.where, "this test passes only on a guess at a fact that is unknown",
                      "For --exclusive, state facts.partition_info.cpus_per_node. No rule is judged "

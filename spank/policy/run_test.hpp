@@ -14,6 +14,8 @@ struct TestResult {
   std::optional<Diagnostic> warning;
 };
 
-TestResult run_test(const Policy& policy, const TestCase& test, Release release);
+// `cluster` answers what the test does not state about the cluster. It may be null.
+TestResult run_test(const Policy& policy, const TestCase& test, Release release,
+                    Site* cluster = nullptr);
 
 }  // namespace spolicy

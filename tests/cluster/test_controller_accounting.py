@@ -1,11 +1,11 @@
 """Rules on the default account and QOS, with a real slurmdbd on a private MariaDB."""
 
-import re
 from collections.abc import Iterator
 
 import pytest
+from accounting import accounted
 from gated import gated_cluster, refused_by
-from harness import HOST, Cluster, free_port
+from harness import Cluster
 
 POLICY = """
 [[rule]]
@@ -28,7 +28,6 @@ require.qos = "low"
 STUDENT, PHYSICIST, OPERATOR = "mail", "daemon", "bin"
 # A user's first account is the default.
 ACCOUNTING = f"""\
-add cluster private
 add qos high
 add qos low
 add account guests QOS=low
@@ -45,55 +44,9 @@ add user sys Account=teaching Partition=gpu QOS=normal,high DefaultQOS=high
 """
 
 
-def start_database(cluster: Cluster) -> int:
-    """Gives its port."""
-    port, data = free_port(), cluster.folder / "mariadb"
-    options = ["--no-defaults", f"--datadir={data}", "--user=root", "--debug-no-sync"]
-    options += ["--innodb-log-file-size=8M", "--innodb-flush-method=nosync"]
-    cluster.admin.run(["mariadb-install-db", *options, "--skip-test-db"], check=True)
-    (data / "slurm_acct_db").mkdir()  # Debian 13's slurmdbd fails if it has to create it.
-    options += ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={data}/socket"]
-    cluster.start_daemon("mariadbd", *options, "--skip-grant-tables").wait_for_port(port)
-    return port
-
-
-def start_slurmdbd(cluster: Cluster, port: int) -> None:
-    settings = f"""\
-        AuthInfo=socket={cluster.munge_socket}
-        DbdHost={HOST}
-        DbdAddr=127.0.0.1
-        DbdPort={port}
-        SlurmUser=root
-        PidFile={cluster.folder}/slurmdbd.pid
-        StorageType=accounting_storage/mysql
-        StorageHost=127.0.0.1
-        StoragePort={start_database(cluster)}
-        StorageUser=root
-        """
-    cluster.server.write_etc("slurmdbd.conf", re.sub(r"(?m)^ +", "", settings), 0o600)
-    cluster.start_munge()
-    cluster.start_daemon("slurmdbd", "-D").wait_for_port(port)
-
-
 @pytest.fixture(scope="module")
 def gated() -> Iterator[Cluster]:
-    port = free_port()
-    cluster = gated_cluster(
-        POLICY,
-        conf=[
-            "AccountingStorageType=accounting_storage/slurmdbd",
-            "AccountingStorageHost=127.0.0.1",
-            f"AccountingStoragePort={port}",
-            "AccountingStorageEnforce=associations,qos",
-        ],
-    )
-    for client in (cluster.server, cluster.admin):
-        with client.slurm_conf.open("a") as conf:
-            conf.write(f"AccountingStoragePass={cluster.munge_socket}\n")
-    start_slurmdbd(cluster, port)
-    for line in ACCOUNTING.splitlines():
-        cluster.admin.run(f"sacctmgr -i {line}", check=True)
-    with cluster:
+    with accounted(gated_cluster(POLICY), "associations,qos", ACCOUNTING) as cluster:
         yield cluster
 
 

@@ -14,8 +14,8 @@ LEFT = "cannot be judged here, and is left to the controller"
 
 
 def client_of(cluster: Cluster, policy: str, *conf: str) -> Client:
-    password = f"AccountingStoragePass={cluster.munge_socket}"
-    return cluster.client(plugin_line(), conf=[password, *conf], policy=policy)
+
+    return cluster.client(plugin_line(), conf=conf, policy=policy)
 
 
 def outcome_and_verdict(client: Client, rule: str, options: str, user: str) -> tuple[str, str]:

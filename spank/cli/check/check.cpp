@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
+#include "spank/cli/check/cluster_warnings.hpp"
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
@@ -20,10 +21,10 @@
 namespace spolicy {
 namespace {
 
-void run_tests(const Policy& policy, CheckResult& result) {
+void run_tests(const Policy& policy, Site* cluster, CheckResult& result) {
   std::vector<bool> fired(policy.rules.size());
   for (const auto& test : policy.tests) {
-    const TestResult run = run_test(policy, test, built_for);
+    const TestResult run = run_test(policy, test, built_for, cluster);
     ++result.tests;
     if (run.warning) result.warnings.push_back(*run.warning);
     if (!run.failures.empty()) ++result.failed_tests;
@@ -60,14 +61,18 @@ Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
 
 }  // namespace
 
-CheckResult check_policy(const Policy& policy, std::string path) {
+CheckResult check_policy(const Policy& policy, std::string path, SnapshotSite* snapshot) {
   CheckResult result{.path = std::move(path),
                      .rules = policy.rules.size(),
                      .errors = policy.errors,
                      .warnings = policy_warnings(policy, built_for)};
   for (auto& error : deferred_errors(policy)) result.errors.push_back(std::move(error));
+  if (snapshot != nullptr) {
+    const auto cluster = [snapshot]() -> Cluster& { return snapshot->records(); };
+    for (auto& each : cluster_warnings(policy, cluster)) result.warnings.push_back(std::move(each));
+  }
   // A rule with an error is left out of the policy, which would make correct tests fail.
-  if (result.errors.empty()) run_tests(policy, result);
+  if (result.errors.empty()) run_tests(policy, snapshot, result);
   return result;
 }
 
@@ -148,8 +153,11 @@ ExitStatus run_check(const Arguments& arguments) {
   const auto& operands = arguments.operands;
   const std::string path =
       policy_path(operands.empty() ? std::nullopt : std::optional(operands.front()));
-  const Policy policy = load_policy(path, WithTests::yes);
-  CheckResult result = check_policy(policy, path);
+  Policy policy = load_policy(path, WithTests::yes);
+  const auto own_snapshot = policy.settings.snapshot_path;
+  const auto snapshot = use_named_snapshot(arguments, policy);
+  CheckResult result = check_policy(policy, path, snapshot.get());
+  policy.settings.snapshot_path = own_snapshot;  // The controller reads no other.
   if (arguments.has("controller")) check_for_controller(policy, result);
   write_output(arguments.has("json") ? json_line(check_json(result))
                                      : to_text(result, wants_colour(STDOUT_FILENO)));

@@ -35,37 +35,41 @@ bool init_succeeds(SlurmInit init, const std::string& slurm_conf) {
 
 }  // namespace
 
-StandaloneSite::StandaloneSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf)
-    : setup_(std::move(setup)), slurm_conf_(std::move(slurm_conf)), site_(make_live_site(setup_)) {}
-
-void StandaloneSite::open_libslurm() {
+void* open_libslurm(const std::string& slurm_conf) {
   // Slurm's own plugins take their symbols from the global scope.
   void* library = dlopen(SLURM_LIBRARY_PATH, RTLD_LAZY | RTLD_GLOBAL);
   void* symbol = library == nullptr ? nullptr : dlsym(library, "slurm_init");
-  if (symbol == nullptr) {
-    failure_ = {fmt::format("cannot ask the controller: {}", dlerror())};
-    return;
-  }
+  if (symbol == nullptr)
+    throw LookUpFailed(fmt::format("cannot ask the controller: {}", dlerror()));
   const auto init = reinterpret_cast<SlurmInit>(symbol);
-  if (!init_succeeds(init, *slurm_conf_)) {
-    failure_ = {fmt::format("cannot ask the controller: Slurm refuses {}", *slurm_conf_)};
-    return;
+  if (!init_succeeds(init, slurm_conf)) {
+    throw LookUpFailed(fmt::format("cannot ask the controller: Slurm refuses {}", slurm_conf));
   }
-  init(slurm_conf_->c_str());
-  setup_.libslurm = library;
-  site_ = make_live_site(setup_);
+  init(slurm_conf.c_str());
+  return library;
 }
 
+StandaloneSite::StandaloneSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf)
+    : setup_(std::move(setup)),
+      slurm_conf_(std::move(slurm_conf)),
+      site_(std::make_unique<LiveSite>(setup_)) {}
+
 Answer StandaloneSite::ask(Question question, std::string_view key) {
-  if (needs_libslurm(question)) {
-    if (!slurm_conf_) {
-      missed_controller_ = true;
-    } else if (!setup_.libslurm && !failure_) {
-      open_libslurm();
+  if (!needs_libslurm(question)) return site_->ask(question, key);
+  if (slurm_conf_ && !setup_.libslurm && !failure_) {
+    try {
+      setup_.libslurm = open_libslurm(*slurm_conf_);
+      site_ = std::make_unique<LiveSite>(setup_);
+    } catch (const LookUpFailed& error) {
+      failure_ = {error.what()};
     }
-    if (failure_) return *failure_;
   }
-  return site_->ask(question, key);
+  if (failure_) return *failure_;
+  Answer answer = site_->ask(question, key);
+  if (!slurm_conf_ && (!setup_.snapshot || std::holds_alternative<Unknown>(answer))) {
+    missed_controller_ = true;
+  }
+  return answer;
 }
 
 }  // namespace spolicy

@@ -112,6 +112,7 @@ ExitStatus run_doctor(const Arguments& arguments) {
   if (check_plugin_loads(installation, report)) check_rewrites(installation, report);
   check_installed_policy(installation.policy(), installation, report);
   check_hidden_facts(installation, report);
+  check_cluster(installation, report);
   check_job_submit(installation, report);
   write_output(arguments.has("json") ? to_json(report) : report_text(report));
   return report.count(DoctorLevel::error) == 0 ? ExitStatus::success : ExitStatus::failure;

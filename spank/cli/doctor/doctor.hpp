@@ -45,6 +45,8 @@ void check_permissions(const std::filesystem::path& path, const Installation& in
                        DoctorReport& report);
 // Whether a rule needs something that the commands of an ordinary user cannot learn.
 void check_hidden_facts(const Installation& installation, DoctorReport& report);
+// Whether the snapshot is sound, and the cluster has what the policy names.
+void check_cluster(const Installation& installation, DoctorReport& report);
 // Whether slurmctld is set up to enforce the policy.
 void check_job_submit(const Installation& installation, DoctorReport& report);
 // Whether the policy at `path` loads, passes its tests, and has the right permissions.

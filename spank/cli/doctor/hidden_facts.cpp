@@ -8,7 +8,7 @@
 
 #include "parser/values/text.hpp"
 #include "spank/cli/doctor/doctor.hpp"
-#include "spank/host/slurm/cluster_answers.hpp"
+#include "spank/host/slurm/controller_source.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/policy/facts/fact_names.hpp"
@@ -20,13 +20,24 @@ namespace {
 
 using IsHidden = bool (*)(Question);
 
+bool needs_node_kinds(Question question) {
+  using enum Question;
+  return source_of(question) == AnswerSource::cluster_records && question != user_accounts &&
+         question != user_qos && question != user_partitions && question != qos_max_time;
+}
+
+bool needs_submit_node(Question question) {
+  return source_of(question) == AnswerSource::submit_node;
+}
+
 bool needs_partition_list(Question question) {
-  return question == Question::default_partition || is_of_partition(question);
+  return question == Question::default_partition || is_of_partition(question) ||
+         question == Question::user_partitions || needs_node_kinds(question);
 }
 
 bool needs_node_list(Question question) {
   return question == Question::cpus_per_node || question == Question::mem_per_node ||
-         source_of(question) == AnswerSource::submit_node;
+         needs_submit_node(question) || needs_node_kinds(question);
 }
 
 bool needs_accounting(Question question) { return source_of(question) == AnswerSource::accounting; }
@@ -124,6 +135,8 @@ class HiddenFactsCheck {
   HiddenFactsCheck(const Installation& installation, DoctorReport& report)
       : installation_(installation), report_(report) {}
 
+  [[nodiscard]] bool has_snapshot() const { return policy_.settings.snapshot_path.has_value(); }
+
   // `kind` is the word in PrivateData.
   void check_private_data(std::string_view kind, IsHidden is_hidden) {
     // Slurm looks for each word, without its plural, anywhere in the value.
@@ -158,7 +171,7 @@ class HiddenFactsCheck {
 
   // If job_submit.lua turns out to be the site's own, nothing judges these rules.
   void check_user_defaults() {
-    if (gate_ != GateState::perhaps_on ||
+    if (gate_ != GateState::perhaps_on || policy_.settings.look_up_defaults ||
         !uses_slurmdbd(installation_.setting("accountingstoragetype"))) {
       return;
     }
@@ -207,6 +220,7 @@ class HiddenFactsCheck {
               ? "Turn on the controller's gate, which can judge the checks. "
               : "If the controller's gate is on, it judges the checks: run doctor on its host. ";
     }
+    if (!has_snapshot()) text += "A snapshot shows them all but submit_node.*: set site.snapshot. ";
     return text + fmt::format("{} \"{}\" out of PrivateData in slurm.conf.",
                               text.empty() ? "Take" : "Or take", kind);
   }
@@ -224,8 +238,8 @@ class HiddenFactsCheck {
 void check_hidden_facts(const Installation& installation, DoctorReport& report) {
   if (installation.our_line() == nullptr) return;
   HiddenFactsCheck check(installation, report);
-  check.check_private_data("partitions", needs_partition_list);
-  check.check_private_data("nodes", needs_node_list);
+  if (!check.has_snapshot()) check.check_private_data("partitions", needs_partition_list);
+  check.check_private_data("nodes", check.has_snapshot() ? needs_submit_node : needs_node_list);
   check.check_user_defaults();
 }
 

@@ -7,11 +7,11 @@
 #include <memory>
 
 #include "spank/cli/check/check.hpp"
+#include "spank/cli/common/atomic_replace.hpp"
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
-#include "spank/cli/install/atomic_replace.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"

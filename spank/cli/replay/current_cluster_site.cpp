@@ -9,7 +9,7 @@ CurrentClusterSite::CurrentClusterSite(const std::optional<std::string>& slurm_c
 
 Answer CurrentClusterSite::look_up(Question question, const std::string& key) {
   if (question == Question::groups) {
-    Answer groups = make_live_site({.user = key})->ask(question, {});
+    Answer groups = LiveSite({.user = key}).ask(question, {});
     return std::holds_alternative<Value>(groups) ? groups : Unknown{};
   }
   if (!can_ask_cluster_) return Unknown{};

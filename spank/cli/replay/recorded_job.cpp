@@ -84,6 +84,10 @@ Answer RecordedJob::recorded(std::size_t component, Question question, std::stri
 }
 
 Answer RecordedJob::ask(Question question, std::string_view key) {
+  // The recorded answer is for the job as the policy of the day rewrote it.
+  if (source_of(question) == AnswerSource::cluster_records && cluster(question) != nullptr) {
+    return Absent{};
+  }
   for (std::size_t component = 0; component < record_.components.size(); ++component) {
     Answer answer = recorded(component, question, key);
     if (!std::holds_alternative<Unknown>(answer)) return answer;

@@ -19,6 +19,7 @@ class RecordedJob final : public Site {
   [[nodiscard]] const Submission& submission() const { return submission_; }
   [[nodiscard]] bool knows(const Fact& fact) const;
   Answer ask(Question question, std::string_view key) override;
+  Cluster* cluster(Question question) override { return fallback_.cluster(question); }
 
  private:
   [[nodiscard]] bool was_set(std::size_t component, std::string_view option) const;

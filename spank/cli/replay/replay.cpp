@@ -25,9 +25,20 @@ class FallbackSite final : public Site {
     if (const auto stated = setup_.stated.find(name); stated != setup_.stated.end()) {
       return stated->second;
     }
-    Answer answer = setup_.today ? setup_.today->ask(user_, question, key) : Unknown{};
+    Answer answer = Unknown{};
+    if (setup_.snapshot && is_for_controller(question) &&
+        source_of(question) != AnswerSource::submit_node) {
+      answer = setup_.snapshot->ask(question, key);
+    } else if (setup_.today) {
+      answer = setup_.today->ask(
+          user_, question == Question::listed_groups ? Question::groups : question, key);
+    }
     if (std::holds_alternative<Unknown>(answer) && !name.empty()) missing_.insert(name);
     return answer;
+  }
+
+  Cluster* cluster(Question question) override {
+    return setup_.snapshot && !is_cached(question, {}) ? &setup_.snapshot->records() : nullptr;
   }
 
  private:

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 
+#include "spank/cli/common/snapshot_site.hpp"
 #include "spank/cli/replay/current_cluster_site.hpp"
 #include "spank/cli/report/summary.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
@@ -35,6 +36,7 @@ struct ReplaySetup {
   std::optional<Policy> older;
   FactValues stated;                          // From --fact.
   std::unique_ptr<CurrentClusterSite> today;  // With --look-up.
+  std::unique_ptr<SnapshotSite> snapshot;
 };
 
 class Replay {

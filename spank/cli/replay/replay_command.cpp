@@ -38,6 +38,9 @@ ReplaySetup replay_setup(const Arguments& arguments) {
     setup.today = std::make_unique<CurrentClusterSite>(find_installation().readable_slurm_conf());
   }
   if (arguments.has("against")) setup.older = valid_policy(policy_path(arguments.value("against")));
+  setup.snapshot = use_named_snapshot(arguments, setup.policy);
+  if (setup.older && setup.snapshot)
+    setup.older->settings.snapshot_path = setup.policy.settings.snapshot_path;
   setup.stated = stated_facts(arguments, setup.policy);
   if (std::exchange(setup.policy.settings.mode, Mode::enforce) != Mode::enforce) {
     print_message("note", "the policy is replayed as if its mode were \"enforce\"");

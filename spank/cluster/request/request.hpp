@@ -28,6 +28,9 @@ enum class PartitionSetting : std::uint8_t {
   def_cpus_per_gpu,
   cpus_per_node,  // Of the partition's smallest node, as is the next.
   mem_per_node,
+  // Of its largest node. These two only raise the number of nodes, so a result stands without them.
+  most_cpus,
+  most_gpus,
 };
 using SettingValue = std::variant<Count, Minutes, Mebibytes>;
 

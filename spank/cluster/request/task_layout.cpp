@@ -112,6 +112,22 @@ std::optional<Count> tasks_by_gpus(const std::vector<GresRequest>& gpus, Count G
   return std::nullopt;
 }
 
+// The job needs at least as many nodes as it would on the partition's largest.
+void raise_to_fit_nodes(NodeBounds& bounds, const Request& request, std::optional<Count> tasks) {
+  const Amounts& asked = request.asked;
+  const auto spread = [&](Count units, Count each, PartitionSetting setting) {
+    const auto most = units > 1 ? ask_partition<Count>(request, setting) : std::nullopt;
+    if (most && *most >= each) bounds.at_least(largest_share(units, *most / each));
+  };
+  if (!asked.overcommit) {
+    spread(tasks.value_or(1), asked.task_size().value_or(1), PartitionSetting::most_cpus);
+  }
+  for (const GresRequest& gpus : asked.gpus) {
+    spread(gpus.per_job, 1, PartitionSetting::most_gpus);
+    if (gpus.per_task > 0) spread(tasks.value_or(1), gpus.per_task, PartitionSetting::most_gpus);
+  }
+}
+
 Count gpus_in_job(const TaskLayout& layout) {
   Count sum = 0;
   for (const auto& gres : layout.gpus) sum = saturating_sum(sum, in_job(gres, layout));
@@ -151,6 +167,10 @@ TaskLayout new_layout(const Request& request) {
   }
   if (tasks && per_node) bounds.at_least(largest_share(*tasks, *per_node));
 
+  if (!has_range || bounds.least < bounds.most) raise_to_fit_nodes(bounds, request, tasks);
+
+  layout.most_nodes = bounds.most;
+  layout.most_tasks_per_node = per_node;
   layout.nodes = has_range && request.end == RangeEnd::most ? *bounds.most : bounds.least;
   layout.spread = has_range || per_node ? layout.nodes : bounds.most.value_or(layout.nodes);
   layout.tasks = tasks.value_or(saturating_product(layout.nodes, per_node.value_or(1)));

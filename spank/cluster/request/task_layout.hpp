@@ -1,6 +1,7 @@
 // How a request's tasks are spread over its nodes, as Slurm derives it from the options alone.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "spank/cluster/request/gres_request.hpp"
@@ -15,6 +16,8 @@ struct TaskLayout {
   Count spread = 1;
   Count tasks = 1;
   Count tasks_per_node = 1;
+  std::optional<Count> most_nodes;
+  std::optional<Count> most_tasks_per_node;  // As the command sends it.
   Count sockets_per_node = 1;
   std::vector<GresRequest> gpus;  // With those that --ntasks-per-gpu implies.
 };

@@ -1,18 +1,17 @@
-// Turns the controller's records into a Site's answers.
+// Turns a cluster's records into a Site's answers.
 #pragma once
 
 #include <string_view>
 
+#include "spank/cluster/model/cluster.hpp"
 #include "spank/host/slurm/controller_records.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
 // Absent for a question that is not about the cluster.
-Answer ask_cluster(ControllerRecords& records, Question question, std::string_view key);
-// From the value of AccountingStorageType.
-bool uses_slurmdbd(std::string_view storage_type);
-// Whether asking would send no request.
-bool needs_no_request(const ControllerRecords& records, Question question);
+Answer ask_cluster(Cluster& cluster, Question question, std::string_view key);
+// For the questions about the submitting host's node, which no snapshot holds.
+Answer ask_submit_node(ControllerRecords& records, Question question, std::string_view key);
 
 }  // namespace spolicy

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 #include "spank/host/slurm/libslurm.hpp"
@@ -22,8 +23,7 @@ constexpr std::uint16_t include_hidden = SHOW_ALL | SHOW_LOCAL;
 bool ControllerRecords::is_private(std::uint16_t kind) const {
   if ((refused_kinds_ & kind) != 0) return true;
   const slurm_conf_t& conf = loaded_slurm_conf(libslurm_);
-  // Each user sees the reservations that they may use.
-  if ((conf.private_data & kind) == 0 || kind == PRIVATE_DATA_RESERVATIONS) return false;
+  if ((conf.private_data & kind) == 0) return false;
   if (!user_) return getuid() != 0 && getuid() != conf.slurm_user_id;
   return *user_ != "root" && (conf.slurm_user_name == nullptr || *user_ != conf.slurm_user_name);
 }
@@ -31,7 +31,7 @@ bool ControllerRecords::is_private(std::uint16_t kind) const {
 template <class Message, class Load>
 std::shared_ptr<Message> ControllerRecords::fetch(std::uint16_t kind, Load load,
                                                   void (*release)(Message*)) {
-  if (is_private(kind)) throw HiddenByController();
+  if (is_private(kind)) throw NotKnown();
   if (failure_) throw LookUpFailed(*failure_);
   Message* message = nullptr;
   const int status = load(&message);
@@ -39,7 +39,7 @@ std::shared_ptr<Message> ControllerRecords::fetch(std::uint16_t kind, Load load,
   if (status == SLURM_SUCCESS && message != nullptr) return {message, release};
   if (status == ESLURM_ACCESS_DENIED || error == ESLURM_ACCESS_DENIED) {
     refused_kinds_ |= kind;
-    throw HiddenByController();
+    throw NotKnown();
   }
   failure_ =
       std::string("cannot ask the controller: ") + SLURM_API(libslurm_, slurm_strerror)(error);
@@ -70,11 +70,40 @@ std::span<const node_info_t> ControllerRecords::nodes() {
 std::span<const reserve_info_t> ControllerRecords::reservations() {
   if (!reservations_) {
     auto& load = SLURM_API(libslurm_, slurm_load_reservations);
+    // Under PrivateData, each user still sees the reservations that they may use.
     reservations_ = fetch(
-        PRIVATE_DATA_RESERVATIONS, [&load](auto** message) { return load(0, message); },
+        0, [&load](auto** message) { return load(0, message); },
         &SLURM_API(libslurm_, slurm_free_reservation_info_msg));
   }
   return {reservations_->reservation_array, reservations_->record_count};
+}
+
+std::span<const slurm_license_info_t> ControllerRecords::licenses() {
+  if (!licenses_) {
+    auto& load = SLURM_API(libslurm_, slurm_load_licenses);
+    licenses_ = fetch(
+        0, [&load](auto** message) { return load(0, message, SHOW_ALL); },
+        &SLURM_API(libslurm_, slurm_free_license_info_msg));
+  }
+  return {licenses_->lic_array, licenses_->num_lic};
+}
+
+std::shared_ptr<assoc_mgr_info_msg_t> ControllerRecords::accounting(AccountsOf whose,
+                                                                    std::string user) {
+  assoc_mgr_info_request_msg_t request{.flags = ASSOC_MGR_INFO_FLAG_QOS};
+  if (whose != AccountsOf::nobody) {
+    request.flags |= ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_USERS;
+  }
+  const std::shared_ptr<std::remove_pointer_t<decltype(request.user_list)>> users(
+      SLURM_API(libslurm_, slurm_list_create)(nullptr), &SLURM_API(libslurm_, slurm_list_destroy));
+  if (whose == AccountsOf::one_user) {
+    SLURM_API(libslurm_, slurm_list_append)(users.get(), user.data());
+    request.user_list = users.get();
+  }
+  auto& load = SLURM_API(libslurm_, slurm_load_assoc_mgr_info);
+  return fetch(
+      0, [&](auto** message) { return load(&request, message); },
+      &SLURM_API(libslurm_, slurm_free_assoc_mgr_info_msg));
 }
 
 std::shared_ptr<node_info_msg_t> ControllerRecords::fetch_node(std::string name) {
@@ -89,7 +118,7 @@ std::shared_ptr<node_info_msg_t> ControllerRecords::fetch_node(std::string name)
 const node_info_t* ControllerRecords::node_of_host(const std::string& host) {
   const auto configured = configured_node_name(libslurm_, host);
   if (!host_node_) host_node_ = fetch_node(configured.value_or(host));
-  if (!*host_node_ && configured) throw HiddenByController();
+  if (!*host_node_ && configured) throw NotKnown();
   return *host_node_ ? (*host_node_)->node_array : nullptr;
 }
 

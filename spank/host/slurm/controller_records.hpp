@@ -1,27 +1,22 @@
-// The controller's partitions, nodes and reservations, each fetched once and only when asked for.
+// The controller's answers as libslurm gives them, each fetched once and only when asked for.
 #pragma once
 
 #include <slurm/slurm.h>
 
 #include <cstdint>
-#include <exception>
 #include <memory>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <utility>
 
+#include "spank/cluster/model/cluster.hpp"
+
 namespace spolicy {
 
-struct LookUpFailed : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
+enum class AccountsOf : std::uint8_t { nobody, one_user, all_users };
 
-// The controller does not show this to the user.
-struct HiddenByController : std::exception {};
-
-// Every method throws LookUpFailed, HiddenByController or MissingSymbol if it cannot answer.
+// Every method throws LookUpFailed, NotKnown or MissingSymbol if it cannot answer.
 class ControllerRecords {
  public:
   // With `user`, it shows no more than PrivateData lets that user see.
@@ -29,18 +24,21 @@ class ControllerRecords {
       : libslurm_(libslurm), user_(std::move(user)) {}
   [[nodiscard]] void* libslurm() const { return libslurm_; }
 
-  [[nodiscard]] bool has_partitions() const { return partitions_ != nullptr; }
+  // Whether that flag of PrivateData is set, and holds for this user.
+  [[nodiscard]] bool is_private(std::uint16_t kind) const;
   std::span<const partition_info_t> partitions();
   std::span<const node_info_t> nodes();
   std::span<const reserve_info_t> reservations();
+  std::span<const slurm_license_info_t> licenses();
+  // Every QOS, and the associations of some users. This one is not kept.
+  std::shared_ptr<assoc_mgr_info_msg_t> accounting(AccountsOf whose, std::string user = {});
   // Null if `host` is not a node.
   const node_info_t* node_of_host(const std::string& host);
 
  private:
-  // `kind` is the flag of PrivateData under which the controller refuses the request.
+  // `kind` is the flag of PrivateData under which the controller refuses the request, or 0.
   template <class Message, class Load>
   std::shared_ptr<Message> fetch(std::uint16_t kind, Load load, void (*release)(Message*));
-  [[nodiscard]] bool is_private(std::uint16_t kind) const;
   std::shared_ptr<node_info_msg_t> fetch_node(std::string name);
 
   void* libslurm_;
@@ -51,6 +49,7 @@ class ControllerRecords {
   std::shared_ptr<partition_info_msg_t> partitions_;
   std::shared_ptr<node_info_msg_t> nodes_;
   std::shared_ptr<reserve_info_msg_t> reservations_;
+  std::shared_ptr<license_info_msg_t> licenses_;
   std::optional<std::shared_ptr<node_info_msg_t>> host_node_;
 };
 

@@ -3,8 +3,14 @@
 
 #include <dlfcn.h>
 
+#include <slurm/slurm.h>
+
 #include <stdexcept>
 #include <string>
+#include <string_view>
+#include <vector>
+
+#include "parser/values/text.hpp"
 
 namespace spolicy {
 
@@ -24,3 +30,27 @@ Symbol& slurm_symbol(void* library, const char* name) {
 
 // For what Slurm's headers declare, with the type that they give it.
 #define SLURM_API(library, name) (::spolicy::slurm_symbol<decltype(name)>(library, #name))
+
+namespace spolicy {
+
+// Slurm gives null for no text.
+inline std::string_view text_of(const char* text) { return text != nullptr ? text : ""; }
+
+inline std::vector<std::string> names_of(const char* list) {
+  const auto names = split(text_of(list), ',');
+  return {names.begin(), names.end()};
+}
+
+// The items of one of Slurm's lists, which may be null.
+template <class Item>
+std::vector<const Item*> items_of(void* library, decltype(slurm_conf_t::job_defaults_list) list) {
+  std::vector<const Item*> items;
+  if (list == nullptr) return items;
+  auto& next = SLURM_API(library, slurm_list_next);
+  auto* iterator = SLURM_API(library, slurm_list_iterator_create)(list);
+  while (const void* item = next(iterator)) items.push_back(static_cast<const Item*>(item));
+  SLURM_API(library, slurm_list_iterator_destroy)(iterator);
+  return items;
+}
+
+}  // namespace spolicy

@@ -135,27 +135,28 @@ bool is_slurm_operator(uid_t uid) {
 // used, and with no enforcement they log nothing. Checked on 22.05 and 24.11.
 Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
                          std::optional<std::string> partition) {
-  using Association = slurmdb_assoc_rec_t;
-  using Qos = slurmdb_qos_rec_t;
+  using AssocRecord = slurmdb_assoc_rec_t;
+  using QosRecord = slurmdb_qos_rec_t;
   static auto* const find_association =
-      reinterpret_cast<int (*)(void*, Association*, int, Association**, bool)>(
+      reinterpret_cast<int (*)(void*, AssocRecord*, int, AssocRecord**, bool)>(
           dlsym(RTLD_DEFAULT, "assoc_mgr_fill_in_assoc"));
-  static auto* const choose_qos = reinterpret_cast<void (*)(Association*, Qos*)>(
+  static auto* const choose_qos = reinterpret_cast<void (*)(AssocRecord*, QosRecord*)>(
       dlsym(RTLD_DEFAULT, "assoc_mgr_get_default_qos_info"));
-  static auto* const find_qos = reinterpret_cast<int (*)(void*, Qos*, int, Qos**, bool)>(
-      dlsym(RTLD_DEFAULT, "assoc_mgr_fill_in_qos"));
+  static auto* const find_qos =
+      reinterpret_cast<int (*)(void*, QosRecord*, int, QosRecord**, bool)>(
+          dlsym(RTLD_DEFAULT, "assoc_mgr_fill_in_qos"));
   if (find_association == nullptr || choose_qos == nullptr || find_qos == nullptr) return Unknown{};
 
-  Association* association = nullptr;
+  AssocRecord* association = nullptr;
   if (account) {
-    Association wanted{};
+    AssocRecord wanted{};
     wanted.uid = uid;
     wanted.acct = account->data();
     wanted.partition = partition ? partition->data() : nullptr;
     find_association(nullptr, &wanted, /*enforce=*/0, &association, /*locked=*/false);
   }
-  Qos chosen{};
-  Qos* qos = nullptr;
+  QosRecord chosen{};
+  QosRecord* qos = nullptr;
   choose_qos(association, &chosen);
   find_qos(nullptr, &chosen, /*enforce=*/0, &qos, /*locked=*/false);
   if (qos == nullptr && association == nullptr) return Absent{};

@@ -8,6 +8,7 @@
 #include <slurm/slurm.h>
 #include <sys/types.h>
 
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
@@ -21,6 +22,11 @@ namespace spolicy {
 // In libslurm, once it is initialised. `libslurm` is a handle for dlsym.
 
 const slurm_conf_t& loaded_slurm_conf(void* libslurm);
+// The bits of AccountingStorageEnforce. Checked on 22.05, 24.11 and 26.05.
+enum class Enforced : std::uint8_t { associations = 1, limits = 2, qos = 8 };
+inline bool is_enforced(const slurm_conf_t& conf, Enforced what) {
+  return (conf.accounting_storage_enforce & static_cast<unsigned>(what)) != 0;
+}
 // The NodeName that slurm.conf gives to a NodeHostname.
 std::optional<std::string> configured_node_name(void* libslurm, const std::string& host);
 

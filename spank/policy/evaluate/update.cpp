@@ -44,6 +44,10 @@ List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t
   std::vector<const Fact*> facts;
   for (const Fact& fact : of_options) facts.push_back(&fact);
   for (const Fact& fact : table_facts()) {
+    // A rule that lists the facts that may change was written without these in mind.
+    const auto& read = evaluation.policy.facts;
+    if (fact.is_from_cluster_records() && std::ranges::count(read, fact.row, &Fact::row) == 0)
+      continue;
     if (depends_on_options(fact)) facts.push_back(&fact);
   }
   const ValuesByFact old_values = values_across_variants(evaluation, component, earlier, facts);

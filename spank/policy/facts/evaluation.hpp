@@ -41,12 +41,14 @@ class Evaluation {
   // something was deferred, it fetches that and calls `attempt` again.
   template <class Attempt>
   auto resolve(const Attempt& attempt) {
+    const bool was_allowed = lua_allowed_;  // A fact that Lua reads may resolve a part of itself.
     auto result = attempt();
     while (result.unknown != nullptr && stop_deferring(*result.unknown)) result = attempt();
-    lua_allowed_ = false;
+    lua_allowed_ = was_allowed;
     return result;
   }
 
+  Cluster* cluster(Question question) { return site_.cluster(question); }
   const UnknownCause* fault(Diagnostic diagnostic);
   [[nodiscard]] const UnknownCause* not_visible() const { return &not_visible_; }
   // The cause for a default account or QOS that this gate cannot find out.

@@ -126,7 +126,7 @@ std::vector<std::string_view> options_behind(const Fact& fact) {
 bool depends_on_options(const Fact& fact) {
   if (fact.kind != Fact::Kind::row || !fact.details().options.empty()) return true;
   const auto question = fact.row->source.question;
-  return question && is_of_partition(*question);
+  return fact.is_from_cluster_records() || (question && is_of_partition(*question));
 }
 
 }  // namespace spolicy

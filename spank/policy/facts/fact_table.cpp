@@ -5,6 +5,7 @@
 
 #include "parser/values/constraint.hpp"
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/facts/job.hpp"
 
 namespace spolicy {
@@ -35,18 +36,22 @@ constexpr FactSource with_default(Question question) {
   return {of_job<read>.read, question};
 }
 
+template <auto read, Question question>
+constexpr FactSource of_cluster{
+    [](Job& job, std::string_view) { return job.from_cluster(question, read); }, question};
+
 constexpr FactSource asked(Question question) { return {nullptr, question}; }
 
 std::optional<Value> read_partition(Job& job) { return job.partition(); }
 
 std::optional<Value> read_account(Job& job) {
   if (auto account = job.option("account")) return account;
-  return job.ask(Question::default_account);
+  return job.user_default(Question::default_account, read_default_account);
 }
 
 std::optional<Value> read_qos(Job& job) {
   if (auto qos = job.option("qos")) return qos;
-  return job.ask(Question::default_qos);
+  return job.user_default(Question::default_qos, read_default_qos);
 }
 
 std::optional<Value> read_workdir(Job& job) {
@@ -76,6 +81,7 @@ List read_script_args(Job& job) { return job.evaluation.submission.script_args; 
 constexpr Visibility visible{};
 constexpr Visibility never_sent{.why_never = "which the controller never learns"};
 constexpr Visibility of_node{.why_never = "and Slurm does not show this gate the node's record"};
+constexpr Visibility by_snapshot{.needs_snapshot = true};
 constexpr Visibility unless_heterogeneous{
     .unless = Ambiguity::heterogeneous_job,
     .why_not_always = "and a heterogeneous job arrives one component at a time"};
@@ -92,6 +98,9 @@ constexpr Visibility unless_updated{
   "gres gpus-per-node gpus gpus-per-task gpus-per-socket tres-per-task ntasks-per-gpu"
 #define TASK_OPTIONS "ntasks ntasks-per-node ntasks-per-gpu nodes nodelist"
 #define CPU_OPTIONS "cpus-per-task cpus-per-gpu mincpus exclusive " TASK_OPTIONS
+#define FIT_OPTIONS                                                                  \
+  "partition reservation account qos time time-min constraint exclude licenses tmp " \
+  "ntasks-per-core mem mem-per-cpu mem-per-gpu " CPU_OPTIONS " " GPU_OPTIONS
 
 // clang-format off
 constexpr auto fact_rows = [] {
@@ -103,11 +112,11 @@ constexpr auto fact_rows = [] {
   return std::to_array<FactRow>({
     {"time", time, "--time", computed<time_limit>, visible, recorded, exact, {.options = "time"}},
     {"partition", text, "--partition", with_default<read_partition>(Q::default_partition), visible, recorded, exact,
-     {.options = "partition reservation"}},
+     {.options = "partition reservation", .names = NameKind::partition}},
     {"account", text, "--account", with_default<read_account>(Q::default_account), visible, recorded, ignore_case,
-     {.options = "account"}},
+     {.options = "account", .names = NameKind::account}},
     {"qos", text, "--qos", with_default<read_qos>(Q::default_qos), unless_qos_lost, recorded, ignore_case,
-     {.options = "qos"}},
+     {.options = "qos", .names = NameKind::qos}},
 
     {"nodes", count, "the number of nodes", computed<nodes>, visible, recorded, exact,
      {.options = "nodes nodelist nodefile ntasks ntasks-per-node"}},
@@ -130,7 +139,8 @@ constexpr auto fact_rows = [] {
     {"gpus_per_node", count, "the number of GPUs per node", computed<gpus_per_node>, visible, recorded, exact,
      {.options = "gpus-per-node " GPU_OPTIONS, .counts_gpus = true, .when_missing = "a GPU is required"}},
     {"gpu_types", list, "the GPU type", computed<gpu_types>, visible, recorded, exact,
-     {.options = GPU_OPTIONS, .counts_gpus = true, .usage = "--gres=gpu:{}:N", .placeholder = "TYPE"}},
+     {.options = GPU_OPTIONS, .counts_gpus = true, .names = NameKind::gpu_type, .usage = "--gres=gpu:{}:N",
+      .placeholder = "TYPE"}},
     {"untyped_gpus", count, "the number of GPUs without a type", computed<untyped_gpus>, visible, recorded, exact,
      {.options = GPU_OPTIONS, .counts_gpus = true, .when_present = "GPUs must be asked for by type",
       .fixed_by_gpu_type = true}},
@@ -138,7 +148,8 @@ constexpr auto fact_rows = [] {
      {.options = "array", .usage = "--array=1-{}"}},
     {"array_throttle", count, "the number of array tasks running at once", of_array<array_throttle>, unless_updated,
      recorded, exact, {.options = "array", .usage = "--array=INDEXES%{}"}},
-    {"features", list, "the feature", of_job<read_features>, visible, recorded, exact, {.options = "constraint"}},
+    {"features", list, "the feature", of_job<read_features>, visible, recorded, exact,
+     {.options = "constraint", .names = NameKind::feature}},
     {"gres.", count, "the count of the GRES", counted<gres_count>, visible, recorded, exact, {.options = "gres"}},
     {"licenses.", count, "the count of the licence", counted<license_count>, visible, recorded, exact,
      {.options = "licenses resources"}},
@@ -155,7 +166,7 @@ constexpr auto fact_rows = [] {
 
     {"user", text, "the user", asked(Q::user), visible, recorded, exact, {.always_listed = true}},
     {"uid", count, "the user id", asked(Q::uid), visible, recorded, exact},
-    {"groups", list, "the user's group", asked(Q::groups), visible, recorded, exact},
+    {"groups", list, "the user's group", asked(Q::groups), visible, recorded, exact, {.names = NameKind::group}},
     {"host", text, "the submitting host", asked(Q::host), visible, recorded, host_list},
     {"os", text, "the submitting host's system", asked(Q::os), never_sent, recorded, exact},
     {"workdir", text, "the working directory", with_default<read_workdir>(Q::workdir), unless_salloc, recorded, exact,
@@ -189,6 +200,30 @@ constexpr auto fact_rows = [] {
      visible, recorded, ignore_case},
     {"partition_info.allow_accounts", list, "an account that the partition allows", asked(Q::allow_accounts),
      visible, recorded, ignore_case},
+    {"partition_info.gpu_types", list, "a GPU type of the partition", of_cluster<read_gpu_types, Q::gpu_types>,
+     by_snapshot, recorded, exact},
+    {"partition_info.features", list, "a feature of the partition", of_cluster<read_node_features, Q::features>,
+     by_snapshot, recorded, exact},
+    {"largest_node.cpus", count, "the most CPUs on a node", of_cluster<read_largest_cpus, Q::largest_cpus>,
+     by_snapshot, recorded, exact},
+    {"largest_node.mem", size, "the most memory on a node", of_cluster<read_largest_mem, Q::largest_mem>,
+     by_snapshot, recorded, exact},
+    {"largest_node.gpus", count, "the most GPUs on a node", of_cluster<read_largest_gpus, Q::largest_gpus>,
+     by_snapshot, recorded, exact},
+
+    {"can_run", flag, "a job that can start", of_cluster<read_can_run, Q::can_run>, by_snapshot, recorded, exact,
+     {.options = FIT_OPTIONS, .when_missing = "the job could never start", .why_missing = explain_can_run}},
+    {"time_until_maintenance", time, "the time until the maintenance",
+     of_cluster<read_time_until_maintenance, Q::time_until_maintenance>, by_snapshot, recorded, exact},
+    {"maintenance_start", text, "the start of the maintenance",
+     of_cluster<read_maintenance_start, Q::maintenance_start>, by_snapshot, recorded, exact},
+    {"user_accounts", list, "the user's account", of_cluster<read_user_accounts, Q::user_accounts>,
+     by_snapshot, recorded, ignore_case},
+    {"user_qos", list, "the user's QOS", of_cluster<read_user_qos, Q::user_qos>, by_snapshot, recorded, ignore_case},
+    {"user_partitions", list, "the user's partition", of_cluster<read_user_partitions, Q::user_partitions>,
+     by_snapshot, recorded, exact},
+    {"qos_info.max_time", time, "the QOS's time limit", of_cluster<read_qos_max_time, Q::qos_max_time>,
+     by_snapshot, recorded, exact},
 
     {"submit_node.extra", text, "the submitting node's extra", asked(Q::node_extra), of_node, recorded, exact},
     {"submit_node.extra.", text, "the submitting node's extra", asked(Q::node_extra_key), of_node, recorded, exact},
@@ -200,6 +235,7 @@ constexpr auto fact_rows = [] {
 #undef GPU_OPTIONS
 #undef TASK_OPTIONS
 #undef CPU_OPTIONS
+#undef FIT_OPTIONS
 
 }  // namespace
 

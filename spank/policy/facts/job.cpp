@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
+#include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/facts/option_facts.hpp"
 
 namespace spolicy {
@@ -25,6 +26,10 @@ Question question_for(PartitionSetting setting) {
       return Question::def_cpus_per_gpu;
     case PartitionSetting::cpus_per_node:
       return Question::cpus_per_node;
+    case PartitionSetting::most_cpus:
+      return Question::largest_cpus;
+    case PartitionSetting::most_gpus:
+      return Question::largest_gpus;
     case PartitionSetting::mem_per_node:
       break;
   }
@@ -148,6 +153,44 @@ std::optional<Value> Job::ask(Question question, std::string_view key) {
   return ask_site(question, key);
 }
 
+std::optional<Value> Job::from_cluster(Question question, const ReadCluster& read) {
+  auto stated = ask(question);
+  Cluster* cluster = unknown_ == nullptr ? evaluation.cluster(question) : nullptr;
+  if (cluster == nullptr) return stated;
+  try {
+    return read(*this, *cluster);
+  } catch (const NotKnown&) {
+    if (unknown_ == nullptr) unknown_ = evaluation.not_visible();
+  } catch (const LookUpFailed& error) {
+    if (unknown_ == nullptr) unknown_ = evaluation.fault({.message = error.what()});
+  }
+  return std::nullopt;
+}
+
+std::optional<Value> Job::user_default(Question question, const ReadCluster& look_up) {
+  auto value = ask(question);
+  if (!evaluation.policy.settings.look_up_defaults || unknown_ != evaluation.unknown_default()) {
+    return value;
+  }
+  unknown_ = nullptr;
+  value = from_cluster(Question::user_accounts, look_up);
+  if (unknown_ == evaluation.not_visible()) unknown_ = evaluation.unknown_default();
+  if (unknown_ != nullptr || evaluation.cluster(Question::user_accounts) != nullptr) return value;
+  unknown_ = evaluation.unknown_default();
+  return std::nullopt;
+}
+
+// Without it the count of nodes is lower, and still right. So it never makes a fact unknown for
+// good.
+std::optional<SettingValue> Job::largest_node(Question question, const ReadCluster& read) {
+  if (!evaluation.policy.settings.snapshot_path) return std::nullopt;
+  const UnknownCause* const before = std::exchange(unknown_, nullptr);
+  const auto [value, unknown] = evaluation.resolve(
+      [&] { return compute_with([&] { return from_cluster(question, read); }); });
+  unknown_ = before;
+  return unknown == nullptr && value ? std::optional(std::get<Count>(*value)) : std::nullopt;
+}
+
 std::optional<Value> Job::partition() {
   if (auto named = option("partition")) return named;
   if (const auto reservation = option("reservation")) {
@@ -166,7 +209,10 @@ std::optional<Value> Job::ask_of_partition(Question question) {
 }
 
 std::optional<SettingValue> Job::partition_setting(PartitionSetting setting) {
-  const auto value = ask_of_partition(question_for(setting));
+  const Question question = question_for(setting);
+  if (question == Question::largest_cpus) return largest_node(question, read_largest_cpus);
+  if (question == Question::largest_gpus) return largest_node(question, read_largest_gpus);
+  const auto value = ask_of_partition(question);
   // Every node has CPUs, so a Site that gives no number does not know it.
   if (!value && setting == PartitionSetting::cpus_per_node) note_unknown(evaluation.not_visible());
   if (!value) return std::nullopt;

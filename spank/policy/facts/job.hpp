@@ -1,9 +1,11 @@
 // The facts of one variant of one component, as a rule reads them.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "spank/cluster/request/request.hpp"
@@ -33,6 +35,17 @@ class Job {
   // For the table of facts. These give nothing for an unknown answer, and compute() then reports
   // the whole fact as unknown.
   std::optional<Value> ask(Question question, std::string_view key = {});
+  using ReadCluster = std::function<std::optional<Value>(Job&, Cluster&)>;
+  // What `read` makes of the cluster's records, unless the Site states the answer.
+  std::optional<Value> from_cluster(Question question, const ReadCluster& read);
+  // The user's default account or QOS. `look_up` is for a policy that sets look_up_defaults.
+  std::optional<Value> user_default(Question question, const ReadCluster& look_up);
+  // For code other than the table's that calls these.
+  template <class Read>
+  MaybeValue compute_with(const Read& read) {
+    auto value = read();
+    return {std::move(value), std::exchange(unknown_, nullptr)};
+  }
   std::optional<Value> partition();
   [[nodiscard]] std::optional<Value> option(std::string_view name) const;
   const Request& request();
@@ -54,6 +67,7 @@ class Job {
   std::optional<Value> ask_site(Question question, std::string_view key);
   std::optional<Value> ask_of_partition(Question question);
   std::optional<SettingValue> partition_setting(PartitionSetting setting);
+  std::optional<SettingValue> largest_node(Question question, const ReadCluster& read);
   bool is_for_another_cluster();
 
   std::vector<std::unique_ptr<MaybeValue>> cache_;  // By Fact::number.

@@ -75,7 +75,8 @@ void list_facts(Evaluation& evaluation, std::size_t index, Decision& decision) {
     auto [value, unknown] = look_up ? evaluation.resolve(compute) : compute();
     if (unknown != nullptr) return;
     if (!value) {
-      const bool from_site = fact.row != nullptr && fact.row->source.read == nullptr;
+      const bool from_site = fact.is_from_cluster_records() ||
+                             (fact.row != nullptr && fact.row->source.read == nullptr);
       if (from_site && !fact.row->is_family()) absent.push_back(fact.row);
     } else if (*value != Value(List{})) {
       values.emplace(fact.name, *std::move(value));

@@ -23,7 +23,18 @@ StatedSite::StatedSite(FactValues facts, Site* rest) : facts_(std::move(facts)),
 Answer StatedSite::ask(Question question, std::string_view key) {
   const auto stated = facts_.find(fact_that_answers(question, key));
   if (stated != facts_.end()) return stated->second;
-  return rest_ != nullptr ? rest_->ask(question, key) : Absent{};
+  if (rest_ != nullptr) return rest_->ask(question, key);
+  // Nothing is known to keep the job from starting.
+  return question == Question::can_run ? Answer(Value(true)) : Absent{};
+}
+
+Cluster* StatedSite::cluster(Question question) {
+  if (rest_ == nullptr || facts_.contains(fact_that_answers(question, {}))) return nullptr;
+  return rest_->cluster(question);
+}
+
+void StatedSite::recheck_groups() {
+  if (rest_ != nullptr) rest_->recheck_groups();
 }
 
 bool StatedSite::is_cached(Question question, std::string_view key) const {

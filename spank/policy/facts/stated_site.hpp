@@ -16,6 +16,9 @@ class StatedSite final : public Site {
   explicit StatedSite(FactValues facts, Site* rest = nullptr);
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
+  Cluster* cluster(Question question) override;
+  void recheck_groups() override;
+  bool recheck_cluster() override { return rest_ != nullptr && rest_->recheck_cluster(); }
 
  private:
   FactValues facts_;

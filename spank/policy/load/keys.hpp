@@ -9,7 +9,8 @@ namespace spolicy::keys {
 inline constexpr auto top =
     std::to_array<std::string_view>({"version", "site", "option", "rule", "test"});
 inline constexpr auto site = std::to_array<std::string_view>(
-    {"help_url", "mode", "notices", "audit", "default_partition", "foreign_options", "lua"});
+    {"help_url", "mode", "notices", "audit", "default_partition", "foreign_options", "lua",
+     "snapshot", "snapshot_max_age", "explain_refusals", "look_up_defaults"});
 inline constexpr auto option =
     std::to_array<std::string_view>({"help", "value", "match", "default"});
 inline constexpr auto rule = std::to_array<std::string_view>(

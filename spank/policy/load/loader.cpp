@@ -88,16 +88,21 @@ const toml::table* Loader::table(const toml::node& node, std::string_view name) 
   return node.as_table();
 }
 
+std::optional<std::string> Loader::path(const toml::node& node, std::string_view name) {
+  auto named = text(node, name);
+  if (named && !named->starts_with('/')) named->insert(0, file->path, 0, file->path.rfind('/') + 1);
+  return named;
+}
+
 std::shared_ptr<const ReferencedFile> Loader::referenced_file(const toml::node& node,
                                                               std::string_view name) {
-  auto path = text(node, name);
-  if (!path) return nullptr;
-  if (!path->starts_with('/')) path->insert(0, file->path, 0, file->path.rfind('/') + 1);
+  auto named = path(node, name);
+  if (!named) return nullptr;
   for (const auto& known : policy.referenced_files) {
-    if (known->path() == *path) return known;
+    if (known->path() == *named) return known;
   }
   return policy.referenced_files.emplace_back(
-      std::make_shared<ReferencedFile>(*std::move(path), at(node.source()), read));
+      std::make_shared<ReferencedFile>(*std::move(named), at(node.source()), read));
 }
 
 std::vector<Member> members_of(const toml::table& table) {

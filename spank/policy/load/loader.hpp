@@ -61,7 +61,8 @@ struct Loader {
     unknown(node.source(), name, *written, known);
     return std::nullopt;
   }
-  // Relative to the current policy file.
+  // These two are relative to the current policy file.
+  std::optional<std::string> path(const toml::node& node, std::string_view name);
   std::shared_ptr<const ReferencedFile> referenced_file(const toml::node& node,
                                                         std::string_view name);
 };

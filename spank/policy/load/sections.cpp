@@ -41,9 +41,18 @@ void load_setting(Loader& loader, std::string_view key, const toml::node& node) 
         {{"auto", Notices::automatic}, {"always", Notices::always}, {"never", Notices::never}});
     settings.notices = notices.value_or(Notices::automatic);
   }
-  if (key == "audit") {
-    if (!node.is_boolean()) loader.error(node.source(), "audit must be true or false");
-    settings.audit = node.value_exact<bool>().value_or(false);
+  const auto load_flag = [&](bool& flag) {
+    if (!node.is_boolean())
+      loader.error(node.source(), fmt::format("{} must be true or false", key));
+    flag = node.value_exact<bool>().value_or(flag);
+  };
+  if (key == "audit") load_flag(settings.audit);
+  if (key == "explain_refusals") load_flag(settings.explain_refusals);
+  if (key == "look_up_defaults") load_flag(settings.look_up_defaults);
+  if (key == "snapshot") settings.snapshot_path = loader.path(node, key);
+  if (key == "snapshot_max_age") {
+    const auto age = load_value(loader, {.type = Type::time, .name = std::string(key)}, node);
+    if (age) settings.snapshot_max_age = std::get<Minutes>(*age);
   }
 }
 

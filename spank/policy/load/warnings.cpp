@@ -87,6 +87,7 @@ void warn_about_silent_rewrite(const Rule& rule, std::vector<Diagnostic>& found)
 // The facts, such as `account`, that fall back on the accounting database for some jobs.
 std::set<const FactRow*> facts_that_need_user_defaults(const Policy& policy) {
   std::set<const FactRow*> rows;
+  if (policy.settings.look_up_defaults) return rows;
   for (const FactRow& row : all_facts()) {
     const auto question = row.source.question;
     if (question && source_of(*question) == AnswerSource::accounting &&
@@ -131,12 +132,13 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release) {
                            "", rule.name});
         }
         if (needs_defaults.contains(fact.row)) {
-          found.push_back(
-              {where, fmt::format("only the controller knows a user's default {}", fact.name),
-               fmt::format("Require --{0}, enforce this in the controller too, or write "
-                           "--{0} to mean what was typed.",
-                           fact.name),
-               rule.name});
+          found.push_back({where,
+                           fmt::format("only the controller knows a user's default {}", fact.name),
+                           fmt::format("Set site.look_up_defaults = true, require --{0}, enforce "
+                                       "this in the controller too, or write "
+                                       "--{0} to mean what was typed.",
+                                       fact.name),
+                           rule.name});
         }
       }
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/can_run.hpp"
 #include "spank/policy/messages/excerpt.hpp"
 #include "spank/policy/model/printable.hpp"
 
@@ -37,9 +38,8 @@ std::string render_finding(const Finding& finding, const Submission& submission,
   const Highlight highlight = highlight_of(finding.level);
   const std::string place =
       submission.components.size() > 1 ? fmt::format("component {}: ", finding.component) : "";
-  std::string text =
-      labelled(presentation, highlight,
-               printable(fmt::format("{}{} [{}]", place, finding.message, finding.rule)));
+  const std::string rule = finding.rule.empty() ? "" : fmt::format(" [{}]", finding.rule);
+  std::string text = labelled(presentation, highlight, printable(place + finding.message + rule));
   if (finding.origin) text += excerpt(*finding.origin, submission, highlight, presentation.colour);
   return text + hint_line(finding.hint);
 }
@@ -89,6 +89,12 @@ std::string render_decision(const Decision& decision, const Submission& submissi
     if (shown) text += render_finding(finding, submission, presentation);
   }
   return refused ? text + summary_line(decision, submission, policy, presentation) : text;
+}
+
+std::string render_cause(const Cause& cause, std::size_t component, const Submission& submission,
+                         const Presentation& presentation) {
+  return render_finding({{}, Level::note, component, cause.message, cause.hint, cause.origin},
+                        submission, presentation);
 }
 
 std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity,

@@ -24,6 +24,10 @@ struct Presentation {
 std::string render_decision(const Decision& decision, const Submission& submission,
                             const Policy& policy, const Presentation& presentation);
 
+// The note that follows Slurm's own refusal of a component.
+std::string render_cause(const Cause& cause, std::size_t component, const Submission& submission,
+                         const Presentation& presentation);
+
 // With the policy's line underlined. `severity` is "error" or "warning".
 std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity, bool colour);
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/can_run.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/messages/hints.hpp"
 #include "spank/policy/messages/phrases.hpp"
@@ -44,6 +45,15 @@ std::string describe_missing(const Fact& fact) {
   return subject_of(fact) + " is required";
 }
 
+Problem describe_absence(Job& job, const Entry& entry, std::optional<Origin> origin) {
+  const auto explain = entry.fact.details().why_missing;
+  if (explain == nullptr) {
+    return {describe_missing(entry.fact), fix_by_adding(job, entry), std::move(origin)};
+  }
+  auto [message, hint, place] = explain(job).value_or(Cause{describe_missing(entry.fact)});
+  return {std::move(message), std::move(hint), std::move(place)};
+}
+
 Problem describe_unwanted(Job& job, const Fact& fact, const std::optional<Value>& value) {
   Problem problem{subject_of(fact) + " is not allowed", fix_by_removing(job, fact),
                   origin_of_fact(job, fact)};
@@ -70,7 +80,7 @@ Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch
     return {fmt::format("{} must be {}", subject_of(fact), describe_choices(entry.matcher))};
   }
   if (mismatch.kind == Mismatch::Kind::absent || !mismatch.value) {
-    return {describe_missing(fact), fix_by_adding(job, entry), origin_of_fact(job, fact)};
+    return describe_absence(job, entry, origin_of_fact(job, fact));
   }
   Problem problem{state_value(job, fact, *mismatch.value), {}, origin_of_fact(job, fact)};
   if (!mismatch.bound) {
@@ -94,7 +104,7 @@ Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch
 Problem describe_forbidden(Job& job, const Entry& entry, const std::optional<Value>& value) {
   if (entry.matcher.present == true) return describe_unwanted(job, entry.fact, value);
   if (entry.matcher.present || !value) {
-    return {describe_missing(entry.fact), fix_by_adding(job, entry), std::nullopt};
+    return describe_absence(job, entry, std::nullopt);
   }
   std::string message(entry.fact.details().when_forbidden);
   if (message.empty()) message = state_value(job, entry.fact, *value) + ", which is not allowed";

@@ -15,6 +15,7 @@
 namespace spolicy {
 
 class Job;
+struct Cause;
 
 // `key` is the member of a family of facts: "fpga" for gres.fpga.
 using ReadFact = std::optional<Value> (*)(Job& job, std::string_view key);
@@ -42,6 +43,7 @@ struct Visibility {
   std::string_view why_never;
   Ambiguity unless = Ambiguity::none;
   std::string_view why_not_always;
+  bool needs_snapshot = false;
 };
 
 // A secret fact never reaches the audit log, `explain` or --site-check.
@@ -49,6 +51,9 @@ enum class Privacy : std::uint8_t { recorded, secret };
 enum class Comparison : std::uint8_t { exact, ignore_case, host_list };
 // What a policy may compare the fact with, beyond what its type says.
 enum class AllowedValues : std::uint8_t { any, commands, fact_names };
+
+// What a value of the fact is the name of, so that a misspelt one can be found.
+enum class NameKind : std::uint8_t { none, partition, qos, account, feature, gpu_type, group };
 
 // The parts of a row that most facts do without.
 struct FactDetails {
@@ -61,6 +66,7 @@ struct FactDetails {
   // Whether an audit line has it even if that takes a look-up.
   bool always_listed = false;
   AllowedValues allowed = AllowedValues::any;
+  NameKind names = NameKind::none;
 
   // How a user asks for a value, if not as --OPTION=VALUE. "{}" stands for the value, or else for
   // the placeholder.
@@ -70,6 +76,8 @@ struct FactDetails {
   std::string_view when_missing;
   std::string_view when_present;
   std::string_view when_forbidden;
+  // Says for one job why it is not there.
+  std::optional<Cause> (*why_missing)(Job& job) = nullptr;
   // Whether a job gets rid of it by naming a GPU type, and not by removing an option.
   bool fixed_by_gpu_type = false;
 };
@@ -129,6 +137,10 @@ struct Fact {
   [[nodiscard]] bool is_secret() const { return traits.privacy == Privacy::secret; }
   [[nodiscard]] bool is_groups() const {
     return row != nullptr && row->source.question == Question::groups;
+  }
+  [[nodiscard]] bool is_from_cluster_records() const {
+    return row != nullptr && row->source.question &&
+           source_of(*row->source.question) == AnswerSource::cluster_records;
   }
   // Those of an option are empty.
   [[nodiscard]] const FactDetails& details() const {

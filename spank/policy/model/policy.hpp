@@ -20,6 +20,11 @@ namespace spolicy {
 enum class Mode : std::uint8_t { enforce, audit, off };
 enum class Notices : std::uint8_t { automatic, always, never };
 
+struct SnapshotSetting {
+  std::string path;
+  Minutes max_age = Minutes::everything();
+};
+
 // The [site] table.
 struct SiteSettings {
   std::optional<std::string> help_url;
@@ -29,6 +34,15 @@ struct SiteSettings {
   std::optional<std::string> default_partition;
   std::vector<std::string> foreign_options;  // Without dashes.
   std::shared_ptr<const ReferencedFile> lua;
+  std::optional<std::string> snapshot_path;
+  Minutes snapshot_max_age = Minutes::of(Count{24} * 60);
+  bool explain_refusals = true;
+  bool look_up_defaults = false;
+
+  [[nodiscard]] std::optional<SnapshotSetting> snapshot() const {
+    if (!snapshot_path) return std::nullopt;
+    return SnapshotSetting{*snapshot_path, snapshot_max_age};
+  }
 };
 
 // An [option.NAME] table.

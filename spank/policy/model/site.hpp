@@ -17,6 +17,7 @@ enum class Question : std::uint8_t {
   // list; nothing, or names on separate lines. With names, one of those that the user is in is
   // enough, and the other groups may be left out.
   groups,
+  listed_groups,          // The same, as the user database has them now.
   host,                   // text, without the domain
   os,                     // text
   workdir,                // text: the current directory
@@ -42,16 +43,30 @@ enum class Question : std::uint8_t {
   node_extra,             // text
   node_extra_key,         // text; the key in the node's JSON
   node_features,          // list
+  // These are worked out from Site::cluster(). A Site answers one itself only where it is stated.
+  can_run,
+  largest_cpus,
+  largest_mem,
+  largest_gpus,
+  gpu_types,
+  features,
+  time_until_maintenance,
+  maintenance_start,
+  user_accounts,
+  user_qos,
+  user_partitions,
+  qos_max_time,
 };
 
 // Who holds the answer to a question.
 enum class AnswerSource : std::uint8_t {
   process,        // The submitting process and its host.
   user_database,  // Often a directory server.
-  cluster,        // The controller, as for the three below.
+  cluster,        // The controller, as for the four below.
   accounting,
   partition,  // The question's key names the partition.
   submit_node,
+  cluster_records,
 };
 
 constexpr AnswerSource source_of(Question question) {
@@ -60,7 +75,7 @@ constexpr AnswerSource source_of(Question question) {
   switch (question) {
     case uid: case host: case os: case workdir: case today: case in_job: case env:
       return AnswerSource::process;
-    case user: case groups:
+    case user: case groups: case listed_groups:
       return AnswerSource::user_database;
     case cluster: case default_partition: case reservation_partition:
       return AnswerSource::cluster;
@@ -72,6 +87,10 @@ constexpr AnswerSource source_of(Question question) {
       return AnswerSource::partition;
     case node_extra: case node_extra_key: case node_features:
       return AnswerSource::submit_node;
+    case can_run: case largest_cpus: case largest_mem: case largest_gpus: case gpu_types:
+    case features: case time_until_maintenance: case maintenance_start: case user_accounts:
+    case user_qos: case user_partitions: case qos_max_time:
+      return AnswerSource::cluster_records;
   }
   // clang-format on
   __builtin_unreachable();
@@ -97,6 +116,8 @@ struct Failure {
 };
 using Answer = std::variant<Absent, Unknown, Failure, Value>;
 
+class Cluster;
+
 class Site {
  public:
   Site() = default;
@@ -109,8 +130,12 @@ class Site {
   [[nodiscard]] virtual bool is_cached(Question /*question*/, std::string_view /*key*/) const {
     return false;
   }
+  // The records to work out the answer from. Null if the answer is the one that ask() gives.
+  virtual Cluster* cluster(Question /*question*/) { return nullptr; }
   // A gate calls it before it refuses a job for the user's groups, and then decides again.
   virtual void recheck_groups() {}
+  // The same, before any refusal. Says whether an answer came from a snapshot, and may now change.
+  virtual bool recheck_cluster() { return false; }
 };
 
 }  // namespace spolicy

@@ -67,7 +67,7 @@ class Cluster:
             if self._with_slurmd:
                 self._start_node()
         except BaseException:
-            self._remove()
+            self.remove()
             raise
         return self
 
@@ -76,7 +76,7 @@ class Cluster:
             if self._with_slurmd and self.controller.alive():
                 self.cancel_jobs()
         finally:
-            self._remove()
+            self.remove()
 
     def client(
         self,
@@ -97,6 +97,12 @@ class Cluster:
         if cli_filter:
             client.write_etc("cli_filter.lua", cli_filter)
         return client
+
+    def add_conf(self, *lines: str) -> None:
+        """Adds lines to the slurm.conf of the daemons, of `admin` and of every later client."""
+        self._conf = _overridden(self._conf, lines)
+        for client in (self.server, self.admin):
+            client.write_etc("slurm.conf", self._conf)
 
     def start_daemon(self, *words: str | Path, env: Mapping[str, str] | None = None) -> Daemon:
         """Runs a foreground server, such as slurmdbd, under this slurm.conf until the end."""
@@ -172,7 +178,8 @@ class Cluster:
         self.node = self.start_daemon("slurmd", "-D", "-N", site.HOST, env=sanitizers.environment)
         self.node.wait_until(lambda: self.show("node", site.HOST)[0]["State"] == "IDLE")
 
-    def _remove(self) -> None:
+    def remove(self) -> None:
+        """`with` calls it. It ends every daemon, and removes every file."""
         for daemon in reversed(self._daemons):
             daemon.kill()
         shutil.rmtree(self.folder, ignore_errors=True)

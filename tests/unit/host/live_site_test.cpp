@@ -28,26 +28,28 @@ TEST(Users, AUserWithNoEntryGoesByNumber) {
 }
 
 TEST(LiveSite, AnswersForANamedUser) {
-  const auto site = make_live_site({.user = "root"});
+  const auto site = std::make_unique<LiveSite>(LiveSiteSetup{.user = "root"});
   EXPECT_EQ(answer_text(site->ask(Question::uid, "")), "0");
   EXPECT_THAT(answer_text(site->ask(Question::groups, "")), testing::StartsWith("root"));
-  const auto stranger = make_live_site({.user = "no such user"});
+  const auto stranger = std::make_unique<LiveSite>(LiveSiteSetup{.user = "no such user"});
   EXPECT_TRUE(std::holds_alternative<Unknown>(stranger->ask(Question::groups, "")));
 }
 
 TEST(LiveSite, ReadsTheEnvironmentThatItWasGiven) {
-  const auto site = make_live_site({.environment = {{"SLURM_JOB_ID=7", "A=b=c"}}});
+  const auto site =
+      std::make_unique<LiveSite>(LiveSiteSetup{.environment = {{"SLURM_JOB_ID=7", "A=b=c"}}});
   EXPECT_EQ(answer_text(site->ask(Question::in_job, "")), "true");
   EXPECT_EQ(answer_text(site->ask(Question::env, "A")), "b=c");
   EXPECT_TRUE(std::holds_alternative<Absent>(site->ask(Question::env, "PATH")));
 }
 
 TEST(LiveSite, TheControllersFactsAreUnknownWithoutLibslurm) {
-  EXPECT_TRUE(std::holds_alternative<Unknown>(make_live_site({})->ask(Question::max_time, "cpu")));
+  EXPECT_TRUE(std::holds_alternative<Unknown>(
+      std::make_unique<LiveSite>(LiveSiteSetup{})->ask(Question::max_time, "cpu")));
 }
 
 TEST(LiveSite, AMissingFunctionOfSlurmsIsAFailure) {
-  const auto site = make_live_site({.libslurm = nullptr});
+  const auto site = std::make_unique<LiveSite>(LiveSiteSetup{.libslurm = nullptr});
   EXPECT_TRUE(std::holds_alternative<Failure>(site->ask(Question::max_time, "cpu")));
 }
 

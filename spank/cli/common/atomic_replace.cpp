@@ -1,4 +1,4 @@
-#include "spank/cli/install/atomic_replace.hpp"
+#include "spank/cli/common/atomic_replace.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -75,6 +75,11 @@ fs::path AtomicReplacement::stage_folder(const fs::path& source) {
   }
   make_readable_and_sync(staged);
   return staged;
+}
+
+void AtomicReplacement::commit_without_backup() {
+  fs::rename(folder_ / "new", target_);
+  (void)fsync(parent_);
 }
 
 std::optional<fs::path> AtomicReplacement::commit() {

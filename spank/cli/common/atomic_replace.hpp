@@ -21,6 +21,7 @@ class AtomicReplacement {
   std::filesystem::path stage_folder(const std::filesystem::path& source);
   // Puts the new version in place. Returns TARGET.previous, if the target existed.
   std::optional<std::filesystem::path> commit();
+  void commit_without_backup();
 
  private:
   std::filesystem::path target_;

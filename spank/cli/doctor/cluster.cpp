@@ -1,0 +1,93 @@
+// Checks the snapshot, and holds the policy's names against the cluster as it is now.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "parser/values/numbers.hpp"
+#include "parser/values/text.hpp"
+#include "spank/cli/check/cluster_warnings.hpp"
+#include "spank/cli/common/standalone_site.hpp"
+#include "spank/cli/doctor/doctor.hpp"
+#include "spank/host/snapshot/snapshot_file.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/users.hpp"
+
+namespace spolicy {
+namespace {
+
+void check_snapshot(const SnapshotSetting& setting, const Installation& installation,
+                    DoctorReport& report) try {
+  const std::time_t now = std::time(nullptr);
+  const SnapshotFile file(setting.path);
+  file.check_is_current(installation.setting("clustername"), setting.max_age, now);
+  file.verify();
+  const Count age = std::max<Count>(now - file.header().written, 0) / 60;
+  report.ok("snapshot", fmt::format("the snapshot {} is {} minutes old", setting.path, age));
+  check_permissions(setting.path, installation, report);
+  if (!file.header().has_accounts && uses_slurmdbd(installation.setting("accountingstoragetype"))) {
+    report.ok("snapshot",
+              "it holds no accounts, so the commands ask the controller for those, and "
+              "the controller's gate does not know them");
+  }
+} catch (const UnusableSnapshot& error) {
+  report.warning(
+      "snapshot", fmt::format("{}, so submissions ask the controller", error.what()),
+      "Run \"spolicy snapshot\", and \"systemctl enable --now spolicy-snapshot.timer\".");
+}
+
+void check_groups(const Policy& policy, DoctorReport& report) {
+  for (const auto& [kind, name, where, rule] : names_in_policy(policy)) {
+    // A group with no name goes by its number.
+    if (kind != NameKind::group || parse_integer(name)) continue;
+    if (!std::holds_alternative<Absent>(find_group(name))) continue;
+    report.warning("names",
+                   to_text({where, fmt::format("this host knows no group \"{}\"", name), "", rule}),
+                   "Mend the name, or check the directory service.");
+  }
+}
+
+void check_names(const Policy& policy, const Installation& installation, DoctorReport& report) try {
+  std::optional<LiveSite> site;
+  const auto cluster = [&]() -> Cluster& {
+    if (!site) site.emplace(LiveSiteSetup{.libslurm = open_libslurm(installation.slurm_conf)});
+    return *site->cluster(Question::can_run);
+  };
+  for (const Diagnostic& each : cluster_warnings(policy, cluster)) {
+    report.warning("names", to_text(each), each.hint);
+  }
+} catch (const LookUpFailed& error) {
+  report.warning("names", fmt::format("the policy's names are not checked: {}", error.what()),
+                 "Run this again when the controller is up.");
+}
+
+// A command judges the job before any job_submit plugin has changed it.
+void check_can_run(const Policy& policy, const Installation& installation, DoctorReport& report) {
+  const auto refuses_by_it = [](const Rule& rule) {
+    return rule.kind == Rule::Kind::check && rule.level == Level::reject &&
+           std::ranges::any_of(facts_read(rule), [](const Fact* fact) {
+             return fact->row != nullptr && fact->row->source.question == Question::can_run;
+           });
+  };
+  const auto rule = std::ranges::find_if(policy.rules, refuses_by_it);
+  if (rule == policy.rules.end() || installation.gate() == GateState::on ||
+      !runs_job_submit_lua(installation.setting("jobsubmitplugins"))) {
+    return;
+  }
+  report.warning("can-run",
+                 fmt::format("\"{}\" judges a job before job_submit.lua may change it", rule->name),
+                 "If that script routes or resizes jobs, give the rule level = \"warn\".");
+}
+
+}  // namespace
+
+void check_cluster(const Installation& installation, DoctorReport& report) {
+  const Policy policy = load_policy(installation.policy());
+  if (const auto setting = policy.settings.snapshot())
+    check_snapshot(*setting, installation, report);
+  check_groups(policy, report);
+  check_names(policy, installation, report);
+  check_can_run(policy, installation, report);
+}
+
+}  // namespace spolicy

@@ -1,0 +1,134 @@
+#include "spank/cluster/fit/can_run.hpp"
+
+#include <algorithm>
+
+#include "parser/values/text.hpp"
+#include "spank/cluster/fit/fix_search.hpp"
+#include "spank/cluster/fit/wording.hpp"
+
+namespace spolicy {
+namespace {
+
+// A constraint such as a|b must be quoted for a shell, and a directive takes the same quotes.
+std::string option_text(const std::string& option, const std::string& value) {
+  const bool is_plain = value.find_first_of("&|()[]*; ") == std::string::npos;
+  return "--" + option + "=" + (is_plain ? value : "'" + value + "'");
+}
+
+std::string hint_for(const Remedies& remedies) {
+  Names used;
+  Names removed;
+  for (const auto& [option, value] : remedies.fix) {
+    (value ? used : removed).push_back(value ? option_text(option, *value) : "--" + option);
+  }
+  std::string hint;
+  if (!used.empty()) hint = "Use " + names_listed(used);
+  if (!removed.empty())
+    hint += (hint.empty() ? "Remove " : ", and remove ") + names_listed(removed);
+  if (remedies.partition) {
+    hint += (hint.empty() ? "Use " : ", or ") + option_text("partition", *remedies.partition);
+  }
+  return hint.empty() ? hint : hint + ".";
+}
+
+std::optional<Origin> origin_of(const Component& component, const Obstacle& obstacle,
+                                const Fix& fix) {
+  const auto options = split(obstacle.options, ' ');
+  for (const OptionValue& changed : fix) {
+    const GivenOption* given = component.find(changed.option);
+    const bool bears_on_it = std::ranges::find(options, changed.option) != options.end();
+    if (given != nullptr && bears_on_it) return given->origin;
+  }
+  for (const std::string_view option : options) {
+    if (const GivenOption* given = component.find(option)) return given->origin;
+  }
+  return std::nullopt;
+}
+
+// Of several partitions, it speaks of the one in which the job gets furthest.
+std::optional<Cause> first_cause(const FitContext& context, const Component& component,
+                                 const std::vector<Prospect>& prospects,
+                                 const std::function<bool(const Obstacle&)>& counts) {
+  const Prospect* chosen = nullptr;
+  const Obstacle* obstacle = nullptr;
+  for (const Prospect& prospect : prospects) {
+    const auto first = std::ranges::find_if(prospect.obstacles, counts);
+    if (first == prospect.obstacles.end()) continue;
+    if (obstacle == nullptr || first->check > obstacle->check) {
+      chosen = &prospect;
+      obstacle = &*first;
+    }
+  }
+  if (obstacle == nullptr) return std::nullopt;
+  const Remedies remedies = find_remedies(context, component, *chosen, *obstacle);
+  Cause cause{obstacle->message, hint_for(remedies), origin_of(component, *obstacle, remedies.fix)};
+  if (prospects.size() > 1 && std::ranges::all_of(prospects, &Prospect::is_blocked)) {
+    cause.message.insert(0, "the job can start in none of its partitions: ");
+  }
+  return cause;
+}
+
+bool takes_all(Cluster& cluster, const Reservation& reservation,
+               const std::vector<Prospect>& prospects, const Component& component) {
+  const auto reserved = hosts_in(reservation.node_list);
+  if (!reserved) throw NotKnown();
+  const auto is_reserved = [&](const std::string& host) { return reserved->contains(host); };
+  const auto listed = hosts_in(component.text("nodelist").value_or(""));
+  if (listed && !listed->empty()) return std::ranges::all_of(*listed, is_reserved);
+  return std::ranges::all_of(prospects, [&](const Prospect& prospect) {
+    return std::ranges::all_of(prospect.nodes, [&](const NodeGroup& group) {
+      return std::ranges::all_of(cluster.hosts_of(*prospect.partition)[group.index], is_reserved);
+    });
+  });
+}
+
+}  // namespace
+
+bool can_run(const FitContext& context, const Component& component) {
+  const auto prospects = prospects_of(context, component);
+  if (std::ranges::all_of(prospects, &Prospect::is_blocked)) return false;
+  const auto is_known = [](const Prospect& each) { return each.is_complete && !each.is_blocked(); };
+  if (std::ranges::none_of(prospects, is_known)) throw NotKnown();
+  return true;
+}
+
+std::optional<Cause> why_it_cannot_run(const FitContext& context, const Component& component) {
+  const auto prospects = prospects_of(context, component);
+  if (!std::ranges::all_of(prospects, &Prospect::is_blocked)) return std::nullopt;
+  // A feature that no node has is the better reason for a constraint that none meets.
+  return first_cause(context, component, prospects, [](const Obstacle& each) {
+    return !each.is_doubtful || each.check == Check::feature_name;
+  });
+}
+
+std::optional<Cause> why_it_was_refused(const FitContext& context, const Component& component,
+                                        const std::function<bool(const Obstacle&)>& matches) {
+  return first_cause(context, component, prospects_of(context, component), matches);
+}
+
+const Reservation* next_maintenance(const FitContext& context, const Component& component) {
+  Cluster& cluster = context.cluster;
+  const auto& [reservations, is_complete] = cluster.reservations();
+  if (!is_complete) throw NotKnown();
+  std::vector<const Reservation*> coming;
+  for (const Reservation& each : reservations) {
+    const bool is_jobs_own = component.text("reservation") == each.name;
+    if (each.is_maintenance && each.start > cluster.now() && !is_jobs_own) coming.push_back(&each);
+  }
+  if (coming.empty()) return nullptr;
+  std::ranges::sort(coming, {}, &Reservation::start);
+
+  auto prospects = prospects_of(context, component);
+  for (const Prospect& each : prospects) {
+    // This throws if the nodes are not known.
+    if (each.partition != nullptr) cluster.nodes_of(*each.partition);
+  }
+  std::erase_if(prospects, [](const Prospect& each) { return each.nodes.empty(); });
+  if (prospects.empty()) return nullptr;
+  const auto next = std::ranges::find_if(coming, [&](const Reservation* each) {
+    return takes_all(cluster, *each, prospects, component);
+  });
+  return next != coming.end() ? *next : nullptr;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,30 @@
+// Whether a job could ever start, and if not, why. These throw as Cluster does.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "spank/cluster/fit/obstacle.hpp"
+
+namespace spolicy {
+
+// The texts hold the user's own words unescaped.
+struct Cause {
+  std::string message;
+  std::string hint;
+  std::optional<Origin> origin;
+};
+
+// False only if it could start in none of its partitions, even with every node up and idle.
+bool can_run(const FitContext& context, const Component& component);
+// Nothing unless can_run is false.
+std::optional<Cause> why_it_cannot_run(const FitContext& context, const Component& component);
+// For a job that Slurm has refused. `matches` says which obstacles give the error that it gave.
+std::optional<Cause> why_it_was_refused(const FitContext& context, const Component& component,
+                                        const std::function<bool(const Obstacle&)>& matches);
+
+// The next one that takes every node that could run the job. Null if there is none.
+const Reservation* next_maintenance(const FitContext& context, const Component& component);
+
+}  // namespace spolicy

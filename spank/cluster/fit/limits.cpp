@@ -1,0 +1,254 @@
+#include "spank/cluster/fit/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "parser/values/arithmetic.hpp"
+#include "spank/cluster/fit/wording.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::string_view gres_prefix = "gres/";
+constexpr std::string_view license_prefix = "license/";
+
+// What a job takes of one trackable resource.
+struct Usage {
+  std::string resource;
+  Count in_job = 0;
+  Count per_node = 0;
+  std::string options;
+};
+
+std::string tres_text(std::string_view resource, Count amount) {
+  if (resource == "mem") return to_text(Mebibytes::of(amount)) + " of memory";
+  if (resource.starts_with(license_prefix)) {
+    return count_of(amount, std::string(resource.substr(license_prefix.size())) + " licence");
+  }
+  if (!resource.starts_with(gres_prefix))
+    return count_of(amount, resource == "cpu" ? "CPU" : "node");
+  resource.remove_prefix(gres_prefix.size());
+  const auto colon = resource.find(':');
+  const auto type = colon != std::string_view::npos
+                        ? std::optional(std::string(resource.substr(colon + 1)))
+                        : std::nullopt;
+  return gres_count_text(amount, resource.substr(0, colon), type);
+}
+
+// Slurm compares the job's average over its nodes with a limit per node.
+std::vector<Usage> usages_of(const Demand& demand, const Tres& licenses) {
+  const std::string cpus =
+      fmt::format("{}{}{}nodes {}", task_options, cpu_options,
+                  demand.has_cpus_for_memory ? memory_options : "", gres_options);
+  const bool mem_per_node = demand.memory && demand.memory->per == MemoryDemand::Per::node;
+  std::vector<Usage> usages{
+      {"node", demand.least_nodes, 0, fmt::format("nodes ntasks {}nodelist", gres_options)},
+      {"cpu", demand.cpus_in_job(), demand.asked.overcommit ? 1 : demand.cpus_per_task, cpus},
+      {"mem", demand.memory_in_job(), mem_per_node ? demand.memory_on_each_node() : 0,
+       std::string(memory_options) + cpus}};
+  for (const GresDemand& gres : demand.gres) {
+    Usage usage{std::string(gres_prefix) + gres.name, gres.in_job, gres.asked.per_node,
+                fmt::format("{}nodes {}", gres_options, task_options)};
+    usages.push_back(usage);
+    if (!gres.asked.type) continue;
+    usage.resource += ":" + *gres.asked.type;
+    usages.push_back(std::move(usage));
+  }
+  for (Usage& usage : usages) {
+    usage.per_node = std::max(usage.per_node, usage.in_job / demand.most_nodes);
+  }
+  for (const auto& [name, count] : licenses) {
+    usages.push_back({std::string(license_prefix) + name, count, 0, "licenses"});
+  }
+  return usages;
+}
+
+std::string time_asked(const Demand& demand) {
+  const Minutes time = demand.time.value();
+  if (time.unlimited) return "the job asks for unlimited time";
+  return fmt::format("the job {} {}", demand.asked.time ? "asks for" : "gets by default",
+                     to_text(time));
+}
+
+Obstacle time_obstacle(Check check, const Demand& demand, std::string_view holder, Minutes most) {
+  Fix fix{{"time", to_text(most)}};
+  Fix with_least = fix;
+  with_least.push_back({"time-min", to_text(most)});
+  return {check,
+          "time",
+          fmt::format("{} allows {}, and {}", holder, to_text(most), time_asked(demand)),
+          "time-min time",
+          {std::move(fix), std::move(with_least)}};
+}
+
+std::optional<Obstacle> node_limit_obstacle(const Placement& placement, const Demand& demand) {
+  const Partition& partition = placement.partition;
+  const Qos* qos = placement.qos;
+  const auto& range = demand.asked.nodes;
+  const Count most_asked = std::max(demand.least_nodes, range ? demand.most_asked_nodes : 0);
+  if (partition.max_nodes && most_asked > *partition.max_nodes &&
+      (qos == nullptr || !qos->overrides_max_nodes)) {
+    Obstacle obstacle{
+        Check::node_count, "most",
+        fmt::format("the {} partition allows {} for each job, and the job asks for {}",
+                    partition.name, count_of(*partition.max_nodes, "node"), most_asked),
+        fmt::format("nodes ntasks {}nodelist", gres_options)};
+    if (range && range->least < *partition.max_nodes) {
+      obstacle.suggestions = {
+          {{"nodes", fmt::format("{}-{}", range->least, *partition.max_nodes)}}};
+    }
+    return obstacle;
+  }
+  if (demand.least_nodes >= partition.min_nodes || (qos != nullptr && qos->overrides_min_nodes)) {
+    return std::nullopt;
+  }
+  const std::string least = std::to_string(partition.min_nodes);
+  return Obstacle{
+      Check::node_count,
+      "least",
+      fmt::format("the {} partition is for jobs of {} nodes or more, and the job has {}",
+                  partition.name, least, demand.least_nodes),
+      "nodes",
+      {{{"nodes", least}}, {{"nodes", least}, {"ntasks", least}}}};
+}
+
+}  // namespace
+
+void check_partition_limits(const Placement& placement, const Demand& demand,
+                            std::vector<Obstacle>& found) {
+  const Partition& partition = placement.partition;
+  if (auto obstacle = node_limit_obstacle(placement, demand)) found.push_back(*std::move(obstacle));
+  const std::string holder = fmt::format("the {} partition", partition.name);
+  const auto& most = partition.max_memory;
+  const auto& memory = demand.memory;
+  if (most && !most->per_cpu && memory && memory->per != MemoryDemand::Per::gpu &&
+      demand.memory_asked_per_node > most->size.count) {
+    found.push_back(
+        {Check::partition_memory,
+         {},
+         fmt::format("{} allows {} of memory on each node, and the job {} {}", holder,
+                     to_text(most->size), memory->is_default ? "gets by default" : "needs",
+                     to_text(Mebibytes::of(demand.memory_asked_per_node))),
+         fmt::format("{}{}{}", memory_options, cpu_options, task_options)});
+    if (memory->is_default) found.back().suggestions = {{{"mem", to_text(most->size)}}};
+  }
+  if (demand.time > partition.max_time &&
+      (placement.qos == nullptr || !placement.qos->overrides_max_time)) {
+    found.push_back(time_obstacle(Check::partition_time, demand, holder, partition.max_time));
+  }
+}
+
+AccountingLimits::AccountingLimits(Cluster& cluster, const Placement& placement) {
+  if (!cluster.settings().enforces_limits) return;
+  const auto& own = placement.partition.own_qos;
+  const Qos* of_job = placement.qos;
+  std::array order{own ? cluster.qos(*own) : nullptr, of_job};
+  if (of_job != nullptr && of_job->overrides_partition_qos) std::swap(order[0], order[1]);
+  for (const Qos* qos : order) {
+    if (qos == nullptr) continue;
+    sources_.push_back({&qos->limits, qos == of_job ? "the QOS " + qos->name
+                                                    : fmt::format("the {} partition's QOS",
+                                                                  placement.partition.name)});
+    scales_limits_ = scales_limits_ || qos->scales_limits;
+  }
+  scales_time_ = of_job != nullptr && of_job->scales_time;
+  if (const Association* association = placement.association) {
+    sources_.push_back({&association->limits, "your account " + association->account, true});
+    other_qos_ = fixes_by_name("qos", "", association->qos);
+  }
+}
+
+std::optional<AccountingLimits::Limit> AccountingLimits::find(Tres JobLimits::*kind,
+                                                              const std::string& resource) const {
+  for (const Source& source : sources_) {
+    if (source.is_association && scales_limits_) break;
+    const Tres& limits = source.limits->*kind;
+    if (const auto found = limits.find(resource); found != limits.end()) {
+      return Limit{found->second, &source};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Count> AccountingLimits::most_nodes() const {
+  std::optional<Count> most;
+  for (const auto kind : {&JobLimits::per_job, &JobLimits::per_user, &JobLimits::per_group}) {
+    const auto limit = find(kind, "node");
+    if (limit && (!most || limit->amount < most)) most = limit->amount;
+  }
+  return most;
+}
+
+void AccountingLimits::check_time(const Demand& demand, std::vector<Obstacle>& found) const {
+  const auto source =
+      std::ranges::find_if(sources_, [](auto& each) { return each.limits->max_time.has_value(); });
+  if (source == sources_.end() || scales_time_ || demand.time <= source->limits->max_time) return;
+  found.push_back(time_obstacle(Check::accounting_limit, demand, source->name,
+                                source->limits->max_time.value()));
+}
+
+// Other minimums can be met by what the scheduler adds, and so can this one on a whole node.
+void AccountingLimits::check_least_gres(const Demand& demand, std::vector<Obstacle>& found) const {
+  const std::string resource = std::string(gres_prefix) + "gpu";
+  const auto least = find(&JobLimits::least_per_job, resource);
+  if (!least || least->amount == 0 || demand.gpus_in_job() > 0) return;
+  found.push_back({Check::accounting_limit,
+                   "least",
+                   fmt::format("{} is for jobs with at least {}, and the job asks for none",
+                               least->source->name, tres_text(resource, least->amount)),
+                   "qos partition",
+                   {{{"gpus-per-node", std::to_string(least->amount)}}},
+                   demand.whole_nodes});
+  found.back().suggestions.insert(found.back().suggestions.end(), other_qos_.begin(),
+                                  other_qos_.end());
+}
+
+void AccountingLimits::check(const Demand& demand, const Tres& licenses,
+                             std::vector<Obstacle>& found) const {
+  if (sources_.empty()) return;
+  check_time(demand, found);
+  check_least_gres(demand, found);
+  struct Kind {
+    Tres JobLimits::*limits;
+    Count Usage::*amount;
+    std::string_view scope;
+  };
+  static constexpr std::array<Kind, 5> kinds{
+      {{&JobLimits::per_job, &Usage::in_job, "for each job"},
+       {&JobLimits::per_node, &Usage::per_node, "on each node"},
+       {&JobLimits::per_user, &Usage::in_job, "for each user"},
+       {&JobLimits::per_account, &Usage::in_job, "for each account"},
+       {&JobLimits::per_group, &Usage::in_job, "in all"}}};
+  const Count minutes = demand.time && !scales_time_ ? demand.time->count : 0;
+  for (const Usage& usage : usages_of(demand, licenses)) {
+    const std::string& resource = usage.resource;
+    // The name of the element in a list such as --gres.
+    const std::string subject =
+        resource.substr(0, resource.find(':')).substr(resource.find('/') + 1);
+    for (const auto& [limits, amount, scope] : kinds) {
+      const auto most = find(limits, resource);
+      if (!most || usage.*amount <= most->amount) continue;
+      found.push_back({Check::accounting_limit, subject,
+                       fmt::format("{} allows {} {}, and the job needs {}", most->source->name,
+                                   tres_text(resource, most->amount), scope,
+                                   tres_text(resource, usage.*amount)),
+                       usage.options + " qos"});
+      if (resource == "mem" && demand.memory && demand.memory->is_default) {
+        const Count each = most->amount / (amount == &Usage::in_job ? demand.least_nodes : 1);
+        found.back().suggestions = {{{"mem", to_text(Mebibytes::of(std::max<Count>(each, 1)))}}};
+      }
+    }
+    const auto most = find(&JobLimits::minutes_per_job, resource);
+    if (!most || saturating_product(usage.in_job, minutes) <= most->amount) continue;
+    const auto holder =
+        fmt::format("for {}, {}", tres_text(resource, usage.in_job), most->source->name);
+    const Minutes longest = Minutes::of(std::max<Count>(most->amount / usage.in_job, 1));
+    found.push_back(time_obstacle(Check::accounting_limit, demand, holder, longest));
+    found.back().subject = "minutes";
+  }
+}
+
+}  // namespace spolicy

@@ -1,0 +1,90 @@
+// What keeps a job from ever starting, even with every node up and idle.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parser/model/submission.hpp"
+#include "spank/cluster/model/cluster.hpp"
+
+namespace spolicy {
+
+// Who submits the job.
+struct Submitter {
+  // It may cost a look-up. Nothing if it is not known.
+  std::function<std::optional<std::string>()> name = [] { return std::nullopt; };
+  // Where the gate knows it better than the cluster's records do.
+  std::optional<std::string> default_account;
+  // Whether the user is in one of the groups. Nothing if that is not known.
+  std::function<std::optional<bool>(const Names& groups)> is_in_any;
+};
+
+// All that judging a component needs, apart from its options.
+struct FitContext {
+  Cluster& cluster;
+  const Submission& submission;
+  Submitter submitter;
+};
+
+// In the order that they are reported.
+enum class Check : std::uint8_t {
+  partition_name,
+  account,
+  qos,
+  reservation,
+  license,
+  partition_access,
+  gres_request,  // The request contradicts itself.
+  hosts,
+  feature_name,
+  features,
+  gres_kind,
+  node_count,
+  topology,
+  gres_on_node,
+  cpus_on_node,
+  memory_on_node,
+  disk_on_node,
+  gres_in_job,
+  cpus_in_job,
+  partition_memory,
+  partition_time,
+  accounting_limit,
+};
+
+constexpr bool is_about_nodes(Check check) {
+  return check >= Check::gres_request && check <= Check::partition_memory;
+}
+
+// No value drops the option.
+struct OptionValue {
+  std::string option;
+  std::optional<std::string> value;
+};
+using Fix = std::vector<OptionValue>;
+
+struct Obstacle {
+  Check check;
+  // Tells two obstacles of one check apart. For a list such as --gres, it is the element's name.
+  std::string subject;
+  std::string message;
+  // Those that bear on it, separated by spaces. The first that the job has is underlined.
+  std::string options;
+  // They are tried before the numbers in those options are lowered.
+  std::vector<Fix> suggestions;
+  // It may be wrong, so it counts only after Slurm has refused the job for such a reason.
+  bool is_doubtful = false;
+};
+
+// The options that ask for each kind of resource.
+inline constexpr std::string_view gres_options =
+    "gres gpus-per-node gpus gpus-per-task gpus-per-socket tres-per-task ";
+inline constexpr std::string_view task_options = "ntasks-per-node ntasks ntasks-per-gpu ";
+inline constexpr std::string_view cpu_options = "cpus-per-gpu mincpus cpus-per-task ";
+inline constexpr std::string_view memory_options = "mem mem-per-cpu mem-per-gpu ";
+
+}  // namespace spolicy

@@ -1,0 +1,221 @@
+#include "spank/cluster/fit/obstacles.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/values/arithmetic.hpp"
+#include "parser/values/resources.hpp"
+#include "parser/values/text.hpp"
+#include "spank/cluster/fit/gres_rules.hpp"
+#include "spank/cluster/fit/limits.hpp"
+#include "spank/cluster/fit/node_fit.hpp"
+#include "spank/cluster/fit/wording.hpp"
+
+namespace spolicy {
+namespace {
+
+Names names_in(const Component& component, std::string_view option) {
+  // A longer list is no real job's, and each name costs a look-up.
+  constexpr std::size_t most_names = 256;
+  const auto names = split(component.text(option).value_or(""), ',');
+  if (names.size() > most_names) throw NotKnown();
+  return {names.begin(), names.end()};
+}
+
+// For a name in a list. Each fix has another name in its place.
+Obstacle unknown_name(Check check, std::string_view what, const std::string& option,
+                      const Component& component, const std::string& name, const Names& known) {
+  Obstacle obstacle{check, name,
+                    fmt::format("there is no {} {}; {}", what, quoted_name(name),
+                                known.empty() ? "the cluster has none"
+                                              : "the cluster has " + names_listed(known)),
+                    option};
+  for (const std::string& other : by_likeness(name, known)) {
+    Names elements = names_in(component, option);
+    for (std::string& each : elements) {
+      if (each.substr(0, each.find_first_of(":*")) == name) each.replace(0, name.size(), other);
+    }
+    obstacle.suggestions.push_back({{option, join(elements, ",")}});
+  }
+  // Any partition may do, but another licence or reservation is no use unless this was a typo.
+  if (check != Check::partition_name) {
+    obstacle.suggestions.resize(nearest(lower_case(name), known) ? 1 : 0);
+  }
+  return obstacle;
+}
+
+Names visible_partitions(Cluster& cluster) {
+  Names names = cluster.partitions().names;
+  std::erase_if(names, [&cluster](const std::string& name) {
+    const Partition* partition = cluster.partition(name);
+    return partition == nullptr || partition->is_hidden;
+  });
+  return names;
+}
+
+void check_reservations(Cluster& cluster, const Component& component,
+                        std::vector<Obstacle>& found) {
+  for (const std::string& name : names_in(component, "reservation")) {
+    const auto& [reservations, is_complete] = cluster.reservations();
+    if (std::ranges::find(reservations, name, &Reservation::name) != reservations.end()) continue;
+    Names known;
+    for (const Reservation& each : reservations) {
+      if (!each.is_maintenance) known.push_back(each.name);
+    }
+    found.push_back(
+        unknown_name(Check::reservation, "reservation", "reservation", component, name, known));
+    found.back().is_doubtful = !is_complete;
+  }
+}
+
+// Empty if the job would take any one of them, as with "a|b".
+Tres licenses_asked(const Component& component) {
+  const std::string_view text = component.text("licenses").value_or("");
+  Tres asked;
+  if (text.find_first_of("|(") != std::string_view::npos) return asked;
+  for (const Resource& each : parse_licenses(text)) {
+    asked[each.name] = saturating_sum(asked[each.name], each.count);
+  }
+  return asked;
+}
+
+void check_licenses(Cluster& cluster, const Component& component, std::vector<Obstacle>& found) {
+  for (const auto& [name, count] : licenses_asked(component)) {
+    const Tres& totals = cluster.licenses();
+    if (const auto total = totals.find(name); total == totals.end()) {
+      Names known;
+      for (const auto& each : totals) known.push_back(each.first);
+      found.push_back(unknown_name(Check::license, "licence", "licenses", component, name, known));
+      return;
+    } else if (count > total->second) {
+      found.push_back({Check::license, name,
+                       fmt::format("the cluster has {}, and the job asks for {}",
+                                   count_of(total->second, name + " licence"), count),
+                       "licenses"});
+    }
+  }
+}
+
+// These are the ones that a change to the cluster since its snapshot would most often undo. Slurm
+// refuses such a job by itself.
+bool is_about_names(Check check) { return check <= Check::partition_access; }
+
+// For a job whose QOS is not known. It lifts each limit of a partition that any QOS does.
+Qos most_lenient_qos(Cluster& cluster) try {
+  Qos lenient;
+  for (const std::string& name : cluster.qos_names()) {
+    const Qos* qos = cluster.qos(name);
+    if (qos == nullptr) throw NotKnown();
+    lenient.overrides_max_time = lenient.overrides_max_time || qos->overrides_max_time;
+    lenient.overrides_max_nodes = lenient.overrides_max_nodes || qos->overrides_max_nodes;
+    lenient.overrides_min_nodes = lenient.overrides_min_nodes || qos->overrides_min_nodes;
+  }
+  return lenient;
+} catch (const NotKnown&) {
+  return {.overrides_max_time = true, .overrides_max_nodes = true, .overrides_min_nodes = true};
+}
+
+Prospect prospect_in(const FitContext& context, const Component& component,
+                     const Partition& partition, const std::optional<std::string>& qos) {
+  Cluster& cluster = context.cluster;
+  Prospect prospect{&partition};
+  std::vector<Obstacle>& found = prospect.obstacles;
+  const auto if_known = [&prospect](const auto& check) {
+    try {
+      check();
+      return true;
+    } catch (const NotKnown&) {
+      prospect.is_complete = false;
+      return false;
+    }
+  };
+  Placement placement{partition};
+  std::optional<AccountingLimits> limits;
+  const bool is_placed = if_known([&] {
+    const Placement placed = place_job(context, component, partition, qos, found);
+    placement.association = placed.association;
+    placement.qos = placed.qos;
+  });
+  if (!is_placed && qos) if_known([&] { placement.qos = cluster.qos(*qos); });
+  if_known([&] {
+    if (auto closed = partition_access_obstacle(context, component, placement)) {
+      found.push_back(*std::move(closed));
+    }
+  });
+  std::optional<Qos> stand_in;
+  if (is_placed || placement.qos != nullptr) {
+    if_known([&] { limits.emplace(cluster, placement); });
+  } else {
+    placement.qos = &stand_in.emplace(most_lenient_qos(cluster));
+  }
+  if_known([&] { check_reservations(cluster, component, found); });
+  if_known([&] { check_licenses(cluster, component, found); });
+
+  const Demand demand =
+      demand_of(context, component, placement, limits ? limits->most_nodes() : std::nullopt);
+  check_gres_request(demand, found);
+  check_partition_limits(placement, demand, found);
+  if (limits) limits->check(demand, licenses_asked(component), found);
+  if_known([&] { prospect.nodes = fit_to_nodes(context, component, partition, demand, found); });
+
+  for (Obstacle& obstacle : found) {
+    // Slurm may send the job to an alternate partition, or judge it only once this one is up.
+    obstacle.is_doubtful = obstacle.is_doubtful || !partition.is_up ||
+                           (cluster.settings().is_unconfirmed && is_about_names(obstacle.check));
+  }
+  std::ranges::stable_sort(found, {}, &Obstacle::check);
+  return prospect;
+}
+
+}  // namespace
+
+bool Prospect::is_blocked() const {
+  return !std::ranges::all_of(obstacles, &Obstacle::is_doubtful);
+}
+
+Names partitions_of(const FitContext& context, const Component& component) {
+  Cluster& cluster = context.cluster;
+  if (Names named = names_in(component, "partition"); !named.empty()) return named;
+  if (const Names named = names_in(component, "reservation"); !named.empty()) {
+    for (const Reservation& each : cluster.reservations().reservations) {
+      if (each.name == named.front() && each.partition) return {*each.partition};
+    }
+  }
+  const auto& [names, default_name] = cluster.partitions();
+  if (cluster.settings().tries_all_partitions) return names;
+  return default_name ? Names{*default_name} : Names{};
+}
+
+std::vector<Prospect> prospects_of(const FitContext& context, const Component& component) {
+  Cluster& cluster = context.cluster;
+  const Names partitions = partitions_of(context, component);
+  if (partitions.empty()) {
+    const Names known = visible_partitions(cluster);
+    return {{.obstacles = {{Check::partition_name,
+                            {},
+                            "the cluster has no default partition; it has " + names_listed(known),
+                            "partition",
+                            fixes_by_name("partition", "", known),
+                            true}}}};
+  }
+  for (const std::string& name : partitions) {
+    if (cluster.partition(name) != nullptr) continue;
+    // The controller shows its gate only the partitions that the user may use.
+    if (cluster.settings().is_unconfirmed) throw NotKnown();
+    return {{.obstacles = {unknown_name(Check::partition_name, "partition", "partition", component,
+                                        name, visible_partitions(cluster))}}};
+  }
+  const Names qos_names = names_in(component, "qos");
+  std::vector<Prospect> prospects;
+  for (const std::string& name : partitions) {
+    const Partition& partition = *cluster.partition(name);
+    if (qos_names.empty()) prospects.push_back(prospect_in(context, component, partition, {}));
+    for (const std::string& qos : qos_names) {
+      prospects.push_back(prospect_in(context, component, partition, qos));
+    }
+  }
+  return prospects;
+}
+
+}  // namespace spolicy

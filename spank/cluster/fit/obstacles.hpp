@@ -1,0 +1,29 @@
+// Finds what keeps a component from starting in each of its partitions.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spank/cluster/fit/node_choice.hpp"
+
+namespace spolicy {
+
+// How a component fares in one partition, under one QOS.
+struct Prospect {
+  const Partition* partition = nullptr;  // Null if there is no such partition.
+  std::vector<Obstacle> obstacles;       // In the order of their checks.
+  NodeGroups nodes;                      // Those that could take a part of it.
+  bool is_complete = true;               // False if a check lacked a record.
+
+  [[nodiscard]] bool is_blocked() const;
+  [[nodiscard]] bool is_clear() const { return obstacles.empty() && is_complete; }
+};
+
+// The partitions that the job names, or else those that Slurm gives it. Throws as Cluster does.
+Names partitions_of(const FitContext& context, const Component& component);
+
+// One for each pair of the job's partitions and QOS, and never none. Throws as Cluster does.
+std::vector<Prospect> prospects_of(const FitContext& context, const Component& component);
+
+}  // namespace spolicy

@@ -1,0 +1,80 @@
+#include "spank/cluster/fit/option_numbers.hpp"
+
+#include <algorithm>
+
+#include "parser/options/option_table.hpp"
+#include "parser/values/numbers.hpp"
+#include "parser/values/resources.hpp"
+#include "parser/values/text.hpp"
+
+namespace spolicy {
+namespace {
+
+using Elements = std::vector<std::string>;
+
+bool is_resource_list(std::string_view option) {
+  return option == "gres" || option == "tres-per-task" || option == "licenses" ||
+         option.starts_with("gpus");
+}
+
+Elements elements_in(const GivenOption& option) {
+  const auto pieces = split(option.text.value(), ',');
+  return {pieces.begin(), pieces.end()};
+}
+
+Elements::iterator element_named(Elements& elements, std::string_view name) {
+  return std::ranges::find_if(elements, [name](std::string_view each) {
+    if (each.starts_with("gres/") || each.starts_with("gres:")) each.remove_prefix(5);
+    return each.substr(0, each.find_first_of(":=*")) == name;
+  });
+}
+
+std::optional<OptionNumber> number_in_list(const GivenOption& option, std::string_view name) {
+  Elements elements = elements_in(option);
+  auto chosen = element_named(elements, name);
+  if (chosen == elements.end()) chosen = elements.begin();
+  if (chosen == elements.end()) return std::nullopt;
+  const std::size_t start = chosen->find_last_of(":=*") + 1;
+  // This reads a suffix too, as in "bandwidth:4G".
+  const Resource tail = gres_element("x:" + chosen->substr(start));
+  if (tail.type) return std::nullopt;
+  chosen->resize(start);
+  const auto at = static_cast<std::size_t>(chosen - elements.begin());
+  return OptionNumber{tail.count, [elements, at](Count count) {
+                        Elements changed = elements;
+                        changed[at] += std::to_string(count);
+                        return join(changed, ",");
+                      }};
+}
+
+}  // namespace
+
+std::optional<OptionNumber> number_in(const GivenOption& option, std::string_view element) {
+  const Option* known = find_option(option.name);
+  if (known == nullptr || !option.text) return std::nullopt;
+  if (is_resource_list(option.name)) return number_in_list(option, element);
+  const auto plain = [](Count count) { return std::to_string(count); };
+  if (option.name == "nodes") {
+    const auto range = parse_node_range(*option.text);
+    return range ? std::optional(OptionNumber{range->least, plain}) : std::nullopt;
+  }
+  if (known->type == ValueType::memory) {
+    const auto size = parse_memory(*option.text);
+    if (!size) return std::nullopt;
+    return OptionNumber{size->count, [](Count count) { return to_text(Mebibytes::of(count)); }};
+  }
+  if (known->type == ValueType::time || known->type == ValueType::text) return std::nullopt;
+  const auto count = parse_integer(*option.text);
+  return count ? std::optional(OptionNumber{*count, plain}) : std::nullopt;
+}
+
+std::optional<std::string> without_element(const GivenOption& option, std::string_view element) {
+  if (!option.text || !is_resource_list(option.name)) return std::nullopt;
+  Elements elements = elements_in(option);
+  const auto chosen = element_named(elements, element);
+  if (chosen == elements.end() || elements.size() == 1) return std::nullopt;
+  elements.erase(chosen);
+  return join(elements, ",");
+}
+
+}  // namespace spolicy

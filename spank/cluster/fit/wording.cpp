@@ -1,0 +1,49 @@
+#include "spank/cluster/fit/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+
+#include "parser/values/text.hpp"
+
+namespace spolicy {
+
+std::string names_listed(const Names& names) {
+  constexpr std::size_t most_shown = 8;
+  if (names.size() < 2) return join(names, "");
+  const bool is_cut = names.size() > most_shown + 1;
+  const std::size_t before_last = is_cut ? most_shown : names.size() - 1;
+  return join(std::span(names).first(before_last), ", ") + " and " +
+         (is_cut ? fmt::format("{} more", names.size() - most_shown) : names.back());
+}
+
+std::string quoted_name(std::string_view name) {
+  constexpr std::size_t longest = 80;
+  return fmt::format("\"{}{}\"", name.substr(0, longest), name.size() > longest ? "..." : "");
+}
+
+std::string count_of(Count count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string gres_count_text(Count count, std::string_view name,
+                            const std::optional<std::string>& type) {
+  if (name == "gpu") return count_of(count, type ? *type + " GPU" : "GPU");
+  return fmt::format("{} of the GRES {}{}", count, name, type ? ":" + *type : "");
+}
+
+Names by_likeness(std::string_view name, const Names& names) {
+  constexpr std::size_t most_tried = 16;
+  const auto same = std::ranges::find_if(
+      names, [name](const std::string& each) { return equal_ignoring_case(each, name); });
+  const auto first = same != names.end() ? *same : nearest(name, names);
+  Names ordered;
+  if (first) ordered.push_back(*first);
+  for (const std::string& each : names) {
+    if (each != first && ordered.size() < most_tried) ordered.push_back(each);
+  }
+  return ordered;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,24 @@
+// Phrases for the messages about a cluster.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "spank/cluster/model/records.hpp"
+
+namespace spolicy {
+
+// "a, b and c". A long list is cut, and ends with "and 5 more".
+std::string names_listed(const Names& names);
+// A user's text, in quotes and cut short.
+std::string quoted_name(std::string_view name);
+// "1 node", "2 nodes".
+std::string count_of(Count count, std::string_view noun);
+// "2 GPUs", "1 a100 GPU", "4 of the GRES fpga".
+std::string gres_count_text(Count count, std::string_view name,
+                            const std::optional<std::string>& type);
+// The one that `name` may be a typo for, and then some of the others.
+Names by_likeness(std::string_view name, const Names& names);
+
+}  // namespace spolicy

@@ -1,0 +1,198 @@
+// What is known of a cluster. Each record is fetched as a whole, and only when it is needed.
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "parser/model/units.hpp"
+
+namespace spolicy {
+
+using Names = std::vector<std::string>;
+// By Slurm's name for a trackable resource: "cpu", "mem" (in MiB), "node", "gres/gpu:a100".
+using Tres = std::map<std::string, Count, std::less<>>;
+
+// From slurm.conf.
+struct ClusterSettings {
+  std::string name;
+  bool has_accounting = false;
+  bool enforces_associations = false;
+  bool enforces_qos = false;
+  bool enforces_limits = false;
+  bool allocates_cores = false;  // A job gets every thread of each core that it uses.
+  bool one_task_per_core = false;
+  bool jobs_may_use_reserved_cores = false;
+  bool tries_all_partitions = false;  // A job_submit plugin picks one for a job that names none.
+  // The records may be out of date, and nothing can confirm them. It is never in a snapshot.
+  bool is_unconfirmed = false;
+};
+
+struct PartitionList {
+  Names names;
+  std::optional<std::string> default_name;
+};
+
+// Slurm keeps a size per CPU and a size per node in one field.
+struct MemorySetting {
+  Mebibytes size;
+  bool per_cpu = false;
+};
+
+struct AccessList {
+  Names allowed;  // Empty if all are.
+  Names denied;
+};
+
+// The defaults and limits on memory are the cluster's where the partition has none.
+struct Partition {
+  std::string name;
+  std::string node_list;  // As Slurm writes it. It shows whether a snapshot has the same nodes.
+  bool is_up = true;
+  bool is_hidden = false;
+  bool is_exclusive = false;
+  bool is_for_root = false;
+  bool needs_reservation = false;
+  bool memory_is_consumable = false;
+  Minutes max_time = Minutes::everything();
+  std::optional<Minutes> default_time;
+  Count min_nodes = 0;
+  std::optional<Count> max_nodes;
+  std::optional<Count> max_cpus_per_node;
+  std::optional<MemorySetting> default_memory;
+  std::optional<MemorySetting> max_memory;
+  std::optional<Mebibytes> def_mem_per_gpu;
+  std::optional<Count> def_cpus_per_gpu;
+  AccessList accounts;
+  AccessList qos;
+  Names groups;  // Empty if all are allowed.
+  std::optional<std::string> own_qos;
+};
+
+struct NodeGres {
+  std::string name;
+  std::optional<std::string> type;
+  Count count = 0;
+};
+
+// Nodes that are alike.
+struct NodeKind {
+  Count count = 0;
+  Count cpus = 0;      // Those that jobs can have.
+  Count all_cpus = 0;  // With those that are reserved for the system.
+  Count sockets = 1;
+  Count cores_per_socket = 1;
+  Count threads_per_core = 1;
+  Mebibytes memory;  // What jobs can have.
+  Mebibytes all_memory;
+  Mebibytes tmp_disk;
+  std::vector<NodeGres> gres;
+  Names features;
+};
+
+// The nodes of one partition, whatever state they are in.
+struct NodeKinds {
+  std::vector<NodeKind> kinds;
+  // False if the controller hides some, or if others may join at any time.
+  bool is_complete = true;
+};
+
+// The names of the nodes of each of a partition's kinds. Few jobs need them.
+struct HostsByKind {
+  std::vector<Names> hosts;
+};
+
+// The limits of a QOS or an association that one job can be over by itself.
+struct JobLimits {
+  std::optional<Minutes> max_time;
+  Tres per_job;
+  Tres per_node;
+  Tres per_user;
+  Tres per_account;
+  Tres per_group;
+  Tres minutes_per_job;
+  Tres least_per_job;
+};
+
+struct Qos {
+  std::string name;
+  JobLimits limits;
+  // Its flags.
+  bool overrides_partition_qos = false;
+  bool overrides_max_time = false;
+  bool overrides_max_nodes = false;
+  bool overrides_min_nodes = false;
+  bool needs_reservation = false;
+  bool scales_time = false;    // By UsageFactorSafe.
+  bool scales_limits = false;  // By LimitFactor.
+};
+
+struct QosList {
+  Names names;
+};
+
+struct Association {
+  std::string account;
+  std::optional<std::string> partition;
+  std::optional<Names> parent_accounts;  // Unknown under PrivateData=usage.
+  Names qos;
+  std::string default_qos;
+  JobLimits limits;
+};
+
+struct UserAccounts {
+  std::optional<std::string> default_account;
+  bool is_operator = false;  // An operator may use any QOS.
+  std::vector<Association> associations;
+};
+
+struct AccountList {
+  Names names;
+};
+
+struct Reservation {
+  std::string name;
+  std::optional<std::string> partition;
+  bool is_maintenance = false;
+  std::time_t start = 0;
+  std::string start_text;  // In local time, as "2030-01-31 08:00".
+  std::string node_list;   // Only for maintenance.
+};
+
+struct ReservationList {
+  std::vector<Reservation> reservations;
+  bool is_complete = true;  // False under PrivateData=reservations.
+};
+
+struct LicenseList {
+  Tres totals;
+};
+
+// There is no partition, QOS or user of that name.
+struct NoSuchRecord {};
+
+using ClusterRecord =
+    std::variant<NoSuchRecord, ClusterSettings, PartitionList, Partition, NodeKinds, HostsByKind,
+                 QosList, Qos, UserAccounts, AccountList, ReservationList, LicenseList>;
+
+// Each comment says what the record's name is, if it has one.
+enum class RecordKind : std::uint8_t {
+  settings,
+  partition_list,
+  partition,  // The partition.
+  nodes,      // The partition.
+  hosts,      // The partition.
+  qos_list,
+  qos,   // The QOS, in lower case.
+  user,  // The user, in lower case.
+  account_list,
+  reservations,
+  licenses,
+};
+
+}  // namespace spolicy

@@ -1,0 +1,112 @@
+#include "spank/host/client_cluster.hpp"
+
+#include <algorithm>
+#include <ctime>
+#include <utility>
+
+#include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
+#include "spank/host/slurm/slurm_conf.hpp"
+#include "spank/host/system/file_state.hpp"
+
+namespace spolicy {
+namespace {
+
+bool slurm_conf_changed_since(const slurm_conf_t& loaded, std::time_t time) {
+  bool changed = false;
+  const auto read = [&](const std::string& path) {
+    const auto state = state_of_file(path);
+    changed = changed || !state || FileState::Clock::to_time_t(state->written) > time;
+    return read_regular_file(path);
+  };
+  const SlurmConf conf(std::string(text_of(loaded.slurm_conf)), text_of(loaded.cluster_name), read);
+  return changed;
+}
+
+// The user's own reservations as they are now, and the others as they were.
+ReservationList with_those_of(ReservationList own, const ClusterRecord& earlier) {
+  const auto* all = std::get_if<ReservationList>(&earlier);
+  if (all == nullptr) return own;
+  for (const Reservation& each : all->reservations) {
+    if (std::ranges::count(own.reservations, each.name, &Reservation::name) == 0) {
+      own.reservations.push_back(each);
+    }
+  }
+  own.is_complete = true;
+  return own;
+}
+
+}  // namespace
+
+ClientCluster::ClientCluster(ControllerRecords* controller, std::optional<SnapshotSetting> snapshot)
+    : records_(controller), setting_(std::move(snapshot)) {
+  if (controller != nullptr) controller_.emplace(*controller);
+  cluster_.emplace(static_cast<ClusterSource&>(*this), std::time(nullptr));
+}
+
+bool ClientCluster::prefer_controller() {
+  if (!controller_ || std::exchange(prefers_controller_, true) || !used_snapshot_) return false;
+  cluster_.emplace(static_cast<ClusterSource&>(*this), std::time(nullptr));
+  return true;
+}
+
+SharedRecord ClientCluster::from_snapshot(RecordKind kind, const std::string& name) try {
+  if (!setting_ || problem_) return nullptr;
+  if (!snapshot_) {
+    snapshot_ = std::make_unique<SnapshotFile>(setting_->path);
+    const char* here =
+        records_ != nullptr ? loaded_slurm_conf(records_->libslurm()).cluster_name : "";
+    snapshot_->check_is_current(text_of(here), setting_->max_age, std::time(nullptr));
+  }
+  used_snapshot_ = true;
+  return snapshot_->fetch(kind, name);
+} catch (const UnusableSnapshot& error) {
+  problem_ = error.what();
+  return nullptr;
+}
+
+// The controller hides the nodes, so the snapshot's count only if nothing suggests a change.
+bool ClientCluster::may_have_new_nodes(const std::string& partition) {
+  const SharedRecord now = controller_.value().fetch(RecordKind::partition, partition);
+  if (!now) {
+    return slurm_conf_changed_since(loaded_slurm_conf(records_->libslurm()),
+                                    snapshot_->header().written);
+  }
+  const SharedRecord then = from_snapshot(RecordKind::partition, partition);
+  const auto* current = std::get_if<Partition>(now.get());
+  const auto* earlier = std::get_if<Partition>(then.get());
+  return current == nullptr || earlier == nullptr || current->node_list != earlier->node_list;
+}
+
+SharedRecord ClientCluster::confirmed(RecordKind kind, const std::string& name) try {
+  SharedRecord current = controller_.value().fetch(kind, name);
+  const auto* reservations = std::get_if<ReservationList>(current.get());
+  if (current && (reservations == nullptr || reservations->is_complete)) return current;
+  SharedRecord earlier = from_snapshot(kind, name);
+  if (!earlier) return current;
+  const bool of_nodes = kind == RecordKind::nodes || kind == RecordKind::hosts;
+  const bool may_be_new = of_nodes || std::holds_alternative<NoSuchRecord>(*earlier);
+  if (reservations != nullptr) return share(with_those_of(*reservations, *earlier));
+  return may_be_new && (kind == RecordKind::user || may_have_new_nodes(name)) ? nullptr : earlier;
+} catch (const LookUpFailed&) {
+  if (SharedRecord earlier = from_snapshot(kind, name)) return earlier;
+  throw;
+}
+
+SharedRecord ClientCluster::fetch(RecordKind kind, const std::string& name) {
+  SharedRecord record;
+  if (controller_ && kind == RecordKind::settings) {
+    record = controller_->fetch(kind, name);  // It is in slurm.conf, and so costs no request.
+  } else if (prefers_controller_) {
+    record = confirmed(kind, name);
+  } else {
+    record = from_snapshot(kind, name);
+    if (!record && controller_) record = controller_->fetch(kind, name);
+  }
+  if (record && (kind == RecordKind::partition || kind == RecordKind::partition_list)) {
+    has_partitions_ = true;
+  }
+  return record;
+}
+
+}  // namespace spolicy

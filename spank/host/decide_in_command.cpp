@@ -1,0 +1,20 @@
+#include "spank/host/decide_in_command.hpp"
+
+#include "spank/host/system/changing_lists.hpp"
+#include "spank/policy/evaluate/groups.hpp"
+
+namespace spolicy {
+
+Decision decide_in_command(const Policy& policy, const Submission& submission, Site& site,
+                           const DecideOptions& options, OnError on_error) {
+  Decision decision = decide(policy, submission, site, options);
+  if (!refuses(decision, on_error)) return decision;
+  const bool for_groups = is_refused_for_groups(policy, decision);
+  if (for_groups) site.recheck_groups();
+  const bool for_cluster = site.recheck_cluster();
+  const bool for_lists = reread_changing_lists(policy);
+  if (!for_groups && !for_cluster && !for_lists) return decision;
+  return decide(policy, submission, site, options);
+}
+
+}  // namespace spolicy

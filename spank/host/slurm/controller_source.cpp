@@ -1,0 +1,237 @@
+#include "spank/host/slurm/controller_source.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <ctime>
+
+#include "parser/values/text.hpp"
+#include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/slurm/node_kinds.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
+
+namespace spolicy {
+namespace {
+
+// Slurm 25.05 and 25.11 renamed these.
+#ifdef CR_MEMORY
+constexpr unsigned consumable_memory = CR_MEMORY;
+constexpr unsigned consumable_cores = CR_CORE | CR_SOCKET;
+constexpr unsigned one_task_per_core = CR_ONE_TASK_PER_CORE;
+#else
+constexpr unsigned consumable_memory = SELECT_MEMORY;
+constexpr unsigned consumable_cores = SELECT_CORE | SELECT_SOCKET;
+constexpr unsigned one_task_per_core = SELECT_ONE_TASK_PER_CORE;
+#endif
+#ifdef CTL_CONF_ASRU
+constexpr std::uint64_t allows_reserved_cores = CTL_CONF_ASRU;
+#else
+constexpr std::uint64_t allows_reserved_cores = CONF_FLAG_ASRU;
+#endif
+
+ClusterSettings settings_from(const slurm_conf_t& conf) {
+  const bool has_accounting = uses_slurmdbd(text_of(conf.accounting_storage_type));
+  const auto enforces = [&](Enforced what) { return has_accounting && is_enforced(conf, what); };
+  const auto picks_partition = [](const std::string& plugin) {
+    return plugin.ends_with("all_partitions") || plugin.ends_with("partition");
+  };
+  return {.name = std::string(text_of(conf.cluster_name)),
+          .has_accounting = has_accounting,
+          .enforces_associations = enforces(Enforced::associations),
+          .enforces_qos = enforces(Enforced::qos),
+          .enforces_limits = enforces(Enforced::limits),
+          .allocates_cores = (conf.select_type_param & consumable_cores) != 0,
+          .one_task_per_core = (conf.select_type_param & one_task_per_core) != 0,
+          .jobs_may_use_reserved_cores = (conf.conf_flags & allows_reserved_cores) != 0,
+          .tries_all_partitions =
+              std::ranges::any_of(names_of(conf.job_submit_plugins), picks_partition)};
+}
+
+// A partition's setting hides the cluster's.
+std::optional<MemorySetting> memory_setting(std::uint64_t own, std::uint64_t of_cluster) {
+  const std::uint64_t field = own != 0 ? own : of_cluster;
+  const auto size = static_cast<Count>(field & ~MEM_PER_CPU);
+  if (size == 0) return std::nullopt;
+  return MemorySetting{Mebibytes::of(size), (field & MEM_PER_CPU) != 0};
+}
+
+std::optional<Count> gpu_default(void* libslurm, const partition_info_t& partition,
+                                 std::uint16_t type) {
+  for (auto* list : {partition.job_defaults_list, loaded_slurm_conf(libslurm).job_defaults_list}) {
+    std::optional<Count> found;
+    for (const auto* entry : items_of<job_defaults_t>(libslurm, list)) {
+      if (entry->type == type) found = static_cast<Count>(entry->value);
+    }
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+Names allowed_names(const char* text) {
+  return equal_ignoring_case(text_of(text), "all") ? Names{} : names_of(text);
+}
+
+Minutes minutes_from(std::uint32_t minutes) {
+  return minutes >= NO_VAL ? Minutes::everything() : Minutes::of(minutes);
+}
+
+Partition partition_from(void* libslurm, const partition_info_t& it) {
+  const slurm_conf_t& conf = loaded_slurm_conf(libslurm);
+  const auto has = [&it](auto flag) { return (it.flags & flag) != 0; };
+  const auto limit = [](std::uint32_t most) {
+    return most < NO_VAL ? std::optional<Count>(most) : std::nullopt;
+  };
+  const bool has_own_selection =
+      it.cr_type != 0 && (conf.select_type_param & consumable_cores) != 0;
+  Partition partition{
+      .name = std::string(text_of(it.name)),
+      .node_list = std::string(text_of(it.nodes)),
+      .is_up = it.state_up == PARTITION_UP,
+      .is_hidden = has(PART_FLAG_HIDDEN),
+      .is_exclusive = it.max_share == 0,
+      .is_for_root = has(PART_FLAG_ROOT_ONLY),
+      .needs_reservation = has(PART_FLAG_REQ_RESV),
+      .memory_is_consumable =
+          ((has_own_selection ? it.cr_type : conf.select_type_param) & consumable_memory) != 0,
+      .max_time = minutes_from(it.max_time),
+      .min_nodes = it.min_nodes,
+      .max_nodes = limit(it.max_nodes),
+      .max_cpus_per_node = limit(it.max_cpus_per_node),
+      .default_memory = memory_setting(it.def_mem_per_cpu, conf.def_mem_per_cpu),
+      .max_memory = memory_setting(it.max_mem_per_cpu, conf.max_mem_per_cpu),
+      .def_cpus_per_gpu = gpu_default(libslurm, it, JOB_DEF_CPU_PER_GPU),
+      .accounts = {allowed_names(it.allow_accounts), names_of(it.deny_accounts)},
+      .qos = {allowed_names(it.allow_qos), names_of(it.deny_qos)},
+      .groups = allowed_names(it.allow_groups)};
+  if (it.default_time != NO_VAL) partition.default_time = minutes_from(it.default_time);
+  if (const auto size = gpu_default(libslurm, it, JOB_DEF_MEM_PER_GPU)) {
+    partition.def_mem_per_gpu = Mebibytes::of(*size);
+  }
+  if (!text_of(it.qos_char).empty()) partition.own_qos = it.qos_char;
+  return partition;
+}
+
+PartitionList partition_list(ControllerRecords& records) {
+  PartitionList list;
+  for (const partition_info_t& partition : records.partitions()) {
+    list.names.emplace_back(text_of(partition.name));
+    if ((partition.flags & PART_FLAG_DEFAULT) != 0) list.default_name = list.names.back();
+  }
+  return list;
+}
+
+std::string local_time_text(std::time_t time) {
+  std::tm local{};
+  localtime_r(&time, &local);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M", &local)};
+}
+
+ReservationList reservation_list(ControllerRecords& records) {
+  ReservationList list{.is_complete = !records.is_private(PRIVATE_DATA_RESERVATIONS)};
+  for (const reserve_info_t& it : records.reservations()) {
+    Reservation& added = list.reservations.emplace_back(
+        Reservation{.name = std::string(text_of(it.name)),
+                    .is_maintenance = (it.flags & RESERVE_FLAG_MAINT) != 0});
+    if (!text_of(it.partition).empty()) added.partition = it.partition;
+    if (!added.is_maintenance) continue;
+    added.start = it.start_time;
+    added.start_text = local_time_text(it.start_time);
+    added.node_list = text_of(it.node_list);
+  }
+  return list;
+}
+
+LicenseList license_list(ControllerRecords& records) {
+  LicenseList list;
+  for (const slurm_license_info_t& it : records.licenses()) {
+    list.totals[std::string(text_of(it.name))] += it.total;
+  }
+  return list;
+}
+
+}  // namespace
+
+bool uses_slurmdbd(std::string_view storage_type) { return storage_type.ends_with("slurmdbd"); }
+
+SharedRecord ControllerSource::fetch(RecordKind kind, const std::string& name) try {
+  return record_of(kind, name);
+} catch (const NotKnown&) {
+  return nullptr;
+} catch (const MissingSymbol& error) {
+  throw LookUpFailed(error.what());
+}
+
+SharedRecord ControllerSource::record_of(RecordKind kind, const std::string& name) {
+  switch (kind) {
+    case RecordKind::settings:
+      return share(settings_from(loaded_slurm_conf(records_.libslurm())));
+    case RecordKind::partition_list:
+      return share(partition_list(records_));
+    case RecordKind::partition:
+    case RecordKind::nodes:
+    case RecordKind::hosts:
+      return partition_record(kind, name);
+    case RecordKind::qos_list: {
+      QosList list;
+      for (const auto& [key, qos] : qos_records().qos) list.names.push_back(qos.name);
+      return share(std::move(list));
+    }
+    case RecordKind::qos: {
+      const auto& all = qos_records().qos;
+      return all.contains(name) ? share(all.at(name)) : share(NoSuchRecord{});
+    }
+    case RecordKind::user:
+      return user_record(name);
+    case RecordKind::account_list:
+      if (records_.is_private(PRIVATE_DATA_USAGE)) return nullptr;
+      load_all_users();
+      return share(AccountList{qos_records().accounts});
+    case RecordKind::reservations:
+      return share(reservation_list(records_));
+    case RecordKind::licenses:
+      break;
+  }
+  return share(license_list(records_));
+}
+
+SharedRecord ControllerSource::partition_record(RecordKind kind, const std::string& name) {
+  const auto all = records_.partitions();
+  const auto found = std::ranges::find(all, name, [](auto& each) { return text_of(each.name); });
+  if (found == all.end()) return share(NoSuchRecord{});
+  if (kind == RecordKind::partition) return share(partition_from(records_.libslurm(), *found));
+  GroupedNodes grouped = group_nodes(*found, records_.nodes());
+  return kind == RecordKind::nodes ? share(std::move(grouped.nodes))
+                                   : share(std::move(grouped.hosts));
+}
+
+const AccountingRecords& ControllerSource::qos_records() {
+  if (!accounting_) {
+    accounting_ = read_accounting(records_.libslurm(), *records_.accounting(AccountsOf::nobody));
+  }
+  // Every database has one, so the controller has not heard from slurmdbd yet.
+  if (accounting_->qos.empty()) throw NotKnown();
+  return *accounting_;
+}
+
+SharedRecord ControllerSource::user_record(const std::string& name) {
+  if (!has_all_users_ && !(accounting_ && accounting_->users.contains(name))) {
+    accounting_ =
+        read_accounting(records_.libslurm(), *records_.accounting(AccountsOf::one_user, name));
+  }
+  const auto& users = qos_records().users;
+  if (users.contains(name)) return share(users.at(name));
+  return records_.is_private(PRIVATE_DATA_USAGE) ? nullptr : share(NoSuchRecord{});
+}
+
+Names ControllerSource::load_all_users() {
+  if (!has_all_users_) {
+    accounting_ = read_accounting(records_.libslurm(), *records_.accounting(AccountsOf::all_users));
+  }
+  has_all_users_ = true;
+  Names names;
+  for (const auto& entry : qos_records().users) names.push_back(entry.first);
+  return names;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,70 @@
+// The file that `spolicy snapshot` writes. It is text:
+//
+//   {"format":1,"cluster":"x","written":1900000000,"accounts":true,"records":2,"bytes":240}
+//   HASH_OF_KEY HASH_OF_LINE OFFSET LENGTH      One for each record, sorted, of a fixed width.
+//   partition gpu<TAB>{"name":"gpu",...}        One for each record.
+//
+// So a submission finds the few records that it needs without reading the others.
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "spank/cluster/model/cluster.hpp"
+
+namespace spolicy {
+
+struct SnapshotHeader {
+  std::string cluster;
+  std::time_t written = 0;
+  bool has_accounts = false;
+};
+
+using SnapshotRecords = std::map<std::pair<RecordKind, std::string>, SharedRecord>;
+std::string snapshot_text(const SnapshotHeader& header, const SnapshotRecords& records);
+
+// The message is a whole clause, such as "the snapshot PATH is damaged".
+struct UnusableSnapshot : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Every method throws UnusableSnapshot, and so does the constructor. The file stays open, so a new
+// snapshot that replaces it changes nothing here.
+class SnapshotFile final : public ClusterSource {
+ public:
+  explicit SnapshotFile(std::string path);
+  ~SnapshotFile() override;
+
+  [[nodiscard]] const SnapshotHeader& header() const { return header_; }
+  SharedRecord fetch(RecordKind kind, const std::string& name) override;
+  // Throws unless it is of this cluster, and no older than that.
+  void check_is_current(std::string_view cluster, Minutes max_age, std::time_t now) const;
+  // Reads every record, to find damage that a submission would meet only later.
+  void verify() const;
+
+ private:
+  struct IndexEntry {
+    std::uint64_t key_hash;
+    std::uint64_t line_hash;
+    std::uint64_t offset;
+    std::uint64_t length;
+  };
+  void read_header();
+  [[nodiscard]] std::string bytes_at(std::uint64_t offset, std::uint64_t length) const;
+  [[nodiscard]] IndexEntry entry(std::uint64_t number) const;
+  [[nodiscard]] std::string line_of(const IndexEntry& entry) const;
+  [[nodiscard]] UnusableSnapshot unusable(std::string_view why) const;
+
+  std::string path_;
+  int descriptor_;
+  SnapshotHeader header_;
+  std::uint64_t start_ = 0;  // Of the index.
+  std::uint64_t size_ = 0;
+  std::uint64_t records_ = 0;
+};
+
+}  // namespace spolicy

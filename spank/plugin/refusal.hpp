@@ -1,0 +1,16 @@
+// Explains why Slurm has refused a job. It runs as the command exits, so it cannot affect the job.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "spank/policy/model/decision.hpp"
+
+namespace spolicy {
+
+// `printed` is the end of what the command wrote to standard error. Gives whole lines, or nothing
+// if it finds no cause. It asks the Site only about an error that it could explain.
+std::string explain_refusal(std::string_view printed, const Policy& policy,
+                            const Submission& submission, const Decision& decision, Site& site);
+
+}  // namespace spolicy

@@ -1,0 +1,62 @@
+#include "spank/plugin/stderr_tail.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <string_view>
+
+namespace spolicy {
+namespace {
+
+// A ring. The stream's own lock guards it.
+struct Tail {
+  std::array<char, 2048> bytes;
+  std::size_t written;
+};
+
+Tail& kept_tail() {
+  static Tail tail{};
+  return tail;
+}
+
+ssize_t write_and_keep(void* /*cookie*/, const char* data, std::size_t size) {
+  Tail& tail = kept_tail();
+  for (const char byte : std::string_view(data, size)) {
+    tail.bytes[tail.written++ % tail.bytes.size()] = byte;
+  }
+  std::size_t done = 0;
+  for (ssize_t step = 0;
+       done < size && (step = write(STDERR_FILENO, data + done, size - done)) > 0;) {
+    done += static_cast<std::size_t>(step);
+  }
+  return static_cast<ssize_t>(done);
+}
+
+}  // namespace
+
+bool start_keeping_stderr_tail() noexcept {
+  std::FILE* stream = fopencookie(nullptr, "w", {.write = write_and_keep});
+  if (stream == nullptr) return false;
+  // Slurm polls a stream's descriptor before each message, and prints nothing to one without any.
+  stream->_fileno = STDERR_FILENO;
+  if (fileno(stream) != STDERR_FILENO || std::setvbuf(stream, nullptr, _IONBF, 0) != 0) {
+    static_cast<void>(std::fclose(stream));
+    return false;
+  }
+  static_cast<void>(std::fflush(stderr));
+  stderr = stream;
+  return true;
+}
+
+std::string stderr_tail() {
+  flockfile(stderr);
+  Tail tail = kept_tail();
+  funlockfile(stderr);
+  const std::size_t size = tail.bytes.size();
+  if (tail.written > size) std::ranges::rotate(tail.bytes, &tail.bytes[tail.written % size]);
+  return {tail.bytes.data(), std::min(tail.written, size)};
+}
+
+}  // namespace spolicy

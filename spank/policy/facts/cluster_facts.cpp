@@ -1,0 +1,160 @@
+#include "spank/policy/facts/cluster_facts.hpp"
+
+#include <algorithm>
+
+#include "parser/values/cursor.hpp"
+#include "parser/values/text.hpp"
+#include "spank/cluster/fit/access.hpp"
+
+namespace spolicy {
+namespace {
+
+// Only where the gate has it at hand, as the controller does.
+std::optional<std::string> known_default(Job& job, Question question) {
+  const auto& [value, unknown] = job.evaluation.ask(question, {});
+  return unknown == nullptr && value ? std::optional(to_text(*value)) : std::nullopt;
+}
+
+MaybeValue ask_now(Job& job, Question question, std::string_view key = {}) {
+  return job.evaluation.resolve([&] { return job.evaluation.ask(question, key); });
+}
+
+// A user with no name on this host is given by number, and Slurm may know them all the same.
+std::optional<std::string> name_of_user(Job& job) {
+  const auto name = ask_now(job, Question::user).value;
+  if (!name || to_text(*name).find_first_not_of(decimal_digits) == std::string::npos) return {};
+  return to_text(*name);
+}
+
+// Slurm goes by the user database, which may have a group that the user's session still lacks.
+std::optional<bool> is_in_any_group(Job& job, const Names& groups) {
+  const std::string names = join(groups, "\n");
+  for (const Question question : {Question::groups, Question::listed_groups}) {
+    const auto [found, unknown] = ask_now(job, question, names);
+    if (unknown != nullptr) return std::nullopt;
+    const List& own = found ? std::get<List>(*found) : List{};
+    if (std::ranges::find_first_of(own, groups) != own.end()) return true;
+  }
+  return false;
+}
+
+FitContext fit_context(Job& job, Cluster& cluster) {
+  return {cluster,
+          job.evaluation.submission,
+          {.name = [&job] { return name_of_user(job); },
+           .default_account = known_default(job, Question::default_account),
+           .is_in_any = [&job](const Names& groups) { return is_in_any_group(job, groups); }}};
+}
+
+// Of the partition that the job is being judged in. Null if there is no such partition.
+const std::vector<NodeKind>* nodes_of_partition(Job& job, Cluster& cluster) {
+  const auto name = job.partition();
+  const Partition* partition = name ? cluster.partition(to_text(*name)) : nullptr;
+  return partition != nullptr ? &cluster.nodes_of(*partition) : nullptr;
+}
+
+template <class Amount>
+std::optional<Value> largest(Job& job, Cluster& cluster, const Amount& amount) {
+  const auto* kinds = nodes_of_partition(job, cluster);
+  if (kinds == nullptr) return std::nullopt;
+  return std::invoke(amount, std::ranges::max(*kinds, {}, amount));
+}
+
+const Association* association_of_job(Job& job, Cluster& cluster) {
+  if (!cluster.settings().has_accounting) return nullptr;
+  const auto partition = job.partition();
+  return association_of(fit_context(job, cluster), job.current,
+                        partition ? to_text(*partition) : "");
+}
+
+}  // namespace
+
+void with_cluster(Job& job, const std::function<void(const FitContext&)>& use) {
+  const auto read = [&use](Job& same, Cluster& cluster) {
+    use(fit_context(same, cluster));
+    return std::optional<Value>();
+  };
+  job.evaluation.resolve(
+      [&] { return job.compute_with([&] { return job.from_cluster(Question::can_run, read); }); });
+}
+
+std::optional<Value> read_can_run(Job& job, Cluster& cluster) {
+  return can_run(fit_context(job, cluster), job.current);
+}
+
+std::optional<Cause> explain_can_run(Job& job) {
+  std::optional<Cause> cause;
+  with_cluster(job,
+               [&](const FitContext& context) { cause = why_it_cannot_run(context, job.current); });
+  return cause;
+}
+
+std::optional<Value> read_largest_cpus(Job& job, Cluster& cluster) {
+  return largest(job, cluster, &NodeKind::cpus);
+}
+
+std::optional<Value> read_largest_mem(Job& job, Cluster& cluster) {
+  return largest(job, cluster, &NodeKind::memory);
+}
+
+std::optional<Value> read_largest_gpus(Job& job, Cluster& cluster) {
+  return largest(job, cluster, [](const NodeKind& kind) { return gres_on(kind, "gpu"); });
+}
+
+std::optional<Value> read_gpu_types(Job& job, Cluster& cluster) {
+  const auto* kinds = nodes_of_partition(job, cluster);
+  return kinds != nullptr ? std::optional<Value>(gres_types_of(*kinds, "gpu")) : std::nullopt;
+}
+
+std::optional<Value> read_node_features(Job& job, Cluster& cluster) {
+  const auto* kinds = nodes_of_partition(job, cluster);
+  return kinds != nullptr ? std::optional<Value>(features_of(*kinds)) : std::nullopt;
+}
+
+std::optional<Value> read_time_until_maintenance(Job& job, Cluster& cluster) {
+  const Reservation* next = next_maintenance(fit_context(job, cluster), job.current);
+  if (next == nullptr) return std::nullopt;
+  return Minutes::of((next->start - cluster.now()) / 60);
+}
+
+std::optional<Value> read_maintenance_start(Job& job, Cluster& cluster) {
+  const Reservation* next = next_maintenance(fit_context(job, cluster), job.current);
+  return next != nullptr ? std::optional<Value>(next->start_text) : std::nullopt;
+}
+
+std::optional<Value> read_user_accounts(Job& job, Cluster& cluster) {
+  const UserAccounts* user = accounts_of_user(fit_context(job, cluster));
+  return user != nullptr ? std::optional<Value>(account_names(*user)) : std::nullopt;
+}
+
+std::optional<Value> read_user_qos(Job& job, Cluster& cluster) {
+  const Association* association = association_of_job(job, cluster);
+  return association != nullptr ? std::optional<Value>(association->qos) : std::nullopt;
+}
+
+std::optional<Value> read_user_partitions(Job& job, Cluster& cluster) {
+  return partitions_of_user(fit_context(job, cluster), job.current);
+}
+
+std::optional<Value> read_qos_max_time(Job& job, Cluster& cluster) {
+  if (!cluster.settings().has_accounting) return std::nullopt;
+  auto name = job.option("qos");
+  if (!name) name = known_default(job, Question::default_qos);
+  if (!name) name = read_default_qos(job, cluster);
+  const Qos* qos = name ? cluster.qos(to_text(*name)) : nullptr;
+  return qos != nullptr ? qos->limits.max_time : std::nullopt;
+}
+
+std::optional<Value> read_default_account(Job& job, Cluster& cluster) {
+  const UserAccounts* user = accounts_of_user(fit_context(job, cluster));
+  return user != nullptr ? user->default_account : std::nullopt;
+}
+
+std::optional<Value> read_default_qos(Job& job, Cluster& cluster) {
+  const Association* association = association_of_job(job, cluster);
+  // Slurm refuses a job with no association, or gives it a QOS that the records do not show.
+  if (association == nullptr) throw NotKnown();
+  return association->default_qos;
+}
+
+}  // namespace spolicy
