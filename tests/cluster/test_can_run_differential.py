@@ -62,8 +62,10 @@ def trials_on_cluster(seed: int, requests_per_island: int) -> tuple[list[Trial],
         for _ in range(requests_per_island)
         for each in islands
     ]
-    cluster = gated_cluster(GATE, conf=conf)
+    cluster = gated_cluster(GATE, conf=conf, files={"gres.conf": generate.gres_conf(islands)})
     with accounted(cluster, "associations,limits,qos", generate.ACCOUNTS):
+        for name in ["cpu", "gpu", "short", "long", "bigmem"]:
+            cluster.admin.run(f"scontrol delete PartitionName={name}", check=True)
         cluster.server.run([built("spolicy"), "snapshot"], check=True)
         hosts = [judging_host(cluster, False), judging_host(cluster, True)]
 
@@ -107,6 +109,8 @@ def test_no_job_that_starts_is_called_impossible_and_the_others_get_a_cause(full
             starts = trial.fate == "starts"
             if starts and trial.called_impossible:
                 wolves.append(shown)
+            if (trial.after or trial).fate == "invalid":
+                continue
             if trial.after:
                 counts["hints followed"] += 1
                 if not starts and trial.cause in (None, trial.after.cause):

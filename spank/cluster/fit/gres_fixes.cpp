@@ -47,7 +47,12 @@ Fix replace_in_options(const Component& component, const std::string& word, cons
 std::string gres_kind_text(const GresDemand& gres) {
   const auto& type = gres.asked.type;
   if (gres.name != "gpu") return "the GRES " + quoted_name(gres.name + (type ? ":" + *type : ""));
-  return type ? fmt::format("a GPU of the type {}", quoted_name(*type)) : "a GPU";
+  if (!type || type->empty()) return "a GPU";
+  constexpr std::size_t longest_type = 80;
+  // Types are read letter by letter, as in "an a100" and "an h100".
+  const bool takes_an =
+      std::string_view("aefhilmnorsx").find(type->front()) != std::string_view::npos;
+  return fmt::format("{} {} GPU", takes_an ? "an" : "a", type->substr(0, longest_type));
 }
 
 std::string describe_gres_of(const NodeGroups& groups, const std::string& name) {

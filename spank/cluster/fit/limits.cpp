@@ -38,8 +38,23 @@ std::string tres_text(std::string_view resource, Count amount) {
   return gres_count_text(amount, resource.substr(0, colon), type);
 }
 
+// A job that takes whole nodes has all their CPUs and GPUs.
+void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const NodeGroups& nodes) {
+  const auto raise = [&](const std::string& resource, const auto& amount) {
+    const auto of_group = [&amount](const NodeGroup& group) { return amount(*group.kind); };
+    const Count each = of_group(std::ranges::min(nodes, {}, of_group));
+    auto usage = std::ranges::find(usages, resource, &Usage::resource);
+    if (usage == usages.end()) usage = usages.insert(usage, {resource});
+    usage->per_node = std::max(usage->per_node, each);
+    usage->in_job = std::max(usage->in_job, saturating_product(each, demand.least_nodes));
+    usage->options += " nodes exclusive";
+  };
+  raise("cpu", [](const NodeKind& kind) { return kind.cpus; });
+  raise("gres/gpu", [](const NodeKind& kind) { return gres_on(kind, "gpu"); });
+}
+
 // Slurm compares the job's average over its nodes with a limit per node.
-std::vector<Usage> usages_of(const Demand& demand, const Tres& licenses) {
+std::vector<Usage> usages_of(const Demand& demand, const NodeGroups& nodes, const Tres& licenses) {
   const std::string cpus =
       fmt::format("{}{}{}nodes {}", task_options, cpu_options,
                   demand.has_cpus_for_memory ? memory_options : "", gres_options);
@@ -57,6 +72,7 @@ std::vector<Usage> usages_of(const Demand& demand, const Tres& licenses) {
     usage.resource += ":" + *gres.asked.type;
     usages.push_back(std::move(usage));
   }
+  if (demand.whole_nodes && !nodes.empty()) add_whole_nodes(usages, demand, nodes);
   for (Usage& usage : usages) {
     usage.per_node = std::max(usage.per_node, usage.in_job / demand.most_nodes);
   }
@@ -182,10 +198,22 @@ std::optional<Count> AccountingLimits::most_nodes() const {
   return most;
 }
 
-void AccountingLimits::check_time(const Demand& demand, std::vector<Obstacle>& found) const {
+const AccountingLimits::Source* AccountingLimits::source_of_max_time() const {
   const auto source =
       std::ranges::find_if(sources_, [](auto& each) { return each.limits->max_time.has_value(); });
-  if (source == sources_.end() || scales_time_ || demand.time <= source->limits->max_time) return;
+  return source != sources_.end() && !scales_time_ ? &*source : nullptr;
+}
+
+std::optional<Minutes> AccountingLimits::max_time() const {
+  const auto sets_time = [](const Source& each) { return !each.limits->minutes_per_job.empty(); };
+  const Source* source = source_of_max_time();
+  return source != nullptr && std::ranges::none_of(sources_, sets_time) ? source->limits->max_time
+                                                                        : std::nullopt;
+}
+
+void AccountingLimits::check_time(const Demand& demand, std::vector<Obstacle>& found) const {
+  const Source* source = source_of_max_time();
+  if (source == nullptr || demand.time <= source->limits->max_time) return;
   found.push_back(time_obstacle(Check::accounting_limit, demand, source->name,
                                 source->limits->max_time.value()));
 }
@@ -206,7 +234,7 @@ void AccountingLimits::check_least_gres(const Demand& demand, std::vector<Obstac
                                   other_qos_.end());
 }
 
-void AccountingLimits::check(const Demand& demand, const Tres& licenses,
+void AccountingLimits::check(const Demand& demand, const NodeGroups& nodes, const Tres& licenses,
                              std::vector<Obstacle>& found) const {
   if (sources_.empty()) return;
   check_time(demand, found);
@@ -223,7 +251,7 @@ void AccountingLimits::check(const Demand& demand, const Tres& licenses,
        {&JobLimits::per_account, &Usage::in_job, "for each account"},
        {&JobLimits::per_group, &Usage::in_job, "in all"}}};
   const Count minutes = demand.time && !scales_time_ ? demand.time->count : 0;
-  for (const Usage& usage : usages_of(demand, licenses)) {
+  for (const Usage& usage : usages_of(demand, nodes, licenses)) {
     const std::string& resource = usage.resource;
     // The name of the element in a list such as --gres.
     const std::string subject =

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "spank/cluster/fit/demand.hpp"
+#include "spank/cluster/fit/node_choice.hpp"
 
 namespace spolicy {
 
@@ -20,7 +20,12 @@ class AccountingLimits {
   AccountingLimits(Cluster& cluster, const Placement& placement);
 
   [[nodiscard]] std::optional<Count> most_nodes() const;
-  void check(const Demand& demand, const Tres& licenses, std::vector<Obstacle>& found) const;
+  // Slurm gives it to a job that has no time limit and no default, even if the partition allows
+  // less.
+  [[nodiscard]] std::optional<Minutes> max_time() const;
+  // `nodes` are those that the job could have, and are empty if that is not known.
+  void check(const Demand& demand, const NodeGroups& nodes, const Tres& licenses,
+             std::vector<Obstacle>& found) const;
 
  private:
   struct Source {
@@ -33,6 +38,7 @@ class AccountingLimits {
     const Source* source;
   };
   [[nodiscard]] std::optional<Limit> find(Tres JobLimits::*kind, const std::string& resource) const;
+  [[nodiscard]] const Source* source_of_max_time() const;
   void check_time(const Demand& demand, std::vector<Obstacle>& found) const;
   void check_least_gres(const Demand& demand, std::vector<Obstacle>& found) const;
 

@@ -14,15 +14,24 @@ namespace {
 
 using HostSet = std::set<std::string>;
 
-// Slurm also takes a node's host name and a set of nodes, which the records lack.
-Obstacle foreign_host(const Partition& partition, const std::string& host) {
+bool is_a_node(Cluster& cluster, const std::string& host) {
+  return std::ranges::any_of(cluster.partitions().names, [&](const std::string& name) {
+    const Partition* partition = cluster.partition(name);
+    return partition != nullptr && contains_host(partition->node_list, host);
+  });
+}
+
+// Slurm also takes a node's host name and a set of nodes, which the records lack. And from 23.02 it
+// may choose among the listed nodes.
+Obstacle foreign_host(Cluster& cluster, const Partition& partition, const std::string& host,
+                      bool is_required) {
   return {Check::hosts,
           {},
           fmt::format("the {} partition has no node {}; its nodes are {}", partition.name,
                       quoted_name(host), quoted_name(partition.node_list)),
           "nodelist",
           {{{"nodelist", std::nullopt}}},
-          true};
+          !is_required || !is_a_node(cluster, host)};
 }
 
 bool has_feature(const NodeKind& kind, std::string_view name) {
@@ -79,7 +88,8 @@ NodeChoice nodes_by_name(const FitContext& context, const Component& component,
     }
   }
   std::erase_if(choice.groups, [](const NodeGroup& group) { return group.count == 0; });
-  if (!listed.empty()) choice.obstacle = foreign_host(partition, *listed.begin());
+  if (!listed.empty())
+    choice.obstacle = foreign_host(context.cluster, partition, *listed.begin(), all_listed);
   if (count_nodes_in(choice.groups) < before) {
     choice.description = only_listed ? "in --nodelist" : "outside --exclude";
   }

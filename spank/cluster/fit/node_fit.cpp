@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <functional>
+#include <set>
 #include <utility>
 
 #include "parser/values/arithmetic.hpp"
@@ -33,12 +35,12 @@ std::string options_for_cpus(const Demand& demand) {
 class NodeFit {
  public:
   NodeFit(const FitContext& context, const Component& component, const Partition& partition,
-          const Demand& demand, std::vector<Obstacle>& found)
+          const Demand& demand, Reading reading, std::vector<Obstacle>& found)
       : context_(context),
         component_(component),
         partition_(partition),
         demand_(demand),
-        capacity_(context.cluster.settings(), partition, demand),
+        capacity_(context.cluster.settings(), partition, demand, reading),
         found_(found) {}
 
   NodeGroups run() && {
@@ -90,7 +92,7 @@ class NodeFit {
     return fail(std::move(obstacle));
   }
 
-  // For something of which each node needs an amount.
+  // For something of which each node needs an amount. The obstacle's message may say why.
   bool keep_with(Count needed, const KindAmount& amount, const AmountText& text,
                  Obstacle obstacle) {
     const auto shortfall = keep([&](const NodeKind& kind) { return amount(kind) >= needed; },
@@ -98,8 +100,7 @@ class NodeFit {
     if (!shortfall) return true;
     Count most = 0;
     for (const NodeGroup& group : groups_) most = std::max(most, amount(*group.kind));
-    const std::string why = std::exchange(obstacle.message, *shortfall);
-    obstacle.message += why;
+    obstacle.message.insert(0, *shortfall);
     if (most < needed) obstacle.message += "; the most is " + text(most);
     return fail_on_node(std::move(obstacle));
   }
@@ -244,33 +245,47 @@ class NodeFit {
 
   bool by_memory() {
     if (!demand_.memory || groups_.empty()) return true;
-    const auto& [size, per, is_default] = *demand_.memory;
-    const Count needed = capacity_.memory_needed(*groups_.front().kind);
-    Obstacle obstacle{Check::memory_on_node, {}, {}, std::string(memory_options)};
-    if (per != MemoryDemand::Per::node) {
-      obstacle.options += options_for_cpus(demand_);
-      if (needed != size.count) {
-        const bool per_cpu = per == MemoryDemand::Per::cpu;
-        obstacle.message =
-            fmt::format(" ({} for each of {})", to_text(size),
-                        count_of(per_cpu ? demand_.cpus_on_each_node : demand_.gpus_on_each_node(),
-                                 per_cpu ? "CPU" : "GPU"));
-      }
+    const MemoryDemand& memory = *demand_.memory;
+    const auto needed = [&](const NodeKind& kind) {
+      return saturating_product(memory.size.count, capacity_.memory_units(kind));
+    };
+    const auto spare = [&](const NodeGroup& each) {
+      return capacity_.memory(*each.kind) - needed(*each.kind);
+    };
+    const NodeKind& nearest = *std::ranges::max(groups_, {}, spare).kind;
+    const auto shortfall =
+        keep([&](const NodeKind& kind) { return capacity_.memory(kind) >= needed(kind); },
+             [&] { return memory_text(needed(nearest)); });
+    if (!shortfall) return true;
+    Obstacle obstacle{Check::memory_on_node, {}, *shortfall, std::string(memory_options)};
+    if (memory.per != MemoryDemand::Per::node)
+      obstacle.options += options_for_cpus(demand_) + "exclusive";
+    if (const Count units = capacity_.memory_units(nearest); units > 1) {
+      obstacle.message +=
+          fmt::format(" ({} for each of {})", to_text(memory.size),
+                      count_of(units, memory.per == MemoryDemand::Per::cpu ? "CPU" : "GPU"));
     }
-    if (is_default) {
+    if (memory.is_default) {
       obstacle.message += ", which the job gets by default";
       obstacle.suggestions = fixes_for_default_memory();
     }
-    return keep_with(
-        needed, [this](auto& kind) { return capacity_.memory(kind); }, memory_text,
-        std::move(obstacle));
+    if (capacity_.memory(nearest) < needed(nearest)) {
+      obstacle.message += fmt::format("; the {} is {}", demand_.whole_nodes ? "nearest" : "most",
+                                      size_text(capacity_.memory(nearest)));
+    }
+    return fail_on_node(std::move(obstacle));
   }
 
   [[nodiscard]] std::vector<Fix> fixes_for_default_memory() const {
     std::set<Count, std::greater<>> sizes;
     for (const NodeGroup& group : groups_) sizes.insert(group.kind->memory.count);
     std::vector<Fix> fixes;
-    for (const Count size : sizes) fixes.push_back({{"mem", size_text(size)}});
+    // Slurm 22.05 applies DefMemPerGPU beside --mem too.
+    const bool per_gpu = demand_.memory.value().per == MemoryDemand::Per::gpu;
+    for (const Count size : sizes) {
+      const Count each = per_gpu ? size / demand_.gpus_on_each_node() : size;
+      if (each > 0) fixes.push_back({{per_gpu ? "mem-per-gpu" : "mem", size_text(each)}});
+    }
     return fixes;
   }
 
@@ -371,7 +386,14 @@ class NodeFit {
 NodeGroups fit_to_nodes(const FitContext& context, const Component& component,
                         const Partition& partition, const Demand& demand,
                         std::vector<Obstacle>& found) {
-  return NodeFit(context, component, partition, demand, found).run();
+  const std::size_t before = found.size();
+  NodeGroups groups = NodeFit(context, component, partition, demand, Reading::likely, found).run();
+  if (!groups.empty() || found.size() == before || found.back().check < Check::cpus_on_node)
+    return groups;
+  std::vector<Obstacle> certain;
+  groups = NodeFit(context, component, partition, demand, Reading::certain, certain).run();
+  found.back().is_doubtful = !groups.empty();
+  return groups;
 }
 
 }  // namespace spolicy

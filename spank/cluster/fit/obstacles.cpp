@@ -152,12 +152,13 @@ Prospect prospect_in(const FitContext& context, const Component& component,
   if_known([&] { check_reservations(cluster, component, found); });
   if_known([&] { check_licenses(cluster, component, found); });
 
-  const Demand demand =
+  Demand demand =
       demand_of(context, component, placement, limits ? limits->most_nodes() : std::nullopt);
+  if (!demand.time && limits) demand.time = limits->max_time();
   check_gres_request(demand, found);
   check_partition_limits(placement, demand, found);
-  if (limits) limits->check(demand, licenses_asked(component), found);
   if_known([&] { prospect.nodes = fit_to_nodes(context, component, partition, demand, found); });
+  if (limits) limits->check(demand, prospect.nodes, licenses_asked(component), found);
 
   for (Obstacle& obstacle : found) {
     // Slurm may send the job to an alternate partition, or judge it only once this one is up.

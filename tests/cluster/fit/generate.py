@@ -12,11 +12,11 @@ Options = dict[str, str | None]
 USER = "mail"
 ACCOUNTS = f"""\
 add qos capped MaxTRESPerJob=cpu=32 MaxWall=1-0
-start
 add qos brief MaxWall=2:00:00
+add qos free Flags=PartitionTimeLimit,PartitionMaxNodes,OverPartQOS MaxTRESPerJob=cpu=200
+start
 add qos strict MaxWall=12:00:00 MaxTRESPerJob=cpu=24,gres/gpu=4 Flags=DenyOnLimit
 add qos narrow MaxTRESPerJob=node=2,mem=100G MaxTRESPerNode=cpu=16
-add qos free Flags=PartitionTimeLimit,PartitionMaxNodes,OverPartQOS MaxTRESPerJob=cpu=200
 add qos gpus MinTRESPerJob=gres/gpu=1 MaxTRESPerNode=gres/gpu=2
 add qos costly MaxTRESMinsPerJob=cpu=6000
 add qos secret
@@ -98,6 +98,19 @@ def island(chance: random.Random, number: int) -> Island:
         nodes = ",".join(host for each in members for host in each.names)
         lines.append(f"PartitionName={partition} Nodes={nodes} {' '.join(settings)}")
     return Island(name, kinds, partitions, lines)
+
+
+def gres_conf(islands: list[Island]) -> str:
+    """slurmctld reads it for cloud nodes, and does not look for the files."""
+    lines = []
+    for node in (each for place in islands for each in place.kinds if each.gres):
+        for at, element in enumerate(node.gres.split(",")):
+            name, *types, count = element.split(":")
+            words = [f"NodeName={','.join(node.names)} Name={name} Count={count}"]
+            words += [f"Type={each}" for each in types]
+            words += [f"File=/dev/g{at}x[1-{count}]"] if name == "gpu" else []
+            lines.append(" ".join(words) + "\n")
+    return "".join(lines)
 
 
 def near(chance: random.Random, number: int) -> int:

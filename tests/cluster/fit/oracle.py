@@ -21,7 +21,9 @@ class Trial:
     options: Options
     after: "Trial | None" = None  # The one whose hint it follows.
     printed: str = ""
-    fate: str = ""  # "starts", "refused", or the reason that it waits.
+    # "starts", "refused", the reason that it waits, or "invalid" for a line that the command itself
+    # refuses, with a reason of its own.
+    fate: str = ""
 
     @property
     def islands(self) -> set[str]:
@@ -88,12 +90,13 @@ def run_together(
             return all(name in listed or each.poll() is not None for name, each in running.items())
 
         wait_for(all_are_sent, "the submissions", 120)
-        cluster.admin.run([*update, "State=UNDRAIN"], check=True)
+        cluster.admin.run([*update, "State=RESUME"], check=True)
         time.sleep(SETTLES)
         fates = _fates(cluster)
         cluster.admin.run(f"scancel --quiet --user={USER}")
         for trial, (name, process) in zip(trials, running.items(), strict=True):
             process.kill()
             trial.printed = process.communicate()[1].decode()
-            trial.fate = fates.get(name, "refused")
+            is_invalid = "Failed to validate job spec" in trial.printed
+            trial.fate = fates.get(name, "invalid" if is_invalid else "refused")
     wait_for(lambda: not _fates(cluster), "the jobs to end", 120)
