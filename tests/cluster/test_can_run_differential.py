@@ -109,7 +109,7 @@ def test_no_job_that_starts_is_called_impossible_and_the_others_get_a_cause(full
             starts = trial.fate == "starts"
             if starts and trial.called_impossible:
                 wolves.append(shown)
-            if (trial.after or trial).fate == "invalid":
+            if (trial.after or trial).fate == "invalid" or trial.fate == "unclear":
                 continue
             if trial.after:
                 counts["hints followed"] += 1

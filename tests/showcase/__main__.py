@@ -68,6 +68,8 @@ def tour(cluster: Cluster) -> None:
     cluster.wait(job_id)
     show(login, f"cat slurm-{job_id}.out")
     show(login, f"scontrol show job {job_id} | grep -o 'Features=[^ ]*'")
+    say("When Slurm itself refuses a job, the plugin says why. That needs no rule.")
+    show(login, "sbatch -t 10 --mem=500G --wrap true", refused=True)
     say("A slurm.conf of one's own goes round the plugin, but not round the controller's gate.")
     show(login, f"SLURM_CONF={cluster.admin.slurm_conf} sbatch job.sh", refused=True)
     say("Nor does a change to a job that is already queued.")

@@ -33,8 +33,9 @@ void count_nodes(Demand& demand, const TaskLayout& layout, const Placement& plac
   demand.least_nodes = layout.nodes;
   demand.most_nodes = layout.most_nodes.value_or(std::numeric_limits<Count>::max());
   demand.most_asked_nodes = demand.most_nodes;
-  const bool is_open = !demand.asked.nodes || demand.asked.nodes->most >= partition.min_nodes;
+  const bool is_open = !demand.asked.nodes || demand.most_nodes >= partition.min_nodes;
   if (is_open && (qos == nullptr || !qos->overrides_min_nodes)) {
+    demand.is_raised_to_min_nodes = demand.least_nodes < partition.min_nodes;
     demand.least_nodes = std::max(demand.least_nodes, partition.min_nodes);
   }
   if (partition.max_nodes && (qos == nullptr || !qos->overrides_max_nodes)) {
@@ -65,13 +66,28 @@ std::optional<MemoryDemand> memory_of(const Demand& demand, const Partition& par
   return {{usual->size, usual->per_cpu ? Per::cpu : Per::node, true}};
 }
 
+// For its limits on memory, Slurm takes "all" to be as much as the partition's first node has.
+void note_all_memory(Demand& demand, Cluster& cluster, const Partition& partition) {
+  const Amounts& asked = demand.asked;
+  const bool asks_for_all = demand.memory && demand.memory->size.unlimited;
+  if (asks_for_all) demand.memory.reset();
+  demand.takes_all_memory = asks_for_all || (partition.memory_is_consumable && !demand.memory &&
+                                             !asked.mem_per_gpu && !partition.default_memory);
+  if (!demand.takes_all_memory || !partition.max_memory) return;
+  try {
+    demand.memory_asked_per_node = cluster.nodes_of(partition).front().memory.count;
+  } catch (const NotKnown&) {
+    demand.memory_asked_per_node = 0;
+  }
+}
+
 // Slurm keeps a job within MaxMemPerCPU by giving it more CPUs. Gives the CPUs for each node.
 Count add_cpus_for_memory(Demand& demand, const Partition& partition) {
   const auto& most = partition.max_memory;
   auto& memory = demand.memory;
-  if (!most || !most->per_cpu || !memory || memory->per == Per::gpu || memory->size <= most->size) {
-    return 1;
-  }
+  if (!most || !most->per_cpu) return 1;
+  if (demand.takes_all_memory) return largest_share(demand.memory_asked_per_node, most->size.count);
+  if (!memory || memory->per == Per::gpu || memory->size <= most->size) return 1;
   const Count factor = largest_share(memory->size.count, most->size.count);
   if (memory->per == Per::node) return factor;
   demand.has_cpus_for_memory = true;
@@ -168,9 +184,9 @@ Demand demand_of(const FitContext& context, const Component& component, const Pl
     for (const auto& asked : gres_requests(component, name)) add_gres(demand, name, asked, layout);
   }
   demand.memory = memory_of(demand, partition);
-  if (demand.memory && demand.memory->size.unlimited) demand.memory.reset();
+  note_all_memory(demand, context.cluster, partition);
   count_cpus_on_each_node(demand, partition);
-  demand.memory_asked_per_node = memory_asked_per_node(demand);
+  if (!demand.takes_all_memory) demand.memory_asked_per_node = memory_asked_per_node(demand);
 
   const auto tmp_disk = parse_memory(component.text("tmp").value_or(""));
   if (tmp_disk && !tmp_disk->unlimited) demand.tmp_disk = tmp_disk;

@@ -31,6 +31,7 @@ struct Demand {
   Count least_nodes = 1;
   Count most_nodes = 1;
   Count most_asked_nodes = 1;  // By --nodes, before any limit.
+  bool is_raised_to_min_nodes = false;
   Count tasks = 1;
   Count tasks_on_each_node = 1;
   std::optional<Count> most_tasks_per_node;
@@ -44,6 +45,8 @@ struct Demand {
   bool whole_nodes = false;
   std::vector<GresDemand> gres;
   std::optional<MemoryDemand> memory;
+  // The job takes all the memory of its nodes. `memory` is then for its GPUs, or is not set.
+  bool takes_all_memory = false;
   Count memory_asked_per_node = 0;  // As Slurm works it out for MaxMemPerNode.
   std::optional<Mebibytes> tmp_disk;
   std::optional<Minutes> time;  // --time-min, --time or the partition's default.

@@ -147,13 +147,27 @@ class FixSearch {
     return std::nullopt;
   }
 
-  // Sets the options to 1 in turn, until lowering the next is enough.
+  [[nodiscard]] Fix raised(Fix fix) const {
+    for (std::size_t left = fix.size() - 1; left > 0; --left) {
+      const Fix others(fix.begin() + 1, fix.end());
+      const GivenOption& option = *component_.find(fix.front().option);
+      if (reaches(others, Progress::past_obstacle)) {
+        fix = others;
+      } else {
+        fix = lowered(others, option, Progress::past_obstacle).value_or(fix);
+      }
+    }
+    return fix;
+  }
+
+  // Sets the options to 1 in turn, until lowering the next is enough. Then it raises them again.
   [[nodiscard]] std::optional<Fix> by_lowering_several() const {
     Fix fix;
     for (const GivenOption* option : options_) {
       const auto number = number_in(*option, obstacle_.subject);
       if (!number || number->value <= 1) continue;
-      if (auto enough = lowered(fix, *option, Progress::past_obstacle)) return enough;
+      if (auto enough = lowered(fix, *option, Progress::past_obstacle))
+        return raised(*std::move(enough));
       fix.push_back({option->name, number->with(1)});
     }
     return std::nullopt;

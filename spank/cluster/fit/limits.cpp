@@ -38,7 +38,7 @@ std::string tres_text(std::string_view resource, Count amount) {
   return gres_count_text(amount, resource.substr(0, colon), type);
 }
 
-// A job that takes whole nodes has all their CPUs and GPUs.
+// A job may take all the memory of its nodes, or all their CPUs and GPUs.
 void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const NodeGroups& nodes) {
   const auto raise = [&](const std::string& resource, const auto& amount) {
     const auto of_group = [&amount](const NodeGroup& group) { return amount(*group.kind); };
@@ -49,6 +49,8 @@ void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const Nod
     usage->in_job = std::max(usage->in_job, saturating_product(each, demand.least_nodes));
     usage->options += " nodes exclusive";
   };
+  if (demand.takes_all_memory) raise("mem", [](const NodeKind& kind) { return kind.memory.count; });
+  if (!demand.whole_nodes) return;
   raise("cpu", [](const NodeKind& kind) { return kind.cpus; });
   raise("gres/gpu", [](const NodeKind& kind) { return gres_on(kind, "gpu"); });
 }
@@ -59,9 +61,13 @@ std::vector<Usage> usages_of(const Demand& demand, const NodeGroups& nodes, cons
       fmt::format("{}{}{}nodes {}", task_options, cpu_options,
                   demand.has_cpus_for_memory ? memory_options : "", gres_options);
   const bool mem_per_node = demand.memory && demand.memory->per == MemoryDemand::Per::node;
+  const bool is_even =
+      demand.tasks == saturating_product(demand.least_nodes, demand.tasks_on_each_node);
+  const Count tasks_on_each = is_even ? demand.tasks_on_each_node : 1;
   std::vector<Usage> usages{
       {"node", demand.least_nodes, 0, fmt::format("nodes ntasks {}nodelist", gres_options)},
-      {"cpu", demand.cpus_in_job(), demand.asked.overcommit ? 1 : demand.cpus_per_task, cpus},
+      {"cpu", demand.cpus_in_job(),
+       demand.asked.overcommit ? 1 : saturating_product(tasks_on_each, demand.cpus_per_task), cpus},
       {"mem", demand.memory_in_job(), mem_per_node ? demand.memory_on_each_node() : 0,
        std::string(memory_options) + cpus}};
   for (const GresDemand& gres : demand.gres) {
@@ -72,7 +78,7 @@ std::vector<Usage> usages_of(const Demand& demand, const NodeGroups& nodes, cons
     usage.resource += ":" + *gres.asked.type;
     usages.push_back(std::move(usage));
   }
-  if (demand.whole_nodes && !nodes.empty()) add_whole_nodes(usages, demand, nodes);
+  if (!nodes.empty()) add_whole_nodes(usages, demand, nodes);
   for (Usage& usage : usages) {
     usage.per_node = std::max(usage.per_node, usage.in_job / demand.most_nodes);
   }
@@ -83,7 +89,8 @@ std::vector<Usage> usages_of(const Demand& demand, const NodeGroups& nodes, cons
 }
 
 std::string time_asked(const Demand& demand) {
-  const Minutes time = demand.time.value();
+  if (!demand.time) return "the job has no time limit";
+  const Minutes time = *demand.time;
   if (time.unlimited) return "the job asks for unlimited time";
   return fmt::format("the job {} {}", demand.asked.time ? "asks for" : "gets by default",
                      to_text(time));
@@ -118,17 +125,39 @@ std::optional<Obstacle> node_limit_obstacle(const Placement& placement, const De
     }
     return obstacle;
   }
-  if (demand.least_nodes >= partition.min_nodes || (qos != nullptr && qos->overrides_min_nodes)) {
+  const bool has_enough =
+      demand.least_nodes >= partition.min_nodes && !demand.is_raised_to_min_nodes;
+  if (has_enough || (qos != nullptr && qos->overrides_min_nodes)) {
     return std::nullopt;
   }
   const std::string least = std::to_string(partition.min_nodes);
-  return Obstacle{
-      Check::node_count,
-      "least",
-      fmt::format("the {} partition is for jobs of {} nodes or more, and the job has {}",
-                  partition.name, least, demand.least_nodes),
-      "nodes",
-      {{{"nodes", least}}, {{"nodes", least}, {"ntasks", least}}}};
+  return Obstacle{Check::node_count,
+                  "least",
+                  fmt::format("the {} partition is for jobs that ask for {} nodes or more",
+                              partition.name, least),
+                  "nodes",
+                  {{{"nodes", least}}, {{"nodes", least}, {"ntasks", least}}},
+                  // Slurm adds the missing nodes, unless EnforcePartLimits is set.
+                  demand.is_raised_to_min_nodes};
+}
+
+std::optional<Obstacle> memory_limit_obstacle(const Partition& partition, const Demand& demand) {
+  const auto& most = partition.max_memory;
+  const auto& memory = demand.memory;
+  if (!most || most->per_cpu || (memory && memory->per == MemoryDemand::Per::gpu) ||
+      demand.memory_asked_per_node <= most->size.count) {
+    return std::nullopt;
+  }
+  const std::string size = to_text(Mebibytes::of(demand.memory_asked_per_node));
+  const std::string asked = !memory ? "takes all of a node's"
+                                    : (memory->is_default ? "gets by default " : "needs ") + size;
+  Obstacle obstacle{Check::partition_memory,
+                    {},
+                    fmt::format("the {} partition allows {} of memory on each node, and the job {}",
+                                partition.name, to_text(most->size), asked),
+                    fmt::format("{}{}{}", memory_options, cpu_options, task_options)};
+  if (!memory || memory->is_default) obstacle.suggestions = {{{"mem", to_text(most->size)}}};
+  return obstacle;
 }
 
 }  // namespace
@@ -138,26 +167,16 @@ void check_partition_limits(const Placement& placement, const Demand& demand,
   const Partition& partition = placement.partition;
   if (auto obstacle = node_limit_obstacle(placement, demand)) found.push_back(*std::move(obstacle));
   const std::string holder = fmt::format("the {} partition", partition.name);
-  const auto& most = partition.max_memory;
-  const auto& memory = demand.memory;
-  if (most && !most->per_cpu && memory && memory->per != MemoryDemand::Per::gpu &&
-      demand.memory_asked_per_node > most->size.count) {
-    found.push_back(
-        {Check::partition_memory,
-         {},
-         fmt::format("{} allows {} of memory on each node, and the job {} {}", holder,
-                     to_text(most->size), memory->is_default ? "gets by default" : "needs",
-                     to_text(Mebibytes::of(demand.memory_asked_per_node))),
-         fmt::format("{}{}{}", memory_options, cpu_options, task_options)});
-    if (memory->is_default) found.back().suggestions = {{{"mem", to_text(most->size)}}};
-  }
+  if (auto obstacle = memory_limit_obstacle(partition, demand))
+    found.push_back(*std::move(obstacle));
   if (demand.time > partition.max_time &&
       (placement.qos == nullptr || !placement.qos->overrides_max_time)) {
     found.push_back(time_obstacle(Check::partition_time, demand, holder, partition.max_time));
   }
 }
 
-AccountingLimits::AccountingLimits(Cluster& cluster, const Placement& placement) {
+AccountingLimits::AccountingLimits(Cluster& cluster, const Placement& placement)
+    : counts_memory_(placement.partition.memory_is_consumable) {
   if (!cluster.settings().enforces_limits) return;
   const auto& own = placement.partition.own_qos;
   const Qos* of_job = placement.qos;
@@ -205,10 +224,8 @@ const AccountingLimits::Source* AccountingLimits::source_of_max_time() const {
 }
 
 std::optional<Minutes> AccountingLimits::max_time() const {
-  const auto sets_time = [](const Source& each) { return !each.limits->minutes_per_job.empty(); };
   const Source* source = source_of_max_time();
-  return source != nullptr && std::ranges::none_of(sources_, sets_time) ? source->limits->max_time
-                                                                        : std::nullopt;
+  return source != nullptr ? source->limits->max_time : std::nullopt;
 }
 
 void AccountingLimits::check_time(const Demand& demand, std::vector<Obstacle>& found) const {
@@ -250,9 +267,12 @@ void AccountingLimits::check(const Demand& demand, const NodeGroups& nodes, cons
        {&JobLimits::per_user, &Usage::in_job, "for each user"},
        {&JobLimits::per_account, &Usage::in_job, "for each account"},
        {&JobLimits::per_group, &Usage::in_job, "in all"}}};
+  const bool is_endless = !scales_time_ && (!demand.time || demand.time->unlimited);
   const Count minutes = demand.time && !scales_time_ ? demand.time->count : 0;
   for (const Usage& usage : usages_of(demand, nodes, licenses)) {
     const std::string& resource = usage.resource;
+    // Memory that is not consumable counts only under DenyOnLimit.
+    const bool is_doubtful = resource == "mem" && !counts_memory_;
     // The name of the element in a list such as --gres.
     const std::string subject =
         resource.substr(0, resource.find(':')).substr(resource.find('/') + 1);
@@ -264,18 +284,21 @@ void AccountingLimits::check(const Demand& demand, const NodeGroups& nodes, cons
                                    tres_text(resource, most->amount), scope,
                                    tres_text(resource, usage.*amount)),
                        usage.options + " qos"});
-      if (resource == "mem" && demand.memory && demand.memory->is_default) {
+      found.back().is_doubtful = is_doubtful;
+      if (resource == "mem" && (!demand.memory || demand.memory->is_default)) {
         const Count each = most->amount / (amount == &Usage::in_job ? demand.least_nodes : 1);
         found.back().suggestions = {{{"mem", to_text(Mebibytes::of(std::max<Count>(each, 1)))}}};
       }
     }
     const auto most = find(&JobLimits::minutes_per_job, resource);
-    if (!most || saturating_product(usage.in_job, minutes) <= most->amount) continue;
+    if (!most || usage.in_job == 0) continue;
+    if (!is_endless && saturating_product(usage.in_job, minutes) <= most->amount) continue;
     const auto holder =
         fmt::format("for {}, {}", tres_text(resource, usage.in_job), most->source->name);
     const Minutes longest = Minutes::of(std::max<Count>(most->amount / usage.in_job, 1));
     found.push_back(time_obstacle(Check::accounting_limit, demand, holder, longest));
     found.back().subject = "minutes";
+    found.back().is_doubtful = is_doubtful;
   }
 }
 

@@ -44,6 +44,7 @@ class AccountingLimits {
 
   std::vector<Source> sources_;
   std::vector<Fix> other_qos_;
+  bool counts_memory_;
   bool scales_time_ = false;
   bool scales_limits_ = false;
 };

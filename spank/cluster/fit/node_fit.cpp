@@ -221,7 +221,8 @@ class NodeFit {
 
   [[nodiscard]] std::string why_cpus() const {
     if (demand_.has_cpus_for_memory) {
-      return fmt::format(", which the job needs since the partition allows {} of memory for each",
+      return fmt::format(", which the job needs{} since the partition allows {} of memory for each",
+                         demand_.takes_all_memory ? " for all of a node's memory," : "",
                          to_text(partition_.max_memory.value().size));
     }
     return partition_.max_cpus_per_node ? " for one job" : "";
@@ -229,8 +230,14 @@ class NodeFit {
 
   bool by_cpus() {
     const std::string options = options_for_cpus(demand_) + "hint threads-per-core";
-    return keep_with(demand_.cpus_on_each_node, [this](auto& kind) { return capacity_.cpus(kind); },
-                     cpus_text, {Check::cpus_on_node, "cpus", why_cpus(), options}) &&
+    Obstacle obstacle{Check::cpus_on_node, "cpus", why_cpus(), options};
+    if (demand_.has_cpus_for_memory && demand_.takes_all_memory) {
+      const std::string most = to_text(partition_.max_memory.value().size);
+      obstacle.suggestions = {{{"mem-per-cpu", most}}, {{"mem-per-cpu", most}, {"mem"}}};
+    }
+    return keep_with(
+               demand_.cpus_on_each_node, [this](auto& kind) { return capacity_.cpus(kind); },
+               cpus_text, std::move(obstacle)) &&
            by_whole_nodes();
   }
 
@@ -361,12 +368,17 @@ class NodeFit {
                            gres_count_text(gres.in_job, gres.name, gres.asked.type) + extras, most,
                            gres.asked.per_job > 0 ? gres_options : task_options);
     }
-    const Count most = best_total([this](auto& kind) { return capacity_.tasks(kind); });
-    return most >= demand_.tasks ||
-           fail_in_total(Check::cpus_in_job, {},
-                         count_of(demand_.tasks, "task") +
-                             with_each(demand_.cpus_per_task, MemoryDemand::Per::cpu),
-                         most, task_options);
+    const auto tasks = [this](const NodeKind& kind) { return capacity_.tasks(kind); };
+    if (const Count most = best_total(tasks); most < demand_.tasks) {
+      return fail_in_total(Check::cpus_in_job, {},
+                           count_of(demand_.tasks, "task") +
+                               with_each(demand_.cpus_per_task, MemoryDemand::Per::cpu),
+                           most, task_options);
+    }
+    return keep_with(
+        demand_.tasks_on_each_node, tasks,
+        [](Count count) { return "room for " + count_of(count, "such task"); },
+        {Check::cpus_in_job, "each", {}, options_for_cpus(demand_) + "ntasks-per-socket"});
   }
 
   const FitContext& context_;

@@ -101,6 +101,13 @@ void check_licenses(Cluster& cluster, const Component& component, std::vector<Ob
 // refuses such a job by itself.
 bool is_about_names(Check check) { return check <= Check::partition_access; }
 
+bool has_partition_association(const FitContext& context) {
+  const UserAccounts* user = accounts_of_user(context);
+  return user != nullptr && std::ranges::any_of(user->associations, [](auto& each) {
+           return each.partition.has_value();
+         });
+}
+
 // For a job whose QOS is not known. It lifts each limit of a partition that any QOS does.
 Qos most_lenient_qos(Cluster& cluster) try {
   Qos lenient;
@@ -119,6 +126,8 @@ Qos most_lenient_qos(Cluster& cluster) try {
 Prospect prospect_in(const FitContext& context, const Component& component,
                      const Partition& partition, const std::optional<std::string>& qos) {
   Cluster& cluster = context.cluster;
+  // Slurm takes the association and the default time from one of the partitions, for all of them.
+  const bool is_one_of_several = names_in(component, "partition").size() > 1;
   Prospect prospect{&partition};
   std::vector<Obstacle>& found = prospect.obstacles;
   const auto if_known = [&prospect](const auto& check) {
@@ -133,6 +142,7 @@ Prospect prospect_in(const FitContext& context, const Component& component,
   Placement placement{partition};
   std::optional<AccountingLimits> limits;
   const bool is_placed = if_known([&] {
+    if (is_one_of_several && has_partition_association(context)) throw NotKnown();
     const Placement placed = place_job(context, component, partition, qos, found);
     placement.association = placed.association;
     placement.qos = placed.qos;
@@ -161,6 +171,8 @@ Prospect prospect_in(const FitContext& context, const Component& component,
   if (limits) limits->check(demand, prospect.nodes, licenses_asked(component), found);
 
   for (Obstacle& obstacle : found) {
+    const bool is_of_time = obstacle.subject == "time" || obstacle.subject == "minutes";
+    if (is_of_time && is_one_of_several && !demand.asked.time) obstacle.is_doubtful = true;
     // Slurm may send the job to an alternate partition, or judge it only once this one is up.
     obstacle.is_doubtful = obstacle.is_doubtful || !partition.is_up ||
                            (cluster.settings().is_unconfirmed && is_about_names(obstacle.check));

@@ -22,7 +22,7 @@ class Trial:
     after: "Trial | None" = None  # The one whose hint it follows.
     printed: str = ""
     # "starts", "refused", the reason that it waits, or "invalid" for a line that the command itself
-    # refuses, with a reason of its own.
+    # refuses, with a reason of its own. It is "unclear" if it still waits for a drained node.
     fate: str = ""
 
     @property
@@ -94,9 +94,12 @@ def run_together(
         time.sleep(SETTLES)
         fates = _fates(cluster)
         cluster.admin.run(f"scancel --quiet --user={USER}")
+        down = {re.findall(r"i\d+", host)[0] for host in drained}
         for trial, (name, process) in zip(trials, running.items(), strict=True):
             process.kill()
             trial.printed = process.communicate()[1].decode()
             is_invalid = "Failed to validate job spec" in trial.printed
             trial.fate = fates.get(name, "invalid" if is_invalid else "refused")
+            if re.match("ReqNodeNotAvail|Nodes required", trial.fate) and trial.islands & down:
+                trial.fate = "unclear"
     wait_for(lambda: not _fates(cluster), "the jobs to end", 120)

@@ -1,0 +1,59 @@
+"""What `require.can_run` adds to an accepted job at the large site, with slurmdbd."""
+
+import time
+
+from accounting import accounted
+from harness import Cluster, built, plugin_line
+from known_cluster import CAN_RUN, requests_sent
+
+from .large_site import LABS, NAMES, conf_lines
+from .measure import Contender, report, times
+
+SUBMIT = f"sbatch -H -p {LABS[0]} -t 60 -N 4 --exclusive --wrap true"
+USERS_IN_ACCOUNT = 500
+
+
+def accounts() -> str:
+    users = [f"u{name}" for name in NAMES[1:]]
+    lines = []
+    for start in range(0, len(users), USERS_IN_ACCOUNT):
+        members = ",".join(users[start : start + USERS_IN_ACCOUNT])
+        lines += [f"add account a{start}", f"add user {members} Account=a{start}"]
+    return "\n".join(lines)
+
+
+def run(rounds: int) -> None:
+    # Slurm 22.05 shows nodes that are powered down only with this setting.
+    site = Cluster(conf=[*conf_lines(), "PrivateData=cloud"], slurmd=False)
+    with accounted(site, "associations,limits,qos", accounts()) as cluster:
+        plugin = plugin_line("on_error=reject")
+        clients = {
+            "bare": cluster.client(),
+            "snapshot": cluster.client(plugin, policy=f'site.snapshot = "snapshot"\n{CAN_RUN}'),
+            "live": cluster.client(plugin, policy=CAN_RUN),
+        }
+        print("\nA large site: an accepted job under require.can_run")
+        started = time.perf_counter()
+        wrote = clients["snapshot"].run([built("spolicy"), "snapshot"], check=True).stdout
+        seconds = time.perf_counter() - started
+        assert f"{len(NAMES)} users" in wrote, wrote
+        report("spolicy snapshot, seconds", f"{seconds:.2f}", "under 5", seconds < 5)
+        for name in ["snapshot", "live"]:
+            assert (
+                "[would-never-start]" in clients[name].run(SUBMIT.replace("-N 4", "-N 99")).stderr
+            )
+        with requests_sent(cluster) as sent:
+            clients["snapshot"].run(SUBMIT, check=True)
+        report("added requests, with a snapshot", str(len(sent)), "0", not sent)
+
+        def against_bare(name: str, count: int) -> None:
+            ms = times({each: Contender(clients[each], SUBMIT) for each in ["bare", name]}, count)
+            ratio = ms[name] / ms["bare"]
+            report("no plugin, ms", f"{ms['bare']:.2f}")
+            if name == "snapshot":
+                report("with a snapshot", f"x{ratio:.3f}", "x1.10", ratio.median <= 1.10)
+            else:
+                report("asking the controller", f"x{ratio:.2f}")
+
+        against_bare("snapshot", max(rounds // 3, 10))
+        against_bare("live", max(rounds // 20, 10))

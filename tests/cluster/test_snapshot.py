@@ -1,0 +1,155 @@
+"""A snapshot that is missing, damaged or out of date costs requests, and never a good job."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+from gated import gate_log, gated_cluster, refused_by
+from harness import USER, Client, Cluster, plugin_line
+from known_cluster import CAN_RUN, PHYSICIST, STUDENT, known_cluster, requests_sent
+from spolicy_tools import spolicy, spolicy_json
+
+POLICY = 'site.snapshot = "cluster.snapshot"\n' + CAN_RUN
+NEVER = {"would-never-start"}
+
+
+def with_snapshot(host: Client, flags: str = "") -> Path:
+    assert spolicy(host, f"snapshot {flags}").returncode == 0
+    return host.etc / "cluster.snapshot"
+
+
+def verdict(host: Client, options: str, user: str = USER) -> set[str]:
+    return refused_by(host.run(f"sbatch -H {options} --wrap true", user=user))
+
+
+def snapshot_findings(host: Client) -> list[tuple[str, str]]:
+    findings = spolicy_json(host, "doctor", 0)["findings"]
+    return [(each["level"], each["message"]) for each in findings if each["check"] == "snapshot"]
+
+
+def replacing(pattern: str, text: str) -> Callable[[Path], object]:
+    return lambda path: path.write_text(re.sub(pattern, text, path.read_text()))
+
+
+SPOILERS = {
+    "is missing": Path.unlink,
+    "is not a file": lambda path: (path.unlink(), os.mkfifo(path)),
+    "is damaged,": lambda path: os.truncate(path, 900),
+    "is damaged": replacing('"max_time":60,', '"max_time":99,'),
+    "is stale": replacing(r'"written":\d+', '"written":1700000000'),
+    "has format 2": replacing('"format":1', '"format":2'),
+    "is of the cluster another": replacing('"cluster":"private"', '"cluster":"another"'),
+}
+
+
+@pytest.mark.parametrize("problem", SPOILERS)
+def test_one_that_cannot_be_used_is_reported_and_the_controller_is_asked(
+    cluster: Cluster, problem: str
+) -> None:
+    host = cluster.client(plugin_line("on_error=reject"), policy=POLICY)
+    path = with_snapshot(host)
+    assert [level for level, _ in snapshot_findings(host)] == ["ok"]
+    SPOILERS[problem](path)
+    with requests_sent(cluster) as sent:
+        assert host.run("sbatch -H -p short --wrap true", check=True).stderr == ""
+    assert "PARTITION_INFO" in sent
+    assert verdict(host, "-p short -t 70") == NEVER
+    assert problem in host.run("sbatch --site-check -p short --wrap true").stdout
+    [(level, message)] = snapshot_findings(host)
+    assert level == "warning" and problem in message
+
+
+def test_a_named_one_that_cannot_be_used_is_an_error(client: Client) -> None:
+    client.write("bad", "not a snapshot\n")
+    for command in ["check --snapshot bad", "explain --snapshot bad -- sbatch --wrap true"]:
+        result = spolicy(client, command)
+        assert result.returncode == 2 and "the snapshot bad is damaged" in result.stderr
+
+
+def test_it_is_public_and_replaces_nothing_else(client: Client) -> None:
+    assert "names no snapshot" in spolicy(client, "snapshot").stderr
+    assert "is not a snapshot" in spolicy(client, f"snapshot --to {client.slurm_conf}").stderr
+    for _ in range(2):
+        assert spolicy_json(client, "snapshot --to copy", 0, umask=0o077)["partitions"] == 5
+    assert [path.name for path in client.work.iterdir()] == ["copy"]
+    assert (client.work / "copy").stat().st_mode & 0o777 == 0o644
+
+
+@pytest.mark.parametrize("private", ["", ",nodes", ",nodes,partitions"])
+def test_a_node_or_partition_added_since_causes_no_refusal(private: str) -> None:
+    size = '[[rule]]\nname = "size"\nlimit.cpus = { max = "{largest_node.cpus}" }\n'
+    conf = [f"PrivateData=cloud{private}", "Include more.conf"]
+    files = {"more.conf": "PartitionName=grows Nodes=c1\n"}
+    cluster = gated_cluster(POLICY + size, conf=conf, files=files)
+    cluster.admin.write_etc("more.conf", files["more.conf"])
+    with cluster:
+        host = cluster.server
+        host.write_plugstack(plugin_line("on_error=reject"))
+        with_snapshot(host)
+        for each in (host, cluster.admin):
+            assert verdict(each, "-p grows -c 64") == {"size", *NEVER}
+        cluster.stop_controller()
+        added = "NodeName=new NodeAddr=127.0.3.1 State=CLOUD CPUs=64 RealMemory=999\n"
+        added += "PartitionName=grows Nodes=c1,new\nPartitionName=later Nodes=new\n"
+        for each in (host, cluster.admin):
+            path = each.write_etc("more.conf", added)
+            os.utime(path, (0, path.stat().st_mtime + 1))
+        cluster.start_controller()
+        for each in (host, cluster.admin):
+            assert verdict(each, "-p grows -c 64") == verdict(each, "-p later -c 64") == set()
+
+
+def test_with_the_controller_down_it_goes_by_the_snapshot() -> None:
+    with Cluster(slurmd=False) as cluster:
+        host = cluster.client(plugin_line(), conf=["MessageTimeout=1"], policy=POLICY)
+        with_snapshot(host)
+        cluster.stop_controller()
+        assert verdict(host, "-p short -t 70") == NEVER
+
+
+def test_the_gate_logs_a_missing_one_once_and_takes_a_new_one() -> None:
+    with gated_cluster(POLICY, own_lua='site_policy.on_error = "reject"') as cluster:
+        assert [verdict(cluster.admin, "-p short -t 70") for _ in range(2)] == [set(), set()]
+        [line] = gate_log(cluster)
+        assert "is missing" in line
+        with_snapshot(cluster.server)
+        assert verdict(cluster.admin, "-p short -t 70") == NEVER
+        cluster.admin.run("scontrol update PartitionName=short MaxTime=80", check=True)
+        assert verdict(cluster.admin, "-p short -t 70") == set()
+
+
+@pytest.fixture(scope="module")
+def private() -> Iterator[Cluster]:
+    hidden = "PrivateData=cloud,nodes,partitions,reservations,users,usage,accounts"
+    with known_cluster(conf=[hidden]) as cluster:
+        yield cluster
+
+
+def test_accounts_are_in_it_under_private_data_only_on_request(private: Cluster) -> None:
+    host = private.client(plugin_line("on_error=reject"), policy=POLICY)
+    refused = spolicy(host, "snapshot --to mine", user=PHYSICIST)
+    assert refused.returncode == 2 and "Run it as root" in refused.stderr
+    for flags, asks in [("", {"ASSOC_MGR_INFO"}), ("--accounts", set())]:
+        assert (f"user {STUDENT}" in with_snapshot(host, flags).read_text()) == bool(flags)
+        with requests_sent(private) as sent:
+            assert verdict(host, "-N2", STUDENT) == set()
+        assert sent == asks
+        assert verdict(host, "-N3", STUDENT) == verdict(host, "-c64", STUDENT) == NEVER
+
+
+def test_a_user_added_since_is_not_refused(private: Cluster) -> None:
+    host = private.client(plugin_line("on_error=reject"), policy=POLICY)
+    with_snapshot(host, "--accounts")
+    private.admin.run("sacctmgr -i add user bin Account=physics", check=True)
+    assert verdict(host, "", "bin") == set()
+
+
+def test_it_lets_a_refusal_be_explained_under_private_data(private: Cluster) -> None:
+    host = private.client(plugin_line())
+    line = "sbatch --mem=500G --wrap true"
+    assert "note" not in host.run(line, user=STUDENT).stderr
+    host.write_policy('site.snapshot = "cluster.snapshot"')
+    with_snapshot(host)
+    assert "hint: Use --mem=125G." in host.run(line, user=STUDENT).stderr
