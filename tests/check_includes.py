@@ -9,7 +9,17 @@ from pathlib import Path, PurePath
 ORDER = {
     "parser": ["model", "values", "options", "script", "conflicts", "lints", ""],
     "spank/cluster": ["request", "model", "fit"],
-    "spank/policy": ["model", "facts", "lua", "messages", "evaluate", "rewrite", "load", ""],
+    "spank/policy": [
+        "model",
+        "facts",
+        "lua",
+        "messages",
+        "evaluate",
+        "rewrite",
+        "load",
+        "",
+        "fixes",
+    ],
     "spank/job_desc": [""],
     "spank/host": ["system", "slurm", "snapshot", "audit", ""],
     "spank/plugin": [""],

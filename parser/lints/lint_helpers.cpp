@@ -42,6 +42,10 @@ bool is_sbatch_directive(const Origin& origin) {
   return origin.kind == Origin::Kind::directive && origin.dialect == Dialect::sbatch;
 }
 
+bool was_typed_for_slurm(const Origin& origin) {
+  return origin.kind == Origin::Kind::command_line || is_sbatch_directive(origin);
+}
+
 bool is_other_plugins_option(const GivenOption& given) {
   return find_option(given.name) == nullptr && !given.name.starts_with("site-");
 }
@@ -61,15 +65,6 @@ std::string in_quotes(std::string_view text) {
   const auto continues_a_character = [](char byte) { return (byte & 0xC0) == 0x80; };
   while (length > 0 && continues_a_character(text[length])) --length;
   return fmt::format("\"{}...\"", text.substr(0, length));
-}
-
-std::string long_form(std::string_view name, const std::optional<std::string>& value) {
-  if (!value) return fmt::format("--{}", name);
-  if (value->find_first_of(" \t#\"'\\&|;<>()*?$`") == std::string::npos) {
-    return fmt::format("--{}={}", name, *value);
-  }
-  const char quote = value->find('\'') == std::string::npos ? '\'' : '"';
-  return fmt::format("--{0}={1}{2}{1}", name, quote, *value);
 }
 
 std::string write_instead(const Submission& submission, const Origin& origin,

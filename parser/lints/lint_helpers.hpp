@@ -8,8 +8,12 @@
 #include <vector>
 
 #include "parser/lints/lints.hpp"
+#include "parser/values/quoting.hpp"
 
 namespace spolicy {
+
+inline constexpr std::string_view variable_letters =
+    "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 // Collects the first few mistakes of one lint. A place is reported once, even if several components
 // share its line.
@@ -36,14 +40,14 @@ std::vector<Mistake> check_typed_options(
     std::optional<MessageAndHint> (*check)(const Submission&, const GivenOption&));
 
 bool is_sbatch_directive(const Origin& origin);
+// On the command line or in an #SBATCH line.
+bool was_typed_for_slurm(const Origin& origin);
 bool is_other_plugins_option(const GivenOption& given);
 
 // The option as it stands in the script, or its first word on the command line.
 std::string_view as_typed(const Submission& submission, const Origin& origin);
 // In double quotes, and cut short if it is long.
 std::string in_quotes(std::string_view text);
-// "--name=value", with the quotes that a directive or a shell needs.
-std::string long_form(std::string_view name, const std::optional<std::string>& value);
 // A hint that shows the line with `option` in place of the text at `origin`.
 std::string write_instead(const Submission& submission, const Origin& origin,
                           std::string_view option);

@@ -1,11 +1,15 @@
 // Mistakes that Slurm accepts without a warning.
 #pragma once
 
+#include <cstdint>
+#include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "parser/model/path_state.hpp"
 #include "parser/model/submission.hpp"
 
 namespace spolicy {
@@ -19,10 +23,21 @@ struct Mistake {
 
 inline constexpr std::size_t max_mistakes_per_lint = 5;
 
+// What a lint may ask of the submitting host. Each gives nothing if the answer is not known.
+struct SubmittingHost {
+  std::function<std::optional<std::string>()> directory;
+  std::function<std::optional<std::string>()> user;
+  std::function<std::optional<PathState>(const std::string& absolute_path)> path;
+  std::function<std::optional<bool>(std::string_view name)> has_variable;
+};
+
 struct Lint {
+  // A policy with `lint = true` must not begin to refuse jobs when a release adds a lint. So one
+  // that was added after 1.0 only warns, unless the rule names it.
+  enum class Since : std::uint8_t { first_release, later };
   std::string_view name;
-  std::string_view summary;
-  std::vector<Mistake> (*find)(const Submission&);
+  Since since;
+  std::vector<Mistake> (*find)(const Submission&, const SubmittingHost&);
 };
 
 std::span<const Lint> all_lints();

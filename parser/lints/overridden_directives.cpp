@@ -86,11 +86,14 @@ std::vector<Mistake> find_repeated_options(const Submission& submission) {
           same_value(*earlier, given)) {
         continue;
       }
+      const auto joined = joined_list(*earlier, given);
+      const std::string both =
+          joined ? ", or write " + quoted_directive({given.name, joined}) + " for both" : "";
       mistakes.add({index,
                     fmt::format("--{} is given again, so {} on line {} has no effect", given.name,
                                 quoted_option(*earlier), earlier->origin.line),
-                    fmt::format("Keep one line: {} or {}.", quoted_directive(*earlier),
-                                quoted_directive(given)),
+                    fmt::format("Keep one line: {} or {}{}.", quoted_directive(*earlier),
+                                quoted_directive(given), both),
                     given.origin});
     }
   }

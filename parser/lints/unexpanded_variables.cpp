@@ -12,9 +12,6 @@
 namespace spolicy {
 namespace {
 
-constexpr std::string_view variable_letters =
-    "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
-
 // What Slurm itself fills into the name of a job's output, error or input file.
 constexpr auto file_name_patterns = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"USER", "%u"},

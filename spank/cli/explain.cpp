@@ -123,6 +123,9 @@ class ExplainSite final : public Site {
   }
 
   Cluster* cluster(Question question) override { return live_.cluster(question); }
+  std::optional<PathState> path_state(const std::string& path) override {
+    return live_.path_state(path);
+  }
   void recheck_groups() override { live_.recheck_groups(); }
   bool recheck_cluster() override { return live_.recheck_cluster(); }
 
@@ -145,8 +148,11 @@ Decision decide_here(const ExplainInputs& inputs, const Submission& submission, 
       arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
   const auto gate = [&inputs] { return inputs.installation.gate(); };
   Decision decision = decide_in_command(
-      inputs.policy, submission, site,
-      {.report = report, .controller_judges = rules_of_controller(inputs.policy, gate)},
+      {inputs.policy,
+       inputs.invocation,
+       submission,
+       site,
+       {.report = report, .controller_judges = rules_of_controller(inputs.policy, gate)}},
       inputs.on_error);
   if (const auto& problem = live.snapshot_problem()) print_message("warning", *problem);
   if (live.missed_controller() && !arguments.has("json")) {
@@ -169,7 +175,8 @@ ExitStatus show_decision(const ExplainInputs& inputs, const Submission& submissi
   } else {
     const Presentation presentation{.program = to_text(submission.command),
                                     .on_error = inputs.on_error,
-                                    .colour = wants_colour(STDOUT_FILENO)};
+                                    .colour = wants_colour(STDOUT_FILENO),
+                                    .width = terminal_width(STDOUT_FILENO)};
     write_output(explain_decision(decision, submission, inputs.policy, presentation));
   }
   return refuses(decision, inputs.on_error) ? ExitStatus::failure : ExitStatus::success;

@@ -51,6 +51,7 @@ Judged decide_candidates(const DecodedJob& decoded, const ControllerVisibility& 
             return visibility.knows(fact, decoded.uncertain) && !time.whole.is_spent();
           },
       .longest_regex_text = longest_text_for_regex,
+      .quick_messages = true,
       .lua_time = &time.lua};
   std::optional<Judged> refused;
   for (const auto& [submission, before] : decoded.candidates) {

@@ -2,11 +2,13 @@
 
 #include "spank/host/system/changing_lists.hpp"
 #include "spank/policy/evaluate/groups.hpp"
+#include "spank/policy/fixes/add_fixes.hpp"
 
 namespace spolicy {
+namespace {
 
-Decision decide_in_command(const Policy& policy, const Submission& submission, Site& site,
-                           const DecideOptions& options, OnError on_error) {
+Decision confirmed_decision(const CommandJob& job, OnError on_error) {
+  const auto& [policy, invocation, submission, site, options] = job;
   Decision decision = decide(policy, submission, site, options);
   if (!refuses(decision, on_error)) return decision;
   const bool for_groups = is_refused_for_groups(policy, decision);
@@ -15,6 +17,14 @@ Decision decide_in_command(const Policy& policy, const Submission& submission, S
   const bool for_lists = reread_changing_lists(policy);
   if (!for_groups && !for_cluster && !for_lists) return decision;
   return decide(policy, submission, site, options);
+}
+
+}  // namespace
+
+Decision decide_in_command(const CommandJob& job, OnError on_error) {
+  Decision decision = confirmed_decision(job, on_error);
+  add_fixes(decision, job);
+  return decision;
 }
 
 }  // namespace spolicy

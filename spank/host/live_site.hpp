@@ -6,6 +6,7 @@
 
 #include "parser/model/environment.hpp"
 #include "spank/host/client_cluster.hpp"
+#include "spank/host/system/path_probe.hpp"
 #include "spank/host/system/submitting_user.hpp"
 #include "spank/policy/model/site.hpp"
 
@@ -26,6 +27,10 @@ class LiveSite final : public Site {
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
   Cluster* cluster(Question /*question*/) override { return &cluster_.cluster(); }
+  // This process cannot tell what another user may do.
+  std::optional<PathState> path_state(const std::string& path) override {
+    return setup_.user ? std::nullopt : paths_.state_of(path);
+  }
   void recheck_groups() override { user_.be_thorough(); }
   bool recheck_cluster() override { return cluster_.prefer_controller(); }
   [[nodiscard]] const std::optional<std::string>& snapshot_problem() const {
@@ -39,6 +44,7 @@ class LiveSite final : public Site {
   SubmittingUser user_;
   std::optional<ControllerRecords> controller_;
   ClientCluster cluster_;
+  PathProbe paths_;
 };
 
 }  // namespace spolicy

@@ -37,7 +37,9 @@ bool has_rewrites(const Policy& policy) {
 }
 
 FactReport facts_to_list(const Policy& policy, const Submission& submission) {
-  if (any_component_has(submission, "site-check")) return FactReport::all;
+  if (any_component_has(submission, "site-check")) {
+    return any_component_has(submission, "verbose") ? FactReport::all : FactReport::without_lookups;
+  }
   return may_audit(policy) ? FactReport::without_lookups : FactReport::none;
 }
 
@@ -85,6 +87,8 @@ void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_op
   if (srun_inside_job_ || (is_off() && !may_lack_options(policy_))) return;
 
   parse_job(spank);
+  if (std::holds_alternative<Refusal>(*parsed_) && policy_.settings.explain_refusals)
+    explain_at_exit();
   // A later plugin has not registered its options yet, so the job may have been misread.
   const bool may_be_misread = has_later_plugins();
   decision_postponed_ = may_be_misread || filter_defaults_.has_value();
@@ -112,6 +116,16 @@ void ClientGate::parse_job(spank_t spank) {
   }
 }
 
+CommandJob ClientGate::command_job() {
+  const auto& submission = std::get<Submission>(parsed_.value());
+  return {policy_,
+          reader_.value().invocation(),
+          submission,
+          site_.value(),
+          {.report = facts_to_list(policy_, submission),
+           .controller_judges = rules_of_controller(policy_, gate_state_in_command)}};
+}
+
 void ClientGate::decide_job() {
   const auto* submission = std::get_if<Submission>(&*parsed_);
   if (submission == nullptr || is_off()) return;
@@ -120,10 +134,7 @@ void ClientGate::decide_job() {
                                 .libslurm = RTLD_DEFAULT,
                                 .snapshot = policy_.settings.snapshot()});
   }
-  const DecideOptions options{
-      .report = facts_to_list(policy_, *submission),
-      .controller_judges = rules_of_controller(policy_, gate_state_in_command)};
-  decision_ = decide_in_command(policy_, *submission, *site_, options, arguments_.on_error);
+  decision_ = decide_in_command(command_job(), arguments_.on_error);
   const OptionEdits edits(submission->components, decision_->components);
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});
@@ -177,7 +188,7 @@ void ClientGate::start_rewriting() {
 }
 
 void ClientGate::print_rules() {
-  print_output(describe_policy(policy_));
+  print_site_rules(policy_);
   next_action_ = NextAction::exit_success;
 }
 
@@ -234,7 +245,7 @@ NextAction ClientGate::report() noexcept try {
       report_decision(decision_.value(), std::get<Submission>(parsed_.value()), site_.value());
   if (next == NextAction::proceed && policy_.settings.explain_refusals &&
       start_keeping_stderr_tail()) {
-    on_exit([](int status, void* gate) { static_cast<ClientGate*>(gate)->at_exit(status); }, this);
+    explain_at_exit();
   }
   return next;
 } catch (const std::exception& error) {
@@ -256,10 +267,19 @@ void ClientGate::report_snapshot_problem() const {
   }
 }
 
+void ClientGate::explain_at_exit() {
+  if (std::exchange(explains_at_exit_, true)) return;
+  on_exit([](int status, void* gate) { static_cast<ClientGate*>(gate)->at_exit(status); }, this);
+}
+
 void ClientGate::at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS) return;
-  print_error(explain_refusal(stderr_tail(), policy_, std::get<Submission>(parsed_.value()),
-                              decision_.value(), site_.value()));
+  if (const auto* refusal = std::get_if<Refusal>(&parsed_.value())) {
+    // A failure means that Slurm has taken the line after all.
+    if (!failure_) print_error(explain_refused_line(*refusal, reader_.value().unread()));
+  } else if (decision_) {
+    print_error(explain_refusal(stderr_tail(), command_job(), *decision_));
+  }
 } catch (const std::exception&) {
   // Slurm's own message stands alone.
 }
@@ -275,7 +295,7 @@ NextAction ClientGate::report_failure() {
 NextAction ClientGate::report_decision(const Decision& decision, const Submission& submission,
                                        Site& site) {
   if (check_only_) {
-    print_explanation(decision, submission, policy_, arguments_.on_error);
+    print_explanation(decision, submission, policy_, site, arguments_.on_error);
   } else {
     print_decision(decision, submission, policy_, arguments_.on_error);
     record_decision(decision, submission, policy_, site, arguments_.on_error);

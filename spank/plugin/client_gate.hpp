@@ -13,6 +13,7 @@
 #include "spank/plugin/plugstack.hpp"
 #include "spank/plugin/site_options.hpp"
 #include "spank/plugin/submission_reader.hpp"
+#include "spank/policy/fixes/trials.hpp"
 
 namespace spolicy {
 
@@ -42,6 +43,7 @@ class ClientGate {
 
   void start(spank_t spank, std::span<char* const> arguments, spank_opt_cb_f callback);
   void parse_job(spank_t spank);
+  CommandJob command_job();
   void decide_job();
   void decide_if_postponed();
   void start_rewriting();
@@ -51,6 +53,7 @@ class ClientGate {
   void export_site_options(spank_t spank) const;
   NextAction report() noexcept;
   void report_snapshot_problem() const;
+  void explain_at_exit();
   void at_exit(int status) noexcept;
   NextAction report_failure();
   NextAction report_decision(const Decision& decision, const Submission& submission, Site& site);
@@ -78,6 +81,7 @@ class ClientGate {
   ParseHook hook_;
   bool hook_was_called_ = false;
 
+  bool explains_at_exit_ = false;
   bool check_only_ = false;  // The user gave --site-check.
   // Why the job cannot be checked.
   std::optional<std::string> failure_;

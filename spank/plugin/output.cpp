@@ -57,18 +57,29 @@ void print_error(std::string_view text) noexcept { write_without_sigpipe(STDERR_
 void print_decision(const Decision& decision, const Submission& submission, const Policy& policy,
                     OnError on_error) {
   if (decision.findings.empty() && decision.faults.empty()) return;
-  const Presentation presentation{to_text(submission.command), on_error,
-                                  wants_notices(submission, policy), wants_colour(STDERR_FILENO)};
+  Presentation presentation = presentation_for(submission.command, STDERR_FILENO, on_error);
+  presentation.notices = wants_notices(submission, policy);
   print_error(render_decision(decision, submission, policy, presentation));
 }
 
 void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
-                       OnError on_error) {
-  const Presentation presentation{to_text(submission.command), on_error, true,
-                                  wants_colour(STDOUT_FILENO)};
+                       Site& site, OnError on_error) {
+  const Presentation presentation = presentation_for(submission.command, STDOUT_FILENO, on_error);
   // A job that could not be checked has only faults to show.
-  const auto render = decision.components.empty() ? render_decision : explain_decision;
-  print_output(render(decision, submission, policy, presentation));
+  if (decision.components.empty())
+    return print_output(render_decision(decision, submission, policy, presentation));
+  print_output(summarise_job(decision, submission, policy, site, presentation));
+  if (any_component_has(submission, "verbose"))
+    print_output("\n" + list_details(decision, submission, policy));
+}
+
+void print_site_rules(const Policy& policy) {
+  constexpr std::size_t usual_width = 80;
+  print_output(describe_policy(policy, terminal_width(STDOUT_FILENO).value_or(usual_width)));
+}
+
+Presentation presentation_for(Command command, int descriptor, OnError on_error) {
+  return {to_text(command), on_error, true, wants_colour(descriptor), terminal_width(descriptor)};
 }
 
 bool any_component_has(const Submission& submission, std::string_view option) {

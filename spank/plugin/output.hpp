@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "spank/policy/decide.hpp"
+#include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
 
@@ -16,7 +17,11 @@ void print_decision(const Decision& decision, const Submission& submission, cons
                     OnError on_error);
 // The answer to --site-check, on standard output.
 void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
-                       OnError on_error);
+                       Site& site, OnError on_error);
+// The answer to --site-rules, on standard output.
+void print_site_rules(const Policy& policy);
+// With colour and wrapped lines if the descriptor is a terminal.
+Presentation presentation_for(Command command, int descriptor, OnError on_error = OnError::allow);
 
 bool any_component_has(const Submission& submission, std::string_view option);
 

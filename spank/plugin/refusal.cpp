@@ -7,8 +7,9 @@
 #include <algorithm>
 #include <array>
 
+#include "parser/lints/pasted_characters.hpp"
 #include "parser/values/text.hpp"
-#include "spank/host/system/process.hpp"
+#include "spank/plugin/output.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/messages/messages.hpp"
@@ -105,10 +106,18 @@ const KnownError* error_in(std::string_view printed) {
   return nullptr;
 }
 
-std::optional<Cause> cause_in_cluster(Job& job, Matches matches) {
+// A hint must not lead from Slurm's refusal to the site's.
+bool is_permitted(Trials& trials, std::size_t component, const Fix& fix) {
+  if (trials.job().policy.rules.empty()) return true;
+  const Tried tried = trials.run(edits_for(component, fix));
+  return tried && !refuses(tried->decision, OnError::allow);
+}
+
+std::optional<Cause> cause_in_cluster(Job& job, Matches matches, Trials& trials) {
   std::optional<Cause> cause;
   if (matches == nullptr) return cause;
-  with_cluster(job, [&](const FitContext& context) {
+  with_cluster(job, [&](FitContext context) {
+    context.permits = [&](const Fix& fix) { return is_permitted(trials, job.index, fix); };
     cause = why_it_was_refused(context, job.current, matches);
   });
   return cause;
@@ -128,21 +137,28 @@ std::optional<Cause> rewrite_behind(const KnownError& error, const Component& co
 
 }  // namespace
 
-std::string explain_refusal(std::string_view printed, const Policy& policy,
-                            const Submission& submission, const Decision& decision, Site& site) {
+std::string explain_refused_line(const Refusal& refusal, const Submission& unread) {
+  const auto pasted = pasted_character_behind(refusal, unread);
+  if (!pasted) return {};
+  return render_cause({pasted->message, pasted->hint, pasted->origin}, 0, unread,
+                      presentation_for(unread.command, STDERR_FILENO));
+}
+
+std::string explain_refusal(std::string_view printed, const CommandJob& refused,
+                            const Decision& decision) {
+  const auto& [policy, invocation, submission, site, options] = refused;
   const KnownError* error = error_in(printed);
   if (error == nullptr) return {};
   site.recheck_cluster();
   LuaSandbox lua(policy);
-  const DecideOptions options;
   Evaluation evaluation(policy, submission, site, options, lua);
-  const Presentation presentation{.program = to_text(submission.command),
-                                  .colour = wants_colour(STDERR_FILENO)};
+  const Presentation presentation = presentation_for(submission.command, STDERR_FILENO);
+  Trials trials(refused, decision);
   const JobVariant whole_job;
   std::string guess;
   for (std::size_t index = 0; index < decision.components.size(); ++index) {
     Job job(evaluation, index, decision.components[index], whole_job);
-    if (const auto cause = cause_in_cluster(job, error->matches)) {
+    if (const auto cause = cause_in_cluster(job, error->matches, trials)) {
       return render_cause(*cause, index, submission, presentation);
     }
     const auto rewrite = rewrite_behind(*error, job.current);

@@ -4,13 +4,16 @@
 #include <string>
 #include <string_view>
 
-#include "spank/policy/model/decision.hpp"
+#include "spank/policy/fixes/trials.hpp"
 
 namespace spolicy {
 
 // `printed` is the end of what the command wrote to standard error. Gives whole lines, or nothing
 // if it finds no cause. It asks the Site only about an error that it could explain.
-std::string explain_refusal(std::string_view printed, const Policy& policy,
-                            const Submission& submission, const Decision& decision, Site& site);
+std::string explain_refusal(std::string_view printed, const CommandJob& refused,
+                            const Decision& decision);
+
+// The same for a line that the command itself has refused. See SubmissionReader::unread().
+std::string explain_refused_line(const Refusal& refusal, const Submission& unread);
 
 }  // namespace spolicy

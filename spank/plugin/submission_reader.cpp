@@ -63,6 +63,13 @@ std::optional<std::string_view> SubmissionReader::script() const {
   return std::get<std::string>(*script_);
 }
 
+Submission SubmissionReader::unread() const {
+  Submission submission{invocation_.command, invocation_.release, invocation_.argv};
+  if (const auto text = script())
+    submission.script = {operand_.value_or("stdin"), std::string(*text)};
+  return submission;
+}
+
 ParseResult SubmissionReader::read_with(std::vector<ExtraOption> extra_options) {
   invocation_.extra_options = std::move(extra_options);
   return read_submission(invocation_,

@@ -143,7 +143,7 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
 }
 
 TestResult run_once(const Policy& policy, const TestCase& test, Release release, Site* cluster,
-                    bool guess_unknowns) {
+                    DecideOptions options) {
   const auto failed = [&test](const Failure& failure) {
     return TestResult{{{test.where, failure.reason}}};
   };
@@ -158,9 +158,8 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
   const auto& submission = std::get<Submission>(judged);
 
   StatedSite site(facts_of_test(test, invocation.environment), cluster);
-  const DecideOptions options{.runs = rules_under_test(policy, test),
-                              .mode = Mode::enforce,
-                              .guess_unknowns = guess_unknowns};
+  options.runs = rules_under_test(policy, test);
+  options.mode = Mode::enforce;
   const Decision decision = test.update ? decide_update(policy, job, submission, site, options)
                                         : decide(policy, submission, site, options);
 
@@ -180,10 +179,18 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
 }  // namespace
 
 TestResult run_test(const Policy& policy, const TestCase& test, Release release, Site* cluster) {
-  TestResult result = run_once(policy, test, release, cluster, false);
+  TestResult result = run_once(policy, test, release, cluster, {});
   if (result.failures.empty()) return result;
-  // Sites have stored tests that expect these guesses, and those must keep passing.
-  TestResult guessed = run_once(policy, test, release, cluster, true);
+  // Sites have stored tests that expect fewer lints, or these guesses, and those must keep passing.
+  TestResult older = run_once(policy, test, release, cluster, {.skips_later_lints = true});
+  if (older.failures.empty()) {
+    older.warning = {test.where,
+                     "this test passes only without the lints that were added after 1.0",
+                     result.failures.front().hint};
+    return older;
+  }
+  TestResult guessed =
+      run_once(policy, test, release, cluster, {.guess_unknowns = true, .skips_later_lints = true});
   if (!guessed.failures.empty()) return result;
   guessed.warning = {test.where, "this test passes only on a guess at a fact that is unknown",
                      "For --exclusive, state facts.partition_info.cpus_per_node. No rule is judged "

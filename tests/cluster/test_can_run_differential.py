@@ -1,6 +1,5 @@
 """can_run and the explanations never cry wolf, and find the cause for nearly every other job."""
 
-import os
 import random
 from collections.abc import Iterator
 
@@ -69,18 +68,17 @@ def trials_on_cluster(seed: int, requests_per_island: int) -> tuple[list[Trial],
         cluster.server.run([built("spolicy"), "snapshot"], check=True)
         hosts = [judging_host(cluster, False), judging_host(cluster, True)]
 
-        def run(batch: list[Trial]) -> None:
+        def run(batch: list[Trial], drained: list[str]) -> None:
             for number, together in enumerate(rounds_of(batch)):
-                drained = [chance.choice(each.hosts) for each in chance.sample(islands, 20)]
-                run_together(cluster, hosts[number % 2], together, drained)
+                run_together(cluster, hosts[number % 2], together, drained if number == 0 else [])
 
-        run(trials)
+        run(trials, [chance.choice(each.hosts) for each in chance.sample(islands, 60)])
         # Many hints name the same other partition, and each of those would need a round of its own.
         followers = [each for trial in trials if (each := trial.following_hint())]
         followers = [
             each for batch in list(rounds_of(followers))[:requests_per_island] for each in batch
         ]
-        run(followers)
+        run(followers, [])
         for trial in trials:
             if (trial.command, trial.fate) == ("sbatch", "starts") and refused_by_gate(
                 cluster, trial
@@ -90,12 +88,11 @@ def trials_on_cluster(seed: int, requests_per_island: int) -> tuple[list[Trial],
 
 
 def test_no_job_that_starts_is_called_impossible_and_the_others_get_a_cause(full: bool) -> None:
-    seeds = os.environ.get("SEEDS", "0 1 2 3 4" if full else "0").split()
     wolves: list[str] = []
     missed: list[str] = []
     stuck: list[str] = []
     counts = {"requests": 0, "start": 0, "hints followed": 0}
-    for seed in map(int, seeds):
+    for seed in range(5 if full else 1):
         trials, conf = trials_on_cluster(seed, 9 if full else 3)
         for trial in trials:
             lines = [
@@ -109,7 +106,7 @@ def test_no_job_that_starts_is_called_impossible_and_the_others_get_a_cause(full
             starts = trial.fate == "starts"
             if starts and trial.called_impossible:
                 wolves.append(shown)
-            if (trial.after or trial).fate == "invalid" or trial.fate == "unclear":
+            if (trial.after or trial).fate == "invalid":
                 continue
             if trial.after:
                 counts["hints followed"] += 1

@@ -112,7 +112,9 @@ def test_every_other_source_beats_a_filters_default(cluster: Cluster, command: s
 
     def time_shown(options: str, **run: object) -> str:
         program = "" if "input" in run else "--wrap true" if command == "sbatch" else "true"
-        shown = client.run(f"{command} --site-check {options} {program}", check=True, **run).stdout
+        shown = client.run(
+            f"{command} --site-check -v {options} {program}", check=True, **run
+        ).stdout
         [line] = [line for line in shown.splitlines() if line.startswith("  --time=")]
         return " ".join(line.split())
 

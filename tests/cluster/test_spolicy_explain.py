@@ -43,7 +43,9 @@ def test_the_json_has_its_promised_shape(client: Client) -> None:
     assert result == {
         "verdict": "reject",
         "components": [{"given": given}],
-        "findings": [{**finding, "component": 0}],
+        "findings": [
+            {**finding, "component": 0, "fix": [{"option": "--time", "value": "01:00:00"}]}
+        ],
         "rewrites": [
             {**rewrite, "option": "--nice", "value": None},
             {**rewrite, "option": "--no-requeue"},

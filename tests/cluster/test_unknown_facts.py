@@ -19,11 +19,14 @@ ON_NODE = '[[rule]]\nname = "on-node"\nforbid.submit_node.features = "ib"\n'
 def outcomes(client: Client, options: str, env: dict[str, str] | None = None) -> dict[str, str]:
     """What --site-check tells an ordinary user of each rule. `spolicy explain` must agree."""
     line = job_line("sbatch", options)
-    checked = client.run(job_line("sbatch", f"--site-check {options}"), user=USER, env=env)
+    checked = client.run(job_line("sbatch", f"--site-check -v {options}"), user=USER, env=env)
     explained = spolicy(client, f"explain --user {USER} -- {line}", env=env)
-    rules, same_rules = (each.stdout.partition("Rules:\n")[2] for each in (checked, explained))
+    rules, same_rules = (
+        each.stdout.partition("Rules:\n")[2].partition("\n\n")[0].rstrip()
+        for each in (checked, explained)
+    )
     assert (rules, checked.returncode) == (same_rules, explained.returncode)
-    return dict(re.findall(r"^  (\S+) +(.*)$", rules.partition("\n\n")[0], re.MULTILINE))
+    return dict(re.findall(r"^  (\S+) +(.*)$", rules, re.MULTILINE))
 
 
 def assert_accepted_in_silence(client: Client, options: str) -> None:
@@ -208,5 +211,7 @@ def test_a_private_reservation_does_not_fall_back_on_the_default_partition() -> 
         client = cluster.client(plugin_line(), policy=policy)
         assert_accepted_in_silence(client, "--reservation=mine")
         for name, outcome in [("mine", "passes"), ("theirs", UNJUDGED)]:
-            result = client.run(job_line("sbatch", f"--site-check --reservation={name}"), user=USER)
+            result = client.run(
+                job_line("sbatch", f"--site-check -v --reservation={name}"), user=USER
+            )
             assert re.search(f"^  r +{outcome}$", result.stdout, re.MULTILINE), result

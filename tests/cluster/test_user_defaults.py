@@ -20,10 +20,11 @@ def client_of(cluster: Cluster, policy: str, *conf: str) -> Client:
 
 def outcome_and_verdict(client: Client, rule: str, options: str, user: str) -> tuple[str, str]:
     """From --site-check. `spolicy explain` must agree."""
-    checked = client.run(f"sbatch --site-check {options} --wrap true", user=user).stdout
+    checked = client.run(f"sbatch --site-check -v {options} --wrap true", user=user).stdout
     explained = spolicy(client, f"explain -- sbatch {options} --wrap true", user=user).stdout
-    assert checked.partition("Rules:")[2] == explained.partition("Rules:")[2]
-    return re.findall(f"^  {rule} +(.*)$", checked, re.MULTILINE)[-1], checked.splitlines()[-1]
+    assert explained.partition("Rules:")[2].startswith(checked.partition("Rules:")[2])
+    assert checked.splitlines()[0] == explained.splitlines()[-1]
+    return re.findall(f"^  {rule} +(.*)$", checked, re.MULTILINE)[-1], checked.splitlines()[0]
 
 
 def test_a_check_on_the_default_is_left_to_the_gate(gated: Cluster) -> None:

@@ -21,6 +21,9 @@ class StandaloneSite final : public Site {
     return site_->is_cached(question, key);
   }
   Cluster* cluster(Question question) override { return site_->cluster(question); }
+  std::optional<PathState> path_state(const std::string& path) override {
+    return site_->path_state(path);
+  }
   void recheck_groups() override { site_->recheck_groups(); }
   bool recheck_cluster() override { return site_->recheck_cluster(); }
   [[nodiscard]] const std::optional<std::string>& snapshot_problem() const {

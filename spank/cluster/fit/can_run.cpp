@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/fix_search.hpp"
 #include "spank/cluster/fit/wording.hpp"
@@ -9,24 +10,10 @@
 namespace spolicy {
 namespace {
 
-// A constraint such as a|b must be quoted for a shell, and a directive takes the same quotes.
-std::string option_text(const std::string& option, const std::string& value) {
-  const bool is_plain = value.find_first_of("&|()[]*; ") == std::string::npos;
-  return "--" + option + "=" + (is_plain ? value : "'" + value + "'");
-}
-
 std::string hint_for(const Remedies& remedies) {
-  Names used;
-  Names removed;
-  for (const auto& [option, value] : remedies.fix) {
-    (value ? used : removed).push_back(value ? option_text(option, *value) : "--" + option);
-  }
-  std::string hint;
-  if (!used.empty()) hint = "Use " + names_listed(used);
-  if (!removed.empty())
-    hint += (hint.empty() ? "Remove " : ", and remove ") + names_listed(removed);
+  std::string hint = advice_text(remedies.fix);
   if (remedies.partition) {
-    hint += (hint.empty() ? "Use " : ", or ") + option_text("partition", *remedies.partition);
+    hint += (hint.empty() ? "Use " : ", or ") + long_form("partition", remedies.partition);
   }
   return hint.empty() ? hint : hint + ".";
 }
@@ -62,6 +49,8 @@ std::optional<Cause> first_cause(const FitContext& context, const Component& com
   if (obstacle == nullptr) return std::nullopt;
   const Remedies remedies = find_remedies(context, component, *chosen, *obstacle);
   Cause cause{obstacle->message, hint_for(remedies), origin_of(component, *obstacle, remedies.fix)};
+  if (!remedies.fix.empty()) cause.fixes.push_back(remedies.fix);
+  if (remedies.partition) cause.fixes.push_back({{"partition", remedies.partition}});
   if (prospects.size() > 1 && std::ranges::all_of(prospects, &Prospect::is_blocked)) {
     cause.message.insert(0, "the job can start in none of its partitions: ");
   }

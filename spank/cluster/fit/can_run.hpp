@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "spank/cluster/fit/obstacle.hpp"
 
@@ -14,6 +15,7 @@ struct Cause {
   std::string message;
   std::string hint;
   std::optional<Origin> origin;
+  std::vector<Fix> fixes;  // Those of the hint. Each is enough to get past this cause.
 };
 
 // False only if it could start in none of its partitions, even with every node up and idle.

@@ -6,6 +6,7 @@
 #include "parser/read.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/option_numbers.hpp"
+#include "spank/cluster/request/gres_request.hpp"
 
 namespace spolicy {
 namespace {
@@ -31,6 +32,12 @@ Component with_fix(const Component& component, const Fix& fix) {
     }
   }
   return changed;
+}
+
+// Slurm may then still look for a node that can hold all of --ntasks-per-node.
+bool has_spare_tasks_per_node(const Component& component) {
+  const auto tasks = positive_option(component, "ntasks");
+  return tasks && positive_option(component, "ntasks-per-node") > tasks;
 }
 
 class FixSearch {
@@ -74,8 +81,9 @@ class FixSearch {
     for (const std::string& name : names) {
       const Partition* partition = context_.cluster.partition(name);
       if (partition == nullptr || partition->is_hidden || !partition->is_up) continue;
-      const auto prospects = prospects_of(context_, with_fix(component_, {{"partition", name}}));
-      if (std::ranges::any_of(prospects, &Prospect::is_clear)) return name;
+      const Fix fix{{"partition", name}};
+      const auto prospects = prospects_of(context_, with_fix(component_, fix));
+      if (std::ranges::any_of(prospects, &Prospect::is_clear) && context_.permits(fix)) return name;
     }
     return std::nullopt;
   }
@@ -106,8 +114,10 @@ class FixSearch {
 
   // The command must take the changed line too.
   [[nodiscard]] bool reaches(const Fix& fix, Progress wanted) const {
-    return gets_past(fix, wanted) &&
-           !find_new_conflict(context_.submission, component_, with_fix(component_, fix));
+    const Component changed = with_fix(component_, fix);
+    return gets_past(fix, wanted) && !find_new_conflict(context_.submission, component_, changed) &&
+           (!has_spare_tasks_per_node(changed) || has_spare_tasks_per_node(component_)) &&
+           context_.permits(fix);
   }
 
   [[nodiscard]] std::optional<Fix> suggested(Progress wanted) const {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
 namespace spolicy {
@@ -12,23 +13,6 @@ std::vector<NodeKind> kinds_in(const NodeGroups& groups) {
   std::vector<NodeKind> kinds;
   for (const NodeGroup& group : groups) kinds.push_back(*group.kind);
   return kinds;
-}
-
-// Replaces a whole word between the separators of a list such as "gpu:v100:2,fpga". With no new
-// word, the separator after it goes too, or else the one before it.
-std::optional<std::string> with_word_replaced(std::string text, const std::string& word,
-                                              const std::string& by) {
-  const auto is_boundary = [&text](std::size_t at) {
-    return at >= text.size() || std::string_view(",:=/").find(text[at]) != std::string_view::npos;
-  };
-  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at > 0 && !is_boundary(at - 1)) || !is_boundary(end)) continue;
-    if (!by.empty()) return text.replace(at, word.size(), by);
-    if (end < text.size() && text[end] == ':') return text.erase(at, word.size() + 1);
-    return at > 0 ? text.erase(at - 1, word.size() + 1) : "1";
-  }
-  return std::nullopt;
 }
 
 Fix replace_in_options(const Component& component, const std::string& word, const std::string& by) {

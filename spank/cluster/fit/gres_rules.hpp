@@ -7,6 +7,9 @@
 
 namespace spolicy {
 
+// Whether the controller of some release refuses these numbers together. A fix stays clear of that.
+bool may_contradict_itself(const Amounts& asked);
+
 // Releases differ in which of these they mend by themselves, so each obstacle is doubtful.
 void check_gres_request(const Demand& demand, std::vector<Obstacle>& found);
 

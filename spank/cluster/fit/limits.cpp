@@ -271,8 +271,12 @@ void AccountingLimits::check(const Demand& demand, const NodeGroups& nodes, cons
   const Count minutes = demand.time && !scales_time_ ? demand.time->count : 0;
   for (const Usage& usage : usages_of(demand, nodes, licenses)) {
     const std::string& resource = usage.resource;
-    // Memory that is not consumable counts only under DenyOnLimit.
-    const bool is_doubtful = resource == "mem" && !counts_memory_;
+    // Memory that is not consumable counts only under DenyOnLimit, and --mincpus not in every job.
+    const bool is_per_cpu = demand.memory && demand.memory->per == MemoryDemand::Per::cpu;
+    const bool is_from_mincpus = demand.asked.least_cpus_per_node >= demand.cpus_in_job() &&
+                                 demand.asked.least_cpus_per_node > 1;
+    const bool is_doubtful = resource == "mem" ? !counts_memory_ || (is_per_cpu && is_from_mincpus)
+                                               : resource == "cpu" && is_from_mincpus;
     // The name of the element in a list such as --gres.
     const std::string subject =
         resource.substr(0, resource.find(':')).substr(resource.find('/') + 1);

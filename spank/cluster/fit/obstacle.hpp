@@ -23,11 +23,20 @@ struct Submitter {
   std::function<std::optional<bool>(const Names& groups)> is_in_any;
 };
 
+// No value drops the option.
+struct OptionValue {
+  std::string option;
+  std::optional<std::string> value;
+};
+using Fix = std::vector<OptionValue>;
+
 // All that judging a component needs, apart from its options.
 struct FitContext {
   Cluster& cluster;
   const Submission& submission;
   Submitter submitter;
+  // Whether the site's rules would take the changed job. A fix that they refuse is not offered.
+  std::function<bool(const Fix&)> permits = [](const Fix& /*fix*/) { return true; };
 };
 
 // In the order that they are reported.
@@ -59,13 +68,6 @@ enum class Check : std::uint8_t {
 constexpr bool is_about_nodes(Check check) {
   return check >= Check::gres_request && check <= Check::partition_memory;
 }
-
-// No value drops the option.
-struct OptionValue {
-  std::string option;
-  std::optional<std::string> value;
-};
-using Fix = std::vector<OptionValue>;
 
 struct Obstacle {
   Check check;

@@ -37,8 +37,8 @@ std::optional<OptionNumber> number_in_list(const GivenOption& option, std::strin
   const std::size_t start = chosen->find_last_of(":=*") + 1;
   // This reads a suffix too, as in "bandwidth:4G".
   const Resource tail = gres_element("x:" + chosen->substr(start));
-  if (tail.type) return std::nullopt;
-  chosen->resize(start);
+  // "gpu" and "gpu:a100" count as 1.
+  *chosen = tail.type ? *chosen + ":" : chosen->substr(0, start);
   const auto at = static_cast<std::size_t>(chosen - elements.begin());
   return OptionNumber{tail.count, [elements, at](Count count) {
                         Elements changed = elements;
@@ -61,11 +61,34 @@ std::optional<OptionNumber> number_in(const GivenOption& option, std::string_vie
   if (known->type == ValueType::memory) {
     const auto size = parse_memory(*option.text);
     if (!size) return std::nullopt;
-    return OptionNumber{size->count, [](Count count) { return to_text(Mebibytes::of(count)); }};
+    return OptionNumber{size->unlimited ? largest_option_number : size->count,
+                        [](Count count) { return to_text(Mebibytes::of(count)); }};
   }
-  if (known->type == ValueType::time || known->type == ValueType::text) return std::nullopt;
+  if (known->type == ValueType::time) {
+    const auto time = parse_time(*option.text);
+    if (!time) return std::nullopt;
+    return OptionNumber{time->unlimited ? largest_option_number : time->count,
+                        [](Count count) { return to_text(Minutes::of(count)); }};
+  }
+  if (known->type == ValueType::text) return std::nullopt;
   const auto count = parse_integer(*option.text);
   return count ? std::optional(OptionNumber{*count, plain}) : std::nullopt;
+}
+
+std::optional<std::string> with_word_replaced(std::string text, const std::string& word,
+                                              const std::string& by) {
+  const auto is_boundary = [&text](std::size_t at) {
+    return at >= text.size() ||
+           std::string_view(",:=/&|()[]*").find(text[at]) != std::string_view::npos;
+  };
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at > 0 && !is_boundary(at - 1)) || !is_boundary(end)) continue;
+    if (!by.empty()) return text.replace(at, word.size(), by);
+    if (end < text.size() && text[end] == ':') return text.erase(at, word.size() + 1);
+    return at > 0 ? text.erase(at - 1, word.size() + 1) : "1";
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> without_element(const GivenOption& option, std::string_view element) {

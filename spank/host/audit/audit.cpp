@@ -134,6 +134,7 @@ Record audit_record(Decision decision, const Submission& submission, const Polic
   Record record = make_record(std::move(decision), submission, on_error);
   record.stamp = std::move(stamp);
   secrets.remove_from(record);
+  for (Finding& finding : record.findings) finding.fix.clear();
   for (std::size_t index = 0; index < absent.size(); ++index) {
     RecordedComponent& component = record.components.at(index);
     component.absent = absent_names(absent[index], component.facts);

@@ -55,6 +55,11 @@ OrderedJson finding_json(const Finding& finding) {
   json["component"] = finding.component;
   json["message"] = finding.message;
   json["hint"] = finding.hint;
+  for (const auto& [option, change, value] : finding.fix) {
+    OrderedJson& edit = json["fix"].emplace_back(OrderedJson{{"option", "--" + option}});
+    if (change == Change::unset) edit["value"] = nullptr;
+    if (value) edit["value"] = *value;
+  }
   return json;
 }
 

@@ -1,5 +1,6 @@
 #include "spank/host/system/process.hpp"
 
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -11,6 +12,13 @@ Environment process_environment() {
   char** end = environ;
   while (end != nullptr && *end != nullptr) ++end;
   return {{environ, end}};
+}
+
+std::optional<std::size_t> terminal_width(int descriptor) {
+  constexpr unsigned narrowest = 50;
+  winsize size{};
+  if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col < narrowest) return std::nullopt;
+  return size.ws_col;
 }
 
 bool wants_colour(int descriptor) {

@@ -34,6 +34,13 @@ MaybeBool breaks_check(Job& job, const Rule& rule) {
   return broken;
 }
 
+std::vector<FailedEntry> failed_entries_of(const std::vector<Problem>& problems) {
+  std::vector<FailedEntry> all;
+  for (const Problem& each : problems)
+    all.insert(all.end(), each.failed.begin(), each.failed.end());
+  return all;
+}
+
 // Lists what is wrong, entry by entry, with a job that is known to break the rule.
 class ProblemFinder {
  public:
@@ -43,10 +50,23 @@ class ProblemFinder {
     if (rule_.require.size() == 1) {
       find_unmet(rule_.require.front(), MatchMode::require);
     } else if (is_false(resolve([this] { return meets_requirements(job_, rule_); }))) {
-      problems_.push_back(describe_alternatives(job_, rule_.require));
+      for (const Clause& clause : rule_.require) find_unmet(clause, MatchMode::require);
+      Problem whole = describe_alternatives(job_, rule_.require);
+      whole.failed = failed_entries_of(problems_);
+      problems_ = {std::move(whole)};
     }
     if (rule_.limit) find_unmet(*rule_.limit, MatchMode::limit);
     if (rule_.forbid) find_forbidden(*rule_.forbid);
+    if (!has_requirements(rule_)) {
+      for (const Clause& clause : rule_.when) find_forbidden(clause);
+      // Only a limit or an unwanted option can be mended. A hint to leave a partition is no help.
+      std::erase_if(problems_, [](const Problem& each) {
+        const Entry* entry = each.failed.front().entry;
+        return entry != nullptr && entry->matcher.has_choices();
+      });
+      for (Problem& problem : problems_) problem.hint.clear();
+    }
+    if (problems_.empty() && rule_.message) blame_lua();
     return std::move(problems_);
   }
 
@@ -57,24 +77,43 @@ class ProblemFinder {
     return rule_.message ? attempt() : job_.evaluation.resolve(attempt);
   }
 
+  // The rule is broken, and not by any other entry. So the expression need not run again.
+  void blame_lua() {
+    for (const Clause& clause : rule_.require) {
+      if (clause.lua) add(describe_lua(job_, *clause.lua, true), {.lua = &*clause.lua});
+    }
+    const Clause* unwanted = rule_.forbid ? &*rule_.forbid : nullptr;
+    if (!has_requirements(rule_) && rule_.when.size() == 1) unwanted = &rule_.when.front();
+    if (unwanted == nullptr || !unwanted->lua) return;
+    add(describe_lua(job_, *unwanted->lua, false), {.lua = &*unwanted->lua, .must_hold = false});
+  }
+
+  void add(Problem problem, FailedEntry failed) {
+    problem.failed = {std::move(failed)};
+    problems_.push_back(std::move(problem));
+  }
+
   void find_unmet(const Clause& clause, MatchMode mode) {
     for (const Entry& entry : clause.entries) {
       const auto found = resolve([&] { return mismatch(job_, entry, mode); });
-      if (found.value) problems_.push_back(describe_mismatch(job_, entry, *found.value));
+      if (!found.value) continue;
+      add(describe_mismatch(job_, entry, *found.value), {.entry = &entry, .mismatch = found.value});
     }
     if (clause.lua && is_false(resolve([&] { return holds(job_, *clause.lua); }))) {
-      problems_.push_back(describe_lua(*clause.lua, true));
+      add(describe_lua(job_, *clause.lua, true), {.lua = &*clause.lua});
     }
   }
 
   void find_forbidden(const Clause& clause) {
     for (const Entry& entry : clause.entries) {
       if (is_true(resolve([&] { return holds(job_, entry, MatchMode::condition); }))) {
-        problems_.push_back(describe_forbidden(job_, entry, matching_part(job_, entry)));
+        const auto value = matching_part(job_, entry);
+        add(describe_forbidden(job_, entry, value),
+            {&entry, nullptr, false, Mismatch{Mismatch::Kind::present, value}});
       }
     }
     if (clause.lua && is_true(resolve([&] { return holds(job_, *clause.lua); }))) {
-      problems_.push_back(describe_lua(*clause.lua, false));
+      add(describe_lua(job_, *clause.lua, false), {.lua = &*clause.lua, .must_hold = false});
     }
   }
 
@@ -88,14 +127,34 @@ void report_problems(DecisionBuilder& builder, Job& job, const Rule& rule, Level
   if (rule.message || problems.empty()) {
     Problem whole = problems.empty() ? Problem{} : problems.front();
     whole.message = rule.message ? fill_message(job, *rule.message) : "the job breaks this rule";
-    if (!whole.origin) whole.origin = origin_of_condition(job, rule);
+    whole.failed = failed_entries_of(problems);
+    for (const Problem& each : problems) {
+      if (!whole.origin) whole.origin = each.origin;
+    }
+    if (!whole.origin && !has_requirements(rule)) whole.origin = origin_of_condition(job, rule);
     problems = {std::move(whole)};
   }
   for (Problem& problem : problems) {
     if (rule.hint) problem.hint = fill_message(job, *rule.hint);
     builder.add_finding({rule.name, level, job.index, std::move(problem.message),
-                         std::move(problem.hint), std::move(problem.origin)});
+                         std::move(problem.hint), std::move(problem.origin),
+                         std::move(problem.failed)});
   }
+}
+
+SubmittingHost submitting_host(Evaluation& evaluation) {
+  const auto text = [&evaluation](Question question) {
+    const auto value = evaluation.resolve([&] { return evaluation.ask(question, {}); }).value;
+    return value ? std::optional(to_text(*value)) : std::nullopt;
+  };
+  return {.directory = [text] { return text(Question::workdir); },
+          .user = [text] { return text(Question::user); },
+          .path = [&evaluation](const std::string& path) { return evaluation.path_state(path); },
+          .has_variable =
+              [&evaluation](std::string_view name) {
+                const auto& [value, unknown] = evaluation.ask(Question::env, name);
+                return unknown == nullptr ? std::optional(value.has_value()) : std::nullopt;
+              }};
 }
 
 class Checker {
@@ -111,14 +170,18 @@ class Checker {
   // A lint reads the whole submission at once, and the rule's `when` then runs on each mistake.
   void run_lints(Evaluation& evaluation, const Rule& rule) {
     builder_.note_outcome(rule, Outcome::passed);
+    const SubmittingHost host = submitting_host(evaluation);
     for (const Lint* lint : rule.lints) {
-      for (Mistake& mistake : lint->find(evaluation.submission)) {
+      const bool only_warns = lint->since == Lint::Since::later && !rule.names_lints;
+      if (only_warns && evaluation.options.skips_later_lints) continue;
+      const Level strictest = std::max(rule.lint_level, only_warns ? Level::warn : Level::reject);
+      for (Mistake& mistake : lint->find(evaluation.submission, host)) {
         const Component& component = builder_.decision.components.at(mistake.component);
         for (const JobVariant& variant : variants_at_each_end(component)) {
           Job job(evaluation, mistake.component, component, variant);
           const auto level = level_if_fired(job, rule, [] { return MaybeBool{true}; });
           if (!level) continue;
-          builder_.add_finding({rule.name, std::max(*level, rule.lint_level), job.index,
+          builder_.add_finding({rule.name, std::max(*level, strictest), job.index,
                                 fmt::format("{} ({})", mistake.message, lint->name),
                                 std::move(mistake.hint), mistake.origin});
           break;

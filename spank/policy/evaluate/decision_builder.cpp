@@ -26,8 +26,16 @@ void DecisionBuilder::add_fault(const Rule& rule, Diagnostic fault) {
 
 void DecisionBuilder::add_finding(Finding finding) {
   const std::size_t line = finding.origin ? finding.origin->line : 0;
-  if (findings_seen_.emplace(finding.rule, finding.component, finding.message, line).second)
-    decision.findings.push_back(std::move(finding));
+  const auto [seen, is_new] = findings_seen_.try_emplace(
+      {finding.rule, finding.component, finding.message, line}, decision.findings.size());
+  if (is_new) return decision.findings.push_back(std::move(finding));
+  std::vector<FailedEntry>& kept = decision.findings[seen->second].failed;
+  for (FailedEntry& failed : finding.failed) {
+    const auto is_same = [&failed](const FailedEntry& other) {
+      return other.entry == failed.entry && other.lua == failed.lua;
+    };
+    if (std::ranges::none_of(kept, is_same)) kept.push_back(std::move(failed));
+  }
 }
 
 Decision DecisionBuilder::finish() && {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <map>
 #include <set>
 #include <string>
 #include <tuple>
@@ -36,8 +37,9 @@ class DecisionBuilder {
  private:
   const Policy& policy_;
   std::set<std::string> faults_seen_;
-  // Rule, component, message and line.
-  std::set<std::tuple<std::string, std::size_t, std::string, std::size_t>> findings_seen_;
+  // From its rule, component, message and line to a finding's index.
+  std::map<std::tuple<std::string, std::size_t, std::string, std::size_t>, std::size_t>
+      findings_seen_;
 };
 
 }  // namespace spolicy

@@ -49,6 +49,7 @@ class Evaluation {
   }
 
   Cluster* cluster(Question question) { return site_.cluster(question); }
+  std::optional<PathState> path_state(const std::string& path) { return site_.path_state(path); }
   const UnknownCause* fault(Diagnostic diagnostic);
   [[nodiscard]] const UnknownCause* not_visible() const { return &not_visible_; }
   // The cause for a default account or QOS that this gate cannot find out.

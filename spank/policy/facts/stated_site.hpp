@@ -17,6 +17,9 @@ class StatedSite final : public Site {
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
   Cluster* cluster(Question question) override;
+  std::optional<PathState> path_state(const std::string& path) override {
+    return rest_ != nullptr ? rest_->path_state(path) : std::nullopt;
+  }
   void recheck_groups() override;
   bool recheck_cluster() override { return rest_ != nullptr && rest_->recheck_cluster(); }
 

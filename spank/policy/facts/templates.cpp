@@ -43,11 +43,11 @@ std::string fill_message(Job& job, const Template& text) {
   return filled;
 }
 
-std::string unfilled(const Template& text) {
+std::optional<std::string> plain_text(const Template& text) {
   std::string written;
   for (const auto& piece : text.pieces) {
-    const auto* fact = std::get_if<Fact>(&piece);
-    written += fact != nullptr ? "{" + fact->name + "}" : std::get<std::string>(piece);
+    if (std::holds_alternative<Fact>(piece)) return std::nullopt;
+    written += std::get<std::string>(piece);
   }
   return written;
 }

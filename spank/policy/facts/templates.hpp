@@ -12,7 +12,7 @@ namespace spolicy {
 MaybeKnown<std::optional<std::string>> fill_value(Job& job, const Template& text);
 // For a message: a fact that is absent or unknown shows as "none".
 std::string fill_message(Job& job, const Template& text);
-// With the facts' names left in.
-std::string unfilled(const Template& text);
+// Nothing if it names a fact.
+std::optional<std::string> plain_text(const Template& text);
 
 }  // namespace spolicy

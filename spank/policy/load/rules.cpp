@@ -60,6 +60,7 @@ void load_lints(Loader& loader, const toml::node& node, Rule& rule) {
     }
     return;
   }
+  rule.names_lints = true;
   List known;
   for (const Lint& lint : all_lints()) known.emplace_back(lint.name);
   for (const auto& name : loader.texts(node, "lint").value_or(List{})) {
@@ -130,6 +131,7 @@ void load_body(Loader& loader, const toml::table& table, Rule& rule) {
   if (const auto* node = table.get("message"))
     rule.message = load_template(loader, *node, "message");
   if (const auto* node = table.get("hint")) rule.hint = load_template(loader, *node, "hint");
+  if (const auto* node = table.get("help")) rule.help = loader.text(*node, "help");
 }
 
 bool does_nothing(const toml::table& table, const Rule& rule) {

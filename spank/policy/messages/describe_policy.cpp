@@ -1,52 +1,76 @@
 // --site-rules.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <utility>
+#include <vector>
+
 #include "parser/values/text.hpp"
-#include "spank/policy/facts/templates.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/messages/phrases.hpp"
+#include "spank/policy/messages/rule_sentences.hpp"
+#include "spank/policy/messages/wrap.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
 
-std::string labelled_line(std::string_view label, std::string_view text) {
-  return fmt::format("  {:<9} {}\n", label, printable(text));
+std::string list_item(std::string_view text, std::size_t width) {
+  return "  - " + wrapped(printable(text), 4, 4, width) + "\n";
 }
 
-std::string_view consequence_of(const Rule& rule) {
-  if (rule.kind == Rule::Kind::exemption) return "exemption";
-  if (rule.level == Level::audit) return "only recorded";
-  if (rule.kind == Rule::Kind::rewrite) return "changes the job";
-  const bool only_lints = !rule.lints.empty() && !has_requirements(rule);
-  return (only_lints ? rule.lint_level : rule.level) == Level::warn ? "warns" : "refuses the job";
-}
-
-std::string describe_rule(const Rule& rule) {
-  std::string text = fmt::format("\n{} ({})\n", printable(rule.name), consequence_of(rule));
-  if (rule.message) text += fmt::format("  {}\n", printable(unfilled(*rule.message)));
-  if (!rule.when.empty()) text += labelled_line("when", describe(rule.when));
-  if (!rule.unless.empty()) text += labelled_line("unless", describe(rule.unless));
-  if (!rule.require.empty()) text += labelled_line("requires", describe(rule.require));
-  if (rule.limit) text += labelled_line("limits", describe(*rule.limit));
-  if (rule.forbid) text += labelled_line("forbids", describe(*rule.forbid, ", or "));
-  for (const Lint* lint : rule.lints) text += labelled_line("finds", lint->summary);
-  for (const Edit& edit : rule.edits) text += labelled_line("then", describe(edit));
-  if (rule.kind == Rule::Kind::exemption) {
-    text += labelled_line("lifts", rule.exempts.empty() ? "every check" : join(rule.exempts, ", "));
+// The entry of `when` that keeps the rule to a few partitions, if there is one.
+const Entry* partition_entry(const Rule& rule) {
+  if (rule.when.size() != 1 || rule.kind == Rule::Kind::exemption) return nullptr;
+  for (const Entry& entry : rule.when.front().entries) {
+    const Matcher& matcher = entry.matcher;
+    const bool lists_names = !matcher.values.empty() && matcher.facts.empty();
+    if (entry.fact.details().names == NameKind::partition && lists_names) return &entry;
   }
-  if (rule.hint) text += labelled_line("hint", unfilled(*rule.hint));
+  return nullptr;
+}
+
+std::string heading_for(const Rule& rule, const Entry* partitions) {
+  if (rule.kind == Rule::Kind::exemption) return "Exemptions:";
+  if (partitions == nullptr) return {};
+  List names;
+  for (const Value& name : partitions->matcher.values) names.push_back(to_text(name));
+  std::ranges::sort(names);
+  return fmt::format("In the partition {}:", either_of(names));
+}
+
+// The rules for all jobs come first, and the exemptions last.
+std::string describe_rules(const Policy& policy, std::size_t width) {
+  std::vector<std::pair<std::string, std::string>> groups{{}};
+  for (const bool exemptions : {false, true}) {
+    for (const Rule& rule : policy.rules) {
+      if (rule.broken || (rule.kind == Rule::Kind::exemption) != exemptions) continue;
+      const Entry* partitions = partition_entry(rule);
+      const std::string heading = heading_for(rule, partitions);
+      auto group = std::ranges::find(
+          groups, heading, [](const auto& each) -> auto& { return each.first; });
+      if (group == groups.end()) group = groups.insert(group, {heading, {}});
+      group->second += list_item(
+          fmt::format("{} [{}]", rule_in_words(policy, rule, partitions), rule.name), width);
+    }
+  }
+  if (groups.size() > 1) groups.front().first = "For all jobs:";
+  std::string text;
+  for (const auto& [heading, items] : groups) {
+    if (items.empty()) continue;
+    text += "\n" + (heading.empty() ? "" : wrapped(printable(heading), 0, 0, width) + "\n") + items;
+  }
   return text;
 }
 
 std::string describe_option(const SiteOption& option) {
-  std::string text = fmt::format("\n--site-{}{}\n  {}\n", option.name,
-                                 option.value_name ? "=" + printable(*option.value_name) : "",
-                                 printable(option.help));
+  std::string text = fmt::format("--site-{}{}: {}", option.name,
+                                 option.value_name ? "=" + *option.value_name : "", option.help);
+  if (!text.ends_with('.')) text += '.';
   if (option.match && option.match->has_choices()) {
-    text += labelled_line("must be", describe_choices(*option.match));
+    text += fmt::format(" It must be {}.", describe_choices(*option.match));
   }
-  if (option.default_value) text += labelled_line("default", *option.default_value);
+  if (option.default_value) text += fmt::format(" The default is {}.", *option.default_value);
   return text;
 }
 
@@ -60,14 +84,13 @@ std::string_view headline_of(const Policy& policy) {
 
 }  // namespace
 
-std::string describe_policy(const Policy& policy) {
+std::string describe_policy(const Policy& policy, std::size_t width) {
   std::string text = fmt::format("{}\n", headline_of(policy));
-  for (const Rule& rule : policy.rules) {
-    if (!rule.broken && policy.settings.mode != Mode::off) text += describe_rule(rule);
-  }
-  for (const SiteOption& option : policy.options) text += describe_option(option);
+  if (policy.settings.mode != Mode::off) text += describe_rules(policy, width);
+  if (!policy.options.empty()) text += "\nThis site's own options:\n";
+  for (const SiteOption& option : policy.options) text += list_item(describe_option(option), width);
   for (const Diagnostic& error : policy.errors) {
-    text += fmt::format("\nNot in force: {}\n", printable(to_text(error)));
+    text += "\n" + wrapped("Not in force: " + printable(to_text(error)), 0, 4, width) + "\n";
   }
   if (const auto& url = policy.settings.help_url)
     text += fmt::format("\nSee {}\n", printable(*url));

@@ -1,7 +1,9 @@
 // Shows where something was written, in the manner of a compiler.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,9 +15,14 @@ namespace spolicy {
 enum class Highlight : std::uint8_t { error, warning, note };
 std::string highlighted(std::string_view text, Highlight highlight, bool colour);
 
+struct ExcerptStyle {
+  Highlight highlight;
+  bool colour = false;
+  std::optional<std::size_t> width;  // A longer line is cut, so that the carets stay under it.
+};
+
 // Whole lines, indented: the source and, under it, carets. Empty if there is no source to show.
-std::string excerpt(const Origin& origin, const Submission& submission, Highlight highlight,
-                    bool colour);
-std::string excerpt(const Location& where, Highlight highlight, bool colour);
+std::string excerpt(const Origin& origin, const Submission& submission, const ExcerptStyle& style);
+std::string excerpt(const Location& where, const ExcerptStyle& style);
 
 }  // namespace spolicy

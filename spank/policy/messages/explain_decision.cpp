@@ -1,4 +1,4 @@
-// --site-check and `spolicy explain`.
+// `spolicy explain`, and --site-check with --verbose.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -72,6 +72,8 @@ std::string_view describe_outcome(const Rule& rule, Outcome outcome) {
   return "has a fault";
 }
 
+}  // namespace
+
 std::string describe_verdict(const Decision& decision, OnError on_error) {
   if (refuses(decision, on_error)) return "reject";
   const auto rules = [](auto count) {
@@ -86,10 +88,8 @@ std::string describe_verdict(const Decision& decision, OnError on_error) {
                        : fmt::format("accept, but {} cannot be judged here.", rules(unjudged));
 }
 
-}  // namespace
-
-std::string explain_decision(const Decision& decision, const Submission& submission,
-                             const Policy& policy, const Presentation& presentation) {
+std::string list_details(const Decision& decision, const Submission& submission,
+                         const Policy& policy) {
   std::string text;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
     text += explain_component(decision, submission, index);
@@ -99,6 +99,12 @@ std::string explain_decision(const Decision& decision, const Submission& submiss
     const Rule& rule = policy.rules.at(index);
     text += two_columns(rule.name, describe_outcome(rule, decision.outcomes[index]));
   }
+  return text;
+}
+
+std::string explain_decision(const Decision& decision, const Submission& submission,
+                             const Policy& policy, const Presentation& presentation) {
+  std::string text = list_details(decision, submission, policy);
   std::string messages = render_decision(decision, submission, policy, presentation);
   for (const Finding& finding : decision.findings) {
     if (finding.level != Level::audit) continue;

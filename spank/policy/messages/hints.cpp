@@ -3,21 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
+#include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/option_facts.hpp"
+#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
 namespace spolicy {
 namespace {
-
-std::string where_to_add(const Job& job, const std::string& option) {
-  const auto& script = job.evaluation.submission.script;
-  if (!script) return fmt::format("Add {}.", option);
-  return fmt::format("Add \"#SBATCH {}\" to {}.", option,
-                     script->name == "stdin" ? "the script" : script->name);
-}
 
 std::string placeholder_for(const Job& job, const Fact& fact, std::string_view option) {
   if (const SiteOption* declared = find_site_option(job.evaluation.policy, option)) {
@@ -32,11 +28,11 @@ std::string placeholder_for(const Job& job, const Fact& fact, std::string_view o
   return site_variable(option).substr(std::string_view("SITE_").size());
 }
 
-// "node" stands for a bare --exclusive, and Slurm does not take it as a value.
-bool is_given_bare(const Fact& fact, const std::optional<Value>& value) {
-  const Option* option = fact.kind == Fact::Kind::row ? nullptr : find_option(fact.key);
-  return option != nullptr && option->arity == Arity::optional &&
-         (!value || (fact.type == Type::text && *value == value_when_bare(fact.key)));
+// Whether the fact is nothing but the value of its first option.
+bool is_said_directly(const Fact& fact) {
+  const auto options = options_behind(fact);
+  const bool is_number = fact.type == Type::count || fact.type == Type::size;
+  return fact.kind != Fact::Kind::row || !is_number || options.size() == 1;
 }
 
 // The option that asks for `value` of this fact, as a user would type it.
@@ -52,7 +48,7 @@ std::optional<std::string> option_for_value(const Job& job, const Fact& fact,
   if (fact.kind == Fact::Kind::row && !fact.key.empty()) {
     return fmt::format("--{}={}:{}", options.front(), fact.key, text);
   }
-  return fmt::format("--{}={}", options.front(), text);
+  return value ? long_form(options.front(), text) : fmt::format("--{}={}", options.front(), text);
 }
 
 std::optional<Value> example_value(const Matcher& matcher) {
@@ -77,7 +73,10 @@ std::string named_options(const std::vector<const GivenOption*>& options) {
 }  // namespace
 
 std::vector<const GivenOption*> options_given_for(const Job& job, const Fact& fact) {
-  const Component& component = fact.kind == Fact::Kind::given ? job.given : job.current;
+  return options_given_for(fact.kind == Fact::Kind::given ? job.given : job.current, fact);
+}
+
+std::vector<const GivenOption*> options_given_for(const Component& component, const Fact& fact) {
   const bool about_gpus = fact.details().counts_gpus || fact.key == "gpu";
   std::vector<const GivenOption*> found;
   for (const auto option : options_behind(fact)) {
@@ -91,38 +90,60 @@ std::vector<const GivenOption*> options_given_for(const Job& job, const Fact& fa
   return found;
 }
 
+std::vector<const Fact*> facts_to_blame(const Policy& policy, const LuaExpression& expression) {
+  find_indirect_facts(policy);
+  std::vector<const Fact*> facts = facts_read(expression);
+  const auto is_number = [](const Fact* fact) {
+    return has_order(fact->type) && !options_behind(*fact).empty();
+  };
+  if (std::ranges::any_of(facts, is_number)) std::erase_if(facts, std::not_fn(is_number));
+  // A name that only chooses is usually read first.
+  if (std::ranges::none_of(facts, is_number)) std::ranges::reverse(facts);
+  return facts;
+}
+
+// "node" stands for a bare --exclusive, and Slurm does not take it as a value.
+bool is_given_bare(const Fact& fact, const std::optional<Value>& value) {
+  const Option* option = fact.kind == Fact::Kind::row ? nullptr : find_option(fact.key);
+  return option != nullptr && option->arity == Arity::optional &&
+         (!value || (fact.type == Type::text && *value == value_when_bare(fact.key)));
+}
+
+std::string where_to_add(const Submission& submission, const std::string& options) {
+  const auto& script = submission.script;
+  if (!script) return "Add " + options;
+  return fmt::format("Add \"#SBATCH {}\" to {}", options,
+                     script->name == "stdin" ? "the script" : script->name);
+}
+
 std::string fix_by_adding(const Job& job, const Entry& entry) {
-  const auto option = option_for_value(job, entry.fact, example_value(entry.matcher));
-  return option ? where_to_add(job, *option) : "";
+  const auto value = is_said_directly(entry.fact) ? example_value(entry.matcher) : std::nullopt;
+  const auto option = option_for_value(job, entry.fact, value);
+  return option ? where_to_add(job.evaluation.submission, *option) + "." : "";
 }
 
 std::string fix_by_choosing(const Job& job, const Entry& entry) {
   if (options_given_for(job, entry.fact).empty()) return fix_by_adding(job, entry);
-  if (entry.matcher.values.empty()) return fix_by_changing(job, entry.fact);
+  if (entry.matcher.values.empty() || !is_said_directly(entry.fact))
+    return fix_by_changing(job, entry.fact);
   return fmt::format("Use {}{}.", entry.matcher.values.size() > 1 ? "one of those, such as " : "",
                      option_for_value(job, entry.fact, entry.matcher.values.front()).value_or(""));
 }
 
 std::string fix_by_bound(const Job& job, const Fact& fact, const Value& bound, bool is_maximum) {
-  const auto option = option_for_value(job, fact, bound);
-  if (!option) return "";
-  const auto given = options_given_for(job, fact);
-  const std::string_view own = options_behind(fact).front();
-  const bool says_it_directly = fact.kind != Fact::Kind::row || bare_name(own) == fact.name ||
-                                !fact.key.empty() || !fact.details().usage.empty();
-  if (given.empty() && !is_maximum) return where_to_add(job, *option);
-  if (given.empty() || (says_it_directly && given.front()->name == own)) {
-    return fmt::format("Use {} or {}.", *option, is_maximum ? "less" : "more");
+  const auto option = is_said_directly(fact) ? option_for_value(job, fact, bound) : std::nullopt;
+  if (!option) return fix_by_changing(job, fact);
+  if (!is_maximum && options_given_for(job, fact).empty()) {
+    return where_to_add(job.evaluation.submission, *option) + ".";
   }
-  return fmt::format("Change {}, to ask for {} or {}.", named_options(given), shown_value(bound),
-                     is_maximum ? "less" : "more");
+  return fmt::format("Use {} or {}.", *option, is_maximum ? "less" : "more");
 }
 
 std::string fix_by_changing(const Job& job, const Fact& fact) {
   const auto given = options_given_for(job, fact);
   if (!given.empty()) return fmt::format("Change {}.", named_options(given));
   const auto option = option_for_value(job, fact, std::nullopt);
-  return option ? where_to_add(job, *option) : "";
+  return option ? where_to_add(job.evaluation.submission, *option) + "." : "";
 }
 
 std::string fix_by_removing(const Job& job, const Fact& fact) {

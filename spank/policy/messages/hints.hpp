@@ -1,4 +1,5 @@
-// The hint that tells a user what to type. It is empty if no option affects the fact.
+// The hint for a problem that has no tried fix. It gives a value only where the rule states one for
+// that very option, and is empty if no option affects the fact.
 #pragma once
 
 #include <string>
@@ -10,7 +11,16 @@ namespace spolicy {
 
 // The job's options that affect the fact, the likeliest cause first.
 std::vector<const GivenOption*> options_given_for(const Job& job, const Fact& fact);
+std::vector<const GivenOption*> options_given_for(const Component& component, const Fact& fact);
 
+// The facts that make the expression fail, as far as its source shows. An expression that reads a
+// number and a name, such as a partition's, usually limits the number and only chooses by the name.
+std::vector<const Fact*> facts_to_blame(const Policy& policy, const LuaExpression& expression);
+// Whether the value is what the option means when it is given without one.
+bool is_given_bare(const Fact& fact, const std::optional<Value>& value);
+
+// 'Add "#SBATCH --gpus=1" to job.sh', with no full stop.
+std::string where_to_add(const Submission& submission, const std::string& options);
 std::string fix_by_adding(const Job& job, const Entry& entry);
 std::string fix_by_choosing(const Job& job, const Entry& entry);
 std::string fix_by_bound(const Job& job, const Fact& fact, const Value& bound, bool is_maximum);

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/can_run.hpp"
 #include "spank/policy/messages/excerpt.hpp"
+#include "spank/policy/messages/wrap.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
@@ -22,15 +24,19 @@ std::string labelled(const Presentation& presentation, Highlight highlight, std:
                                  : highlight == Highlight::warning ? "warning:"
                                                                    : "note:";
   if (!presentation.program.empty()) {
-    return fmt::format("{}: {} {}\n", printable(presentation.program),
-                       highlighted(label, highlight, presentation.colour), text);
+    return fmt::format(
+        "{}: {} {}\n", printable(presentation.program),
+        highlighted(label, highlight, presentation.colour),
+        wrapped(text, presentation.program.size() + label.size() + 3, 4, presentation.width));
   }
   return highlight == Highlight::error ? fmt::format("{}\n", text)
                                        : fmt::format("{} {}\n", label, text);
 }
 
-std::string hint_line(std::string_view hint) {
-  return hint.empty() ? "" : fmt::format("  hint: {}\n", printable(hint));
+std::string hint_line(std::string_view hint, std::optional<std::size_t> width = {}) {
+  constexpr std::string_view label = "  hint: ";
+  if (hint.empty()) return "";
+  return fmt::format("{}{}\n", label, wrapped(printable(hint), label.size(), label.size(), width));
 }
 
 std::string render_finding(const Finding& finding, const Submission& submission,
@@ -40,8 +46,10 @@ std::string render_finding(const Finding& finding, const Submission& submission,
       submission.components.size() > 1 ? fmt::format("component {}: ", finding.component) : "";
   const std::string rule = finding.rule.empty() ? "" : fmt::format(" [{}]", finding.rule);
   std::string text = labelled(presentation, highlight, printable(place + finding.message + rule));
-  if (finding.origin) text += excerpt(*finding.origin, submission, highlight, presentation.colour);
-  return text + hint_line(finding.hint);
+  if (finding.origin)
+    text +=
+        excerpt(*finding.origin, submission, {highlight, presentation.colour, presentation.width});
+  return text + hint_line(finding.hint, presentation.width);
 }
 
 // Only the first fault is shown. The user cannot fix them, and the administrator has all in syslog.
@@ -78,17 +86,43 @@ std::string summary_line(const Decision& decision, const Submission& submission,
 
 }  // namespace
 
-std::string render_decision(const Decision& decision, const Submission& submission,
-                            const Policy& policy, const Presentation& presentation) {
-  const bool refused = refuses(decision, presentation.on_error);
-  if (!refused && !presentation.notices) return "";
+std::string render_problems(const Decision& decision, const Submission& submission,
+                            const Presentation& presentation) {
   std::string text = render_faults(decision.faults, presentation);
   for (const Finding& finding : decision.findings) {
     const bool shown =
         finding.level == Level::reject || (finding.level != Level::audit && presentation.notices);
     if (shown) text += render_finding(finding, submission, presentation);
   }
-  return refused ? text + summary_line(decision, submission, policy, presentation) : text;
+  return text;
+}
+
+// A command with a control character in it cannot be both printed safely and pasted.
+std::string render_corrected_command(const Decision& decision, const Presentation& presentation) {
+  constexpr std::size_t longest = 4096;
+  List words;
+  for (const std::string& word : decision.corrected_command) {
+    const std::size_t value = word.starts_with("--") ? word.find('=') : std::string::npos;
+    const bool has_plain_name =
+        value != std::string::npos && shell_quoted(word.substr(0, value)).size() == value;
+    words.push_back(has_plain_name ? long_form(word.substr(2, value - 2), word.substr(value + 1))
+                                   : shell_quoted(word));
+  }
+  const std::string line = join(words, " ");
+  const bool has_fault = presentation.on_error == OnError::reject && !decision.faults.empty();
+  if (line.empty() || has_fault || line.size() > longest || printable(line) != line) return "";
+  return labelled(presentation, Highlight::note, "this command meets the site's rules:") + "  " +
+         line + "\n";
+}
+
+std::string render_decision(const Decision& decision, const Submission& submission,
+                            const Policy& policy, const Presentation& presentation) {
+  const bool refused = refuses(decision, presentation.on_error);
+  if (!refused && !presentation.notices) return "";
+  const std::string problems = render_problems(decision, submission, presentation);
+  if (!refused) return problems;
+  return problems + summary_line(decision, submission, policy, presentation) +
+         render_corrected_command(decision, presentation);
 }
 
 std::string render_cause(const Cause& cause, std::size_t component, const Submission& submission,
@@ -104,7 +138,7 @@ std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view sev
   text += highlighted(fmt::format("{}:", severity), highlight, colour);
   text +=
       " " + printable(to_text(Diagnostic{.message = diagnostic.message, .rule = diagnostic.rule}));
-  return text + "\n" + excerpt(diagnostic.where, highlight, colour) + hint_line(diagnostic.hint);
+  return text + "\n" + excerpt(diagnostic.where, {highlight, colour}) + hint_line(diagnostic.hint);
 }
 
 }  // namespace spolicy

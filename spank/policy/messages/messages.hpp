@@ -1,6 +1,8 @@
 // What users and administrators read. All of it is valid UTF-8 without control characters.
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,12 +19,20 @@ struct Presentation {
   // Whether an accepted job is told of warnings, notes and faults.
   bool notices = true;
   bool colour = false;
+  // Of the terminal. Tools search for whole lines, so other output is not wrapped.
+  std::optional<std::size_t> width;
 };
 
-// All that a gate prints: whole lines, or nothing. A refusal ends with a line that sums it up.
+// All that a gate prints: whole lines, or nothing. A refusal ends with a line that sums it up, and
+// then any corrected command.
 // For a fault before any decision, pass a Decision that holds only that fault.
 std::string render_decision(const Decision& decision, const Submission& submission,
                             const Policy& policy, const Presentation& presentation);
+
+// Two of its parts.
+std::string render_problems(const Decision& decision, const Submission& submission,
+                            const Presentation& presentation);
+std::string render_corrected_command(const Decision& decision, const Presentation& presentation);
 
 // The note that follows Slurm's own refusal of a component.
 std::string render_cause(const Cause& cause, std::size_t component, const Submission& submission,
@@ -32,10 +42,18 @@ std::string render_cause(const Cause& cause, std::size_t component, const Submis
 std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity, bool colour);
 
 // For --site-rules.
-std::string describe_policy(const Policy& policy);
+std::string describe_policy(const Policy& policy, std::size_t width = 80);
 
-// For --site-check and `spolicy explain`: options, facts, each rule's outcome, then the messages
-// and the verdict. It needs a Decision that lists its facts.
+// For --site-check: the verdict, the problems, the rewrites, the job and whether it can run.
+std::string summarise_job(const Decision& decision, const Submission& submission,
+                          const Policy& policy, Site& site, const Presentation& presentation);
+
+// "reject", "accept", or a sentence if some rules could not be judged.
+std::string describe_verdict(const Decision& decision, OnError on_error);
+// The options, the facts and each rule's outcome. It needs a Decision that lists its facts.
+std::string list_details(const Decision& decision, const Submission& submission,
+                         const Policy& policy);
+// For `spolicy explain`: those details, then the messages and the verdict.
 std::string explain_decision(const Decision& decision, const Submission& submission,
                              const Policy& policy, const Presentation& presentation);
 

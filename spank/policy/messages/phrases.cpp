@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "parser/values/text.hpp"
-#include "spank/policy/facts/templates.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/model/regex.hpp"
 
@@ -23,28 +25,20 @@ std::string describe_presence(const Fact& fact, bool present) {
   return subject + (present ? " is set" : " is not set");
 }
 
-std::string_view describe_verb(Edit::Verb verb) {
-  switch (verb) {
-    case Edit::Verb::unset:
-      return "is dropped";
-    case Edit::Verb::set:
-      return "is set to";
-    case Edit::Verb::set_default:
-      return "defaults to";
-    case Edit::Verb::cap:
-      return "is lowered to";
-    case Edit::Verb::add:
-      break;
-  }
-  return "gets";
-}
-
 }  // namespace
 
 std::string subject_of(const Fact& fact) {
   if (fact.kind != Fact::Kind::row) return "--" + fact.key;
   if (fact.key.empty()) return std::string(fact.row->meaning);
   return fmt::format("{} {}", fact.row->meaning, fact.key);
+}
+
+std::string subjects_of(std::span<const Fact* const> facts) {
+  List subjects;
+  for (const Fact* fact : facts) {
+    if (std::ranges::count(subjects, subject_of(*fact)) == 0) subjects.push_back(subject_of(*fact));
+  }
+  return each_of(subjects);
 }
 
 std::string shown_value(const Value& value) {
@@ -59,6 +53,11 @@ std::string shown_value(const Value& value) {
 std::string either_of(std::span<const std::string> phrases) {
   if (phrases.size() < 2) return join(phrases, "");
   return join(phrases.first(phrases.size() - 1), ", ") + " or " + phrases.back();
+}
+
+std::string each_of(std::span<const std::string> phrases) {
+  if (phrases.size() < 2) return join(phrases, "");
+  return join(phrases.first(phrases.size() - 1), ", ") + " and " + phrases.back();
 }
 
 std::string describe_choices(const Matcher& matcher) {
@@ -79,8 +78,12 @@ std::string describe_choices(const Matcher& matcher) {
 }
 
 std::string describe(const Entry& entry) {
+  if (entry.matcher.present) return describe_presence(entry.fact, *entry.matcher.present);
+  return fmt::format("{} is {}", subject_of(entry.fact), describe_values(entry));
+}
+
+std::string describe_values(const Entry& entry) {
   const Matcher& matcher = entry.matcher;
-  if (matcher.present) return describe_presence(entry.fact, *matcher.present);
   const bool is_date = entry.fact.type == Type::date;
   List parts;
   if (matcher.min && matcher.max && !matcher.min_excluded && !matcher.max_excluded) {
@@ -95,29 +98,42 @@ std::string describe(const Entry& entry) {
     if (matcher.max) parts.push_back(to + describe_bound(*matcher.max));
   }
   if (matcher.has_choices()) parts.push_back(describe_choices(matcher));
-  return fmt::format("{} is {}", subject_of(entry.fact), join(parts, " and "));
+  return join(parts, " and ");
 }
 
-std::string describe(const Clause& clause, std::string_view joint) {
+std::string describe(const Clause& clause, const Entry* left_out) {
   List parts;
-  for (const Entry& entry : clause.entries) parts.push_back(describe(entry));
-  if (clause.lua) parts.push_back(fmt::format("({}) holds", trim(clause.lua->source)));
-  return join(parts, joint);
+  for (const Entry& entry : clause.entries) {
+    if (&entry != left_out) parts.push_back(describe(entry));
+  }
+  if (clause.lua) parts.push_back("the job meets " + describe(*clause.lua));
+  return join(parts, " and ");
 }
 
-std::string describe(std::span<const Clause> alternatives) {
+std::string describe(std::span<const Clause> alternatives, const Entry* left_out) {
   List parts;
-  for (const Clause& clause : alternatives) parts.push_back(describe(clause));
+  for (const Clause& clause : alternatives) parts.push_back(describe(clause, left_out));
   return join(parts, ", or ");
 }
 
-std::string describe(const Edit& edit) {
-  std::string value = edit.verb == Edit::Verb::unset ? "" : " on";
-  if (const auto* text = std::get_if<Template>(&edit.value)) value = " " + unfilled(*text);
-  if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) {
-    value = fmt::format(" ({})", trim(lua->source));
+std::string describe(const LuaExpression& expression) {
+  const auto facts = facts_read(expression);
+  return facts.empty() ? "a condition of the site's"
+                       : "the site's condition on " + subjects_of(facts);
+}
+
+std::string describe_missing(const Fact& fact) {
+  if (const auto own = fact.details().when_missing; !own.empty()) return std::string(own);
+  if (fact.kind == Fact::Kind::row && fact.type == Type::count && !fact.key.empty()) {
+    return fmt::format("--{} must ask for {}", options_behind(fact).front(), fact.key);
   }
-  return fmt::format("--{} {}{}", edit.option, describe_verb(edit.verb), value);
+  return subject_of(fact) + " is required";
+}
+
+std::string describe_present(const Fact& fact) {
+  if (const auto own = fact.details().when_present; !own.empty()) return std::string(own);
+  const bool is_counted = fact.type == Type::count && fact.kind == Fact::Kind::row;
+  return subject_of(fact) + (is_counted ? " must be 0" : " is not allowed");
 }
 
 }  // namespace spolicy

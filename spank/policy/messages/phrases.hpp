@@ -1,4 +1,4 @@
-// Describes facts, matchers and edits in plain words.
+// Describes facts and matchers in plain words.
 #pragma once
 
 #include <span>
@@ -11,18 +11,26 @@ namespace spolicy {
 
 // "--time", "the number of GPUs per node".
 std::string subject_of(const Fact& fact);
+std::string subjects_of(std::span<const Fact* const> facts);
 // A value in a sentence: text is quoted and cut short.
 std::string shown_value(const Value& value);
 // "a", "a or b", "a, b or c".
 std::string either_of(std::span<const std::string> phrases);
+// The same with "and".
+std::string each_of(std::span<const std::string> phrases);
 
 // "a or b", "like gpu-*", "listed in users.txt".
 std::string describe_choices(const Matcher& matcher);
 // "--qos is given", "the number of GPUs is at least 1".
 std::string describe(const Entry& entry);
-// Its entries, with `joint` between them.
-std::string describe(const Clause& clause, std::string_view joint = " and ");
-std::string describe(std::span<const Clause> alternatives);
-std::string describe(const Edit& edit);
+// "from 1 to 4", for an entry that has bounds or choices.
+std::string describe_values(const Entry& entry);
+std::string describe(const Clause& clause, const Entry* left_out = nullptr);
+std::string describe(std::span<const Clause> alternatives, const Entry* left_out = nullptr);
+// "the site's condition on the memory per node". Users are not shown Lua.
+std::string describe(const LuaExpression& expression);
+// "--qos is required", "--exclusive is not allowed".
+std::string describe_missing(const Fact& fact);
+std::string describe_present(const Fact& fact);
 
 }  // namespace spolicy

@@ -5,6 +5,7 @@
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/can_run.hpp"
 #include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/messages/choices.hpp"
 #include "spank/policy/messages/hints.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
@@ -37,30 +38,24 @@ std::string state_value(const Job& job, const Fact& fact, const Value& value) {
                      by_default && is_there(value) ? " by default" : "");
 }
 
-std::string describe_missing(const Fact& fact) {
-  if (const auto own = fact.details().when_missing; !own.empty()) return std::string(own);
-  if (fact.kind == Fact::Kind::row && fact.type == Type::count && !fact.key.empty()) {
-    return fmt::format("--{} must ask for {}", options_behind(fact).front(), fact.key);
-  }
-  return subject_of(fact) + " is required";
-}
-
 Problem describe_absence(Job& job, const Entry& entry, std::optional<Origin> origin) {
   const auto explain = entry.fact.details().why_missing;
   if (explain == nullptr) {
-    return {describe_missing(entry.fact), fix_by_adding(job, entry), std::move(origin)};
+    std::string message = describe_missing(entry.fact);
+    if (entry.matcher.has_choices() && entry.fact.details().when_missing.empty()) {
+      message += ", and must be " + describe_choices_for(job, entry, {});
+    }
+    return {std::move(message), fix_by_adding(job, entry), std::move(origin)};
   }
-  auto [message, hint, place] = explain(job).value_or(Cause{describe_missing(entry.fact)});
-  return {std::move(message), std::move(hint), std::move(place)};
+  Cause cause = explain(job).value_or(Cause{describe_missing(entry.fact)});
+  return {std::move(cause.message), std::move(cause.hint), std::move(cause.origin)};
 }
 
 Problem describe_unwanted(Job& job, const Fact& fact, const std::optional<Value>& value) {
-  Problem problem{subject_of(fact) + " is not allowed", fix_by_removing(job, fact),
-                  origin_of_fact(job, fact)};
+  Problem problem{describe_present(fact), fix_by_removing(job, fact), origin_of_fact(job, fact)};
   if (fact.details().fixed_by_gpu_type) problem.hint = fix_untyped_gpus(job, fact);
-  if (const auto own = fact.details().when_present; !own.empty()) {
-    problem.message = own;
-  } else if (value && fact.type == Type::count && fact.kind == Fact::Kind::row) {
+  const bool is_counted = fact.type == Type::count && fact.kind == Fact::Kind::row;
+  if (value && is_counted && fact.details().when_present.empty()) {
     problem.message = state_value(job, fact, *value) + ", and must be 0";
   }
   return problem;
@@ -84,7 +79,8 @@ Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch
   }
   Problem problem{state_value(job, fact, *mismatch.value), {}, origin_of_fact(job, fact)};
   if (!mismatch.bound) {
-    problem.message += ", and must be " + describe_choices(entry.matcher);
+    problem.message +=
+        ", and must be " + describe_choices_for(job, entry, to_text(*mismatch.value));
     problem.hint = fix_by_choosing(job, entry);
     return problem;
   }
@@ -122,9 +118,13 @@ Problem describe_alternatives(Job& job, std::span<const Clause> alternatives) {
   return problem;
 }
 
-Problem describe_lua(const LuaExpression& expression, bool required) {
-  return {fmt::format("the job {} meet the condition ({})", required ? "must" : "must not",
-                      trim(expression.source))};
+Problem describe_lua(const Job& job, const LuaExpression& expression, bool required) {
+  Problem problem{fmt::format("the job {} meet the condition ({})", required ? "must" : "must not",
+                              trim(expression.source))};
+  for (const Fact* fact : facts_to_blame(job.evaluation.policy, expression)) {
+    if (!problem.origin) problem.origin = origin_of_fact(job, *fact);
+  }
+  return problem;
 }
 
 std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule) {

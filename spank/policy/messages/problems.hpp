@@ -4,6 +4,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "spank/policy/facts/job.hpp"
 
@@ -13,13 +14,14 @@ struct Problem {
   std::string message;
   std::string hint;
   std::optional<Origin> origin;
+  std::vector<FailedEntry> failed;
 };
 
 Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch);
 // `value` is what the entry matched: for a list, the element.
 Problem describe_forbidden(Job& job, const Entry& entry, const std::optional<Value>& value);
 Problem describe_alternatives(Job& job, std::span<const Clause> alternatives);
-Problem describe_lua(const LuaExpression& expression, bool required);
+Problem describe_lua(const Job& job, const LuaExpression& expression, bool required);
 // The first option of the job that the rule's `when` reads.
 std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule);
 

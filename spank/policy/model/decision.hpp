@@ -30,6 +30,8 @@ struct DecideOptions {
   std::function<bool(const Fact&)> knows;
   // A regular expression on longer text than this is a fault in its rule.
   std::size_t longest_regex_text = std::size_t{1} << 22;
+  // For the controller: a message that lists the allowed values makes no look-up or long search.
+  bool quick_messages = false;
   // For a job that is decided several times. Unset: each decision has a command's limit.
   TimeBudget* lua_time = nullptr;
   // Overrides site.mode, to learn what the rules will do once they are enforced.
@@ -41,6 +43,18 @@ struct DecideOptions {
   // For a [[test]] that does not state all that it needs: the facts of another cluster are absent,
   // a whole node has one CPU, and a file lists one host.
   bool guess_unknowns = false;
+  // For a [[test]] that was written before they were added: `lint = true` runs only the lints
+  // of 1.0.
+  bool skips_later_lints = false;
+};
+
+// An entry of a rule that gives a finding, with the job as it is.
+struct FailedEntry {
+  const Entry* entry = nullptr;  // Null for Lua.
+  const LuaExpression* lua = nullptr;
+  bool must_hold = true;  // False in `forbid`, and in the `when` of a rule with only a message.
+  // Why it does not hold or, where it must not hold, the value for which it does.
+  std::optional<Mismatch> mismatch;
 };
 
 struct Finding {
@@ -50,6 +64,9 @@ struct Finding {
   std::string message;  // It holds the user's text unescaped, so whoever prints it must escape it.
   std::string hint;
   std::optional<Origin> origin;
+  std::vector<FailedEntry> failed;
+  // Changes to the user's options that were tried, and remove it. Only add_fixes() sets them.
+  std::vector<OptionChange> fix;
 };
 
 struct Rewrite {
@@ -87,6 +104,8 @@ struct Decision {
   std::vector<std::vector<const FactRow*>> absent_facts;
   Memberships member_of;          // Listed with the facts: the groups that rules asked for by name.
   std::vector<Outcome> outcomes;  // Of each of Policy::rules.
+  // From add_fixes(): the words of a command that no rule refuses.
+  std::vector<std::string> corrected_command;
 };
 
 inline bool refuses(const Decision& decision, OnError on_error) {

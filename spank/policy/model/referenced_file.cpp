@@ -110,14 +110,19 @@ std::string_view& ReferencedFile::slot_for(std::string_view line, bool ignore_ca
   }
 }
 
+std::vector<std::string_view> ReferencedFile::lines() const {
+  std::vector<std::string_view> found;
+  for (std::string_view rest = text(); !rest.empty();) {
+    if (const auto line = take_list_line(rest); !line.empty()) found.push_back(line);
+  }
+  return found;
+}
+
 void ReferencedFile::build_index() const {
   if (!index_.empty()) return;
-  std::vector<std::string_view> lines;
-  for (std::string_view rest = text(); !rest.empty();) {
-    if (const auto line = take_list_line(rest); !line.empty()) lines.push_back(line);
-  }
-  index_.resize(std::bit_ceil(lines.size() * 3 / 2 + 2));
-  for (const std::string_view line : lines) slot_for(line, false) = line;
+  const auto all = lines();
+  index_.resize(std::bit_ceil(all.size() * 3 / 2 + 2));
+  for (const std::string_view line : all) slot_for(line, false) = line;
 }
 
 bool ReferencedFile::has_line(std::string_view wanted, bool ignore_case) const {

@@ -35,6 +35,7 @@ class ReferencedFile {
   // These throw RuleFault if the file cannot be read.
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] bool has_line(std::string_view wanted, bool ignore_case) const;
+  [[nodiscard]] std::vector<std::string_view> lines() const;
   // The entries, each with a newline. Nothing if there are more than a user has groups.
   [[nodiscard]] const std::optional<std::string>& lines_if_few() const;
   // The first entry that is not UTF-8 or holds a control character, escaped for printing.

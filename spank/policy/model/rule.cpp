@@ -35,6 +35,13 @@ std::vector<const Clause*> clauses_of(const Rule& rule) {
   return clauses;
 }
 
+std::vector<const Fact*> facts_read(const LuaExpression& expression) {
+  std::vector<const Fact*> facts;
+  for (const Fact& fact : expression.facts) facts.push_back(&fact);
+  for (const Fact& fact : expression.indirect.facts) facts.push_back(&fact);
+  return facts;
+}
+
 std::vector<const Fact*> facts_read(const Rule& rule) {
   std::vector<const Fact*> facts;
   for (const Clause* clause : clauses_of(rule)) {
@@ -47,8 +54,7 @@ std::vector<const Fact*> facts_read(const Rule& rule) {
       }
     }
     if (!clause->lua) continue;
-    for (const Fact& fact : clause->lua->facts) facts.push_back(&fact);
-    for (const Fact& fact : clause->lua->indirect.facts) facts.push_back(&fact);
+    for (const Fact* fact : facts_read(*clause->lua)) facts.push_back(fact);
   }
   return facts;
 }

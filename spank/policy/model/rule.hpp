@@ -91,6 +91,7 @@ struct Rule {
   std::optional<Clause> forbid;
   std::vector<const Lint*> lints;
   Level lint_level = Level::warn;  // The rule's level, if it states one.
+  bool names_lints = false;        // It has a list, and not `lint = true`.
 
   std::vector<Edit> edits;
 
@@ -99,6 +100,7 @@ struct Rule {
 
   std::optional<Template> message;
   std::optional<Template> hint;
+  std::optional<std::string> help;  // For --site-rules.
 };
 
 inline bool has_requirements(const Rule& rule) {
@@ -107,6 +109,8 @@ inline bool has_requirements(const Rule& rule) {
 // Whether the exemption covers the rule.
 bool lifts(const Rule& exemption, const Rule& rule);
 std::vector<const Clause*> clauses_of(const Rule& rule);
+// Those that it names, and then its LuaExpression::indirect ones.
+std::vector<const Fact*> facts_read(const LuaExpression& expression);
 // The facts that decide whether the rule applies and holds. See also LuaExpression::indirect.
 std::vector<const Fact*> facts_read(const Rule& rule);
 

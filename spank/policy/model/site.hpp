@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 
+#include "parser/model/path_state.hpp"
 #include "spank/policy/model/value.hpp"
 
 namespace spolicy {
@@ -132,6 +134,8 @@ class Site {
   }
   // The records to work out the answer from. Null if the answer is the one that ask() gives.
   virtual Cluster* cluster(Question /*question*/) { return nullptr; }
+  // For the lints. Nothing if it cannot be learnt quickly.
+  virtual std::optional<PathState> path_state(const std::string& /*absolute_path*/) { return {}; }
   // A gate calls it before it refuses a job for the user's groups, and then decides again.
   virtual void recheck_groups() {}
   // The same, before any refusal. Says whether an answer came from a snapshot, and may now change.

@@ -25,6 +25,10 @@ using List = std::vector<std::string>;
 using Value = std::variant<bool, Count, Minutes, Mebibytes, Date, std::string, List>;
 enum class Type : std::uint8_t { flag, count, time, size, date, text, list };
 
+constexpr bool has_order(Type type) {
+  return type == Type::count || type == Type::time || type == Type::size;
+}
+
 // As Slurm writes it; a list is joined by commas.
 std::string to_text(const Value& value);
 // The reverse of to_text. A bare number is minutes or MiB.

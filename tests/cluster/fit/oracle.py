@@ -22,7 +22,7 @@ class Trial:
     after: "Trial | None" = None  # The one whose hint it follows.
     printed: str = ""
     # "starts", "refused", the reason that it waits, or "invalid" for a line that the command itself
-    # refuses, with a reason of its own. It is "unclear" if it still waits for a drained node.
+    # refuses, with a reason of its own.
     fate: str = ""
 
     @property
@@ -51,7 +51,11 @@ class Trial:
         if not hints:
             return None
         used, _, removed = (
-            hints[0].split(", or ")[0].replace("Remove", "remove").partition("remove")
+            hints[0]
+            .split(", or ")[0]
+            .removesuffix(" or less")
+            .replace("Remove", "remove")
+            .partition("remove")
         )
         options = dict(self.options)
         for word in shlex.split(used):
@@ -75,9 +79,13 @@ def _fates(cluster: Cluster) -> dict[str, str]:
 def run_together(
     cluster: Cluster, client: Client, trials: Sequence[Trial], drained: Sequence[str]
 ) -> None:
-    """Each needs an island to itself. Some nodes are drained while the plugin judges the jobs."""
+    """Each needs an island to itself. Some nodes are drained while the plugin judges the jobs.
+
+    Those must never have had a job. Slurm would wait for such a node to respond, and it cannot.
+    """
     update = ["scontrol", "update", f"NodeName={','.join(drained)}"]
-    cluster.admin.run([*update, "State=DRAIN", "Reason=trial"], check=True)
+    if drained:
+        cluster.admin.run([*update, "State=DRAIN", "Reason=trial"], check=True)
     with contextlib.ExitStack() as stack:
         running = {}
         for number, trial in enumerate(trials):
@@ -90,16 +98,14 @@ def run_together(
             return all(name in listed or each.poll() is not None for name, each in running.items())
 
         wait_for(all_are_sent, "the submissions", 120)
-        cluster.admin.run([*update, "State=RESUME"], check=True)
+        if drained:
+            cluster.admin.run([*update, "State=RESUME"], check=True)
         time.sleep(SETTLES)
         fates = _fates(cluster)
         cluster.admin.run(f"scancel --quiet --user={USER}")
-        down = {re.findall(r"i\d+", host)[0] for host in drained}
         for trial, (name, process) in zip(trials, running.items(), strict=True):
             process.kill()
             trial.printed = process.communicate()[1].decode()
             is_invalid = "Failed to validate job spec" in trial.printed
             trial.fate = fates.get(name, "invalid" if is_invalid else "refused")
-            if re.match("ReqNodeNotAvail|Nodes required", trial.fate) and trial.islands & down:
-                trial.fate = "unclear"
     wait_for(lambda: not _fates(cluster), "the jobs to end", 120)

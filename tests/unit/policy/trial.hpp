@@ -10,6 +10,7 @@
 #include "parser/read.hpp"
 #include "spank/policy/decide.hpp"
 #include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/shell_words.hpp"
@@ -43,18 +44,26 @@ struct Trial : Site {
     return facts.ask(question, key);
   }
 
-  [[nodiscard]] Submission read(const std::string& line, const std::string& script = {}) const {
+  [[nodiscard]] Invocation invocation_of(const std::string& line) const {
     const List words = std::get<List>(shell_words(line));
-    const Invocation invocation{
-        command_named(words.front()).value(), trial_release, words, {}, site_options(policy)};
+    return {command_named(words.front()).value(), trial_release, words, {}, site_options(policy)};
+  }
+
+  [[nodiscard]] Submission read(const std::string& line, const std::string& script = {}) const {
     return std::get<Submission>(read_submission(
-        invocation, [&script](const ScriptRequest&) { return "#!/bin/sh\n" + script; }));
+        invocation_of(line), [&script](const ScriptRequest&) { return "#!/bin/sh\n" + script; }));
   }
 
   Trial& run(const std::string& line, const std::string& script = {}) {
     asked.clear();
     submission = read(line, script);
     decision = decide(policy, submission, *this, options);
+    return *this;
+  }
+
+  Trial& run_with_fixes(const std::string& line, const std::string& script = {}) {
+    run(line, script);
+    add_fixes(decision, {policy, invocation_of(line), submission, *this, options});
     return *this;
   }
 

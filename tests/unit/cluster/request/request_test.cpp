@@ -27,7 +27,9 @@ class Asking {
   Request at(RangeEnd end, Command command = Command::sbatch, Release release = {24, 11}) {
     return {asked_, command, release, end,
             [this](PartitionSetting setting) -> std::optional<SettingValue> {
-              ++look_ups;
+              // Only a snapshot gives these two, so they cost no request.
+              if (setting != PartitionSetting::most_cpus && setting != PartitionSetting::most_gpus)
+                ++look_ups;
               const auto found = partition_.find(setting);
               return found == partition_.end() ? std::nullopt : std::optional(found->second);
             }};

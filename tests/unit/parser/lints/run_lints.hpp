@@ -14,14 +14,21 @@
 
 namespace spolicy::test {
 
+inline SubmittingHost unknown_host() {
+  const auto unknown = [](const auto&... /*arguments*/) { return std::nullopt; };
+  return {unknown, unknown, unknown, unknown};
+}
+
 // Each mistake as "LINT PLACE: HINT". The script starts with "#!/bin/bash" unless it has a "#!".
 inline std::vector<std::string> mistakes_in(const std::string& body,
                                             std::string_view line = "sbatch job.sh",
-                                            std::vector<std::string> variables = {}) {
+                                            std::vector<std::string> variables = {},
+                                            Release release = v24_11,
+                                            const SubmittingHost& host = unknown_host()) {
   const auto words = split(line, ' ');
   const ParseResult result =
       read_submission({.command = command_named(words[0]).value(),
-                       .release = {24, 11},
+                       .release = release,
                        .argv = {words.begin(), words.end()},
                        .environment = {std::move(variables)}},
                       [&](const ScriptRequest&) {
@@ -30,7 +37,7 @@ inline std::vector<std::string> mistakes_in(const std::string& body,
   const auto& submission = std::get<Submission>(result);
   std::vector<std::string> found;
   for (const Lint& lint : all_lints()) {
-    for (const Mistake& mistake : lint.find(submission)) {
+    for (const Mistake& mistake : lint.find(submission, host)) {
       found.push_back(std::string(lint.name) + " " + to_text(mistake.origin, submission) + ": " +
                       mistake.hint);
     }

@@ -48,6 +48,7 @@ TEST(Groups, AreAllAskedForOnlyWhereNamesCannotDo) {
            {"limit.groups = 'physics'", "", false, true},
        }) {
     GroupTrial trial(rule);
+    trial.options.quick_messages = true;  // Otherwise a refusal lists the groups.
     EXPECT_EQ(trial.accepts(options), accepted) << rule << " " << options;
     EXPECT_EQ(trial.asked_for_all, needs_all) << rule << " " << options;
   }

@@ -77,9 +77,8 @@ TEST(Messages, RulesReadAsPlainWords) {
   const Policy policy = policy_of(
       one_rule("when.partition = ['a', 'b']\nrequire.gpus_per_node = { min = 1, max = 4 }"));
   EXPECT_EQ(describe_policy(policy),
-            "This site's rules for jobs:\n\nr (refuses the job)\n"
-            "  when      --partition is \"a\" or \"b\"\n"
-            "  requires  the number of GPUs per node is from 1 to 4\n");
+            "This site's rules for jobs:\n\nIn the partition a or b:\n"
+            "  - The number of GPUs per node must be from 1 to 4. [r]\n");
 }
 
 TEST(Messages, ListedFactsHoldNoSecrets) {

@@ -1,0 +1,257 @@
+#include "spank/policy/fixes/candidates.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "parser/conflicts/exclusive_options.hpp"
+#include "parser/values/arithmetic.hpp"
+#include "parser/values/resources.hpp"
+#include "parser/values/text.hpp"
+#include "spank/cluster/fit/can_run.hpp"
+#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/fixes/edited_input.hpp"
+#include "spank/policy/messages/choices.hpp"
+#include "spank/policy/messages/hints.hpp"
+#include "spank/policy/rewrite/edit.hpp"
+
+namespace spolicy {
+namespace {
+
+using OptionChanges = std::vector<OptionChange>;
+
+OptionChange set_or_drop(const std::string& option, std::optional<std::string> value) {
+  const Change change = value ? Change::set : Change::unset;
+  return {option, change, std::move(value)};
+}
+
+OptionChanges changes_by(const Job& job, Edit::Verb verb, std::string_view option,
+                         const std::optional<std::string>& value) {
+  EditResult result = changes_for(job.given, verb, std::string(option), value);
+  auto* changes = std::get_if<OptionChanges>(&result);
+  return changes != nullptr ? std::move(*changes) : OptionChanges{};
+}
+
+std::optional<Value> value_of_fact(Job& job, std::string_view name) {
+  const auto fact = find_fact(job.evaluation.policy, name);
+  if (!fact) return std::nullopt;
+  const auto [value, unknown] = job.evaluation.resolve([&] { return job.compute(*fact); });
+  return unknown == nullptr ? value : std::nullopt;
+}
+
+// Gives the type to each of the job's requests for GPUs, or asks for one such GPU.
+OptionChanges with_gpu_type(const Job& job, const Fact& fact, const std::string& type) {
+  OptionChanges changes;
+  for (const GivenOption* given : options_given_for(job.given, fact)) {
+    const bool is_gres = given->name == "gres";
+    if (!is_gres && !given->name.starts_with("gpus")) continue;
+    List elements;
+    const std::string text = given->text.value_or("");
+    for (const Resource& each : is_gres ? parse_gres(text) : parse_gpus(text)) {
+      const std::string typed = fmt::format("{}{}:{}", is_gres ? "gpu:" : "", type, each.count);
+      elements.push_back(each.name == "gpu" ? typed : each.text);
+    }
+    changes.push_back({given->name, Change::set, join(elements, ",")});
+  }
+  return changes.empty() ? changes_to_set(job, "gres", "gpu:" + type + ":1") : changes;
+}
+
+// Asking the controller for its nodes is too much for a hint, so this needs a snapshot.
+List known_gpu_types(Job& job) {
+  const Policy& policy = job.evaluation.policy;
+  const auto types =
+      policy.settings.snapshot_path ? value_of_fact(job, "partition_info.gpu_types") : std::nullopt;
+  if (types) return std::get<List>(*types);
+  List named;
+  for (const Rule& rule : policy.rules) {
+    for (const Clause* clause : clauses_of(rule)) {
+      const bool allows = !rule.forbid || clause != &*rule.forbid;
+      for (const Entry& entry : clause->entries) {
+        if (!allows || entry.fact.details().names != NameKind::gpu_type) continue;
+        for (const Value& value : entry.matcher.values) named.push_back(to_text(value));
+      }
+    }
+  }
+  return named;
+}
+
+// The job's options without `unwanted`, which is an element of a list such as "-p a,b" or "-C a&b".
+OptionChanges without_word(const GivenOption& given, const std::string& unwanted) {
+  const std::string text = given.text.value_or("");
+  const char separator = text.find('&') != std::string::npos   ? '&'
+                         : text.find('|') != std::string::npos ? '|'
+                                                               : ',';
+  const auto elements = split(text, separator);
+  List kept(elements.begin(), elements.end());
+  if (std::erase(kept, unwanted) == 0 || kept.empty()) return {};
+  return {{given.name, Change::set, join(kept, {&separator, 1})}};
+}
+
+class CandidateList {
+ public:
+  CandidateList(Job& job, const FailedEntry& failed) : job_(job), failed_(failed) {}
+
+  std::vector<Candidate> for_lua() && {
+    const auto facts = facts_to_blame(job_.evaluation.policy, *failed_.lua);
+    for (const Fact* fact : facts) {
+      if (has_order(fact->type)) add_number_candidates(job_, failed_, *fact, found_);
+    }
+    for (const Fact* fact : facts) {
+      if (has_order(fact->type)) continue;
+      const auto options = options_behind(*fact);
+      if (fact->type == Type::flag && options.size() == 1)
+        add(changes_to_set(job_, options[0], {}));
+      drop(*fact);
+    }
+    return std::move(found_);
+  }
+
+  std::vector<Candidate> for_entry() && {
+    const Entry& entry = *failed_.entry;
+    const Fact& fact = entry.fact;
+    if (options_behind(fact).empty()) return {};
+    if (fact.details().why_missing != nullptr) {
+      follow_cause(fact);
+      return std::move(found_);
+    }
+    const bool is_unwanted = failed_.must_hold
+                                 ? failed_.mismatch.value().kind == Mismatch::Kind::present
+                                 : entry.matcher.present != false;
+    if (has_order(fact.type)) {
+      add_number_candidates(job_, failed_, fact, found_);
+    } else if (!is_unwanted) {
+      choose(entry);
+    }
+    if (fact.details().fixed_by_gpu_type && is_unwanted) {
+      for (const std::string& type : known_gpu_types(job_)) add(with_gpu_type(job_, fact, type));
+      return std::move(found_);
+    }
+    if (is_unwanted && fact.kind != Fact::Kind::row) spell_otherwise(fact.key);
+    drop_word(fact);
+    if (is_unwanted || has_order(fact.type)) drop(fact);
+    return std::move(found_);
+  }
+
+ private:
+  using Kind = FixedChanges::Kind;
+
+  void add(OptionChanges changes, Kind kind = Kind::whole) {
+    if (!changes.empty()) found_.emplace_back(FixedChanges{std::move(changes), kind});
+  }
+
+  // The job may then meet the next cause.
+  void follow_cause(const Fact& fact) {
+    const Cause cause = fact.details().why_missing(job_).value_or(Cause{});
+    for (const Fix& fix : cause.fixes) {
+      OptionChanges changes;
+      for (const auto& [key, change] : edits_for(job_.index, fix)) changes.push_back(change);
+      add(std::move(changes), Kind::first_step);
+    }
+  }
+
+  [[nodiscard]] std::string users_value() const {
+    const auto& mismatch = failed_.mismatch;
+    return mismatch && mismatch->value ? to_text(*mismatch->value) : "";
+  }
+
+  void choose(const Entry& entry) {
+    const Fact& fact = entry.fact;
+    const std::string option(options_behind(fact).front());
+    const bool is_bare = fact.type == Type::flag || is_given_bare(fact, std::nullopt);
+    if (is_bare && !entry.matcher.has_choices()) return add(changes_to_set(job_, option, {}));
+    if (fact.is_secret()) return;
+    if (!entry.matcher.has_choices()) return ask_for_one_gpu(fact);
+    const Choices choices = choices_for(job_, entry, users_value());
+    // Of many, none is likelier to be the user's than another.
+    if (choices.count > choices.nearest.size() && !choices.has_typo) return;
+    if (fact.type != Type::list && !choices.has_typo) drop_word(fact);
+    for (const std::string& choice : choices.nearest) use(fact, option, choice, choices.has_typo);
+  }
+
+  void ask_for_one_gpu(const Fact& fact) {
+    if (fact.details().names == NameKind::gpu_type) {
+      for (const std::string& type : known_gpu_types(job_)) add(with_gpu_type(job_, fact, type));
+    } else if (fact.key.starts_with("gpus")) {
+      add(changes_to_set(job_, fact.key, "1"));
+    }
+  }
+
+  void use(const Fact& fact, const std::string& option, const std::string& choice, bool is_typo) {
+    if (fact.details().names == NameKind::gpu_type) return add(with_gpu_type(job_, fact, choice));
+    if (is_given_bare(fact, Value(choice))) return add(changes_to_set(job_, option, {}));
+    if (fact.type == Type::list && !is_typo) add(changes_by(job_, Edit::Verb::add, option, choice));
+    const std::string typed(job_.given.text(option).value_or(""));
+    const std::string wrong = users_value();
+    const auto replaced = wrong.empty() ? std::nullopt : with_word_replaced(typed, wrong, choice);
+    // Another element may be wrong too.
+    add(changes_to_set(job_, option, replaced.value_or(choice)),
+        replaced && typed != wrong ? Kind::first_step : Kind::whole);
+  }
+
+  void drop_word(const Fact& fact) {
+    const auto typed = options_given_for(job_.given, fact);
+    if (!typed.empty() && !fact.is_secret())
+      add(without_word(*typed.front(), users_value()), Kind::first_step);
+  }
+
+  // Asks for the same memory, GPUs or CPUs with another option.
+  void spell_otherwise(const std::string& option) {
+    if (option == "gres" && !is_there(value_of_fact(job_, "gpus"))) return;
+    for (const auto& [other, element] : alternatives_to({option, option == "gres" ? "gpu" : ""})) {
+      const bool is_gres = other == "gres";
+      const std::string name = is_gres ? "gpus_per_node" : bare_name(other);
+      const FactRow* row = find_fact_row(name);
+      auto value = row != nullptr ? value_of_fact(job_, name) : std::nullopt;
+      // That fact is 1 for "--gpus=2", since the scheduler may use two nodes.
+      const auto gpus = number_of(value_of_fact(job_, "gpus"));
+      const auto nodes = number_of(value_of_fact(job_, "nodes"));
+      if (name == "gpus_per_node" && gpus && nodes > 0) value = largest_share(*gpus, *nodes);
+      if (!is_there(value)) continue;
+      std::string text = to_text(value.value());
+      const List types = std::get<List>(value_of_fact(job_, "gpu_types").value_or(List{}));
+      if (row->type == Type::count && name.starts_with("gpus") && types.size() == 1) {
+        text.insert(0, types.front() + ":");
+      }
+      add(changes_to_set(job_, other, is_gres ? "gpu:" + text : text));
+    }
+  }
+
+  void drop(const Fact& fact) {
+    OptionChanges all;
+    for (const GivenOption* given : options_given_for(job_.given, fact)) {
+      const bool is_whole = fact.kind != Fact::Kind::row;
+      all.push_back(set_or_drop(
+          given->name, is_whole ? std::nullopt : without_element(*given, element_counted(fact))));
+      add({all.back()}, given->text ? Kind::last_resort : Kind::whole);
+    }
+    if (all.empty()) return;
+    // Slurm refuses these in a job with no GPUs.
+    for (const char* option : {"cpus-per-gpu", "mem-per-gpu", "ntasks-per-gpu"}) {
+      if (job_.given.find(option) != nullptr) all.push_back({option, Change::unset});
+    }
+    if (all.size() > 1) add(std::move(all), Kind::last_resort);
+  }
+
+  Job& job_;
+  const FailedEntry& failed_;
+  std::vector<Candidate> found_;
+};
+
+}  // namespace
+
+std::vector<OptionChange> changes_to_set(const Job& job, std::string_view option,
+                                         const std::optional<std::string>& value) {
+  return changes_by(job, option == "licenses" ? Edit::Verb::add : Edit::Verb::set, option, value);
+}
+
+std::string element_counted(const Fact& fact) {
+  return fact.kind == Fact::Kind::row && !fact.key.empty() ? fact.key : "gpu";
+}
+
+std::vector<Candidate> candidates_for(Job& job, const FailedEntry& failed) {
+  CandidateList list(job, failed);
+  return failed.entry != nullptr ? std::move(list).for_entry() : std::move(list).for_lua();
+}
+
+}  // namespace spolicy

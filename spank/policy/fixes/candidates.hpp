@@ -1,0 +1,52 @@
+// The changes that may mend one failed entry, the least drastic first. None of them is tried here.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "spank/cluster/fit/option_numbers.hpp"
+#include "spank/policy/facts/job.hpp"
+
+namespace spolicy {
+
+struct FixedChanges {
+  std::vector<OptionChange> changes;
+  enum class Kind : std::uint8_t {
+    whole,
+    first_step,   // The entry may then need a further fix.
+    last_resort,  // It throws a request away, where a smaller one might do.
+  };
+  Kind kind = Kind::whole;
+};
+
+enum class Direction : std::uint8_t { lower, raise };
+
+// The number in an option that the user gave, to be moved no further than it must.
+struct NumberChange {
+  std::string option;
+  OptionNumber number;
+  Direction direction;
+  std::optional<Count> guess;  // Right if the fact is in proportion to the number.
+  std::optional<Count> goal;   // The value that the fact must reach.
+};
+
+using Candidate = std::variant<FixedChanges, NumberChange>;
+
+std::vector<Candidate> candidates_for(Job& job, const FailedEntry& failed);
+
+// The parts that candidates.cpp and number_candidates.cpp share.
+void add_number_candidates(Job& job, const FailedEntry& failed, const Fact& fact,
+                           std::vector<Candidate>& found);
+// Sets the option, and drops the other ways to ask for the same thing.
+std::vector<OptionChange> changes_to_set(const Job& job, std::string_view option,
+                                         const std::optional<std::string>& value);
+// The element of a list such as --gres that the fact counts.
+std::string element_counted(const Fact& fact);
+
+// A count, minutes or MiB. Nothing for another type.
+std::optional<Count> number_of(const std::optional<Value>& value);
+
+}  // namespace spolicy

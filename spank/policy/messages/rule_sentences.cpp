@@ -1,0 +1,140 @@
+#include "spank/policy/messages/rule_sentences.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "parser/values/text.hpp"
+#include "spank/policy/facts/templates.hpp"
+#include "spank/policy/lua/analysis.hpp"
+#include "spank/policy/messages/phrases.hpp"
+
+namespace spolicy {
+namespace {
+
+std::string as_sentence(std::string text) {
+  if (text.empty()) return text;
+  if (text.front() >= 'a' && text.front() <= 'z') text.front() += 'A' - 'a';
+  return text.ends_with('.') ? text : text + ".";
+}
+
+std::string demand_in_words(const Entry& entry, bool must_hold, std::string_view must) {
+  const auto& present = entry.matcher.present;
+  if (present == must_hold && entry.fact.details().why_missing != nullptr) {
+    return fmt::format("it {} be {}", must, subject_of(entry.fact));
+  }
+  if (present == must_hold) return describe_missing(entry.fact);
+  if (present) return describe_present(entry.fact);
+  return fmt::format("{} {} {}be {}", subject_of(entry.fact), must, must_hold ? "" : "not ",
+                     describe_values(entry));
+}
+
+List demands_in_words(const Clause& clause, bool must_hold, std::string_view must) {
+  List parts;
+  for (const Entry& entry : clause.entries)
+    parts.push_back(demand_in_words(entry, must_hold, must));
+  if (clause.lua) {
+    parts.push_back(
+        fmt::format("the job {} {}meet {}", must, must_hold ? "" : "not ", describe(*clause.lua)));
+  }
+  return parts;
+}
+
+std::string check_in_words(const Rule& rule) {
+  const std::string_view must = rule.level == Level::warn ? "should" : "must";
+  List parts;
+  if (rule.require.size() > 1)
+    parts.push_back(fmt::format("one of these {} hold: {}", must, describe(rule.require)));
+  const auto add = [&](const Clause& clause, bool must_hold) {
+    for (std::string& part : demands_in_words(clause, must_hold, must))
+      parts.push_back(std::move(part));
+  };
+  if (rule.require.size() == 1) add(rule.require.front(), true);
+  if (rule.limit) add(*rule.limit, true);
+  if (rule.forbid) add(*rule.forbid, false);
+  if (!rule.lints.empty()) {
+    const bool refuses = std::max(rule.level, rule.lint_level) == Level::reject;
+    parts.push_back(refuses ? "a job with a common mistake is refused"
+                            : "you are warned of common mistakes");
+  }
+  if (parts.empty()) return rule.level == Level::warn ? "you get a warning" : "the job is refused";
+  return join(parts, ", and ");
+}
+
+std::string value_in_words(const Edit& edit) {
+  std::vector<const Fact*> facts;
+  if (const auto* text = std::get_if<Template>(&edit.value)) {
+    if (const auto plain = plain_text(*text)) return *plain;
+    for (const auto& piece : text->pieces) {
+      if (const auto* fact = std::get_if<Fact>(&piece)) facts.push_back(fact);
+    }
+    if (text->pieces.size() == 1) {
+      const std::string subject = subjects_of(facts);
+      return subject.starts_with("--") ? "the value of " + subject : subject;
+    }
+  } else if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) {
+    facts = facts_read(*lua);
+  } else {
+    return "on";
+  }
+  return facts.empty() ? "a value that the site chooses"
+                       : "a value that depends on " + subjects_of(facts);
+}
+
+std::string edit_in_words(const Edit& edit) {
+  const std::string value = value_in_words(edit);
+  switch (edit.verb) {
+    case Edit::Verb::unset:
+      return fmt::format("--{} is dropped", edit.option);
+    case Edit::Verb::set:
+      return fmt::format("--{} is set to {}", edit.option, value);
+    case Edit::Verb::set_default:
+      return fmt::format("--{} defaults to {}", edit.option, value);
+    case Edit::Verb::cap:
+      return fmt::format("--{} is lowered to {} if it is more", edit.option, value);
+    case Edit::Verb::add:
+      break;
+  }
+  return fmt::format("{} is added to --{}", value, edit.option);
+}
+
+std::string effect_in_words(const Rule& rule) {
+  if (rule.kind == Rule::Kind::check) return check_in_words(rule);
+  if (rule.kind == Rule::Kind::exemption) {
+    if (rule.exempts.empty()) return "no check applies";
+    if (std::ranges::count(rule.exempts, "*") > 0) return "no rule applies";
+    return "the job is exempt from " + each_of(rule.exempts);
+  }
+  List parts;
+  for (const Edit& edit : rule.edits) parts.push_back(edit_in_words(edit));
+  return join(parts, ", and ");
+}
+
+std::string sentence_for(const Rule& rule, const Entry* implied) {
+  std::string text = effect_in_words(rule);
+  const std::string when = describe(rule.when, implied);
+  if (!when.empty())
+    text = fmt::format("if {}, {}{}", when, text.starts_with("--") ? "then " : "", text);
+  if (!rule.unless.empty()) text += ", unless " + describe(rule.unless, nullptr);
+  // A name that the site adds to an option must keep its case.
+  const bool starts_with_value = when.empty() && !rule.edits.empty();
+  return starts_with_value ? text + "." : as_sentence(text);
+}
+
+}  // namespace
+
+std::string rule_in_words(const Policy& policy, const Rule& rule, const Entry* implied) {
+  find_indirect_facts(policy);
+  std::string text = rule.help ? *rule.help : sentence_for(rule, implied);
+  const auto message = rule.message && !rule.help ? plain_text(*rule.message) : std::nullopt;
+  // The site's own words add something where the rule's data does not say it all.
+  const auto has_lua = [](const Clause* clause) { return clause->lua.has_value(); };
+  const bool is_only_message = rule.kind == Rule::Kind::check && !has_requirements(rule);
+  if (message && (is_only_message || std::ranges::any_of(clauses_of(rule), has_lua))) {
+    text += " " + as_sentence(*message);
+  }
+  if (rule.level == Level::audit) return text + " (Not yet enforced.)";
+  return rule.level == Level::warn && has_requirements(rule) ? text + " (Only a warning.)" : text;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,13 @@
+// A rule as a user reads it, with no {fact} and no Lua.
+#pragma once
+
+#include <string>
+
+#include "spank/policy/model/policy.hpp"
+
+namespace spolicy {
+
+// `implied` is an entry of `when` that a heading already states, or null.
+std::string rule_in_words(const Policy& policy, const Rule& rule, const Entry* implied);
+
+}  // namespace spolicy
