@@ -83,13 +83,6 @@ std::optional<MessageAndHint> bad_log_name(const Submission& submission, const G
         instead(name + ".%j.out")};
   }
   const std::string letters = pattern_letters(name);
-  // Beside a job id it does no harm, and many scripts serve both as an array and as one job.
-  const bool has_job_id = letters.find_first_of("AjJ") != std::string::npos;
-  if (has_part(letters, "a") && !has_job_id && job.find("array") == nullptr) {
-    return MessageAndHint{
-        "the job is no array, so %a is 4294967294, and each run overwrites the last",
-        instead(with_all_replaced(name, "%a", "%j"))};
-  }
   const auto unknown = letters.find_first_not_of(letters_that_slurm_fills(submission.release));
   if (unknown == std::string::npos || submission.release > latest_known) return std::nullopt;
   const std::string pattern = {'%', letters[unknown]};

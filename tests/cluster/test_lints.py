@@ -98,9 +98,6 @@ def test_a_log_is_named_as_the_lints_say(linted: Client, cluster: Cluster) -> No
         cluster.wait(result.job_id)
         is_literal = (linted.work / f"log%{letter}-{result.job_id}").exists()
         assert lints_in(result) == ["log-name"] * is_literal, letter
-    alone = run_job(linted, "-o task%a")
-    cluster.wait(alone.job_id)
-    assert lints_in(alone) == ["log-name"] and (linted.work / "task4294967294").exists()
 
 
 def test_only_the_last_of_a_repeated_list_counts(linted: Client, cluster: Cluster) -> None:

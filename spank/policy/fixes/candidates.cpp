@@ -249,9 +249,20 @@ std::string element_counted(const Fact& fact) {
   return fact.kind == Fact::Kind::row && !fact.key.empty() ? fact.key : "gpu";
 }
 
-std::vector<Candidate> candidates_for(Job& job, const FailedEntry& failed) {
+std::vector<Candidate> candidates_for(Job& job, const Rule* rule, const FailedEntry& failed) {
   CandidateList list(job, failed);
-  return failed.entry != nullptr ? std::move(list).for_entry() : std::move(list).for_lua();
+  auto found = failed.entry != nullptr ? std::move(list).for_entry() : std::move(list).for_lua();
+  if (rule == nullptr) return found;
+  // A job with GPUs should go to the partition that allows them, and not lose them.
+  for (const Clause& clause : rule->unless) {
+    for (const Entry& entry : clause.entries) {
+      if (entry.fact.details().names != NameKind::partition) continue;
+      for (const Value& name : entry.matcher.values) {
+        found.emplace_back(FixedChanges{changes_to_set(job, "partition", to_text(name))});
+      }
+    }
+  }
+  return found;
 }
 
 }  // namespace spolicy

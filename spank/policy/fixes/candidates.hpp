@@ -35,7 +35,8 @@ struct NumberChange {
 
 using Candidate = std::variant<FixedChanges, NumberChange>;
 
-std::vector<Candidate> candidates_for(Job& job, const FailedEntry& failed);
+// `rule` is null for the check of a site option.
+std::vector<Candidate> candidates_for(Job& job, const Rule* rule, const FailedEntry& failed);
 
 // The parts that candidates.cpp and number_candidates.cpp share.
 void add_number_candidates(Job& job, const FailedEntry& failed, const Fact& fact,

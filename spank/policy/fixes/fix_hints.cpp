@@ -80,10 +80,11 @@ std::string hint_for_fix(Job& job, const Finding& finding, const JobEdits& edits
   }
   const bool is_for_cluster = finding.failed.front().entry != nullptr &&
                               finding.failed.front().entry->fact.is_from_cluster_records();
-  const std::string advice = only_adds && !is_for_cluster
-                                 ? where_to_add(submission, join(used, " "))
-                                 : advice_text(used, removed);
-  return advice + std::string(other_values(job, finding));
+  const std::string advice = only_adds && !is_for_cluster ? where_to_add(job, join(used, " "))
+                                                          : advice_text(used, removed);
+  const std::string_view others = other_values(job, finding);
+  const bool ends_with_file = advice.starts_with("Add") && submission.script;
+  return advice + (ends_with_file && others.starts_with(' ') ? "," : "") + std::string(others);
 }
 
 // The cluster's own fixes, with the policy's word on each: another partition beside the tried fix,

@@ -179,7 +179,7 @@ class FindingSearch {
     const JobVariant whole_job;
     Job job(evaluation, objection.component, tried.decision.components[objection.component],
             whole_job);
-    return candidates_for(job, *failed);
+    return candidates_for(job, find_rule(given.policy, objection.rule), *failed);
   }
 
   std::vector<Tried> try_out(const TriedJob& job, const Objection& objection,

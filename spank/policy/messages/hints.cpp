@@ -109,17 +109,19 @@ bool is_given_bare(const Fact& fact, const std::optional<Value>& value) {
          (!value || (fact.type == Type::text && *value == value_when_bare(fact.key)));
 }
 
-std::string where_to_add(const Submission& submission, const std::string& options) {
+std::string where_to_add(const Job& job, const std::string& options) {
+  const Submission& submission = job.evaluation.submission;
   const auto& script = submission.script;
   if (!script) return "Add " + options;
-  return fmt::format("Add \"#SBATCH {}\" to {}", options,
+  return fmt::format("Add \"#SBATCH {}\" to {}{}", options,
+                     submission.components.size() > 1 ? "that component of " : "",
                      script->name == "stdin" ? "the script" : script->name);
 }
 
 std::string fix_by_adding(const Job& job, const Entry& entry) {
   const auto value = is_said_directly(entry.fact) ? example_value(entry.matcher) : std::nullopt;
   const auto option = option_for_value(job, entry.fact, value);
-  return option ? where_to_add(job.evaluation.submission, *option) + "." : "";
+  return option ? where_to_add(job, *option) + "." : "";
 }
 
 std::string fix_by_choosing(const Job& job, const Entry& entry) {
@@ -134,7 +136,7 @@ std::string fix_by_bound(const Job& job, const Fact& fact, const Value& bound, b
   const auto option = is_said_directly(fact) ? option_for_value(job, fact, bound) : std::nullopt;
   if (!option) return fix_by_changing(job, fact);
   if (!is_maximum && options_given_for(job, fact).empty()) {
-    return where_to_add(job.evaluation.submission, *option) + ".";
+    return where_to_add(job, *option) + ".";
   }
   return fmt::format("Use {} or {}.", *option, is_maximum ? "less" : "more");
 }
@@ -143,7 +145,7 @@ std::string fix_by_changing(const Job& job, const Fact& fact) {
   const auto given = options_given_for(job, fact);
   if (!given.empty()) return fmt::format("Change {}.", named_options(given));
   const auto option = option_for_value(job, fact, std::nullopt);
-  return option ? where_to_add(job.evaluation.submission, *option) + "." : "";
+  return option ? where_to_add(job, *option) + "." : "";
 }
 
 std::string fix_by_removing(const Job& job, const Fact& fact) {

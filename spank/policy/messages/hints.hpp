@@ -20,7 +20,7 @@ std::vector<const Fact*> facts_to_blame(const Policy& policy, const LuaExpressio
 bool is_given_bare(const Fact& fact, const std::optional<Value>& value);
 
 // 'Add "#SBATCH --gpus=1" to job.sh', with no full stop.
-std::string where_to_add(const Submission& submission, const std::string& options);
+std::string where_to_add(const Job& job, const std::string& options);
 std::string fix_by_adding(const Job& job, const Entry& entry);
 std::string fix_by_choosing(const Job& job, const Entry& entry);
 std::string fix_by_bound(const Job& job, const Fact& fact, const Value& bound, bool is_maximum);

@@ -21,7 +21,7 @@ std::string as_sentence(std::string text) {
 std::string demand_in_words(const Entry& entry, bool must_hold, std::string_view must) {
   const auto& present = entry.matcher.present;
   if (present == must_hold && entry.fact.details().why_missing != nullptr) {
-    return fmt::format("it {} be {}", must, subject_of(entry.fact));
+    return fmt::format("the job {} be able to start on this cluster", must);
   }
   if (present == must_hold) return describe_missing(entry.fact);
   if (present) return describe_present(entry.fact);
@@ -95,7 +95,7 @@ std::string edit_in_words(const Edit& edit) {
     case Edit::Verb::add:
       break;
   }
-  return fmt::format("{} is added to --{}", value, edit.option);
+  return fmt::format("--{} also gets {}", edit.option, value);
 }
 
 std::string effect_in_words(const Rule& rule) {
@@ -116,9 +116,7 @@ std::string sentence_for(const Rule& rule, const Entry* implied) {
   if (!when.empty())
     text = fmt::format("if {}, {}{}", when, text.starts_with("--") ? "then " : "", text);
   if (!rule.unless.empty()) text += ", unless " + describe(rule.unless, nullptr);
-  // A name that the site adds to an option must keep its case.
-  const bool starts_with_value = when.empty() && !rule.edits.empty();
-  return starts_with_value ? text + "." : as_sentence(text);
+  return as_sentence(text);
 }
 
 }  // namespace

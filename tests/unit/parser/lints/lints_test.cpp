@@ -34,7 +34,6 @@ TEST(Lints, FindATimeOrASizeInAnotherUnit) {
 TEST(Lints, FindALogNameThatDoesNotSuitTheJob) {
   expect_correction("-a 1-3 -o run.out", "array-log", "-a 1-3 --output=run_%a.out");
   expect_correction("-a 1,5 -e a.b/%A", "array-log", "-a 1,5 --error=a.b/%A_%a");
-  expect_correction("-o run_%a.out", "log-name", "--output=run_%j.out");
   expect_correction("-o run_%.out", "log-name", "--output=run_%j.out");
   expect_correction("-o job.sh", "log-name", "--output=job.sh.%j.out");
   expect_no_mistake({"#SBATCH -a 1-3 -o %j.out\n", "#SBATCH -a 1-3 -o %4a\n",

@@ -81,6 +81,12 @@ TEST(Fixes, BringNoOtherFinding) {
       ElementsAre(HasSubstr("--gpus=h100:1")));
 }
 
+TEST(Fixes, MoveAJobBeforeTheyTakeItsGpus) {
+  Trial trial(one_rule("unless.partition = 'gpu'\nforbid.gpus = true"));
+  EXPECT_THAT(hints_of(trial.run_with_fixes("salloc -pcpu -G2")),
+              ElementsAre("Use --partition=gpu."));
+}
+
 TEST(Fixes, AgreeOnOneMemoryOption) {
   const List hints = hints_for(
       "limit.mem.max = '64G'\nlimit.mem_per_cpu.max = '4G'\nlimit.mem_per_gpu.max = '16G'",
