@@ -111,13 +111,8 @@ std::optional<Mistake> foreign_encoding(const Script& script) {
                    "Save it as UTF-8 without a byte order mark, as dos2unix does.",
                    {Origin::Kind::directive, 0, 3, 1}};
   }
-  const std::size_t line_end = script.text.find("\r\n");
-  if (line_end == std::string::npos || !script.text.starts_with("#!")) return std::nullopt;
-  const auto line = std::ranges::count(std::string_view(script.text).substr(0, line_end), '\n') + 1;
-  return Mistake{0,
-                 "this line ends as on Windows, with a carriage return",
-                 "Save the script with Unix line ends, as dos2unix does.",
-                 {Origin::Kind::directive, line_end, 1, static_cast<std::size_t>(line)}};
+  // Slurm itself names the cause for DOS line breaks.
+  return std::nullopt;
 }
 
 // A job's name or a comment may hold any character. Only curly quotes around a value are surely

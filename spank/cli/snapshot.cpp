@@ -33,7 +33,7 @@ std::filesystem::path snapshot_destination(const Arguments& arguments) {
                       policy));
     }
   }
-  const auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(*path));
+  auto target = std::filesystem::weakly_canonical(std::filesystem::absolute(*path));
   // A slip of the hand must not cost a site its policy or its slurm.conf.
   const auto old = is_present(target) ? file_text(target) : std::string();
   const bool is_snapshot = old && (old->empty() || old->starts_with("{\"format\":"));

@@ -55,7 +55,9 @@ std::string stderr_tail() {
   Tail tail = kept_tail();
   funlockfile(stderr);
   const std::size_t size = tail.bytes.size();
-  if (tail.written > size) std::ranges::rotate(tail.bytes, &tail.bytes[tail.written % size]);
+  if (tail.written > size) {
+    std::rotate(tail.bytes.begin(), &tail.bytes[tail.written % size], tail.bytes.end());
+  }
   return {tail.bytes.data(), std::min(tail.written, size)};
 }
 

@@ -14,7 +14,7 @@ from check_includes import problems
         ("spank/policy/model", '"spank/policy/load/a.hpp"', "comes after"),
         ("spank/policy/load", "<spank/policy/a.hpp>", "comes after"),
         ("spank/cli/common", '"spank/controller/a.hpp"', "another gate"),
-        ("spank/cluster", "<slurm/slurm.h>", "Slurm's headers"),
+        ("spank/cluster/fit", "<slurm/slurm.h>", "Slurm's headers"),
         ("parser/values", '"../a.hpp"', "must start with"),
         ("spank/policy/new", "<string>", "is not in ORDER"),
     ],

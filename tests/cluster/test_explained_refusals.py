@@ -134,8 +134,9 @@ def test_slurms_own_lines_and_status_stay_as_they_are(
     before, found, _ = re.sub(r"\d+ has been", "", ours.stderr).partition(
         f"{command}: note: no node"
     )
-    assert (before, ours.stdout, ours.returncode) == (
-        re.sub(r"\d+ has been", "", bare.stderr),
+    # Two threads of salloc write these lines, in either order.
+    assert (sorted(before.splitlines()), ours.stdout, ours.returncode) == (
+        sorted(re.sub(r"\d+ has been", "", bare.stderr).splitlines()),
         bare.stdout,
         bare.returncode,
     )

@@ -127,7 +127,6 @@ def test_a_lint_from_after_the_first_release_refuses_only_by_name(client: Client
         ("job.sh", "#!/bin/sh\n#SBATCH -J \u201ca b\u201d\n", "a curly quote", '-J "a b"'),
         ("job.sh", "#!/bin/sh\n#SBATCH\u00a0-H\n", "a non-breaking space", '"#SBATCH -H"'),
         ("job.sh", "\ufeff#!/bin/sh\n", "byte order mark", "job.sh:1"),
-        ("job.sh", "#!/bin/sh\r\n", "carriage return", "job.sh:1"),
         ("\u2013p gpu job.sh", "#!/bin/sh\n", "an en dash", '"-p"'),
     ],
 )

@@ -31,9 +31,8 @@ void check_snapshot(const SnapshotSetting& setting, const Installation& installa
               "the controller's gate does not know them");
   }
 } catch (const UnusableSnapshot& error) {
-  report.warning(
-      "snapshot", fmt::format("{}, so submissions ask the controller", error.what()),
-      "Run \"spolicy snapshot\", and \"systemctl enable --now spolicy-snapshot.timer\".");
+  report.warning("snapshot", fmt::format("{}, so submissions ask the controller", error.what()),
+                 R"(Run "spolicy snapshot", and "systemctl enable --now spolicy-snapshot.timer".)");
 }
 
 void check_groups(const Policy& policy, DoctorReport& report) {

@@ -76,8 +76,8 @@ class FixSearch {
     if (before_.partition == nullptr) return std::nullopt;
     const auto& [all, default_name] = context_.cluster.partitions();
     Names names = all;
-    std::ranges::stable_partition(names,
-                                  [&usual = default_name](auto& name) { return name == usual; });
+    std::stable_partition(names.begin(), names.end(),
+                          [&usual = default_name](auto& name) { return name == usual; });
     for (const std::string& name : names) {
       const Partition* partition = context_.cluster.partition(name);
       if (partition == nullptr || partition->is_hidden || !partition->is_up) continue;

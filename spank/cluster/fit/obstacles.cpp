@@ -83,12 +83,14 @@ Tres licenses_asked(const Component& component) {
 void check_licenses(Cluster& cluster, const Component& component, std::vector<Obstacle>& found) {
   for (const auto& [name, count] : licenses_asked(component)) {
     const Tres& totals = cluster.licenses();
-    if (const auto total = totals.find(name); total == totals.end()) {
+    const auto total = totals.find(name);
+    if (total == totals.end()) {
       Names known;
       for (const auto& each : totals) known.push_back(each.first);
       found.push_back(unknown_name(Check::license, "licence", "licenses", component, name, known));
       return;
-    } else if (count > total->second) {
+    }
+    if (count > total->second) {
       found.push_back({Check::license, name,
                        fmt::format("the cluster has {}, and the job asks for {}",
                                    count_of(total->second, name + " licence"), count),

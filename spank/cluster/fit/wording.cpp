@@ -20,7 +20,7 @@ std::string names_listed(const Names& names) {
 }
 
 std::string advice_text(const Names& used, const Names& removed) {
-  const std::string text = used.empty() ? "" : "Use " + names_listed(used);
+  std::string text = used.empty() ? "" : "Use " + names_listed(used);
   if (removed.empty()) return text;
   return text + (used.empty() ? "Remove " : ", and remove ") + names_listed(removed);
 }

@@ -118,15 +118,15 @@ class FindingSearch {
   // The result lacks the objection, and has none that `job` lacks.
   Tried mend(const Tried& job, const Objection& objection, int further) {
     std::vector<Candidate> usual = candidates(*job, objection);
-    const auto last = std::ranges::stable_partition(usual, [](const Candidate& each) {
+    const auto last = std::stable_partition(usual.begin(), usual.end(), [](const Candidate& each) {
       return kind_of(each) != FixedChanges::Kind::last_resort;
     });
-    Tried mended = mend_with({usual.begin(), last.begin()}, *job, objection, further);
+    Tried mended = mend_with({usual.begin(), last}, *job, objection, further);
     // After a first step, the same last resort would only make that step needless.
     const bool may_drop = further == most_further_fixes || !trials_.original()->has(objection);
     if (mended || !may_drop) return mended;
     if (further == most_further_fixes) last_trial_ = trials_.count() + most_trials_for_finding;
-    return mend_with(last, *job, objection, further);
+    return mend_with({last, usual.end()}, *job, objection, further);
   }
 
  private:
@@ -148,8 +148,8 @@ class FindingSearch {
       }
     }
     if (further == 0) return nullptr;
-    std::ranges::stable_partition(unfinished,
-                                  [&](const Tried& each) { return !each->has(objection); });
+    std::stable_partition(unfinished.begin(), unfinished.end(),
+                          [&](const Tried& each) { return !each->has(objection); });
     for (const Tried& tried : unfinished) {
       if (Tried done = finish(job, tried, objection, further - 1)) return done;
     }

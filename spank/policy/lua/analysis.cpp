@@ -28,8 +28,9 @@ bool add_lua_chunk(LuaAnalysis& analysis, const Policy& policy, std::string_view
                    const LuaExpression* expression) {
   const std::string& runnable = analysis.sources.emplace_back(scan_lua(policy, source).runnable);
   auto chunk = parse_lua_chunk(analysis.graph, runnable, expression);
-  if (chunk) analysis.chunks.emplace(expression, *std::move(chunk));
-  return chunk.has_value();
+  if (!chunk) return false;
+  analysis.chunks.emplace(expression, *std::move(chunk));
+  return true;
 }
 
 IndirectFacts facts_reached(const LuaExpression& expression, const LuaFlowGraph::Function& main) {

@@ -76,7 +76,8 @@ Choices choices_for(Job& job, const Entry& entry, std::string_view users_value) 
   // Any name of one or two letters is near to any other.
   if (meant && edit_distance(lower_case(users_value), *meant) * 2 < meant->size()) {
     choices.has_typo = true;
-    std::ranges::stable_partition(choices.nearest, [&](auto& each) { return each == *meant; });
+    std::stable_partition(choices.nearest.begin(), choices.nearest.end(),
+                          [&](auto& each) { return each == *meant; });
   }
   return choices;
 }

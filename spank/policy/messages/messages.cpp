@@ -119,7 +119,7 @@ std::string render_decision(const Decision& decision, const Submission& submissi
                             const Policy& policy, const Presentation& presentation) {
   const bool refused = refuses(decision, presentation.on_error);
   if (!refused && !presentation.notices) return "";
-  const std::string problems = render_problems(decision, submission, presentation);
+  std::string problems = render_problems(decision, submission, presentation);
   if (!refused) return problems;
   return problems + summary_line(decision, submission, policy, presentation) +
          render_corrected_command(decision, presentation);

@@ -1,4 +1,6 @@
 // A rewrite neither overrides what the user chose, nor picks one end of a range for them.
+#include <fmt/core.h>
+
 #include "tests/unit/policy/trial.hpp"
 
 namespace spolicy {
@@ -48,15 +50,17 @@ TEST(ARangeOfNodes, GetsFromLuaWhatItGetsFromTwoRulesWithWhen) {
            {"cap", "time", "30", "60", "-t 90"},
            {"add", "constraint", "'ib'", "'fast'", "-C el9"},
        }) {
-    const std::string edit = verb + ".--" + option + " = ";
+    const std::string edit = fmt::format("{}.--{} = ", verb, option);
     const std::string if_wide =
-        "[[rule]]\nname = 'w'\nwhen.nodes = { min = 2 }\n" + edit + wide + "\n";
-    const std::string if_small = "[[rule]]\nname = 's'\nwhen.nodes = 1\n" + edit + small + "\n";
+        fmt::format("[[rule]]\nname = 'w'\nwhen.nodes.min = 2\n{}{}\n", edit, wide);
+    const std::string if_small =
+        fmt::format("[[rule]]\nname = 's'\nwhen.nodes = 1\n{}{}\n", edit, small);
     Trial with_when(verb == "set" ? if_small + if_wide : if_wide + if_small);
-    const std::string lua = edit + "{ lua = \"job.nodes > 1 and " + wide + " or " + small + "\" }";
+    const std::string lua =
+        fmt::format(R"({}{{ lua = "job.nodes > 1 and {} or {}" }})", edit, wide, small);
     for (const std::string nodes : {"-N1 ", "-N1-4 ", "-N2-4 "}) {
       EXPECT_EQ(option_after(lua, nodes + given, option),
-                with_when.run("sbatch " + nodes + given).option(option))
+                with_when.run(fmt::format("sbatch {}{}", nodes, given)).option(option))
           << lua << " with " << nodes << given;
     }
   }
