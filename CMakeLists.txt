@@ -72,6 +72,8 @@ target_include_directories(common INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(common INTERFACE -Wall -Wextra -Wshadow -Wconversion
   -Wno-missing-field-initializers -ffunction-sections -fdata-sections
   $<$<BOOL:${SITE_POLICY_WERROR}>:-Werror>)
+# Most of the code runs once in a process, so its size costs more than -O3 saves.
+target_compile_options(common INTERFACE $<$<CONFIG:Release>:-O2>)
 # GCC 12 gives false -Wrestrict warnings inside std::string.
 target_compile_options(common INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_options(common INTERFACE LINKER:--gc-sections LINKER:--as-needed)

@@ -23,15 +23,22 @@ def accounts() -> str:
 
 
 def run(rounds: int) -> None:
-    # Slurm 22.05 shows nodes that are powered down only with this setting.
-    site = Cluster(conf=[*conf_lines(), "PrivateData=cloud"], slurmd=False)
+    large = set(conf_lines())
+    site = Cluster(conf=conf_lines(), slurmd=False)
     with accounted(site, "associations,limits,qos", accounts()) as cluster:
         plugin = plugin_line("on_error=reject")
+        snapshot = f'site.snapshot = "snapshot"\n{CAN_RUN}'
         clients = {
             "bare": cluster.client(),
-            "snapshot": cluster.client(plugin, policy=f'site.snapshot = "snapshot"\n{CAN_RUN}'),
+            "snapshot": cluster.client(plugin, policy=snapshot),
             "live": cluster.client(plugin, policy=CAN_RUN),
         }
+        # sbatch takes 250 ms to read the 5,000 lines of nodes, which would hide the plugin's time.
+        # A site that writes them as host lists has a slurm.conf as short as this.
+        for client in clients.values():
+            lines = client.slurm_conf.read_text().splitlines()
+            kept = [line for line in lines if line not in large]
+            client.slurm_conf.write_text("\n".join(kept) + "\n")
         print("\nA large site: an accepted job under require.can_run")
         started = time.perf_counter()
         wrote = clients["snapshot"].run([built("spolicy"), "snapshot"], check=True).stdout

@@ -41,7 +41,8 @@ const LuaBinaryOperator* find_binary_operator(std::string_view text) {
                                                                       {"//", 10, arithmetic},
                                                                       {"%", 10, arithmetic},
                                                                       {"^", 12, arithmetic}});
-  if (text == "," || text == "}" || text == "]") return nullptr;  // The bulk of a large table.
+  // These are the bulk of a large table.
+  if (text.size() == 1 && (text[0] == ',' || text[0] == '}' || text[0] == ']')) return nullptr;
   const auto* found = std::ranges::find(operators, text, &LuaBinaryOperator::text);
   return found != operators.end() ? found : nullptr;
 }
@@ -97,7 +98,7 @@ class LuaFlowParser {
   };
 
   LuaToken advance() { return std::exchange(token_, tokens_.next()); }
-  [[nodiscard]] bool at(std::string_view text) const { return token_.text == text; }
+  [[nodiscard]] bool at(std::string_view text) const { return token_.is(text); }
   bool skip(std::string_view text) {
     if (!at(text)) return false;
     advance();

@@ -45,14 +45,14 @@ LuaSource scan_lua(const Policy& policy, std::string_view source) {
   bool binds_names = false;
   bool at_member = false;
   for (LuaToken token = tokens.next(); token.kind != Kind::end; token = tokens.next()) {
-    binds_names = binds_names || token.text == "function" || token.text == "{";
+    binds_names = binds_names || token.is("function") || token.is("{");
     const bool is_variable = token.kind == Kind::name && !at_member;
     if (is_variable && !binds_names) scanned.globals.emplace_back(token.text);
     if (token.kind == Kind::keyword && !at_member && starts_branch(token.text)) {
       copy_through_token();
       scanned.runnable += "\n ";  // The space keeps it apart from a CR that follows.
       scanned.added_lines.push_back(token.line + static_cast<int>(scanned.added_lines.size()) + 1);
-    } else if (is_variable && token.text == "job") {
+    } else if (is_variable && token.is("job")) {
       if (const std::size_t length = chain_length(tokens.rest()); length > 0) {
         const auto& name = scanned.names.emplace_back(tokens.rest().substr(1, length - 1));
         if (name.find('.') != std::string::npos && find_fact(policy, name)) {
@@ -64,7 +64,7 @@ LuaSource scan_lua(const Policy& policy, std::string_view source) {
         scanned.names.emplace_back(*name);
       }
     }
-    at_member = token.text == "." || token.text == ":";
+    at_member = token.is(".") || token.is(":");
   }
   copy_through_token();
   if (binds_names) scanned.globals.clear();

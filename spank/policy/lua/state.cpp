@@ -126,7 +126,10 @@ std::vector<int> compile_chunk(LuaRun& run, std::string_view source, const std::
     return lua_library().luaL_loadbufferx(run.state, code.data(), code.size(), name.c_str(), "t");
   };
   LuaSource scanned = scan_lua(*run.policy, source);
+  // Compiling leaves little garbage, and the collector would go over a large table many times.
+  lua_library().lua_gc(run.state, LUA_GCSTOP);
   int status = load(scanned.runnable);
+  lua_library().lua_gc(run.state, LUA_GCRESTART);
   if (status == LUA_OK) return std::move(scanned.added_lines);
   // The message should have the line numbers of the source as it was written.
   if (status == LUA_ERRSYNTAX && load(source) == LUA_OK) status = load(scanned.runnable);

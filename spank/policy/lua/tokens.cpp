@@ -25,7 +25,7 @@ bool is_lua_keyword(std::string_view name) {
 
 // The length of [[...]] or [=[...]=] at the start of `text`, or 0.
 std::size_t long_bracket_length(std::string_view text) {
-  if (!text.starts_with('[')) return 0;
+  if (text.size() < 2 || text[0] != '[' || (text[1] != '[' && text[1] != '=')) return 0;
   const std::size_t second = text.find_first_not_of('=', 1);
   if (second == std::string_view::npos || text[second] != '[') return 0;
   for (std::size_t at = text.find(']'); at != std::string_view::npos; at = text.find(']', at + 1)) {
@@ -42,7 +42,8 @@ std::size_t quoted_string_length(std::string_view text) {
 }
 
 std::size_t numeral_length(std::string_view text) {
-  const std::string_view exponents = text.starts_with("0x") || text.starts_with("0X") ? "pP" : "eE";
+  const bool is_hex = text.size() > 1 && text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
+  const std::string_view exponents = is_hex ? "pP" : "eE";
   std::size_t at = 1;
   while (at < text.size() && (is_lua_name_letter(text[at]) || text[at] == '.' ||
                               ((text[at] == '-' || text[at] == '+') &&
@@ -54,7 +55,7 @@ std::size_t numeral_length(std::string_view text) {
 
 std::size_t lua_symbol_length(std::string_view text) {
   if (text.size() < 2 || (text[1] != '=' && text[1] != text[0])) return 1;
-  if (text.starts_with("...")) return 3;
+  if (text[0] == '.' && text.starts_with("...")) return 3;
   const std::string_view firsts = text[1] == '=' ? "=~<>" : ".:/<>";
   return firsts.find(text[0]) != std::string_view::npos ? 2 : 1;
 }

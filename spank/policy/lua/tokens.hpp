@@ -14,6 +14,11 @@ struct LuaToken {
   std::string_view text;  // As written, so a string has its quotes.
   int line = 1;
 
+  // The first letter settles most comparisons, of which a large table needs a million.
+  [[nodiscard]] bool is(std::string_view other) const {
+    return text.size() == other.size() && text[0] == other[0] &&
+           (text.size() == 1 || text == other);
+  }
   // What a string in quotes holds, if it has no escapes.
   [[nodiscard]] std::optional<std::string_view> plain_string() const;
 };

@@ -6,12 +6,14 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace spolicy {
 
 struct PolicyFile {
   std::string path;
   std::string text;
+  mutable std::vector<std::size_t> line_starts;  // Of the lines that messages have reached.
 };
 
 struct Location {
