@@ -9,11 +9,12 @@ import statistics
 import subprocess
 import time
 from collections.abc import Callable
+from functools import partial
 
 from harness import Cluster
 
 from .contenders import HERE, TOO_MANY_MINUTES, BurstClient, contended_cluster
-from .measure import report
+from .measure import interleave, report
 from .rules import DEFAULTED, GOOD_JOB, rules
 
 NODES, PARTITIONS, USERS, RULES = 5000, 100, 20_000, 500
@@ -109,6 +110,9 @@ class Site:
             self.sbatch(f"-p {lab} -t {TOO_MANY_MINUTES * 100} -N 1-40 --gres=gpu:9")
         self.sbatch(f"-p {','.join(LABS[:10])} --exclusive")
 
+    def microseconds_for_root(self, contender: str) -> float:
+        return statistics.median(self.milliseconds(lambda: self.client.send(contender, 10))) * 1000
+
     def of_each_user(self, contender: str, count: int) -> None:
         self.client.send(contender, count, first_uid=FIRST_UID)
 
@@ -119,14 +123,36 @@ def report_longest(label: str, milliseconds: list[float], target: int) -> None:
     report(label, figure, f"under {target}", longest < target)
 
 
-def run(rounds: int) -> None:
-    files = {"users.txt": "\n".join(NAMES), "site.lua": BUDGETS}
+def timed_cluster(rule_count: int, budgets: str, conf: list[str]) -> Cluster:
+    files = {"users.txt": "\n".join(NAMES), "site.lua": budgets}
     cluster = contended_cluster(
-        rules(RULES - 3), site=SITE, lua=BUDGETS + TIMING, conf=conf_lines(), files=files
+        rules(rule_count), site=SITE, lua=budgets + TIMING, conf=conf, files=files
     )
     library = cluster.folder / "stopwatch.so"
     subprocess.run(["cc", "-shared", "-fPIC", HERE / "stopwatch.c", "-o", library], check=True)
-    with cluster:
+    return cluster
+
+
+def measure_table(rounds: int) -> None:
+    """The same user's jobs, with the whole table and with that user's row alone."""
+    with (
+        timed_cluster(1, BUDGETS, []) as large,
+        timed_cluster(1, "budget = { root = 4096 }\n", []) as small,
+    ):
+        sites = {"large": Site(large), "small": Site(small)}
+        for contender, label in [("gate", "in the gate"), ("lua", "in job_submit.lua")]:
+            probes = {
+                name: partial(site.microseconds_for_root, contender) for name, site in sites.items()
+            }
+            each = interleave(probes, max(rounds // 10, 10))
+            report(f"{label}, one row", f"{each['small']:.0f}")
+            report(f"{label}, {USERS:,} rows", f"{each['large']:.0f}")
+
+
+def run(rounds: int) -> None:
+    print("\nA Lua table of users: the microseconds for one request")
+    measure_table(rounds)
+    with timed_cluster(RULES - 3, BUDGETS, conf_lines()) as cluster:
         site = Site(cluster)
         print("\nA large site: the most milliseconds that one request spends in the gate")
         first = site.milliseconds(lambda: site.sbatch(f"-p {LABS[0]} --exclusive"))

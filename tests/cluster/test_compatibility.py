@@ -17,7 +17,9 @@ from harness import CHECKOUT, USER, Client, Cluster, built, plugin_line
 from spolicy_tools import spolicy_json, with_dev_log
 
 SAMPLES = CHECKOUT / "tests/compatibility"
-pytestmark = pytest.mark.parametrize("commit", sorted(each.name for each in SAMPLES.iterdir()))
+pytestmark = pytest.mark.parametrize(
+    "commit", sorted(each.name for each in SAMPLES.iterdir() if each.is_dir())
+)
 
 
 def without_new_keys(now: Any, stored: Any) -> Any:

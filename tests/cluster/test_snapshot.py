@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from gated import gate_log, gated_cluster, refused_by
-from harness import USER, Client, Cluster, plugin_line
+from harness import CHECKOUT, USER, Client, Cluster, plugin_line
 from known_cluster import CAN_RUN, PHYSICIST, STUDENT, known_cluster, requests_sent
 from spolicy_tools import spolicy, spolicy_json
 
@@ -59,6 +59,16 @@ def test_one_that_cannot_be_used_is_reported_and_the_controller_is_asked(
     assert problem in host.run("sbatch --site-check -p short --wrap true").stdout
     [(level, message)] = snapshot_findings(host)
     assert level == "warning" and problem in message
+
+
+def test_one_of_format_1_is_still_read(client: Client) -> None:
+    """The sample is of known_cluster(), without the partitions that hold the test's own host."""
+    client.write_policy(CAN_RUN)
+    sample = CHECKOUT / "tests/compatibility/format-1.snapshot"
+    explain = f"explain --snapshot {sample} --user {PHYSICIST} -- salloc -p a100 -t 5"
+    for options, cause in [("-G8", None), ("-N5", "there are 4"), ("-q strict -n30", "24 CPUs")]:
+        findings = spolicy_json(client, f"{explain} {options}", int(bool(cause)))["findings"]
+        assert [cause in each["message"] for each in findings] == [True] * bool(cause)
 
 
 def test_a_named_one_that_cannot_be_used_is_an_error(client: Client) -> None:

@@ -165,8 +165,14 @@ class CandidateList {
     const Choices choices = choices_for(job_, entry, users_value());
     // Of many, none is likelier to be the user's than another.
     if (choices.count > choices.nearest.size() && !choices.has_typo) return;
+    // A pasted command must not charge a job to someone else's project.
+    const bool is_charged = option == "account" || option == "wckey" || option.starts_with("site-");
+    if (is_charged && choices.count > 1 && !choices.has_typo && entry.matcher.facts.empty()) return;
     if (fact.type != Type::list && !choices.has_typo) drop_word(fact);
-    for (const std::string& choice : choices.nearest) use(fact, option, choice, choices.has_typo);
+    for (const std::string& choice : choices.nearest) {
+      use(fact, option, choice, choices.has_typo);
+      if (is_charged && choices.has_typo) break;
+    }
   }
 
   void ask_for_one_gpu(const Fact& fact) {

@@ -60,6 +60,7 @@ TEST(Fixes, ChangeTheOptionThatTheUserTypedInItsOwnUnit) {
       {"forbid.gpus = true", "-G2 --mem-per-gpu=1G", "Remove --gpus and --mem-per-gpu."},
       {"limit.partition = ['a', 'b']", "-pa,c", "Use --partition=a, or another of those."},
       {"require.qos = ['long', 'short']", "-qshrot", "Use --qos=short."},
+      {"require.account = ['bio', 'chem']", "-Aphysics", "Change --account."},
       {"require.features = 'el9'", "-Cib", "Use --constraint='ib&el9'."},
   };
   for (const auto& [check, options, hint] : cases) {
