@@ -1,5 +1,7 @@
 #include "spank/host/decide_in_command.hpp"
 
+#include <exception>
+
 #include "spank/host/system/changing_lists.hpp"
 #include "spank/policy/evaluate/groups.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
@@ -23,7 +25,11 @@ Decision confirmed_decision(const CommandJob& job, OnError on_error) {
 
 Decision decide_in_command(const CommandJob& job, OnError on_error) {
   Decision decision = confirmed_decision(job, on_error);
-  add_fixes(decision, job);
+  try {
+    add_fixes(decision, job);
+  } catch (const std::exception&) {
+    // The verdict must not depend on a hint, such as when the trials run out of memory.
+  }
   return decision;
 }
 

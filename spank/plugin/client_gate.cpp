@@ -240,9 +240,9 @@ NextAction ClientGate::report() noexcept try {
     return NextAction::exit_success;
   }
   if (failure_) return report_failure();
-  report_snapshot_problem();
   const NextAction next =
       report_decision(decision_.value(), std::get<Submission>(parsed_.value()), site_.value());
+  report_snapshot_problem();
   if (next == NextAction::proceed && policy_.settings.explain_refusals &&
       start_keeping_stderr_tail()) {
     explain_at_exit();

@@ -131,15 +131,10 @@ def test_slurms_own_lines_and_status_stay_as_they_are(
         host.run(line, user=PHYSICIST, env={"SLURM_EXIT_ERROR": "9"})
         for host in (login, known.client())
     )
-    before, found, _ = re.sub(r"\d+ has been", "", ours.stderr).partition(
-        f"{command}: note: no node"
-    )
-    # Two threads of salloc write these lines, in either order.
-    assert (sorted(before.splitlines()), ours.stdout, ours.returncode) == (
-        sorted(re.sub(r"\d+ has been", "", bare.stderr).splitlines()),
-        bare.stdout,
-        bare.returncode,
-    )
+    # Another thread of salloc writes this line, if it gets the time.
+    said, expected = (re.sub(r".*has been revoked.*\n", "", each.stderr) for each in (ours, bare))
+    before, found, _ = said.partition(f"{command}: note: no node")
+    assert (before, ours.stdout, ours.returncode) == (expected, bare.stdout, bare.returncode)
     assert found
 
 

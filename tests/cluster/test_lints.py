@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from harness import USER, Client, Cluster, Result, slurm_release
 from plugin_support import HERE, refused_by
+from spolicy_tools import spolicy_json
 
 LINTS = 'site.notices = "always"\n[[rule]]\nname = "mistakes"\nlint = true\n'
 
@@ -109,6 +110,14 @@ def test_only_the_last_of_a_repeated_list_counts(linted: Client, cluster: Cluste
     mail = run_job(linted, "-H --mail-type=BEGIN --mail-type=END")
     is_lost = "BEGIN" not in cluster.job(mail.job_id)["MailType"]
     assert lints_in(mail) == ["repeated-list"] * is_lost
+
+
+def test_a_stored_test_still_passes_if_a_later_lint_finds_something(client: Client) -> None:
+    case = "[[test]]\nrun = '{}'\nrejected_by = []\nwarned_by = []\n"
+    runs = ["sbatch --mem=16 --wrap true", "SLURM_JOB_ID=1 srun true"]
+    client.write_policy(LINTS + "".join(map(case.format, runs)))
+    [warning] = spolicy_json(client, "check", 0)["warnings"]
+    assert "added after 1.0" in warning["message"] and "memory-unit" in warning["hint"]
 
 
 def test_a_lint_from_after_the_first_release_refuses_only_by_name(client: Client) -> None:

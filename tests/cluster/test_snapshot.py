@@ -109,6 +109,9 @@ def test_a_node_or_partition_added_since_causes_no_refusal(private: str) -> None
         cluster.start_controller()
         for each in (host, cluster.admin):
             assert verdict(each, "-p grows -c 64") == verdict(each, "-p later -c 64") == set()
+        host.write_policy('site.snapshot = "cluster.snapshot"')
+        checked = host.run("sbatch --site-check -p grows -c 64 --wrap true", user=USER)
+        assert checked.stdout.startswith("Verdict: accept\n")
 
 
 def test_with_the_controller_down_it_goes_by_the_snapshot() -> None:

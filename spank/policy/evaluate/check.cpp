@@ -209,6 +209,7 @@ class Checker {
 
 void run_checks(DecisionBuilder& builder, Evaluation& evaluation, const CheckFilter& counts) {
   const Policy& policy = evaluation.policy;
+  if (evaluation.submission.components.empty()) return;  // A [[test]] of a step.
   Checker checker(builder, counts);
   for (const std::size_t index : policy.lints) {
     if (evaluation.runs(policy.rules[index])) checker.run_lints(evaluation, policy.rules[index]);

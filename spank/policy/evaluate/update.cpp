@@ -42,6 +42,7 @@ List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t
     }
   }
   std::vector<const Fact*> facts;
+  facts.reserve(of_options.size() + table_facts().size());
   for (const Fact& fact : of_options) facts.push_back(&fact);
   for (const Fact& fact : table_facts()) {
     // A rule that lists the facts that may change was written without these in mind.

@@ -52,6 +52,8 @@ using Tried = std::shared_ptr<const TriedJob>;
 class Trials {
  public:
   Trials(CommandJob job, const Decision& decision);
+  Trials(const Trials&) = delete;
+  Trials& operator=(const Trials&) = delete;
 
   [[nodiscard]] const CommandJob& job() const { return job_; }
   [[nodiscard]] const Tried& original() const { return original_; }
@@ -60,7 +62,7 @@ class Trials {
   Tried run(const JobEdits& edits, EditPlace place = EditPlace::where_typed);
 
   // Each call allows this much more CPU time.
-  void start_clock() { time_.emplace(std::chrono::milliseconds(300)); }
+  void start_clock() { quick_options_.lua_time = &time_.emplace(std::chrono::milliseconds(300)); }
   [[nodiscard]] bool is_out_of_time() const { return time_->was_spent(); }
   [[nodiscard]] std::size_t count() const { return count_; }
 

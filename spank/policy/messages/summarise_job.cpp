@@ -106,7 +106,8 @@ std::string summarise_job(const Decision& decision, const Submission& submission
     if (decision.components.size() > 1) rows += fmt::format("Component {}\n", index);
     rows += changes_in_words(decision, index, presentation);
     rows += labelled_row("The job:", job_in_one_line(job), presentation);
-    const auto can_run = known_value(job, "can_run");
+    auto can_run = known_value(job, "can_run");
+    if (can_run == Value(false) && site.recheck_cluster()) can_run = known_value(job, "can_run");
     rows += labelled_row("Can run:",
                          !can_run            ? "not known here"
                          : is_there(can_run) ? "yes"
