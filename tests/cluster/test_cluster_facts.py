@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import pytest
 from gated import gate_log, refused_by
-from harness import Client, Cluster, Result, plugin_line, wait_for
+from harness import Client, Cluster, Result, plugin_line, slurm_release, wait_for
 from known_cluster import CAN_RUN, PHYSICIST, STUDENT, known_cluster, requests_sent
 from spolicy_tools import spolicy, spolicy_json
 
@@ -70,7 +70,11 @@ def test_catches_what_slurm_takes_and_never_starts(
     assert refused_by(result) == NEVER
     assert says in result.stderr and f"hint: Use {hint}" in result.stderr
     known.server.write_policy("")
-    job_id = known.admin.run(f"sbatch {options} --wrap true", user=PHYSICIST).job_id
+    unchecked = known.admin.run(f"sbatch {options} --wrap true", user=PHYSICIST)
+    if options == "-N12" and slurm_release() >= (23, 2) and unchecked.returncode != 0:
+        assert "node configuration is not available" in unchecked.stderr
+        return
+    job_id = unchecked.job_id
     wait_for(lambda: known.job(job_id)["Reason"] != "None", "the scheduler")
     assert re.match("Partition|QOS|Assoc", known.job(job_id)["Reason"])
     known.cancel_jobs()

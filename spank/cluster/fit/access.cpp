@@ -179,6 +179,15 @@ bool admits_account(const FitContext& context, const Placement& placement) {
   return !parents || std::ranges::any_of(allowed, covers);
 }
 
+bool may_exclude_account(const FitContext& context, const Component& component,
+                         const Partition& partition) {
+  const Names& allowed = partition.accounts.allowed;
+  if (allowed.empty()) return false;
+  const Association* association = association_of(context, component, partition.name);
+  return association != nullptr && !association->parent_accounts &&
+         !lists_name(allowed, association->account);
+}
+
 bool admits_qos(const Partition& partition, std::string_view qos) {
   const auto& [allowed, denied] = partition.qos;
   return allowed.empty() ? !lists_name(denied, qos) : lists_name(allowed, qos);

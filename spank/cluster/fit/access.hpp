@@ -34,6 +34,9 @@ Placement place_job(const FitContext& context, const Component& component,
 
 // By the partition's access lists. Each is true if that cannot be told.
 bool admits_account(const FitContext& context, const Placement& placement);
+// Whether only a parent account could admit the job's, and PrivateData hides the parents.
+bool may_exclude_account(const FitContext& context, const Component& component,
+                         const Partition& partition);
 bool admits_qos(const Partition& partition, std::string_view qos);
 // What keeps the user, the account or the QOS out of the partition.
 std::optional<Obstacle> partition_access_obstacle(const FitContext& context,

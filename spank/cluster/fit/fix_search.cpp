@@ -81,6 +81,7 @@ class FixSearch {
     for (const std::string& name : names) {
       const Partition* partition = context_.cluster.partition(name);
       if (partition == nullptr || partition->is_hidden || !partition->is_up) continue;
+      if (may_exclude_account(context_, component_, *partition)) continue;
       const Fix fix{{"partition", name}};
       const auto prospects = prospects_of(context_, with_fix(component_, fix));
       if (std::ranges::any_of(prospects, &Prospect::is_clear) && context_.permits(fix)) return name;

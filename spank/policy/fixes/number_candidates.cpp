@@ -36,7 +36,7 @@ std::vector<Move> moves_to_choices(Job& job, const Matcher& matcher, Count now) 
   for (const Fact& fact : matcher.facts)
     goals.push_back(number_of(job.read(fact).value).value_or(0));
   std::ranges::stable_sort(goals, {}, [now](Count goal) { return std::abs(goal - now); });
-  goals.resize(std::min(goals.size(), most_tried));
+  if (goals.size() > most_tried) goals.erase(goals.begin() + most_tried, goals.end());
   std::vector<Move> moves;
   moves.reserve(goals.size());
   for (const Count goal : goals)
