@@ -19,13 +19,13 @@ function site_policy.modify(job_desc, job_rec, part_list, uid)
     local always_works = job_rec and (uid == 0 or job_desc.priority ~= slurm.NO_VAL)
     last_fault, message, log = fault, fault, ""
     accepted = always_works or site_policy.on_error ~= "reject"
+    if accepted then message = "" end
   end
   if log ~= "" then
     for line in log:gmatch("[^\n]+") do slurm.error("site policy: " .. line) end
   end
-  if accepted then return slurm.SUCCESS end
-  slurm.user_msg(message) -- Not log_user, which takes "%" for a format.
-  return slurm.ESLURM_ACCESS_DENIED
+  if message ~= "" then slurm.user_msg(message) end -- Not log_user, which takes "%" for a format.
+  return accepted and slurm.SUCCESS or slurm.ESLURM_ACCESS_DENIED
 end
 
 function site_policy.submit(job_desc, part_list, uid)

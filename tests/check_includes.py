@@ -11,6 +11,7 @@ ORDER = {
     "spank/cluster": ["request", "model", "fit"],
     "spank/policy": [
         "model",
+        "tables",
         "facts",
         "lua",
         "messages",
@@ -19,6 +20,7 @@ ORDER = {
         "load",
         "",
         "fixes",
+        "testing",
     ],
     "spank/job_desc": [""],
     "spank/host": ["system", "slurm", "snapshot", "audit", ""],

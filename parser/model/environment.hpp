@@ -20,6 +20,13 @@ struct Environment {
     }
     return std::nullopt;
   }
+
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    all.reserve(entries.size());
+    for (const std::string& entry : entries) all.push_back(entry.substr(0, entry.find('=')));
+    return all;
+  }
 };
 
 }  // namespace spolicy

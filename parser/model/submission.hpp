@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -53,6 +54,8 @@ struct Component {
   // Every time that an option was given for this component, overridden or not, in the order that
   // Slurm reads them. Options inherited from an earlier component are not here.
   std::vector<GivenOption> occurrences;
+  // The variables of the job's environment that a policy has set, or with no value dropped.
+  std::map<std::string, std::optional<std::string>, std::less<>> variables;
 
   [[nodiscard]] const GivenOption* find(std::string_view name) const;
   // The option's text, if it is there and has one.
@@ -79,6 +82,8 @@ struct Submission {
   // True for a job that was read from the controller's job description. The command has then
   // already counted tasks from sockets, cores and threads, wherever it does so.
   bool tasks_counted = false;
+  std::optional<std::string>
+      default_name;           // The name that the command gave a job whose operands are not known.
   bool has_hostfile = false;  // SLURM_HOSTFILE lists the nodes, unless an option does.
 };
 

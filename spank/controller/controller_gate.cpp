@@ -6,8 +6,10 @@
 #include <chrono>
 #include <utility>
 
+#include "spank/controller/job_rewriter.hpp"
 #include "spank/host/audit/audit.hpp"
 #include "spank/job_desc/decode.hpp"
+#include "spank/job_desc/plugin_mark.hpp"
 #include "spank/policy/evaluate/groups.hpp"
 #include "spank/policy/messages/messages.hpp"
 
@@ -40,19 +42,52 @@ void keep_common_findings(Decision& decision, const Decision& other) {
   }
 }
 
+DecideOptions options_within(RequestTime& time, const ControllerVisibility& visibility) {
+  return {.report = visibility.audits() ? FactReport::for_audit : FactReport::none,
+          .runs = [&time](const Rule&) { return !time.whole.is_spent(); },
+          .knows = [&time](const Fact&) { return !time.whole.is_spent(); },
+          .longest_regex_text = longest_text_for_regex,
+          .quick_messages = true,
+          .lua_time = &time.lua};
+}
+
+// The checks have judged the job as it is now, and the record is to show how it got so.
+void add_rewrites(Judged& judged, RewrittenJob& rewritten, const Policy& policy) {
+  Decision& earlier = rewritten.decision;
+  Decision& decision = judged.decision;
+  judged.submission = &rewritten.typed;
+  if (policy.settings.mode == Mode::audit) {
+    decision = std::move(earlier);
+    return;
+  }
+  decision.rewrites = std::move(earlier.rewrites);
+  decision.findings.insert(decision.findings.begin(), earlier.findings.begin(),
+                           earlier.findings.end());
+  const auto own_faults = std::span(earlier.faults).subspan(policy.errors.size());
+  decision.faults.insert(decision.faults.end(), own_faults.begin(), own_faults.end());
+  for (const std::size_t index : policy.rewrites)
+    decision.outcomes[index] = earlier.outcomes[index];
+}
+
+// Under rewrite_in_controller the plugin marks its jobs, so any other has been shown nothing yet.
+std::string notices_for(const Decision& decision, const Submission& submission,
+                        const Policy& policy, const SlurmRecord& job_desc) {
+  if (decision.findings.empty() || !policy.settings.rewrite_in_controller ||
+      policy.settings.notices == Notices::never ||
+      (decision.rewrites.empty() && read_plugin_mark(job_desc))) {
+    return {};
+  }
+  return render_problems({.findings = decision.findings}, submission, {});
+}
+
 // Gives the first candidate that passes. If none does, it gives the first of all.
 Judged decide_candidates(const DecodedJob& decoded, const ControllerVisibility& visibility,
                          Site& site, OnError on_error, RequestTime& time) {
-  const DecideOptions options{
-      .report = visibility.audits() ? FactReport::without_lookups : FactReport::none,
-      .runs = [&](const Rule& rule) { return visibility.runs(rule) && !time.whole.is_spent(); },
-      .knows =
-          [&](const Fact& fact) {
-            return visibility.knows(fact, decoded.uncertain) && !time.whole.is_spent();
-          },
-      .longest_regex_text = longest_text_for_regex,
-      .quick_messages = true,
-      .lua_time = &time.lua};
+  DecideOptions options = options_within(time, visibility);
+  options.runs = [&](const Rule& rule) { return visibility.runs(rule) && !time.whole.is_spent(); };
+  options.knows = [&](const Fact& fact) {
+    return visibility.knows(fact, decoded.uncertain) && !time.whole.is_spent();
+  };
   std::optional<Judged> refused;
   for (const auto& [submission, before] : decoded.candidates) {
     const Policy& policy = visibility.policy();
@@ -109,11 +144,16 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
 
   ControllerSite site(request, cache_, policy.settings);
+  RequestTime time;
+  std::optional<RewrittenJob> rewritten;
+  if (!is_update && visibility.runs_rewrites() && request.message != nullptr) {
+    rewritten = rewrite_job({*request.message, request.job_desc, visibility, host_.release, site,
+                             options_within(time, visibility)});
+  }
   const DecodedJob decoded =
       is_update ? decode_update(request.job_desc, request.job_rec, visibility, host_.release, site)
                 : decode_submission(request.job_desc, visibility, host_.release);
   if (decoded.candidates.empty()) return verdict;
-  RequestTime time;
   Judged judged = decide_candidates(decoded, visibility, site, on_error, time);
   // A user who has just joined a group must not be refused for what was true before.
   if (judged.refused_for_groups && site.asked_for_groups()) {
@@ -122,6 +162,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
     if (!time.whole.was_spent()) judged = std::move(again);
   }
 
+  if (rewritten) add_rewrites(judged, *rewritten, policy);
   const Submission* submission = judged.submission;
   Decision& decision = judged.decision;
   policy_.log_new(decision.faults, verdict.log);
@@ -131,12 +172,14 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   verdict.accepted = !refuses(decision, on_error);
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});
-    if (verdict.message.ends_with('\n')) verdict.message.pop_back();
-    // scrontab drops the message of a refusal, so the log is the only place to read it.
-    if (request.job_desc.is_true("cron_job")) {
-      verdict.log.push_back(fmt::format("refused a crontab entry of uid {}:\n{}",
-                                        site.owner().value_or(sender), verdict.message));
-    }
+  } else if (!is_update) {
+    verdict.message = notices_for(decision, *submission, policy, request.job_desc);
+  }
+  if (verdict.message.ends_with('\n')) verdict.message.pop_back();
+  // scrontab drops the message of a refusal, so the log is the only place to read it.
+  if (!verdict.accepted && request.job_desc.is_true("cron_job")) {
+    verdict.log.push_back(fmt::format("refused a crontab entry of uid {}:\n{}",
+                                      site.owner().value_or(sender), verdict.message));
   }
   if (asks_for_audit_line(decision, policy)) {
     audit_.add(audit_record(std::move(decision), *submission, policy, site, on_error));

@@ -23,7 +23,7 @@ struct ControllerHost {
 
 struct ControllerVerdict {
   bool accepted = true;
-  // For the user. It is empty for an accepted job, since the plugin has shown any warnings.
+  // For the user. An accepted job has one only if it is known that the plugin has not seen it.
   std::string message;
   LogLines log;
 };

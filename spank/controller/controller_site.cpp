@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
+#include "spank/controller/job_message.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/this_host.hpp"
 #include "spank/job_desc/field_values.hpp"
@@ -99,6 +100,14 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case uid:
     case groups:
       return ask_about_owner(question, key);
+    case group: {
+      const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
+      const auto gid = count_in(job, other_fields().group_id);
+      return gid ? ask_about_owner(group, std::to_string(*gid)) : Unknown{};
+    }
+    case env:
+    case env_names:
+      return ask_environment(question, key);
     case listed_groups:
       return ask_about_owner(groups, key);
     case host:
@@ -126,7 +135,7 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case features: case time_until_maintenance: case maintenance_start: case user_accounts:
     case user_qos: case user_partitions: case qos_max_time:
       return settings_.snapshot_path ? Answer(Absent{}) : Unknown{};
-    case os: case in_job: case env: case Question::cluster: case node_extra: case node_extra_key:
+    case os: case in_job: case Question::cluster: case node_extra: case node_extra_key:
     case node_features:
       break;
       // clang-format on
@@ -137,6 +146,16 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
 std::optional<std::string> ControllerSite::job_text(Field field) const {
   auto text = request_.job_desc.text(field);
   return text ? text : request_.job_rec.text(field);
+}
+
+// For the rewrites of variables. The fact env.NAME is of the command's own environment, which may
+// differ from the job's.
+Answer ControllerSite::ask_environment(Question question, std::string_view name) const {
+  const auto environment =
+      request_.message != nullptr ? environment_of(*request_.message) : std::nullopt;
+  if (!environment) return Unknown{};
+  if (question == Question::env_names) return Value{environment->names()};
+  return or_absent(std::optional<std::string>(environment->get(name)));
 }
 
 // Slurm takes the host from the request's address. If that has no name, it gives the address.

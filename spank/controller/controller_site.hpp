@@ -21,6 +21,7 @@ struct JobRequest {
   LuaTable job_rec;  // Exists only for an update.
   LuaTable part_list;
   LuaTable slurm;
+  JobMessage* message = nullptr;  // job_desc itself, in the release built for.
 };
 
 // What is kept from one request to the next.
@@ -52,6 +53,7 @@ class ControllerSite final : public Site {
   // The field of job_desc, or else of job_rec.
   [[nodiscard]] std::optional<std::string> job_text(Field field) const;
   Answer ask_about_owner(Question question, std::string_view key);
+  [[nodiscard]] Answer ask_environment(Question question, std::string_view name) const;
   [[nodiscard]] Answer submit_host() const;
   [[nodiscard]] Answer default_partition() const;
   [[nodiscard]] Answer reservation_partition(std::string_view names) const;

@@ -5,6 +5,8 @@
 
 #include "spank/host/system/policy_files.hpp"
 #include "spank/policy/model/printable.hpp"
+#include "spank/policy/tables/lookup.hpp"
+#include "spank/policy/tables/table_file.hpp"
 
 namespace spolicy {
 namespace {
@@ -26,7 +28,7 @@ Policy load_and_watch(const std::string& path, WatchedFiles& files) {
 // So that no later request pays for it.
 void index_lists(const Policy& policy) {
   for (const auto& file : policy.referenced_files) {
-    if (file != policy.settings.lua && file->size_read()) file->build_index();
+    if (file->use() == FileUse::list && file->size_read()) file->build_index();
   }
 }
 
@@ -78,15 +80,22 @@ bool LivePolicy::replace_lists(const List& paths) {
   const Policy& policy = loaded_->policy;
   if (!up_to_date_) return false;
   std::vector<const ReferencedFile*> lists;
+  std::vector<std::pair<const Table*, TableContents>> tables;
   for (const auto& file : policy.referenced_files) {
-    if (file == policy.settings.lua || std::ranges::find(paths, file->path()) == paths.end())
-      continue;
+    if (std::ranges::find(paths, file->path()) == paths.end()) continue;
     ReferencedFile trial(file->path(), {}, {});
     trial.replace(files_.text(file->path(), FileKind::list));
-    if (trial.size_read()) lists.push_back(file.get());
+    if (file->use() == FileUse::lua || !trial.size_read()) return false;
+    lists.push_back(file.get());
+    for (const auto& table : policy.tables) {
+      if (table->file != file) continue;
+      if (tables.emplace_back(table.get(), read_table_file(*table, trial.text())).second.error)
+        return false;
+    }
   }
   if (lists.size() != paths.size()) return false;
   for (const auto* list : lists) list->replace(files_.text(list->path(), FileKind::list));
+  for (auto& [table, contents] : tables) keep_contents(*table, std::move(contents));
   index_lists(policy);
   return true;
 }

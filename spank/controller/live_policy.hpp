@@ -33,7 +33,7 @@ class LivePolicy {
 
  private:
   void reload(LogLines& log);
-  // Spares a reload if each of these is a list file that can be read. Says whether it did.
+  // Spares a reload if each of these is a list or table file with no error. Says whether it did.
   bool replace_lists(const List& paths);
 
   std::string path_;

@@ -16,8 +16,9 @@ int answer_shim(HostLua lua, const std::function<ControllerGate&()>& gate) try {
                      .slurm = {lua, slurm}};
   ControllerGate& the_gate = gate();
   if (the_gate.host().knows_message) {
-    const void* message = request.job_desc.address_in_metatable(job_desc_metatable_key());
-    request.job_desc.read_from(static_cast<const JobMessage*>(message));
+    request.message =
+        static_cast<JobMessage*>(request.job_desc.address_in_metatable(job_desc_metatable_key()));
+    request.job_desc.read_from(request.message);
   }
   const ControllerVerdict verdict = the_gate.judge(request, {lua, settings}, sender);
   const std::string log = join(verdict.log, "\n");

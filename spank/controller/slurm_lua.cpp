@@ -114,10 +114,10 @@ auto LuaTable::field(const char* key, Read read) const {
   return value;
 }
 
-const void* LuaTable::address_in_metatable(const char* key) const {
+void* LuaTable::address_in_metatable(const char* key) const {
   if (!is_table_ || lua_.api_->getmetatable(lua_.state_, index_) == 0) return nullptr;
   lua_.api_->getfield(lua_.state_, top_of_stack, key);
-  const void* address = lua_.api_->touserdata(lua_.state_, top_of_stack);
+  void* address = lua_.api_->touserdata(lua_.state_, top_of_stack);
   lua_.api_->settop(lua_.state_, below_top - 1);
   return address;
 }

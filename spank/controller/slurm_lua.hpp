@@ -54,7 +54,7 @@ class LuaTable final : public SlurmRecord {
   // The keys that are strings.
   [[nodiscard]] std::vector<std::string> keys() const;
   // The address that the table's metatable holds under `key`, if any.
-  [[nodiscard]] const void* address_in_metatable(const char* key) const;
+  [[nodiscard]] void* address_in_metatable(const char* key) const;
   void set(const char* key, std::string_view text) const;
 
  private:

@@ -87,6 +87,10 @@ class RecordReader final : public GroupSearch {
 
  private:
   Answer answer() {
+    if (query_.question == Question::group) {
+      const auto gid = static_cast<gid_t>(std::stoul(query_.key));
+      return group_name(name_of(gid), gid);
+    }
     const auto user = get(
         records_.users, query_.uid, [](const auto& record) { return !record.good; },
         [this](const User*) { return find_user(query_.uid); });

@@ -46,7 +46,7 @@ struct UserRecords {
 
 struct UserQuery {
   uid_t uid = 0;
-  Question question = Question::user;  // Or `groups`.
+  Question question = Question::user;  // Or `groups`, or `group` with the group's id as the key.
   std::string key;
   UserRecords::Clock::time_point request_began;
   // Whether all that could keep the user out of a group must be newer than the request.

@@ -19,6 +19,8 @@ Answer LiveSite::ask(Question question, std::string_view key) {
       return user_.name();
     case Question::uid:
       return user_.uid();
+    case Question::group:
+      return user_.primary_group();
     case Question::groups:
       return user_.groups(key);
     case Question::listed_groups:
@@ -36,6 +38,8 @@ Answer LiveSite::ask(Question question, std::string_view key) {
     case Question::env:
       if (const auto text = setup_.environment.get(key)) return Value{std::string(*text)};
       return Absent{};
+    case Question::env_names:
+      return Value{setup_.environment.names()};
     default:
       break;
   }

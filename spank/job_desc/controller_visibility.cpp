@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 
 #include "parser/conflicts/exclusive_options.hpp"
+#include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/lua/analysis.hpp"
@@ -41,10 +43,7 @@ std::vector<const Fact*> facts_used(const Policy& policy) {
   for (const Rule& rule : policy.rules) {
     for (const Fact* fact : facts_read(rule)) facts.push_back(fact);
     for (const auto* text : {&rule.message, &rule.hint}) {
-      if (!*text) continue;
-      for (const auto& piece : (*text)->pieces) {
-        if (const auto* fact = std::get_if<Fact>(&piece)) facts.push_back(fact);
-      }
+      if (*text) std::ranges::copy(facts_read(**text), std::back_inserter(facts));
     }
   }
   return facts;
@@ -62,7 +61,10 @@ bool may_read_any_fact(const Rule& rule) {
 }
 
 std::vector<const OptionField*> fields_needed(const Policy& policy) {
-  const bool all = may_audit(policy) || std::ranges::any_of(policy.rules, may_read_any_fact);
+  const auto is_derived = [](const auto& each) { return each.second->lua.has_value(); };
+  const bool all = may_audit(policy) || std::ranges::any_of(policy.rules, may_read_any_fact) ||
+                   std::ranges::any_of(policy.site_facts, is_derived) ||
+                   (policy.settings.rewrite_in_controller && !policy.rewrites.empty());
   const Fact can_run = find_fact(policy, fact_that_answers(Question::can_run, {})).value();
   std::set<std::string_view> named;
   for (const Fact* fact : facts_used(policy)) {
@@ -84,9 +86,63 @@ bool lua_reads(const Clause& clause, const Test& is_wanted) {
 }
 
 bool may_read_unlisted_facts(const Rule& rule) {
-  return std::ranges::any_of(clauses_of(rule), [](const Clause* clause) {
-    return clause->lua && clause->lua->indirect.may_be_more;
-  });
+  const auto is_open = [](const std::optional<LuaExpression>& lua) {
+    return lua && lua->indirect.may_be_more;
+  };
+  return std::ranges::any_of(clauses_of(rule),
+                             [&](const Clause* clause) { return is_open(clause->lua); }) ||
+         std::ranges::any_of(facts_read(rule), [&](const Fact* fact) {
+           return fact->site() != nullptr && is_open(fact->site()->lua);
+         });
+}
+
+// With those that the values of its rewrites read.
+std::vector<const Fact*> facts_needed_by(const Rule& rule) {
+  std::vector<const Fact*> facts = facts_read(rule);
+  for (const Edit& edit : rule.edits) {
+    if (controller_can_make(edit, true))
+      std::ranges::copy(facts_read(edit), std::back_inserter(facts));
+  }
+  return facts;
+}
+
+// "cost, and so env.RATE" for a fact that the rule reads through one of the site's.
+std::string name_in_reason(const std::vector<const Fact*>& read, const Fact& fact) {
+  const auto has_name = [&fact](const Fact* other) { return other->name == fact.name; };
+  for (const Fact* other : read) {
+    if (has_name(other)) break;
+    if (other->site() != nullptr && std::ranges::any_of(with_inputs({other}), has_name)) {
+      return fmt::format("{}, and so {}", other->name, fact.name);
+    }
+  }
+  return fact.name;
+}
+
+std::string targets_of(const Rule& rule, const std::function<bool(const Edit&)>& is_wanted) {
+  List names;
+  for (const Edit& edit : rule.edits) {
+    if (is_wanted(edit)) names.push_back(shown_target(edit.option));
+  }
+  return join(names, ", ");
+}
+
+std::optional<std::string> why_partly_made(const Rule& rule) {
+  if (auto lost = targets_of(rule, [](auto& edit) { return !controller_can_make(edit, true); });
+      !lost.empty()) {
+    return "the controller cannot rewrite " + lost;
+  }
+  if (auto lost = targets_of(rule, [](auto& edit) { return !controller_can_make(edit, false); });
+      !lost.empty()) {
+    return fmt::format("the controller can rewrite {} only in a batch job", lost);
+  }
+  const auto lowers_gpus = [](const Edit& edit) {
+    return (edit.option == "gres" || edit.option == "gpus-per-node") &&
+           edit.verb != Edit::Verb::set && edit.verb != Edit::Verb::set_default &&
+           edit.verb != Edit::Verb::add;
+  };
+  if (std::ranges::count_if(rule.edits, lowers_gpus) != 1) return std::nullopt;
+  return "only sbatch shows the controller whether GPUs were asked for by --gres or by "
+         "--gpus-per-node, so it holds for both";
 }
 
 // Whether the rule tests only that the fact is there, and never its value.
@@ -168,6 +224,13 @@ std::optional<std::string> why_updates_may_pass(const Policy& policy, const Rule
 
 }  // namespace
 
+bool controller_can_make(const Edit& edit, bool is_batch) {
+  const OptionField* field = find_option_field(edit.option);
+  if (variable_named(edit.option) || (field != nullptr && field->encoding == Encoding::path))
+    return is_batch;
+  return reaches_controller(edit.option);
+}
+
 ControllerVisibility::ControllerVisibility(const Policy& policy)
     : policy_(policy),
       audits_(may_audit(policy)),
@@ -184,11 +247,15 @@ ControllerVisibility::ControllerVisibility(const Policy& policy)
     const bool useful_exemption = rule.kind == Rule::Kind::exemption &&
                                   std::ranges::none_of(facts_read(rule), arrives_changed);
     runs_.push_back(useful_exemption || !why_client_only(rule));
+    if (rule.kind != Rule::Kind::rewrite || !runs_.back()) continue;
+    runs_rewrites_ = true;
+    for (const Edit& edit : rule.edits) edited_.insert(edit.option);
   }
 }
 
-bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncertain) const {
-  if (why_never_visible(fact)) return false;
+bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncertain,
+                                 Stage stage) const {
+  if (why_never_visible(fact, stage)) return false;
   if (fact.kind == Fact::Kind::row) {
     return !is_listed(uncertain.ambiguities, fact.row->visibility.unless);
   }
@@ -197,7 +264,8 @@ bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncert
          (fact.kind != Fact::Kind::given || !is_listed(uncertain.typed, option));
 }
 
-std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fact& fact) const {
+std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fact& fact,
+                                                                        Stage stage) const {
   if (fact.kind == Fact::Kind::row) {
     if (fact.row->visibility.needs_snapshot && !policy_.settings.snapshot_path) {
       return "which the controller learns only from a snapshot; set site.snapshot";
@@ -205,7 +273,7 @@ std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fa
     const std::string_view reason = fact.row->visibility.why_never;
     return reason.empty() ? std::nullopt : std::optional(reason);
   }
-  if (fact.kind == Fact::Kind::given && rewritten_.contains(fact.key)) {
+  if (stage == Stage::checks && fact.kind == Fact::Kind::given && rewritten_.contains(fact.key)) {
     return "and the controller sees that option only after the policy has rewritten it; "
            "the name without dashes holds here";
   }
@@ -220,11 +288,30 @@ std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fa
 }
 
 std::optional<std::string> ControllerVisibility::why_client_only(const Rule& rule) const {
-  if (rule.kind == Rule::Kind::rewrite) return "it is a rewrite, and the controller only checks";
   if (!rule.lints.empty()) return "lints read the script and the command line";
-  for (const Fact* fact : facts_read(rule)) {
-    if (const auto reason = why_never_visible(*fact)) {
-      return fmt::format("it reads {}, {}", fact->name, *reason);
+  auto hidden = why_facts_are_hidden(rule);
+  if (hidden || rule.kind != Rule::Kind::rewrite) return hidden;
+  if (std::ranges::none_of(rule.edits,
+                           [](const Edit& edit) { return controller_can_make(edit, true); })) {
+    return why_partly_made(rule);
+  }
+  const auto tries_names = [](const Edit& edit) {
+    return std::holds_alternative<FirstFit>(edit.value);
+  };
+  if (std::ranges::any_of(rule.edits, tries_names) && !policy_.settings.snapshot_path) {
+    return "first_fit reads can_run, which the controller learns only from a snapshot; set "
+           "site.snapshot";
+  }
+  if (policy_.settings.rewrite_in_controller) return std::nullopt;
+  return "it is a rewrite, and the controller only checks; set site.rewrite_in_controller";
+}
+
+std::optional<std::string> ControllerVisibility::why_facts_are_hidden(const Rule& rule) const {
+  const Stage stage = rule.kind == Rule::Kind::rewrite ? Stage::rewrites : Stage::checks;
+  const auto read = facts_needed_by(rule);
+  for (const Fact* fact : read) {
+    if (const auto reason = why_never_visible(*fact, stage)) {
+      return fmt::format("it reads {}, {}", name_in_reason(read, *fact), *reason);
     }
     if (arrives_as(*fact, Fidelity::presence) && !tests_presence_only(rule, *fact)) {
       return fmt::format("the controller sees --{} only after Slurm has changed it", fact->key);
@@ -239,21 +326,25 @@ std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& r
     return "its Lua may read facts that the controller cannot see, since their names are known "
            "only when it runs";
   }
-  for (const Fact* fact : facts_read(rule)) {
+  if (auto reason = why_partly_made(rule)) return reason;
+  const auto read = facts_needed_by(rule);
+  for (const Fact* fact : read) {
     const std::string_view reason = why_not_always_visible(policy_, *fact);
-    if (!reason.empty()) return fmt::format("it reads {}, {}", fact->name, reason);
+    if (!reason.empty()) return fmt::format("it reads {}, {}", name_in_reason(read, *fact), reason);
   }
   if (tells_salloc_from_srun(rule)) {
     return "it tells salloc from srun, whose requests look alike from Slurm 23.02 on";
   }
-  return why_updates_may_pass(policy_, rule);
+  return rule.kind == Rule::Kind::rewrite ? std::nullopt : why_updates_may_pass(policy_, rule);
 }
 
 bool ControllerVisibility::waives_checks(const Rule& rule) const {
   if (rule.kind != Rule::Kind::exemption || !why_client_only(rule)) return false;
-  return std::ranges::any_of(policy_.checks, [&](const IndexedRule& check) {
-    return runs_[check.index] && lifts(rule, policy_.rules[check.index]);
-  });
+  const auto is_waived = [&](std::size_t index) {
+    return runs_[index] && lifts(rule, policy_.rules[index]);
+  };
+  return std::ranges::any_of(policy_.checks, is_waived, &IndexedRule::index) ||
+         std::ranges::any_of(policy_.rewrites, is_waived);
 }
 
 }  // namespace spolicy

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -25,6 +26,9 @@ struct UncertainFields {
   std::vector<Ambiguity> ambiguities;     // Each hides some rows of the table of facts.
 };
 
+// Whether the controller can make the edit to a batch job, or to an interactive one.
+bool controller_can_make(const Edit& edit, bool is_batch);
+
 // It is worked out once for a policy, which must outlive it.
 class ControllerVisibility {
  public:
@@ -37,8 +41,19 @@ class ControllerVisibility {
   // "site-NAME", for each of the policy's options.
   [[nodiscard]] const std::vector<std::string>& site_options() const { return site_options_; }
 
-  [[nodiscard]] bool runs(const Rule& rule) const { return !rule.index || runs_[*rule.index]; }
-  [[nodiscard]] bool knows(const Fact& fact, const UncertainFields& uncertain) const;
+  // Whether it runs the rule at all, and whether it does so when it checks a job.
+  [[nodiscard]] bool ever_runs(const Rule& rule) const { return !rule.index || runs_[*rule.index]; }
+  [[nodiscard]] bool runs(const Rule& rule) const {
+    return rule.kind != Rule::Kind::rewrite && ever_runs(rule);
+  }
+  [[nodiscard]] bool runs_rewrites() const { return runs_rewrites_; }
+  // Whether a rewrite names the option.
+  [[nodiscard]] bool edits(std::string_view option) const { return edited_.contains(option); }
+
+  // A rewrite sees what the user gave. A check sees the job only after the rewrites.
+  enum class Stage : std::uint8_t { rewrites, checks };
+  [[nodiscard]] bool knows(const Fact& fact, const UncertainFields& uncertain,
+                           Stage stage = Stage::checks) const;
 
   // Why the controller never runs this rule. It completes "NAME is client-only: ".
   [[nodiscard]] std::optional<std::string> why_client_only(const Rule& rule) const;
@@ -49,10 +64,14 @@ class ControllerVisibility {
   [[nodiscard]] bool waives_checks(const Rule& rule) const;
 
  private:
-  [[nodiscard]] std::optional<std::string_view> why_never_visible(const Fact& fact) const;
+  [[nodiscard]] std::optional<std::string_view> why_never_visible(const Fact& fact,
+                                                                  Stage stage) const;
+  [[nodiscard]] std::optional<std::string> why_facts_are_hidden(const Rule& rule) const;
 
   const Policy& policy_;
   bool audits_;
+  bool runs_rewrites_ = false;
+  std::set<std::string_view> edited_;
   std::set<std::string_view> rewritten_;  // The options that a rewrite may add, drop or change.
   std::vector<const OptionField*> fields_;
   std::vector<std::string> site_options_;

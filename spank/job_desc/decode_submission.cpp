@@ -135,8 +135,10 @@ void note_other_uncertainties(const SlurmRecord& job, const Component& component
   if (has_any(component, {"begin"}) && job.is_true("cron_job")) {
     uncertain.options.emplace_back("begin");
   }
-  if (!has_batch_script(job))
+  if (!has_batch_script(job)) {
     uncertain.options.insert(uncertain.options.end(), {"output", "error"});
+    uncertain.ambiguities.push_back(Ambiguity::output_of_srun);
+  }
 }
 
 // The commands that may have sent an interactive job, the likeliest first. From 23.02 both send

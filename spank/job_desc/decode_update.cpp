@@ -182,6 +182,10 @@ DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec
     uncertain.ambiguities.push_back(Ambiguity::qos_not_in_record);
   }
   std::erase_if(uncertain.options, [&](auto option) { return update.find(option) != nullptr; });
+  if (recorded.find("job-name") == nullptr && update.find("job-name") == nullptr) {
+    uncertain.ambiguities.push_back(Ambiguity::name_not_in_record);
+  }
+  if (!has_batch_script(job_rec)) uncertain.ambiguities.push_back(Ambiguity::output_of_srun);
   decode_array(job_rec, recorded, uncertain);
   if (count_in(job_rec, "het_job_id") > 0) {
     uncertain.ambiguities.push_back(Ambiguity::heterogeneous_job);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <type_traits>
 
 namespace spolicy {
@@ -16,6 +17,21 @@ MessageValue read_member(const JobMessage& message) {
     return value != nullptr ? MessageValue(std::string_view(value)) : MessageValue();
   } else {
     return static_cast<double>(value);
+  }
+}
+
+template <auto member>
+void write_member(JobMessage& message, const SentValue& value, ReplaceText replace) {
+  auto& field = message.*member;
+  using Held = std::remove_reference_t<decltype(field)>;
+  if constexpr (std::is_pointer_v<Held>) {
+    const auto* text = std::get_if<std::string>(&value);
+    replace(field, text != nullptr ? text->c_str() : nullptr);
+  } else {
+    // NO_VAL8, NO_VAL16, NO_VAL and NO_VAL64 are each one below the largest. An unset date is 0.
+    constexpr Held not_set = std::is_signed_v<Held> ? 0 : std::numeric_limits<Held>::max() - 1;
+    const auto* number = std::get_if<std::uint64_t>(&value);
+    field = number != nullptr ? static_cast<Held>(*number) : not_set;
   }
 }
 
@@ -33,11 +49,12 @@ MessageValue overcommits(const JobMessage& message) {
 }
 
 // A field that has the same name in Lua and in the message.
-#define MEMBER(name) Field(#name, read_member<&JobMessage::name>)
+#define MEMBER(name) Field(#name, read_member<&JobMessage::name>, write_member<&JobMessage::name>)
 
 constexpr OtherFields fields_without_option{
-    MEMBER(alloc_node), MEMBER(bitflags), MEMBER(end_time),  MEMBER(het_job_offset),
-    MEMBER(max_nodes),  MEMBER(min_cpus), MEMBER(min_nodes), MEMBER(std_in),
+    MEMBER(alloc_node), MEMBER(alloc_sid),      MEMBER(bitflags),  MEMBER(end_time),
+    MEMBER(group_id),   MEMBER(het_job_offset), MEMBER(max_nodes), MEMBER(min_cpus),
+    MEMBER(min_nodes),  MEMBER(pn_min_memory),  MEMBER(std_in),    MEMBER(tres_bind),
     MEMBER(user_id),    MEMBER(work_dir)};
 
 // clang-format off
@@ -51,7 +68,7 @@ constexpr auto option_fields = [] {
     {"array", MEMBER(array_inx), nullptr, text, exact, false,
      "and Slurm applies ArrayTaskThrottle from scontrol update before it asks this gate"},
     {"batch", MEMBER(batch_features), "batch_features", text, exact},
-    {"begin", MEMBER(begin_time), nullptr, nonzero, presence},
+    {"begin", MEMBER(begin_time), nullptr, date, presence},
     {"comment", MEMBER(comment), "comment", text, exact},
     {"constraint", MEMBER(features), "features", text, exact},
     {"container", MEMBER(container), "container", text, exact},
@@ -60,7 +77,7 @@ constexpr auto option_fields = [] {
     {"cpus-per-gpu", MEMBER(cpus_per_tres), "cpus_per_tres", per_gpu, exact, always},
     {"cpus-per-task", MEMBER(cpus_per_task), nullptr, short_count, derived, always},
     {"dependency", MEMBER(dependency), nullptr, text, exact},
-    {"error", MEMBER(std_err), "std_err", text, presence, false, "which only sbatch sends"},
+    {"error", MEMBER(std_err), "std_err", path, presence, false, "which only sbatch sends"},
     {"exclude", MEMBER(exc_nodes), nullptr, text, presence},
     {"exclusive", MEMBER(shared), nullptr, sharing, exact, always},
     {"extra", MEMBER(extra), nullptr, text, exact},
@@ -73,7 +90,7 @@ constexpr auto option_fields = [] {
     {"job-name", MEMBER(name), "name", text, derived},
     {"licenses", MEMBER(licenses), "licenses", text, exact, false,
      "and from Slurm 25.11 --resources arrives as a part of it; licenses.NAME holds here"},
-    {"mail-type", MEMBER(mail_type), nullptr, nonzero, presence, false, "and NONE arrives as no option at all"},
+    {"mail-type", MEMBER(mail_type), nullptr, mail_events, presence, false, "and NONE arrives as no option at all"},
     {"mail-user", MEMBER(mail_user), nullptr, text, exact},
     {"mem", {"min_mem_per_node", memory_asked<false>}, "min_mem_per_node", mebibytes, exact, always},
     {"mem-per-cpu", {"min_mem_per_cpu", memory_asked<true>}, "min_mem_per_cpu", mebibytes, exact, always},
@@ -89,8 +106,8 @@ constexpr auto option_fields = [] {
     {"ntasks-per-gpu", MEMBER(ntasks_per_tres), nullptr, short_count, derived, always},
     {"ntasks-per-node", MEMBER(ntasks_per_node), nullptr, short_count, derived, always},
     {"ntasks-per-socket", MEMBER(ntasks_per_socket), nullptr, short_count, derived, always},
-    {"output", MEMBER(std_out), "std_out", text, presence, false, "which only sbatch sends"},
-    {"overcommit", {"overcommit", overcommits}, nullptr, one, exact, always},
+    {"output", MEMBER(std_out), "std_out", path, presence, false, "which only sbatch sends"},
+    {"overcommit", {"overcommit", overcommits, write_member<&JobMessage::overcommit>}, nullptr, one, exact, always},
     {"oversubscribe", MEMBER(shared), nullptr, one, exact},
     {"partition", MEMBER(partition), "partition", text, exact, always},
     {"prefer", MEMBER(prefer), nullptr, text, exact},
@@ -118,6 +135,11 @@ std::span<const OptionField> all_option_fields() { return option_fields; }
 const OptionField* find_option_field(std::string_view option) {
   const auto* found = std::ranges::lower_bound(option_fields, option, {}, &OptionField::option);
   return found != option_fields.end() && found->option == option ? found : nullptr;
+}
+
+bool reaches_controller(std::string_view option) {
+  return find_option_field(option) != nullptr || option == "gpus-per-node" ||
+         option.starts_with("site-");
 }
 
 const OptionField* field_of(const Fact& fact) {

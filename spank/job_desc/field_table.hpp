@@ -13,13 +13,15 @@ namespace spolicy {
 // How a field holds its option's value.
 enum class Encoding : std::uint8_t {
   text,
+  path,         // Text that sbatch makes absolute.
   short_count,  // 16 bits.
   count,        // 32 bits.
   minutes,
   mebibytes,
-  nonzero,  // The option is there if the field is not 0,
-  zero,     // if it is 0,
-  one,      // or if it is 1.
+  date,
+  mail_events,
+  zero,  // The option is there if the field is 0,
+  one,   // or if it is 1.
   nice,
   sharing,  // The kinds of --exclusive.
   node_range,
@@ -54,13 +56,16 @@ struct OptionField {
 
 std::span<const OptionField> all_option_fields();
 const OptionField* find_option_field(std::string_view option);
+// --gpus-per-node has no row: it arrives in the field of --gres. A site's options arrive as
+// variables.
+bool reaches_controller(std::string_view option);
 // The row of a fact that is an option. None for any other fact.
 const OptionField* field_of(const Fact& fact);
 
 // The fields that no single option stands for.
 struct OtherFields {
-  Field alloc_node, bitflags, end_time, het_job_offset, max_nodes, min_cpus, min_nodes, std_in,
-      user_id, work_dir;
+  Field alloc_node, alloc_sid, bitflags, end_time, group_id, het_job_offset, max_nodes, min_cpus,
+      min_nodes, pn_min_memory, std_in, tres_bind, user_id, work_dir;
 };
 const OtherFields& other_fields();
 

@@ -91,10 +91,34 @@ FieldValue node_range_value(const SlurmRecord& record) {
   return text_value(most > least ? fmt::format("{}-{}", least, most) : std::to_string(least));
 }
 
+constexpr auto mail_events = std::to_array<std::pair<std::string_view, std::uint64_t>>({
+    {"BEGIN", MAIL_JOB_BEGIN},
+    {"END", MAIL_JOB_END},
+    {"FAIL", MAIL_JOB_FAIL},
+    {"REQUEUE", MAIL_JOB_REQUEUE},
+    {"INVALID_DEPEND", MAIL_INVALID_DEPEND},
+    {"STAGE_OUT", MAIL_JOB_STAGE_OUT},
+    {"TIME_LIMIT", MAIL_JOB_TIME100},
+    {"TIME_LIMIT_90", MAIL_JOB_TIME90},
+    {"TIME_LIMIT_80", MAIL_JOB_TIME80},
+    {"TIME_LIMIT_50", MAIL_JOB_TIME50},
+    {"ARRAY_TASKS", MAIL_ARRAY_TASKS},
+});
+
+FieldValue mail_value(Count bits) {
+  std::vector<std::string> names;
+  for (const auto& [name, bit] : mail_events) {
+    if ((static_cast<std::uint64_t>(bits) & bit) != 0) names.emplace_back(name);
+  }
+  return text_value(join(names, ","));
+}
+
 FieldValue number_value(Count number, Encoding encoding) {
   switch (encoding) {
-    case Encoding::nonzero:
-      return number == 0 || number == NO_VAL16 ? FieldValue{} : flag_value(true);
+    case Encoding::date:
+      return number == 0 ? FieldValue{} : flag_value(true);
+    case Encoding::mail_events:
+      return number == 0 || number == NO_VAL16 ? FieldValue{} : mail_value(number);
     case Encoding::zero:
     case Encoding::one:
       if (number == NO_VAL16) return {};
@@ -135,7 +159,8 @@ std::optional<Minutes> minutes_in(const SlurmRecord& record, Field field) {
 FieldValue read_field(const SlurmRecord& record, Field field, Encoding encoding, Release release) {
   std::optional<Count> number;
   switch (encoding) {
-    case Encoding::text: {
+    case Encoding::text:
+    case Encoding::path: {
       auto text = record.text(field);
       return text ? text_value(*std::move(text)) : FieldValue{};
     }
@@ -165,6 +190,19 @@ FieldValue read_field(const SlurmRecord& record, Field field, Encoding encoding,
       number = count_in(record, field);
   }
   return number ? number_value(*number, encoding) : FieldValue{};
+}
+
+std::uint64_t mail_bits(std::string_view events) {
+  std::uint64_t bits = 0;
+  for (const std::string_view event : split(events, ',')) {
+    if (equal_ignoring_case(event, "NONE")) return 0;
+    if (equal_ignoring_case(event, "ALL"))
+      bits |= mail_bits("BEGIN,END,FAIL,REQUEUE,INVALID_DEPEND,STAGE_OUT");
+    for (const auto& [name, bit] : mail_events) {
+      if (equal_ignoring_case(event, name)) bits |= bit;
+    }
+  }
+  return bits;
 }
 
 GivenOption decoded_option(std::string_view name, std::optional<std::string> text) {

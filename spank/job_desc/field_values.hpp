@@ -29,6 +29,9 @@ struct FieldValue {
 };
 FieldValue read_field(const SlurmRecord& record, Field field, Encoding encoding, Release release);
 
+// The bits of the field mail_type for a value of --mail-type.
+std::uint64_t mail_bits(std::string_view events);
+
 GivenOption decoded_option(std::string_view name, std::optional<std::string> text);
 
 }  // namespace spolicy

@@ -1,6 +1,7 @@
 // One of Slurm's records, as job_submit/lua shows it: a job description, a job or a partition.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -16,6 +17,11 @@ using JobMessage = job_descriptor;
 // std::monostate stands for Lua's nil.
 using MessageValue = std::variant<std::monostate, double, std::string_view>;
 
+// What is written to a field. std::monostate is Slurm's "not set".
+using SentValue = std::variant<std::monostate, std::uint64_t, std::string>;
+// Frees one of the message's texts, and puts a copy of another in its place. That may be null.
+using ReplaceText = void (*)(char*& text, const char* by);
+
 // A field, by the name that it has in Lua.
 //
 // Slurm compares that name with up to a hundred others each time that Lua reads the field, and Lua
@@ -23,11 +29,14 @@ using MessageValue = std::variant<std::monostate, double, std::string_view>;
 // wherever that is possible.
 struct Field {
   using MessageReader = MessageValue (*)(const JobMessage&);
+  using MessageWriter = void (*)(JobMessage&, const SentValue&, ReplaceText);
   // NOLINTNEXTLINE(google-explicit-constructor): most fields need only a name.
-  constexpr Field(const char* its_name, MessageReader reader = nullptr)
-      : name(its_name), from_message(reader) {}
+  constexpr Field(const char* its_name, MessageReader reader = nullptr,
+                  MessageWriter writer = nullptr)
+      : name(its_name), from_message(reader), to_message(writer) {}
   const char* name;
   MessageReader from_message;
+  MessageWriter to_message;
 };
 
 class SlurmRecord {

@@ -11,10 +11,11 @@
 #include "spank/host/audit/syslog.hpp"
 #include "spank/host/decide_in_command.hpp"
 #include "spank/host/slurm/controller_checks.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
+#include "spank/plugin/job_environment.hpp"
 #include "spank/plugin/output.hpp"
-#include "spank/plugin/parent_variables.hpp"
 #include "spank/plugin/refusal.hpp"
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
@@ -40,7 +41,7 @@ FactReport facts_to_list(const Policy& policy, const Submission& submission) {
   if (any_component_has(submission, "site-check")) {
     return any_component_has(submission, "verbose") ? FactReport::all : FactReport::without_lookups;
   }
-  return may_audit(policy) ? FactReport::without_lookups : FactReport::none;
+  return may_audit(policy) ? FactReport::for_audit : FactReport::none;
 }
 
 }  // namespace
@@ -86,6 +87,7 @@ void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_op
   if (asks_for_rules(words_)) return print_rules();
   if (srun_inside_job_ || (is_off() && !may_lack_options(policy_))) return;
 
+  unset_parents_variables(spank);
   parse_job(spank);
   if (std::holds_alternative<Refusal>(*parsed_) && policy_.settings.explain_refusals)
     explain_at_exit();
@@ -139,8 +141,8 @@ void ClientGate::decide_job() {
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});
   }
-  if (edits.empty() || is_sure_to_refuse()) return;
-  edits_ = edits;
+  if (decision_->rewrites.empty() || is_sure_to_refuse()) return;
+  if (!edits.empty()) edits_ = edits;
   if (cursor_.index() == 0) unset_variables_against_rewrites(*decision_, command_);
 }
 
@@ -196,7 +198,10 @@ NextAction ClientGate::after_component(spank_t spank) noexcept {
   cursor_.set_end_of_options(optind);
   catch_failures([&] { compare_with_slurm(); });
   if (next_action_ != NextAction::proceed) return next_action_;
-  catch_failures([&] { export_site_options(spank); });
+  catch_failures([&] {
+    export_site_options(spank);
+    export_rewrites(spank);
+  });
   if (failure_ || !parsed_ || cursor_.is_last(*parsed_)) {
     next_action_ = report();
   } else if (needs_hook()) {
@@ -230,6 +235,17 @@ void ClientGate::export_site_options(spank_t spank) const {
     export_to_job(site_options_.declared(), components);
   }
   export_to_job_control(spank, site_options_.declared(), components[decided ? cursor_.index() : 0]);
+}
+
+void ClientGate::export_rewrites(spank_t spank) const {
+  if (!decision_ || failure_ || policy_.settings.mode != Mode::enforce) return;
+  const std::size_t index = cursor_.index();
+  if (index == 0) export_variables(spank, *decision_, command_);
+  if (!policy_.settings.rewrite_in_controller) return;
+  const char* plugins = loaded_slurm_conf(RTLD_DEFAULT).job_submit_plugins;
+  if (plugins == nullptr || !runs_job_submit_lua(plugins)) return;
+  mark_job(spank, std::get<Submission>(parsed_.value()).components.at(index),
+           decision_->components.at(index));
 }
 
 NextAction ClientGate::report() noexcept try {

@@ -51,6 +51,7 @@ class ClientGate {
 
   void compare_with_slurm();
   void export_site_options(spank_t spank) const;
+  void export_rewrites(spank_t spank) const;
   NextAction report() noexcept;
   void report_snapshot_problem() const;
   void explain_at_exit();

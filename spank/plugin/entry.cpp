@@ -8,6 +8,7 @@
 
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/plugin/client_gate.hpp"
+#include "spank/plugin/job_environment.hpp"
 #include "spank/plugin/site_variables.hpp"
 #include "spank/plugin/spank.hpp"
 
@@ -77,6 +78,7 @@ extern "C" int slurm_spank_init_post_opt(spank_t spank, int /*count*/, char** /*
 
 extern "C" int slurm_spank_user_init(spank_t spank, int /*count*/, char** /*arguments*/) {
   spolicy::restore_site_variables(spank);
+  spolicy::restore_variables(spank);
   return ESPANK_SUCCESS;
 }
 

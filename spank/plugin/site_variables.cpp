@@ -14,7 +14,23 @@ namespace {
 
 constexpr std::string_view option_prefix = "_SLURM_SPANK_OPTION_site_policy_";
 
-// The variables whose names start with `prefix`, keyed by the rest of the name.
+// sbatch and salloc export the job control variables as SLURM_SPANK_*. Under --export-file, those
+// are the only ones of ours that reach the job.
+std::map<std::string, std::string> site_values_in(char** environment) {
+  auto values = variables_with_prefix("SLURM_SITE_", environment);
+  values.merge(variables_with_prefix("SLURM_SPANK_SITE_", environment));
+  return values;
+}
+
+void register_ignored_option(spank_t spank, std::string name) {
+  if (name.size() > SPANK_OPTION_MAXLEN) return;
+  std::string usage;
+  spank_option row{.name = name.data(), .usage = usage.data()};
+  spank_option_register(spank, &row);
+}
+
+}  // namespace
+
 std::map<std::string, std::string> variables_with_prefix(std::string_view prefix,
                                                          char** environment) {
   std::map<std::string, std::string> found;
@@ -30,27 +46,10 @@ std::map<std::string, std::string> variables_with_prefix(std::string_view prefix
   return found;
 }
 
-// sbatch and salloc export the job control variables as SLURM_SPANK_*. Under --export-file, those
-// are the only ones of ours that reach the job.
-std::map<std::string, std::string> site_values_in(char** environment) {
-  auto values = variables_with_prefix("SLURM_SITE_", environment);
-  values.merge(variables_with_prefix("SLURM_SPANK_SITE_", environment));
-  return values;
-}
-
 char** job_environment(spank_t spank) {
   char** environment = nullptr;
   return spank_get_item(spank, S_JOB_ENV, &environment) == ESPANK_SUCCESS ? environment : nullptr;
 }
-
-void register_ignored_option(spank_t spank, std::string name) {
-  if (name.size() > SPANK_OPTION_MAXLEN) return;
-  std::string usage;
-  spank_option row{.name = name.data(), .usage = usage.data()};
-  spank_option_register(spank, &row);
-}
-
-}  // namespace
 
 std::string option_variable(std::string_view option) {
   std::string name = std::string(option_prefix).append(option);

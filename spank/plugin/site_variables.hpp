@@ -1,6 +1,7 @@
 // How the value of --site-NAME reaches the job, its prolog and epilog, and the controller.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +11,12 @@
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
+
+// The variables whose names start with `prefix`, keyed by the rest of the name.
+std::map<std::string, std::string> variables_with_prefix(std::string_view prefix,
+                                                         char** environment);
+// In slurmstepd.
+char** job_environment(spank_t spank);
 
 // The variable in which Slurm itself passes on one of this plugin's options.
 std::string option_variable(std::string_view option);

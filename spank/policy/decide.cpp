@@ -66,6 +66,7 @@ Decision decide(const Policy& policy, const Submission& submission, Site& site,
     for (std::size_t index = 0; index < submission.components.size(); ++index) {
       run_stage(builder, [&] { rewrite_component(builder, evaluation, index); });
     }
+    if (options.only_rewrites) return;
     run_stage(builder, [&] { run_checks(builder, evaluation, every_check); });
   });
 }

@@ -1,16 +1,12 @@
 """slurmctld refuses what the plugin would, from clients that never load the plugin."""
 
-import functools
-import json
-import re
 import shutil
-import subprocess
 from collections.abc import Iterator
-from typing import Any
 
 import pytest
 from gated import THREE_RULES, gate_log, gated_cluster, refused_by, rules_in
 from harness import HOST, USER, Cluster, plugin_line, slurm_release
+from rest_api import post_job
 
 PROJECT = """
 [option.project]
@@ -128,36 +124,6 @@ def test_judges_scrontab(gated: Cluster, directives: str, rules: set[str]) -> No
     log = "\n".join(gate_log(gated)[logged:])
     assert (rules_in(log), added) == (rules, 0 if rules else 1), result
     assert ("denied" in result.stdout) == bool(rules)
-
-
-@functools.cache
-def newest_api() -> str:
-    """The latest version of the API that the installed slurmrestd serves."""
-    files = subprocess.check_output(["dpkg", "-S", "_v0_0_"], text=True)
-    return "v0.0." + max(re.findall(r"_v0_0_(\d+)\.so", files))
-
-
-def post_job(cluster: Cluster, time: int | None, gres: str | None, **job: Any) -> str:
-    """What slurmrestd answers and logs. It serves one connection, on its standard input."""
-    job = {"current_working_directory": "/tmp", "hold": True, "environment": ["A=b"], **job}
-    body: dict[str, Any] = {"job": job, "script": "#!/bin/sh\ntrue\n"}
-    old = slurm_release() < (23, 2)
-    if old:
-        job["environment"] = dict(each.split("=") for each in job["environment"])
-    if time:
-        job["time_limit"] = time if old else {"set": True, "number": time}
-    if gres:
-        job |= {"gres": gres} if old else {"tres_per_node": f"gres/{gres}"}
-    sent = json.dumps(body)
-    request = (
-        f"POST /slurm/{newest_api()}/job/submit HTTP/1.1\r\nConnection: close\r\n"
-        f"Content-Type: application/json\r\nContent-Length: {len(sent)}\r\n\r\n{sent}"
-    )
-    plugins = newest_api() if old else "slurmctld"
-    serve = ["sh", "-c", f"cat | slurmrestd -a rest_auth/local -s {plugins} | cat"]
-    result = cluster.admin.run(serve, input=request, user=USER)
-    assert result.stdout.startswith("HTTP/1.1"), result
-    return result.stdout + result.stderr
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,8 @@ def test_both_gates_agree_on_each_fact_alone(full: bool) -> None:
 
 
 def recipes(*paths: Path) -> dict[str, str]:
-    return {path.name: path.read_text() for path in [*paths, *RECIPES.glob("*.txt")]}
+    named = [path for path in RECIPES.iterdir() if path.suffix != ".toml"]
+    return {path.name: path.read_text() for path in [*paths, *named]}
 
 
 def with_projects(lines: list[str]) -> list[str]:

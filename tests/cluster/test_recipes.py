@@ -17,7 +17,7 @@ RECIPES = sorted(
 def policy_folder(client: Client, recipes: list[str]) -> Path:
     folder = client.etc / "policy"
     folder.mkdir()
-    for name in [*recipes, "projects.txt"]:
+    for name in [*recipes, *(path.name for path in FOLDER.iterdir() if path.suffix != ".toml")]:
         shutil.copy(FOLDER / name, folder)
     return folder
 

@@ -1,7 +1,7 @@
 #include "spank/host/audit/record.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/messages/messages.hpp"
-#include "spank/policy/run_test.hpp"
+#include "spank/policy/testing/run_test.hpp"
 #include "tests/fuzz/targets.hpp"
 
 namespace spolicy::fuzz {

@@ -10,13 +10,14 @@
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
+#include "spank/host/slurm/controller_checks.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
-#include "spank/policy/run_test.hpp"
+#include "spank/policy/testing/run_test.hpp"
 
 namespace spolicy {
 namespace {
@@ -62,10 +63,11 @@ Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
 }  // namespace
 
 CheckResult check_policy(const Policy& policy, std::string path, SnapshotSite* snapshot) {
+  const auto gate_runs = rules_of_controller(policy, [] { return GateState::on; });
   CheckResult result{.path = std::move(path),
                      .rules = policy.rules.size(),
                      .errors = policy.errors,
-                     .warnings = policy_warnings(policy, built_for)};
+                     .warnings = policy_warnings(policy, built_for, gate_runs)};
   for (auto& error : deferred_errors(policy)) result.errors.push_back(std::move(error));
   if (snapshot != nullptr) {
     const auto cluster = [snapshot]() -> Cluster& { return snapshot->records(); };

@@ -5,13 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "parser/values/constraint.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/obstacles.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/host/system/built_for.hpp"
+#include "spank/policy/facts/templates.hpp"
+#include "spank/policy/tables/keys.hpp"
 
 namespace spolicy {
 namespace {
@@ -40,13 +44,6 @@ NamesOfKind names_in_option(std::string_view option, std::string_view text) {
   return {};
 }
 
-std::optional<std::string> constant_value(const Edit& edit) {
-  const auto* text = std::get_if<Template>(&edit.value);
-  if (text == nullptr || text->pieces.size() != 1) return std::nullopt;
-  const auto* constant = std::get_if<std::string>(&text->pieces.front());
-  return constant != nullptr ? std::optional(*constant) : std::nullopt;
-}
-
 Names names_in_cluster(Cluster& cluster, NameKind kind) {
   const bool has_accounting = cluster.settings().has_accounting;
   if (kind == NameKind::partition) return cluster.partitions().names;
@@ -63,6 +60,21 @@ std::string_view noun_for(NameKind kind) {
   if (kind == NameKind::qos) return "QOS";
   if (kind == NameKind::account) return "account";
   return kind == NameKind::feature ? "feature" : "GPU type";
+}
+
+// A file may well have rows for accounts that are gone, so this is for the rows in the policy.
+void add_names_of_rows(const Table& table, std::vector<NameInPolicy>& found) {
+  std::set<std::pair<NameKind, std::string>> names;
+  for (const auto& [keys, row] : table.contents.rows) {
+    Cursor rest{keys};
+    for (const Fact& key : table.keys) {
+      const std::string_view name = rest.take_field({&key_end, 1});
+      const NameKind kind = key.details().names;
+      if (kind != NameKind::none && !name.empty() && name != any_other_key)
+        names.emplace(kind, name);
+    }
+  }
+  for (const auto& [kind, name] : names) found.push_back({kind, name, table.where});
 }
 
 void warn_of_names(const Policy& policy, const std::function<Cluster&()>& cluster,
@@ -148,6 +160,9 @@ void warn_of_defaults(const Rule& rule, const std::function<Cluster&()>& cluster
 
 std::vector<NameInPolicy> names_in_policy(const Policy& policy) {
   std::vector<NameInPolicy> found;
+  for (const auto& table : policy.tables) {
+    if (!table->file) add_names_of_rows(*table, found);
+  }
   for (const Rule& rule : policy.rules) {
     const auto add = [&](const NamesOfKind& named, const Location& where) {
       if (named.kind == NameKind::none) return;
@@ -166,6 +181,10 @@ std::vector<NameInPolicy> names_in_policy(const Policy& policy) {
     for (const Edit& edit : rule.edits) {
       if (const auto value = constant_value(edit))
         add(names_in_option(edit.option, *value), edit.where);
+      const auto* choice = std::get_if<FirstFit>(&edit.value);
+      for (const Template& name : choice != nullptr ? choice->names : std::vector<Template>{}) {
+        add(names_in_option(edit.option, plain_text(name).value_or("")), edit.where);
+      }
     }
   }
   return found;

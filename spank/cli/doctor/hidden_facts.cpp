@@ -72,13 +72,9 @@ std::vector<Fact> facts_needed(const Policy& policy, const Rule& rule) {
   std::vector<Fact> facts;
   for (const Fact* fact : facts_read(rule)) facts.push_back(*fact);
   for (const Edit& edit : rule.edits) {
-    if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) {
-      facts.insert(facts.end(), lua->facts.begin(), lua->facts.end());
-    } else if (const auto* text = std::get_if<Template>(&edit.value)) {
-      for (const auto& piece : text->pieces) {
-        if (const auto* fact = std::get_if<Fact>(&piece)) facts.push_back(*fact);
-      }
-    }
+    for (const Fact* fact : facts_read(edit)) facts.push_back(*fact);
+    if (std::holds_alternative<FirstFit>(edit.value))
+      facts.push_back(fact_of_row(*find_fact_row("can_run")));
     // An added partition joins the default one.
     if (edit.verb == Edit::Verb::add && edit.option == "partition") {
       facts.push_back(find_fact(policy, edit.option).value());
@@ -112,6 +108,7 @@ std::set<const Rule*> rules_that_need(IsHidden is_hidden, const Policy& policy,
   for (const Rule& rule : policy.rules) {
     Job& job = rule.kind == Rule::Kind::rewrite ? before : after;
     for (const Fact& fact : facts_needed(policy, rule)) {
+      if (fact.site() != nullptr) continue;  // What it is worked out from is listed too.
       if (evaluation.resolve([&] { return job.compute(fact); }).unknown != nullptr) {
         rules.insert(&rule);
       }

@@ -8,7 +8,7 @@ CurrentClusterSite::CurrentClusterSite(const std::optional<std::string>& slurm_c
     : cluster_({}, slurm_conf), can_ask_cluster_(slurm_conf.has_value()) {}
 
 Answer CurrentClusterSite::look_up(Question question, const std::string& key) {
-  if (question == Question::groups) {
+  if (question == Question::groups || question == Question::group) {
     Answer groups = LiveSite({.user = key}).ask(question, {});
     return std::holds_alternative<Value>(groups) ? groups : Unknown{};
   }
@@ -22,11 +22,12 @@ Answer CurrentClusterSite::look_up(Question question, const std::string& key) {
 }
 
 Answer CurrentClusterSite::ask(const std::string& user, Question question, std::string_view key) {
-  if (question != Question::groups && question != Question::cluster &&
-      question != Question::default_partition && !is_of_partition(question)) {
+  const bool is_of_user = question == Question::groups || question == Question::group;
+  if (!is_of_user && question != Question::cluster && question != Question::default_partition &&
+      !is_of_partition(question)) {
     return Unknown{};
   }
-  const std::string subject = question == Question::groups ? user : std::string(key);
+  const std::string subject = is_of_user ? user : std::string(key);
   const auto [entry, is_new] = answers_.try_emplace({question, subject});
   if (is_new) entry->second = look_up(question, subject);
   return entry->second;

@@ -37,9 +37,14 @@ RecordedJob::RecordedJob(const Record& record, Site& fallback)
       if (option.withheld) withheld_.insert(option.name);
     }
   }
+  if (submission_.components.empty() || was_set(0, "job-name")) return;
+  const Answer name = fact(0, "name");
+  if (const auto* value = std::get_if<Value>(&name)) submission_.default_name = to_text(*value);
 }
 
 bool RecordedJob::knows(const Fact& fact) const {
+  if (fact.details().needs_operands && !submission_.default_name && !was_set(0, "job-name"))
+    return false;
   return (fact.kind != Fact::Kind::row || !fact.is_secret()) && !rests_on(fact, withheld_);
 }
 

@@ -86,7 +86,12 @@ Replay::Replayed Replay::evaluate(const ControllerVisibility& visibility, const 
     return false;
   };
   const auto runs = [](const Rule& rule) { return rule.lints.empty(); };
-  Decision decision = decide(policy, job.submission(), job, {.runs = runs, .knows = knows});
+  // No line holds the job's environment.
+  const auto makes_edit = [](const Edit& edit, bool /*is_changed*/) {
+    return !variable_named(edit.option);
+  };
+  Decision decision = decide(policy, job.submission(), job,
+                             {.runs = runs, .knows = knows, .makes_edit = makes_edit});
 
   const bool rejected = refuses(decision, OnError::allow);
   Replayed replayed{.record = {.stamp = record.stamp,

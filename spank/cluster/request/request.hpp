@@ -57,6 +57,8 @@ std::optional<Held> ask_partition(const Request& request, PartitionSetting setti
 std::optional<Minutes> time_limit(const Request& request);
 
 Count nodes(const Request& request);
+// The upper end of a range of nodes, or else nodes().
+Count max_nodes(const Request& request);
 Count ntasks(const Request& request);
 Count cpus(const Request& request);
 Count cpus_per_node(const Request& request);

@@ -205,6 +205,11 @@ Count on_each_node(const std::vector<GresRequest>& requests, const TaskLayout& l
 }
 
 Count nodes(const Request& request) { return lay_out(request).nodes; }
+Count max_nodes(const Request& request) {
+  const TaskLayout& layout = lay_out(request);
+  return std::max(layout.nodes, request.asked.nodes ? layout.most_nodes.value_or(0) : 0);
+}
+
 Count ntasks(const Request& request) { return lay_out(request).tasks; }
 Count gpus(const Request& request) { return gpus_in_job(lay_out(request)); }
 

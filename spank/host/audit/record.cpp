@@ -68,7 +68,7 @@ OrderedJson rewrite_json(const RecordedRewrite& recorded) {
   auto json = object_for(6);
   json["rule"] = rewrite.rule;
   json["component"] = rewrite.component;
-  json["option"] = "--" + rewrite.option;
+  json["option"] = variable_named(rewrite.option) ? rewrite.option : "--" + rewrite.option;
   if (rewrite.change == Change::unset) json["value"] = nullptr;
   if (rewrite.value) json["value"] = *rewrite.value;
   if (recorded.withheld) json["withheld"] = true;

@@ -118,9 +118,10 @@ Finding parse_finding(const ParsedJson& json) {
 
 RecordedRewrite parse_rewrite(const ParsedJson& json) {
   const bool unset = json.contains("value") && json.at("value").is_null();
+  const std::string& target = text_field(json, "option");
   return {.rewrite = {.rule = text_field(json, "rule"),
                       .component = number_field(json, "component"),
-                      .option = undashed(text_field(json, "option")),
+                      .option = variable_named(target) ? target : undashed(target),
                       .change = unset ? Change::unset : Change::set,
                       .value = unset ? std::nullopt : optional_text_field(json, "value"),
                       .applied = flag_field(json, "applied", true)},

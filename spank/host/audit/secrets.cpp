@@ -24,9 +24,9 @@ bool lua_mentions(std::string_view source, std::string name) {
   return source.find(name) != std::string_view::npos;
 }
 
-std::string_view site_lua_text(const Policy& policy) {
+std::string_view site_lua_text(const ReferencedFile& file) {
   try {
-    return policy.settings.lua ? policy.settings.lua->text() : std::string_view();
+    return file.text();
   } catch (const std::exception&) {
     return {};  // None of it ran.
   }
@@ -58,17 +58,26 @@ bool Secrets::holds_secret(std::string_view option) const {
   return is_secret_option(option) || options_.contains(option);
 }
 
-bool Secrets::fills_secret(const Template& text) const {
-  return std::ranges::any_of(text.pieces, [this](const auto& piece) {
-    const auto* fact = std::get_if<Fact>(&piece);
-    return fact != nullptr && is_secret(*fact);
+bool Secrets::fills_secret(const Template& text) const { return has_secret(facts_read(text)); }
+
+bool Secrets::has_secret(const std::vector<const Fact*>& facts) const {
+  return std::ranges::any_of(facts, [this](const Fact* fact) {
+    const SiteFact* own = fact->site();
+    return is_secret(*fact) || (own != nullptr && own->lua && mentions_secret(*own->lua));
   });
 }
 
 bool Secrets::reads_secret(const LuaExpression& lua) const {
+  if (!policy_.site_facts.empty()) find_indirect_facts(policy_);
+  return mentions_secret(lua) || has_secret(with_inputs(facts_read(lua)));
+}
+
+bool Secrets::mentions_secret(const LuaExpression& lua) const {
   const auto mentioned = [&](std::string_view name) {
     return lua_mentions(lua.source, std::string(name)) ||
-           lua_mentions(site_lua_text(policy_), std::string(name));
+           std::ranges::any_of(policy_.settings.lua, [name](const auto& file) {
+             return lua_mentions(site_lua_text(*file), std::string(name));
+           });
   };
   const auto secret_option = [&](const Option& option) {
     return is_secret_option(option.name) && mentioned(option.name);
@@ -82,9 +91,8 @@ bool Secrets::reads_secret(const LuaExpression& lua) const {
 }
 
 bool Secrets::writes_secret(const Edit& edit) const {
-  if (const auto* text = std::get_if<Template>(&edit.value)) return fills_secret(*text);
   const auto* lua = std::get_if<LuaExpression>(&edit.value);
-  return lua != nullptr && reads_secret(*lua);
+  return lua != nullptr ? reads_secret(*lua) : has_secret(facts_read(edit));
 }
 
 bool Secrets::may_quote_secret(const Rule& rule) const {
@@ -96,8 +104,7 @@ bool Secrets::may_quote_secret(const Rule& rule) const {
   // A lint quotes the script's lines and arguments.
   return !rule.lints.empty() || (rule.message && fills_secret(*rule.message)) ||
          (rule.hint && fills_secret(*rule.hint)) || std::ranges::any_of(rule.edits, edit_quotes) ||
-         std::ranges::any_of(facts_read(rule),
-                             [this](const Fact* fact) { return is_secret(*fact); });
+         has_secret(facts_read(rule));
 }
 
 void Secrets::remove_from(Record& record) const {

@@ -29,6 +29,8 @@ class Secrets {
   [[nodiscard]] bool is_secret(const Fact& fact) const;
   [[nodiscard]] bool holds_secret(std::string_view option) const;
   [[nodiscard]] bool fills_secret(const Template& text) const;
+  [[nodiscard]] bool has_secret(const std::vector<const Fact*>& facts) const;
+  [[nodiscard]] bool mentions_secret(const LuaExpression& lua) const;
   [[nodiscard]] bool reads_secret(const LuaExpression& lua) const;
   [[nodiscard]] bool writes_secret(const Edit& edit) const;
   [[nodiscard]] bool may_quote_secret(const Rule& rule) const;

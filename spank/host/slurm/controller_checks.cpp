@@ -42,8 +42,9 @@ std::function<bool(const Rule&)> rules_of_controller(const Policy& policy,
                                                      std::function<GateState()> find_state) {
   return [&policy, find_state = std::move(find_state),
           visibility = std::optional<ControllerVisibility>()](const Rule& rule) mutable {
-    // The controller shows no warning.
-    if (rule.kind != Rule::Kind::check || rule.level == Level::warn) return false;
+    // The controller shows no warning for a job that the plugin has seen.
+    if (rule.kind != Rule::Kind::check || rule.level == Level::warn || rule.level == Level::note)
+      return false;
     if (find_state && std::exchange(find_state, nullptr)() != GateState::off) {
       visibility.emplace(policy);
     }

@@ -165,6 +165,42 @@ Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
   return Value{std::string(qos->name)};
 }
 
+// Checked on 22.05, 24.11 and 26.05.
+void replace_slurm_text(char*& text, const char* by) {
+  static auto& copy = process_symbol<char*(const char*)>("slurm_xstrdup");
+  static auto& release = process_symbol<void(char**)>("slurm_xfree");
+  release(&text);
+  text = copy(by);
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+void replace_slurm_variable(char**& variables, std::uint32_t& count, const std::string& name,
+                            const char* value) {
+  static auto& resize = process_symbol<void*(char***, std::size_t, std::size_t, bool, bool,
+                                             const char*, int, const char*)>("slurm_xrecalloc");
+  const std::string start = name + "=";
+  char** const end = variables + count;
+  for (char*& entry : std::span(variables, count)) {
+    if (entry != nullptr && std::string_view(entry).starts_with(start))
+      replace_slurm_text(entry, nullptr);
+  }
+  char** const kept = std::remove(variables, end, nullptr);
+  std::fill(kept, end, nullptr);
+  count = static_cast<std::uint32_t>(kept - variables);
+  if (value == nullptr) return;
+  resize(&variables, count + 2, sizeof(char*), /*clear=*/true, /*may_fail=*/false, __FILE__,
+         __LINE__, __func__);
+  variables[count] = variables[count + 1] = nullptr;
+  replace_slurm_text(variables[count], (start + value).c_str());
+  ++count;
+}
+
+// Checked on 22.05, 24.11 and 26.05.
+std::time_t parse_slurm_date(const std::string& text) {
+  return process_symbol<std::time_t(const char*, int)>("slurm_parse_time")(text.c_str(),
+                                                                           /*past=*/0);
+}
+
 // Slurm loads only plugins of its own release. Checked on 22.05, 24.11 and 26.05.
 bool lua_plugin_matches_build() {
   const char* path = nullptr;

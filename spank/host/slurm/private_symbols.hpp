@@ -9,6 +9,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <optional>
 #include <span>
@@ -78,6 +79,15 @@ bool is_slurm_operator(uid_t uid);
 // not the user's or a symbol is gone. Call it only in the release built for.
 Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
                          std::optional<std::string> partition);
+// These change a request that slurmctld will free, and so use its allocator. Null drops the text or
+// the variable. `variables` is null or ends with a null, and `count` is its length.
+void replace_slurm_text(char*& text, const char* by);
+void replace_slurm_variable(char**& variables, std::uint32_t& count, const std::string& name,
+                            const char* value);
+
+// The date that --begin gives for this text, or 0.
+std::time_t parse_slurm_date(const std::string& text);
+
 // Whether job_submit/lua, and so slurmctld, is of the release that this was built for. False if
 // that cannot be learnt.
 bool lua_plugin_matches_build();

@@ -34,7 +34,7 @@ bool reread_changing_lists(const Policy& policy) {
   const auto deadline = std::chrono::steady_clock::now() + 2 * changing_file_settles;
   bool any = false;
   for (const auto& file : policy.referenced_files) {
-    if (!file->size_read() || file == policy.settings.lua) continue;
+    if (!file->size_read() || file->use() == FileUse::lua) continue;
     const auto state = state_of_file(file->path());
     if (!state || (state->size == file->size_read() && !may_be_unfinished(state))) continue;
     file->replace(read_when_finished(file->path(), deadline));

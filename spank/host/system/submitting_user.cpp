@@ -19,6 +19,13 @@ Answer SubmittingUser::uid() {
   return with_entry<Answer>(entry(), [](const User& user) { return Value{Count{user.uid}}; });
 }
 
+Answer SubmittingUser::primary_group() {
+  const auto named = [this](gid_t gid) { return group_name(name_of(gid), gid); };
+  if (!name_) return named(getgid());
+  if (std::holds_alternative<Absent>(entry())) return Unknown{};
+  return with_entry<Answer>(entry(), [&](const User& user) { return named(user.gid); });
+}
+
 Lookup<GroupIds> SubmittingUser::find_ids() {
   return name_ ? with_entry<Lookup<GroupIds>>(entry(), group_ids_of) : process_group_ids();
 }

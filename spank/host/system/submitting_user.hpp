@@ -17,6 +17,7 @@ class SubmittingUser final : public GroupSearch {
   explicit SubmittingUser(std::optional<std::string> name) : name_(std::move(name)) {}
   Answer name();
   Answer uid();
+  Answer primary_group();
   Answer groups(std::string_view wanted);
 
  private:

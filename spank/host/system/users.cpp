@@ -74,6 +74,12 @@ Answer user_name(const Lookup<User>& entry, uid_t uid) {
   return Value{user != nullptr ? user->name : std::to_string(uid)};
 }
 
+Answer group_name(const Lookup<std::string>& entry, gid_t gid) {
+  if (const auto* failure = std::get_if<Failure>(&entry)) return *failure;
+  const auto* name = std::get_if<std::string>(&entry);
+  return Value{name != nullptr ? *name : std::to_string(gid)};
+}
+
 GroupIds group_ids_of(const User& user) {
   int count = 4096;
   std::vector<gid_t> gids;

@@ -48,6 +48,9 @@ Lookup<std::string> find_group_name(gid_t gid);
 // A user without a name is given as the number, so that rules do not see the name as absent.
 Answer user_name(const Lookup<User>& entry, uid_t uid);
 
+// The same for a group.
+Answer group_name(const Lookup<std::string>& entry, gid_t gid);
+
 // getgrouplist reports no failure: it leaves out the groups of a service that is down.
 GroupIds group_ids_of(const User& user);
 Lookup<GroupIds> process_group_ids();

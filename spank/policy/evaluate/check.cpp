@@ -135,6 +135,7 @@ void report_problems(DecisionBuilder& builder, Job& job, const Rule& rule, Level
     problems = {std::move(whole)};
   }
   for (Problem& problem : problems) {
+    if (rule.level == Level::note) problem = {std::move(problem.message)};
     if (rule.hint) problem.hint = fill_message(job, *rule.hint);
     builder.add_finding({rule.name, level, job.index, std::move(problem.message),
                          std::move(problem.hint), std::move(problem.origin),
@@ -206,6 +207,23 @@ class Checker {
 };
 
 }  // namespace
+
+bool any_check_refuses(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index) {
+  const Policy& policy = evaluation.policy;
+  const Component& component = builder.decision.components.at(index);
+  for (const JobVariant& variant : variants_at_each_end(component)) {
+    Job job(evaluation, index, component, variant);
+    KeyFilter filter(job);
+    for (const IndexedRule& check : policy.checks) {
+      const Rule& rule = policy.rules[check.index];
+      if (rule.level != Level::reject || !evaluation.runs(rule) || filter.outcome_of(check))
+        continue;
+      const auto breaks = [&] { return breaks_check(job, rule); };
+      if (is_true(evaluate_rule(builder, job, rule, breaks).fires)) return true;
+    }
+  }
+  return false;
+}
 
 void run_checks(DecisionBuilder& builder, Evaluation& evaluation, const CheckFilter& counts) {
   const Policy& policy = evaluation.policy;

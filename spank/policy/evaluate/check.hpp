@@ -12,6 +12,9 @@ namespace spolicy {
 using CheckFilter = std::function<bool(Job& job, const Rule& check)>;
 inline bool every_check(Job& /*job*/, const Rule& /*check*/) { return true; }
 
+// For one of the builder's components. It words no finding, and runs no lint.
+bool any_check_refuses(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index);
+
 // On the builder's components, which the rewrites may have changed.
 void run_checks(DecisionBuilder& builder, Evaluation& evaluation, const CheckFilter& counts);
 

@@ -26,11 +26,14 @@ void note_memberships(Evaluation& evaluation, const std::string& names, const Li
 
 bool may_read_groups(const Policy& policy, const Rule& rule) {
   // A function of site.lua may read any fact.
-  const auto calls_site_lua = [&](const Clause* clause) {
-    return clause->lua && policy.settings.lua;
+  const auto has_lua = [](const Clause* clause) { return clause->lua.has_value(); };
+  const auto is_derived = [](const Fact* fact) {
+    return fact->site() != nullptr && fact->site()->lua;
   };
-  return std::ranges::any_of(facts_read(rule), &Fact::is_groups) ||
-         std::ranges::any_of(clauses_of(rule), calls_site_lua);
+  const auto facts = facts_read(rule);
+  return std::ranges::any_of(facts, &Fact::is_groups) ||
+         (!policy.settings.lua.empty() && (std::ranges::any_of(clauses_of(rule), has_lua) ||
+                                           std::ranges::any_of(facts, is_derived)));
 }
 
 }  // namespace

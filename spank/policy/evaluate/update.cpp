@@ -28,6 +28,15 @@ ValuesByFact values_across_variants(Evaluation& evaluation, std::size_t index,
   return all;
 }
 
+bool is_read(const Policy& policy, const Fact& fact) {
+  const auto lists_it = [&fact](const std::vector<Fact>& facts) {
+    return std::ranges::count(facts, fact.row, &Fact::row) > 0;
+  };
+  return lists_it(policy.facts) || std::ranges::any_of(lua_expressions(policy), [&](auto* lua) {
+           return lists_it(lua->indirect.facts);
+         });
+}
+
 }  // namespace
 
 List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t component) {
@@ -45,11 +54,12 @@ List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t
   facts.reserve(of_options.size() + table_facts().size());
   for (const Fact& fact : of_options) facts.push_back(&fact);
   for (const Fact& fact : table_facts()) {
-    // A rule that lists the facts that may change was written without these in mind.
-    const auto& read = evaluation.policy.facts;
-    if (fact.is_from_cluster_records() && std::ranges::count(read, fact.row, &Fact::row) == 0)
-      continue;
-    if (depends_on_options(fact)) facts.push_back(&fact);
+    const bool is_later = fact.is_from_cluster_records() || fact.details().is_after_1_0;
+    if (depends_on_options(fact) && (!is_later || is_read(evaluation.policy, fact)))
+      facts.push_back(&fact);
+  }
+  for (const Fact& fact : evaluation.policy.facts) {
+    if (fact.site() != nullptr && depends_on_options(fact)) facts.push_back(&fact);
   }
   const ValuesByFact old_values = values_across_variants(evaluation, component, earlier, facts);
   const ValuesByFact new_values = values_across_variants(evaluation, component, later, facts);
@@ -71,7 +81,7 @@ bool update_affects(DecisionBuilder& builder, const LuaSandbox& lua, const Submi
     return fact->details().allowed == AllowedValues::fact_names ||
            std::ranges::binary_search(evaluation.changed.at(job.index), fact->name);
   };
-  if (std::ranges::any_of(read, has_changed)) return true;
+  if (std::ranges::any_of(with_inputs(read), has_changed)) return true;
 
   const Component& earlier = before.components.at(job.index);
   return std::ranges::all_of(variants_at_each_end(earlier), [&](const JobVariant& variant) {

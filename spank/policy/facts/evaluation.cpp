@@ -1,5 +1,7 @@
 #include "spank/policy/facts/evaluation.hpp"
 
+#include <algorithm>
+
 namespace spolicy {
 
 Evaluation::Evaluation(const Policy& its_policy, const Submission& its_submission, Site& site,
@@ -27,9 +29,31 @@ const MaybeValue& Evaluation::ask(Question question, std::string_view key) {
   return answer.value;
 }
 
+// There is one Lua stack. So an expression that reads a derived fact stops there, and runs again
+// once that fact's own expression has run.
 MaybeValue Evaluation::run_lua(Job& job, const LuaExpression& expression) {
   if (!lua_allowed_) return {std::nullopt, &lua_deferred_};
-  return lua_.evaluate(job, expression);
+  if (lua_is_running_) {
+    if (const auto known = derived_.find(&expression); known != derived_.end())
+      return known->second;
+    needed_ = &expression;
+    return {std::nullopt, &lua_deferred_};
+  }
+  derived_.clear();
+  std::vector<const LuaExpression*> waiting;
+  for (const LuaExpression* current = &expression;;) {
+    lua_is_running_ = true;
+    MaybeValue result = lua_.evaluate(job, *current);
+    lua_is_running_ = false;
+    if (needed_ != nullptr) {
+      waiting.push_back(std::exchange(current, std::exchange(needed_, nullptr)));
+      if (std::ranges::find(waiting, current) == waiting.end()) continue;
+      return {std::nullopt, fault({current->where, "this fact depends on itself"})};
+    }
+    if (waiting.empty()) return result;
+    derived_[std::exchange(current, waiting.back())] = std::move(result);
+    waiting.pop_back();
+  }
 }
 
 const UnknownCause* Evaluation::fault(Diagnostic diagnostic) {
@@ -40,6 +64,7 @@ const UnknownCause* Evaluation::fault(Diagnostic diagnostic) {
 bool Evaluation::assumes_absent(const UnknownCause* cause) {
   if (cause != &unknown_default_ || rule_ == nullptr || !options.controller_judges) return false;
   assumed_absent_ = !options.controller_judges(*rule_);
+  if (assumed_absent_) ++assumptions_;
   return assumed_absent_;
 }
 

@@ -6,6 +6,7 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -48,6 +49,15 @@ class Evaluation {
     return result;
   }
 
+  // Calls `attempt` once, with Lua allowed and no look-up.
+  template <class Attempt>
+  auto with_lua(const Attempt& attempt) {
+    const bool was_allowed = std::exchange(lua_allowed_, true);
+    auto result = attempt();
+    lua_allowed_ = was_allowed;
+    return result;
+  }
+
   Cluster* cluster(Question question) { return site_.cluster(question); }
   std::optional<PathState> path_state(const std::string& path) { return site_.path_state(path); }
   const UnknownCause* fault(Diagnostic diagnostic);
@@ -62,6 +72,16 @@ class Evaluation {
     assumed_absent_ = false;
   }
   bool assumes_absent(const UnknownCause* cause);
+  // How often it has done so.
+  [[nodiscard]] std::size_t assumptions() const { return assumptions_; }
+  // Runs other rules in the middle of this one.
+  template <class Work>
+  auto apart_from_rule(const Work& work) {
+    const auto before = std::pair(rule_, assumed_absent_);
+    auto result = work();
+    std::tie(rule_, assumed_absent_) = before;
+    return result;
+  }
   // From now on it does not. Returns whether it has done so.
   bool stop_assuming() {
     rule_ = nullptr;
@@ -81,6 +101,9 @@ class Evaluation {
   std::string_view command;
   std::vector<List> changed;
   Memberships member_of;  // For the Decision.
+  // By component, the name that each `first_fit` has chosen or is trying. None if no name fits.
+  std::map<std::pair<std::size_t, const Edit*>, std::optional<std::string>> first_fits;
+  std::size_t first_fit_trials = 0;
 
  private:
   struct CachedAnswer {
@@ -98,9 +121,14 @@ class Evaluation {
   UnknownCause unknown_default_{.kind = UnknownCause::Kind::not_visible};
   UnknownCause lua_deferred_{.kind = UnknownCause::Kind::lua_deferred};
   bool lua_allowed_ = false;
+  bool lua_is_running_ = false;
+  // The derived facts that the running expression has asked for, and the next one that it needs.
+  std::map<const LuaExpression*, MaybeValue> derived_;
+  const LuaExpression* needed_ = nullptr;
   TimeBudget own_lua_time_{lua_time_in_command};
   const Rule* rule_ = nullptr;
   bool assumed_absent_ = false;
+  std::size_t assumptions_ = 0;
 };
 
 }  // namespace spolicy

@@ -25,6 +25,7 @@ std::vector<std::string> fact_names(const Policy& policy) {
   for (const FactRow& row : all_facts()) {
     if (!row.is_family()) names.emplace_back(row.name);
   }
+  for (const auto& [name, fact] : policy.site_facts) names.push_back(name);
   auto options = added_options(policy);
   for (const Option& option : all_options()) options.emplace_back(option.name);
   for (const auto& option : options) {
@@ -77,6 +78,9 @@ std::optional<Fact> find_option_fact(const Policy& policy, std::string_view opti
 
 std::optional<Fact> find_fact(const Policy& policy, std::string_view name) {
   if (name.starts_with("--")) return find_option_fact(policy, name.substr(2), Fact::Kind::given);
+  if (const auto own = policy.site_facts.find(name); own != policy.site_facts.end()) {
+    return fact_of_row(own->second->row);
+  }
   if (const FactRow* row = find_fact_row(name)) {
     return fact_of_row(*row, name.substr(row->name.size()));
   }
@@ -86,7 +90,24 @@ std::optional<Fact> find_fact(const Policy& policy, std::string_view name) {
   return find_option_fact(policy, option, Fact::Kind::option);
 }
 
-bool is_fact_group(std::string_view name) {
+bool is_reserved_name(std::string_view name) {
+  const auto has_name = [name](const FactRow& row) {
+    return !row.details.yields_to_site && row.name.substr(0, row.name.find('.')) == name;
+  };
+  std::string dashed(name);
+  std::ranges::replace(dashed, '_', '-');
+  const Option* option = find_option(dashed);
+  return name == "lua" || dashed.starts_with("site-") ||
+         std::ranges::any_of(all_facts(), has_name) ||
+         (option != nullptr && option->availability.added <= v26_05);
+}
+
+bool is_fact_group(const Policy& policy, std::string_view name) {
+  if (std::ranges::any_of(policy.tables,
+                          [name](const auto& table) { return table->name == name; })) {
+    return true;
+  }
+  if (policy.site_facts.contains(name)) return false;
   const auto is_member = [name](const FactRow& row) {
     return row.name.starts_with(name) && row.name.substr(name.size()).starts_with('.');
   };
@@ -125,6 +146,11 @@ std::vector<std::string_view> options_behind(const Fact& fact) {
 
 bool depends_on_options(const Fact& fact) {
   if (fact.kind != Fact::Kind::row || !fact.details().options.empty()) return true;
+  if (fact.site() != nullptr) {
+    return std::ranges::any_of(with_inputs({&fact}), [](const Fact* input) {
+      return input->site() == nullptr && depends_on_options(*input);
+    });
+  }
   const auto question = fact.row->source.question;
   return fact.is_from_cluster_records() || (question && is_of_partition(*question));
 }

@@ -20,7 +20,10 @@ std::optional<Fact> find_option_fact(const Policy& policy, std::string_view opti
                                      Fact::Kind kind);
 std::optional<Fact> find_fact(const Policy& policy, std::string_view name);
 // Whether the name only groups other facts, as "env" and "partition_info" do.
-bool is_fact_group(std::string_view name);
+bool is_fact_group(const Policy& policy, std::string_view name);
+
+// Whether a site's table or fact cannot have this name.
+bool is_reserved_name(std::string_view name);
 
 // Errors past this many suggest no name, since each suggestion takes a pass over all the names.
 inline constexpr std::size_t most_suggestions = 200;

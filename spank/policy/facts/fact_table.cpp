@@ -7,6 +7,7 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/facts/job.hpp"
+#include "spank/policy/facts/usage_facts.hpp"
 
 namespace spolicy {
 namespace {
@@ -26,6 +27,10 @@ template <auto count>
 constexpr FactSource of_array{[](Job& job, std::string_view) -> std::optional<Value> {
   return count(job.current.text("array").value_or(""));
 }};
+
+template <auto count>
+constexpr FactSource in_hours{
+    [](Job& job, std::string_view) { return hours_of(job, count(job.request())); }};
 
 template <auto read>
 constexpr FactSource of_job{
@@ -54,17 +59,15 @@ std::optional<Value> read_qos(Job& job) {
   return job.user_default(Question::default_qos, read_default_qos);
 }
 
-std::optional<Value> read_workdir(Job& job) {
-  const auto chdir = job.current.text("chdir").value_or("");
-  if (chdir.starts_with('/')) return normal_path(chdir);
-  auto here = job.ask(Question::workdir);
-  if (!here || chdir.empty()) return here;
-  return normal_path(to_text(*here) + "/" + std::string(chdir));
-}
-
 std::optional<Value> read_script(Job& job) {
   if (const auto& script = job.evaluation.submission.script) return script->text;
   return job.option("wrap");
+}
+
+std::optional<Value> read_variable(Job& job, std::string_view name) {
+  const auto changed = job.current.variables.find(name);
+  if (changed == job.current.variables.end()) return job.ask(Question::env, name);
+  return changed->second;
 }
 
 List read_features(Job& job) { return feature_names(job.current.text("constraint").value_or("")); }
@@ -89,6 +92,10 @@ constexpr Visibility unless_salloc{.unless = Ambiguity::chdir_in_salloc,
                                    .why_not_always = "and salloc does not send its --chdir"};
 constexpr Visibility unless_tasks_guessed{.unless = Ambiguity::tasks_from_min_cpus};
 constexpr Visibility unless_qos_lost{.unless = Ambiguity::qos_not_in_record};
+constexpr Visibility unless_name_lost{.unless = Ambiguity::name_not_in_record};
+constexpr Visibility unless_srun{
+    .unless = Ambiguity::output_of_srun,
+    .why_not_always = "and srun does not send its --output or --error"};
 constexpr Visibility unless_updated{
     .unless = Ambiguity::throttle_not_in_record,
     .why_not_always =
@@ -120,6 +127,8 @@ constexpr auto fact_rows = [] {
 
     {"nodes", count, "the number of nodes", computed<nodes>, visible, recorded, exact,
      {.options = "nodes nodelist nodefile ntasks ntasks-per-node"}},
+    {"max_nodes", count, "the greatest number of nodes", computed<max_nodes>, visible, recorded, exact,
+     {.options = "nodes nodelist nodefile ntasks ntasks-per-node", .is_after_1_0 = true}},
     {"ntasks", count, "the number of tasks", computed<ntasks>, unless_tasks_guessed, recorded, exact,
      {.options = TASK_OPTIONS}},
     {"cpus", count, "the number of CPUs", computed<cpus>, visible, recorded, exact,
@@ -148,6 +157,18 @@ constexpr auto fact_rows = [] {
      {.options = "array", .usage = "--array=1-{}"}},
     {"array_throttle", count, "the number of array tasks running at once", of_array<array_throttle>, unless_updated,
      recorded, exact, {.options = "array", .usage = "--array=INDEXES%{}"}},
+    {"cpu_hours", count, "the number of CPU-hours", in_hours<cpus>, visible, recorded, exact,
+     {.options = "time " CPU_OPTIONS " array", .is_after_1_0 = true}},
+    {"gpu_hours", count, "the number of GPU-hours", in_hours<gpus>, visible, recorded, exact,
+     {.options = "time " GPU_OPTIONS " nodes array", .counts_gpus = true, .is_after_1_0 = true}},
+    {"node_hours", count, "the number of node-hours", in_hours<nodes>, visible, recorded, exact,
+     {.options = "time nodes nodelist nodefile ntasks ntasks-per-node array", .is_after_1_0 = true}},
+    {"name", text, "the job's name", of_job<read_name>, unless_name_lost, recorded, exact,
+     {.options = "job-name", .user_controlled = true, .needs_operands = true, .is_after_1_0 = true}},
+    {"output_path", text, "the output file", of_job<read_output_path>, unless_srun, recorded, exact,
+     {.options = "output chdir array", .user_controlled = true, .is_after_1_0 = true}},
+    {"error_path", text, "the error file", of_job<read_error_path>, unless_srun, recorded, exact,
+     {.options = "error output chdir array", .user_controlled = true, .is_after_1_0 = true}},
     {"features", list, "the feature", of_job<read_features>, visible, recorded, exact,
      {.options = "constraint", .names = NameKind::feature}},
     {"gres.", count, "the count of the GRES", counted<gres_count>, visible, recorded, exact, {.options = "gres"}},
@@ -166,13 +187,14 @@ constexpr auto fact_rows = [] {
 
     {"user", text, "the user", asked(Q::user), visible, recorded, exact, {.always_listed = true}},
     {"uid", count, "the user id", asked(Q::uid), visible, recorded, exact},
+    {"group", text, "the user's primary group", asked(Q::group), visible, recorded, exact, {.names = NameKind::group}},
     {"groups", list, "the user's group", asked(Q::groups), visible, recorded, exact, {.names = NameKind::group}},
     {"host", text, "the submitting host", asked(Q::host), visible, recorded, host_list},
     {"os", text, "the submitting host's system", asked(Q::os), never_sent, recorded, exact},
     {"workdir", text, "the working directory", with_default<read_workdir>(Q::workdir), unless_salloc, recorded, exact,
      {.options = "chdir", .user_controlled = true}},
     {"today", date, "the date", asked(Q::today), visible, recorded, exact},
-    {"env.", text, "the variable", asked(Q::env), never_sent, secret, exact, {.user_controlled = true}},
+    {"env.", text, "the variable", {read_variable, Q::env}, never_sent, secret, exact, {.user_controlled = true}},
 
     {"argv", list, "a word of the command line", of_job<read_argv>, never_sent, secret, exact,
      {.user_controlled = true}},

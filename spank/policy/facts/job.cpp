@@ -6,6 +6,7 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/facts/option_facts.hpp"
+#include "spank/policy/facts/site_facts.hpp"
 
 namespace spolicy {
 namespace {
@@ -64,7 +65,12 @@ const Request& Job::request() {
 const MaybeValue& Job::refresh(const Fact& fact) {
   auto& cached = cache_[fact.number.value()];
   if (!cached) cached = std::make_unique<MaybeValue>();
+  const std::size_t assumptions = evaluation.assumptions();
   *cached = compute_as_known(fact);
+  if (evaluation.assumptions() != assumptions) {
+    return assumed_[fact.site()] =
+               std::exchange(*cached, {std::nullopt, evaluation.unknown_default()});
+  }
   // The cache keeps it as unknown, since the next rule may not assume the same.
   static const MaybeValue absent;
   return evaluation.assumes_absent(cached->unknown) ? absent : *cached;
@@ -79,6 +85,7 @@ MaybeValue Job::compute(const Fact& fact) {
 MaybeValue Job::compute_as_known(const Fact& fact) {
   const auto& knows = evaluation.options.knows;
   if (knows && !knows(fact)) return {std::nullopt, evaluation.not_visible()};
+  if (const SiteFact* own = fact.site()) return read_site_fact(*this, *own);
   auto value = value_of(fact);
   if (asked_.unknown_hosts && !evaluation.options.guess_unknowns) value = value_for_any_hosts(fact);
   return {std::move(value), std::exchange(unknown_, nullptr)};
@@ -154,8 +161,9 @@ std::optional<Value> Job::ask(Question question, std::string_view key) {
 }
 
 std::optional<Value> Job::from_cluster(Question question, const ReadCluster& read) {
-  auto stated = ask(question);
-  Cluster* cluster = unknown_ == nullptr ? evaluation.cluster(question) : nullptr;
+  const auto named = option("partition");
+  auto stated = ask(question, named ? to_text(*named) : "");
+  Cluster* cluster = unknown_ == nullptr && !stated ? evaluation.cluster(question) : nullptr;
   if (cluster == nullptr) return stated;
   try {
     return read(*this, *cluster);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -71,6 +72,8 @@ class Job {
   bool is_for_another_cluster();
 
   std::vector<std::unique_ptr<MaybeValue>> cache_;  // By Fact::number.
+  // The site's facts that rest on what one rule has assumed, and so are not kept for the next.
+  std::map<const SiteFact*, MaybeValue> assumed_;
   Amounts asked_;
   std::optional<Request> request_;
   const UnknownCause* unknown_ = nullptr;  // The first that the fact being computed has met.

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <string>
 
+#include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/job.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 namespace {
@@ -62,6 +64,14 @@ void list_facts(Evaluation& evaluation, std::size_t index, Decision& decision) {
   for (const auto& key : evaluation.keys_answered(Question::node_extra_key)) {
     add_fact(facts, find_fact(policy, "submit_node.extra." + key));
   }
+  // A table has no one row for a job that lists several partitions.
+  const auto lists_several = [&](auto option) {
+    return has_part(component.text(option).value_or(""), ",");
+  };
+  if (evaluation.options.report > FactReport::for_audit && !lists_several("partition") &&
+      !lists_several("qos")) {
+    for (const auto& [name, own] : policy.site_facts) facts.push_back(fact_of_row(own->row));
+  }
   // Without a variant, a list of partitions shows whole, and no one partition's facts show.
   const JobVariant whole_job;
   Job job(evaluation, index, component, whole_job);
@@ -72,14 +82,16 @@ void list_facts(Evaluation& evaluation, std::size_t index, Decision& decision) {
     const auto compute = [&] { return job.compute(fact); };
     const bool look_up =
         evaluation.options.report == FactReport::all || fact.details().always_listed;
-    auto [value, unknown] = look_up ? evaluation.resolve(compute) : compute();
+    auto [value, unknown] = look_up                  ? evaluation.resolve(compute)
+                            : fact.site() != nullptr ? evaluation.with_lua(compute)
+                                                     : compute();
     if (unknown != nullptr) return;
     if (!value) {
       const bool from_site = fact.is_from_cluster_records() ||
-                             (fact.row != nullptr && fact.row->source.read == nullptr);
+                             (can_be_stated(fact) && fact.row->source.read == nullptr);
       if (from_site && !fact.row->is_family()) absent.push_back(fact.row);
     } else if (*value != Value(List{})) {
-      values.emplace(fact.name, *std::move(value));
+      values.insert_or_assign(fact.name, *std::move(value));
     }
   };
   std::ranges::for_each(table_facts(), list);

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "spank/policy/facts/fact_table.hpp"
+#include "spank/policy/model/rule.hpp"
 
 namespace spolicy {
 
@@ -14,6 +15,12 @@ std::string fact_that_answers(Question question, std::string_view key) {
   return {};
 }
 
+std::string name_for_partition(std::string_view fact, std::string_view partition) {
+  constexpr std::string_view group = "partition_info.";
+  if (fact.starts_with(group)) fact.remove_prefix(group.size());
+  return std::string(group).append(partition).append(".").append(fact);
+}
+
 bool can_be_stated(const Fact& fact) {
   return fact.row != nullptr && fact.row->source.question.has_value();
 }
@@ -21,11 +28,28 @@ bool can_be_stated(const Fact& fact) {
 StatedSite::StatedSite(FactValues facts, Site* rest) : facts_(std::move(facts)), rest_(rest) {}
 
 Answer StatedSite::ask(Question question, std::string_view key) {
-  const auto stated = facts_.find(fact_that_answers(question, key));
-  if (stated != facts_.end()) return stated->second;
+  const std::string name = fact_that_answers(question, key);
+  if (is_of_partition(question) || source_of(question) == AnswerSource::cluster_records) {
+    const auto usual = facts_.find("partition");
+    const bool is_usual = key.empty() && usual != facts_.end();
+    const auto own = facts_.find(name_for_partition(name, is_usual ? to_text(usual->second) : key));
+    if (own != facts_.end()) return own->second;
+  }
+  if (const auto stated = facts_.find(name); stated != facts_.end()) return stated->second;
+  if (question == Question::env_names) return variable_names();
   if (rest_ != nullptr) return rest_->ask(question, key);
   // Nothing is known to keep the job from starting.
   return question == Question::can_run ? Answer(Value(true)) : Absent{};
+}
+
+Answer StatedSite::variable_names() {
+  List names;
+  const Answer others = rest_ != nullptr ? rest_->ask(Question::env_names, {}) : Absent{};
+  if (const auto* value = std::get_if<Value>(&others)) names = std::get<List>(*value);
+  for (const auto& [name, value] : facts_) {
+    if (const auto variable = variable_named(name)) names.emplace_back(*variable);
+  }
+  return Value(std::move(names));
 }
 
 Cluster* StatedSite::cluster(Question question) {

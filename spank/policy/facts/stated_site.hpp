@@ -24,12 +24,18 @@ class StatedSite final : public Site {
   bool recheck_cluster() override { return rest_ != nullptr && rest_->recheck_cluster(); }
 
  private:
+  Answer variable_names();
+
   FactValues facts_;
   Site* rest_;
 };
 
 // The name of the fact that holds the answer to a question. Empty if there is none.
 std::string fact_that_answers(Question question, std::string_view key);
+// "partition_info.gpu.max_time" states partition_info.max_time for one partition, and
+// "partition_info.gpu.can_run" states can_run.
+std::string name_for_partition(std::string_view fact, std::string_view partition);
+
 // Whether stating this fact has any effect.
 bool can_be_stated(const Fact& fact);
 

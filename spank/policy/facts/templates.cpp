@@ -36,6 +36,8 @@ std::string fill_message(Job& job, const Template& text) {
     const auto [value, unknown] = job.evaluation.resolve([&] { return job.read(*fact); });
     if (unknown != nullptr || !value || is_empty_list(*value)) {
       filled += "none";
+    } else if (value == Value(unlimited_count)) {
+      filled += "unlimited";
     } else {
       filled += shortened(to_text(*value), longest_fact);
     }

@@ -100,7 +100,7 @@ class CandidateList {
     for (const Fact* fact : facts) {
       if (has_order(fact->type)) continue;
       const auto options = options_behind(*fact);
-      if (fact->type == Type::flag && options.size() == 1)
+      if (fact->type == Type::flag && fact->site() == nullptr && options.size() == 1)
         add(changes_to_set(job_, options[0], {}));
       drop(*fact);
     }
@@ -120,7 +120,7 @@ class CandidateList {
                                  : entry.matcher.present != false;
     if (has_order(fact.type)) {
       add_number_candidates(job_, failed_, fact, found_);
-    } else if (!is_unwanted) {
+    } else if (!is_unwanted && fact.site() == nullptr) {
       choose(entry);
     }
     if (fact.details().fixed_by_gpu_type && is_unwanted) {

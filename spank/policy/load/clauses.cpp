@@ -88,7 +88,7 @@ void load_patterns(Loader& loader, const Fact& fact, const toml::table& table, M
     }
   }
   if (const toml::node* node = table.get("file"))
-    matcher.file = loader.referenced_file(*node, "file");
+    matcher.file = loader.referenced_file(*node, "file", FileUse::list);
 }
 
 Matcher load_matcher_table(Loader& loader, const Fact& fact, const toml::table& table) {
@@ -113,9 +113,9 @@ bool is_matcher_table(const toml::table& table) {
 }
 
 // "gres = { glob = ... }" matches the option's text, and "gres.fpga = 1" names another fact.
-bool holds_further_names(const std::string& name, const toml::node& node) {
+bool holds_further_names(const Policy& policy, const std::string& name, const toml::node& node) {
   if (!node.is_table()) return false;
-  if (is_fact_group(name)) return true;
+  if (is_fact_group(policy, name)) return true;
   return !is_matcher_table(*node.as_table()) &&
          std::any_of(all_facts().begin(), all_facts().end(), [&name](const FactRow& row) {
            return row.name.size() == name.size() + 1 && row.is_family() &&
@@ -130,7 +130,7 @@ void for_each_fact(Loader& loader, const Member& member,
   std::vector<std::pair<std::string, Member>> pending{{std::string(member.key.str()), member}};
   for (std::size_t next = 0; next < pending.size(); ++next) {
     const auto [name, current] = pending[next];
-    if (holds_further_names(name, current.node)) {
+    if (holds_further_names(loader.policy, name, current.node)) {
       for (const Member& inner : members_of(*current.node.as_table())) {
         pending.emplace_back(fmt::format("{}.{}", name, inner.key.str()), inner);
       }

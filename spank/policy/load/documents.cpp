@@ -100,15 +100,22 @@ std::vector<const toml::table*> tables_under(Loader& loader, const toml::table& 
   return tables;
 }
 
-void load_declarations(Loader& loader, const toml::table& top,
-                       std::map<std::string, std::string>& settings_seen) {
+// By its key, the file that first set a setting, and the value if that is true or false.
+using SettingsSeen = std::map<std::string, std::pair<std::string, std::optional<bool>>>;
+
+void load_declarations(Loader& loader, const toml::table& top, SettingsSeen& settings_seen) {
   loader.check_keys(top, keys::top);
   const toml::node* site = top.get("site");
   if (const auto* table = site != nullptr ? loader.table(*site, "site") : nullptr) {
     for (const auto& [key, node] : *table) {
-      const auto [first, is_new] = settings_seen.emplace(key.str(), loader.file->path);
-      if (is_new || key.str() == "foreign_options") continue;
-      loader.error(key.source(), fmt::format("site.{} is set in {} too", key.str(), first->second));
+      const auto flag = node.value_exact<bool>();
+      const auto [first, is_new] =
+          settings_seen.emplace(key.str(), std::pair(loader.file->path, flag));
+      if (is_new || (flag && flag == first->second.second) || key.str() == "foreign_options" ||
+          key.str() == "lua")
+        continue;
+      loader.error(key.source(),
+                   fmt::format("site.{} is set in {} too", key.str(), first->second.first));
     }
     load_settings(loader, *table);
   }
@@ -196,16 +203,26 @@ Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileRe
   Policy policy;
   Loader loader{policy, release, read, with_tests};
   std::vector<Document> documents;
-  std::map<std::string, std::string> settings_seen;
+  SettingsSeen settings_seen;
   for (PolicyFile& file : files) {
     loader.file = std::make_shared<const PolicyFile>(std::move(file));
     if (auto table = parse_document(loader)) {
-      load_declarations(loader, *table, settings_seen);
       documents.push_back({loader.file, *std::move(table)});
     } else {
       skip_file(loader);
     }
   }
+  Definitions definitions;
+  for (const Document& document : documents) {
+    loader.file = document.file;
+    declare_site_facts(loader, document.table, definitions);
+  }
+  for (const Document& document : documents) {
+    loader.file = document.file;
+    load_declarations(loader, document.table, settings_seen);
+  }
+  for (const auto& define : definitions) define();
+  complete_site_facts(loader);
   RuleNames names;
   for (const Document& document : documents) {
     loader.file = document.file;

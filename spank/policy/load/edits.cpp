@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "parser/values/cursor.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/load/loader.hpp"
 #include "spank/policy/rewrite/edit.hpp"
@@ -49,7 +50,7 @@ void check_literal(Loader& loader, const Fact& fact, const Edit& edit, const tom
   if (declared != nullptr && declared->value_name.has_value() != literal.has_value()) {
     loader.error(node.source(),
                  fmt::format("{} {} value", fact.name, literal ? "takes no" : "needs a"));
-  } else if (literal == "") {
+  } else if (literal == "" && !variable_named(edit.option)) {
     loader.error(node.source(), "the value is empty", "To drop an option, use unset.");
   } else if (auto error = operand_error(edit.verb, edit.option, literal, loader.release)) {
     loader.error(node.source(), *std::move(error));
@@ -58,18 +59,37 @@ void check_literal(Loader& loader, const Fact& fact, const Edit& edit, const tom
   }
 }
 
+void load_first_fit(Loader& loader, const toml::node& node, Edit& edit) {
+  const bool sets = edit.verb == Edit::Verb::set || edit.verb == Edit::Verb::set_default;
+  if (!sets || (edit.option != "partition" && edit.option != "qos")) {
+    loader.error(node.source(), "first_fit is for --partition and --qos, under default or set");
+  }
+  FirstFit choice;
+  const auto names = one_or_many(node);
+  if (names.empty()) loader.error(node.source(), "this list is empty");
+  for (const toml::node* name : names) {
+    if (auto text = load_template(loader, *name, "an element of first_fit"))
+      choice.names.push_back(*std::move(text));
+  }
+  edit.value = std::move(choice);
+}
+
 void load_operand(Loader& loader, const Fact& fact, const toml::node& node, Edit& edit) {
   std::optional<std::string> literal;
   if (const auto* table = node.as_table()) {
-    loader.check_keys(*table, std::to_array<std::string_view>({"lua"}));
+    loader.check_keys(*table, std::to_array<std::string_view>({"lua", "first_fit"}));
     if (table->empty()) loader.error(node.source(), "this table is empty");
+    if (table->size() > 1) loader.error(node.source(), "a value has either lua or first_fit");
+    if (const toml::node* names = table->get("first_fit")) load_first_fit(loader, *names, edit);
     const toml::node* source = table->get("lua");
     if (auto lua = source != nullptr ? load_lua(loader, *source) : std::nullopt) edit.value = *lua;
     return;
   }
   if (node.value_exact<bool>() == false) {
-    loader.error(node.source(), "false does not drop an option",
-                 fmt::format("Write unset = [\"{}\"].", fact.name));
+    loader.error(
+        node.source(),
+        fmt::format("false does not drop {}", fact.row != nullptr ? "a variable" : "an option"),
+        fmt::format("Write unset = [\"{}\"].", fact.name));
     return;
   }
   if (node.is_string()) {
@@ -89,13 +109,49 @@ void load_operand(Loader& loader, const Fact& fact, const toml::node& node, Edit
   check_literal(loader, fact, edit, node, literal);
 }
 
+// `unset` takes a glob.
+bool check_variable(Loader& loader, Edit::Verb verb, std::string_view name,
+                    const toml::source_region& region) {
+  if (verb == Edit::Verb::cap || verb == Edit::Verb::add) {
+    loader.error(region, "a variable can be changed by set, default and unset");
+    return false;
+  }
+  const std::string allowed = fmt::format("abcdefghijklmnopqrstuvwxyz0123456789_{}",
+                                          verb == Edit::Verb::unset ? "*?[]!-" : "");
+  if (name.empty() || Cursor{name}.at_one_of(decimal_digits) ||
+      !made_of(lower_case(name), allowed)) {
+    loader.error(region, "a variable's name is letters, digits and _, and starts with no digit");
+  } else if (name == "SLURM_CONF") {
+    loader.error(region, "a job needs SLURM_CONF as it is, to find the cluster");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+void load_edit(Loader& loader, Edit::Verb verb, const std::string& name, const Member& member,
+               Rule& rule) {
+  const auto variable = variable_named(name);
+  const toml::source_region& region = member.key.source();
+  if (variable && !check_variable(loader, verb, *variable, region)) return;
+  const Fact* fact = variable ? loader.fact(name, region) : load_target(loader, verb, name, region);
+  if (fact == nullptr) return;
+  Edit edit{verb, variable ? name : fact->key, {}, loader.at(member.node.source())};
+  load_operand(loader, *fact, member.node, edit);
+  rule.edits.push_back(std::move(edit));
+}
+
 void load_unset(Loader& loader, const toml::node& node, Rule& rule) {
   const auto elements = one_or_many(node);
   if (elements.empty()) loader.error(node.source(), "this list is empty");
   for (const toml::node* element : elements) {
     const auto name = loader.text(*element, "an element of unset");
     if (!name) continue;
-    if (const Fact* fact = load_target(loader, Edit::Verb::unset, *name, element->source())) {
+    if (const auto variable = variable_named(*name)) {
+      if (!check_variable(loader, Edit::Verb::unset, *variable, element->source())) continue;
+      rule.edits.push_back({Edit::Verb::unset, *name, {}, loader.at(element->source())});
+    } else if (const Fact* fact =
+                   load_target(loader, Edit::Verb::unset, *name, element->source())) {
       rule.edits.push_back({Edit::Verb::unset, fact->key, {}, loader.at(element->source())});
     }
   }
@@ -116,11 +172,15 @@ void load_edits(Loader& loader, const toml::table& table, Rule& rule) {
     if (targets == nullptr) continue;
     if (targets->empty()) loader.error(node->source(), "this table is empty");
     for (const Member& member : members_of(*targets)) {
-      const Fact* fact = load_target(loader, verb, member.key.str(), member.key.source());
-      if (fact == nullptr) continue;
-      Edit edit{verb, fact->key, {}, loader.at(member.node.source())};
-      load_operand(loader, *fact, member.node, edit);
-      rule.edits.push_back(std::move(edit));
+      const std::string name(member.key.str());
+      if (name != "env" || !member.node.is_table()) {
+        load_edit(loader, verb, name, member, rule);
+        continue;
+      }
+      for (const Member& variable : members_of(*member.node.as_table())) {
+        load_edit(loader, verb, fmt::format("{}{}", variable_prefix, variable.key.str()), variable,
+                  rule);
+      }
     }
   }
 }

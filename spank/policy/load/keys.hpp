@@ -7,10 +7,13 @@
 namespace spolicy::keys {
 
 inline constexpr auto top =
-    std::to_array<std::string_view>({"version", "site", "option", "rule", "test"});
+    std::to_array<std::string_view>({"version", "site", "option", "table", "fact", "rule", "test"});
 inline constexpr auto site = std::to_array<std::string_view>(
     {"help_url", "mode", "notices", "audit", "default_partition", "foreign_options", "lua",
-     "snapshot", "snapshot_max_age", "explain_refusals", "look_up_defaults"});
+     "snapshot", "snapshot_max_age", "explain_refusals", "look_up_defaults",
+     "rewrite_in_controller"});
+inline constexpr auto table = std::to_array<std::string_view>({"key", "columns", "rows", "file"});
+inline constexpr auto fact = std::to_array<std::string_view>({"type", "lua", "help"});
 inline constexpr auto option =
     std::to_array<std::string_view>({"help", "value", "match", "default"});
 inline constexpr auto rule = std::to_array<std::string_view>(
@@ -19,6 +22,6 @@ inline constexpr auto rule = std::to_array<std::string_view>(
 inline constexpr auto matcher =
     std::to_array<std::string_view>({"min", "max", "above", "below", "glob", "regex", "file"});
 inline constexpr auto test = std::to_array<std::string_view>(
-    {"run", "script", "update", "facts", "rejected_by", "warned_by", "gets"});
+    {"run", "script", "update", "facts", "rejected_by", "warned_by", "says", "gets"});
 
 }  // namespace spolicy::keys

@@ -21,7 +21,9 @@ Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileRe
 // needs that part of the policy.
 std::vector<Diagnostic> deferred_errors(const Policy& policy);
 
-// What is valid and probably not meant.
-std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release);
+// What is valid and probably not meant. `gate_runs` says whether the controller's gate would run a
+// rule.
+std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
+                                        const std::function<bool(const Rule&)>& gate_runs = {});
 
 }  // namespace spolicy

@@ -95,14 +95,14 @@ std::optional<std::string> Loader::path(const toml::node& node, std::string_view
 }
 
 std::shared_ptr<const ReferencedFile> Loader::referenced_file(const toml::node& node,
-                                                              std::string_view name) {
+                                                              std::string_view name, FileUse use) {
   auto named = path(node, name);
   if (!named) return nullptr;
   for (const auto& known : policy.referenced_files) {
-    if (known->path() == *named) return known;
+    if (known->path() == *named && known->use() == use) return known;
   }
   return policy.referenced_files.emplace_back(
-      std::make_shared<ReferencedFile>(*std::move(named), at(node.source()), read));
+      std::make_shared<ReferencedFile>(*std::move(named), at(node.source()), read, use));
 }
 
 std::vector<Member> members_of(const toml::table& table) {

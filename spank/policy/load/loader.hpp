@@ -64,7 +64,7 @@ struct Loader {
   // These two are relative to the current policy file.
   std::optional<std::string> path(const toml::node& node, std::string_view name);
   std::shared_ptr<const ReferencedFile> referenced_file(const toml::node& node,
-                                                        std::string_view name);
+                                                        std::string_view name, FileUse use);
 };
 
 // In the order written; toml++ keeps them by name.
@@ -73,6 +73,13 @@ std::vector<Member> members_of(const toml::table& table);
 std::vector<const toml::node*> one_or_many(const toml::node& node);
 
 void load_settings(Loader& loader, const toml::table& table);
+// A rule, a table or a fact may name one that stands later or in another file. So every name is
+// declared first, then each is defined, and then the rows of the facts are completed.
+using Definitions = std::vector<std::function<void()>>;
+void declare_site_facts(Loader& loader, const toml::table& top, Definitions& definitions);
+void complete_site_facts(Loader& loader);
+// Gives whether the table has no error.
+bool define_table(Loader& loader, const toml::table& written, Table& table);
 void load_site_option(Loader& loader, const Member& member);
 // Gives the rule's name even if it is broken, since exemptions and tests may name it.
 std::optional<std::string> load_rule(Loader& loader, const toml::table& table);

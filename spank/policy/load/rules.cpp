@@ -86,8 +86,11 @@ void load_exempt(Loader& loader, const toml::node& node, Rule& rule) {
 }
 
 void load_level(Loader& loader, const toml::node& node, Rule& rule) {
-  const auto level = loader.one_of<Level>(
-      node, "level", {{"reject", Level::reject}, {"warn", Level::warn}, {"audit", Level::audit}});
+  const auto level = loader.one_of<Level>(node, "level",
+                                          {{"reject", Level::reject},
+                                           {"warn", Level::warn},
+                                           {"note", Level::note},
+                                           {"audit", Level::audit}});
   if (level) rule.level = rule.lint_level = *level;
   if (rule.kind == Rule::Kind::exemption) loader.error(node.source(), "an exemption has no level");
 }

@@ -23,11 +23,19 @@ void load_foreign_options(Loader& loader, const toml::node& node) {
   }
 }
 
+void load_lua_files(Loader& loader, const toml::node& node) {
+  auto& files = loader.policy.settings.lua;
+  for (const toml::node* each : one_or_many(node)) {
+    auto file = loader.referenced_file(*each, "lua", FileUse::lua);
+    if (file && std::ranges::find(files, file) == files.end()) files.push_back(std::move(file));
+  }
+}
+
 void load_setting(Loader& loader, std::string_view key, const toml::node& node) {
   SiteSettings& settings = loader.policy.settings;
   if (key == "help_url") settings.help_url = loader.text(node, key);
   if (key == "default_partition") settings.default_partition = loader.text(node, key);
-  if (key == "lua") settings.lua = loader.referenced_file(node, key);
+  if (key == "lua") load_lua_files(loader, node);
   if (key == "foreign_options") load_foreign_options(loader, node);
   if (key == "mode") {
     const auto mode = loader.one_of<Mode>(
@@ -49,6 +57,7 @@ void load_setting(Loader& loader, std::string_view key, const toml::node& node) 
   if (key == "audit") load_flag(settings.audit);
   if (key == "explain_refusals") load_flag(settings.explain_refusals);
   if (key == "look_up_defaults") load_flag(settings.look_up_defaults);
+  if (key == "rewrite_in_controller") load_flag(settings.rewrite_in_controller);
   if (key == "snapshot") settings.snapshot_path = loader.path(node, key);
   if (key == "snapshot_max_age") {
     const auto age = load_value(loader, {.type = Type::time, .name = std::string(key)}, node);
@@ -93,17 +102,45 @@ void load_option_value(Loader& loader, const toml::table& table, SiteOption& opt
   }
 }
 
+void load_stated_fact(Loader& loader, const Fact& fact, const Member& stated,
+                      const std::string& name, TestCase& test) {
+  if (!can_be_stated(fact)) {
+    loader.error(
+        stated.key.source(), fmt::format("{} does not come from outside", fact.name),
+        fact.site() != nullptr ? "State the facts that it is worked out from." : "Give it in run.");
+  } else if (fact.type == Type::list) {
+    if (auto list = loader.texts(stated.node, fact.name)) test.facts.emplace(name, *list);
+  } else if (auto value = load_value(loader, fact, stated.node)) {
+    test.facts.emplace(name, *std::move(value));
+  }
+}
+
+// A table in it holds the facts of one partition.
+void load_partition_info(Loader& loader, const toml::table& table, std::string_view partition,
+                         TestCase& test) {
+  for (const Member& member : members_of(table)) {
+    const std::string_view key = member.key.str();
+    if (const auto* inner = member.node.as_table(); inner != nullptr && partition.empty()) {
+      load_partition_info(loader, *inner, key, test);
+      continue;
+    }
+    const bool is_bare = key == "can_run" && !partition.empty();
+    const std::string name = fmt::format("{}{}", is_bare ? "" : "partition_info.", key);
+    if (const Fact* fact = loader.fact(name, member.key.source())) {
+      load_stated_fact(loader, *fact, member,
+                       partition.empty() ? name : name_for_partition(name, partition), test);
+    }
+  }
+}
+
 void load_stated_facts(Loader& loader, const toml::table& table, TestCase& test) {
   for (const Member& member : members_of(table)) {
+    if (member.key.str() == "partition_info" && member.node.is_table()) {
+      load_partition_info(loader, *member.node.as_table(), {}, test);
+      continue;
+    }
     for_each_fact(loader, member, [&](const Fact& fact, const Member& stated) {
-      if (!can_be_stated(fact)) {
-        loader.error(stated.key.source(), fmt::format("{} does not come from outside", fact.name),
-                     "Give it in run.");
-      } else if (fact.type == Type::list) {
-        if (auto list = loader.texts(stated.node, fact.name)) test.facts.emplace(fact.name, *list);
-      } else if (auto value = load_value(loader, fact, stated.node)) {
-        test.facts.emplace(fact.name, *std::move(value));
-      }
+      load_stated_fact(loader, fact, stated, fact.name, test);
     });
   }
 }
@@ -163,6 +200,8 @@ void load_test(Loader& loader, const toml::table& table) {
     test.rejected_by = loader.texts(*node, "rejected_by").value_or(List{});
   }
   if (const auto* node = table.get("warned_by")) test.warned_by = loader.texts(*node, "warned_by");
+  if (const auto* node = table.get("says"))
+    test.says = loader.texts(*node, "says").value_or(List{});
   if (const auto* node = table.get("facts")) {
     if (const auto* facts = loader.table(*node, "facts")) load_stated_facts(loader, *facts, test);
   }

@@ -52,25 +52,6 @@ void warn_about_units(Loader& loader, const Value& value, const toml::node& node
   }
 }
 
-std::string_view describe_type(Type type) {
-  switch (type) {
-    case Type::flag:
-      return "true or false";
-    case Type::count:
-      return "a whole number";
-    case Type::time:
-      return "a time, such as \"1-12:00:00\" or 90 (minutes)";
-    case Type::size:
-      return "a size, such as \"500G\" or 2048 (MiB)";
-    case Type::date:
-      return "a date, such as 2027-01-31";
-    case Type::text:
-    case Type::list:
-      break;
-  }
-  return "a string";
-}
-
 void check_allowed(Loader& loader, const Fact& fact, const std::string& text,
                    const toml::node& node) {
   switch (fact.details().allowed) {
@@ -139,7 +120,7 @@ std::optional<LuaExpression> load_lua(Loader& loader, const toml::node& node) {
   LuaExpression expression{*std::move(source), loader.at(node.source()),
                            loader.policy.lua_expression_count++};
   for (const auto& name : scan_lua(loader.policy, expression.source).names) {
-    if (is_fact_group(name)) continue;
+    if (is_fact_group(loader.policy, name)) continue;
     if (const Fact* fact = loader.fact(name, node.source())) expression.facts.push_back(*fact);
   }
   return expression;

@@ -5,10 +5,13 @@
 #include <set>
 
 #include "parser/conflicts/exclusive_options.hpp"
+#include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/rewrite/edit.hpp"
+#include "spank/policy/tables/keys.hpp"
+#include "spank/policy/tables/lookup.hpp"
 
 namespace spolicy {
 namespace {
@@ -58,6 +61,7 @@ bool restates_request(const Edit& edit) {
 
 // What the edit may do to an option that the user gave, as a verb.
 std::optional<std::string_view> effect_on_request(const Rule& rule, const Edit& edit) {
+  if (variable_named(edit.option)) return std::nullopt;
   if (edit.verb == Edit::Verb::cap) return "lowers";
   if (edit.verb == Edit::Verb::unset) return "drops";
   if (edit.verb != Edit::Verb::set || restates_request(edit) ||
@@ -98,6 +102,33 @@ std::set<const FactRow*> facts_that_need_user_defaults(const Policy& policy) {
   return rows;
 }
 
+Diagnostic default_warning(const Fact& fact, const Location& where, const std::string& rule,
+                           bool gate_runs) {
+  return {where, fmt::format("only the controller knows a user's default {}", fact.name),
+          fmt::format("Set site.look_up_defaults = true, require --{0}, {1}or write --{0} to mean "
+                      "what was typed.",
+                      fact.name, gate_runs ? "enforce this in the controller too, " : ""),
+          rule};
+}
+
+void warn_about_table(const Table& table, std::vector<Diagnostic>& found) try {
+  constexpr std::size_t longest_shown = 80;
+  if (!table.file) return;
+  read_all_rows(table);
+  for (const auto& [keys, row] : table.contents.rows) {
+    for (const std::string_view key : split(keys, key_end)) {
+      if (printable(key) == key) continue;
+      found.push_back({table.file->named_at(),
+                       fmt::format("{} has the key \"{}\", which is not plain UTF-8 text",
+                                   table.file->path(), shortened(printable(key), longest_shown)),
+                       "Save it as UTF-8."});
+      return;
+    }
+  }
+} catch (const RuleFault&) {
+  // deferred_errors reports an error in the file.
+}
+
 void warn_about_list(const ReferencedFile& file, std::vector<Diagnostic>& found) try {
   constexpr std::size_t longest_shown = 80;
   if (const auto line = file.unprintable_line()) {
@@ -112,12 +143,20 @@ void warn_about_list(const ReferencedFile& file, std::vector<Diagnostic>& found)
 
 }  // namespace
 
-std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release) {
+std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
+                                        const std::function<bool(const Rule&)>& gate_runs) {
   std::vector<Diagnostic> found = policy.value_warnings;
   for (const auto& file : policy.referenced_files) {
-    if (file != policy.settings.lua) warn_about_list(*file, found);
+    if (file->use() == FileUse::list) warn_about_list(*file, found);
   }
+  for (const auto& table : policy.tables) warn_about_table(*table, found);
   const auto needs_defaults = facts_that_need_user_defaults(policy);
+  for (const auto& table : policy.tables) {
+    for (const Fact& key : table->keys) {
+      if (needs_defaults.contains(key.row))
+        found.push_back(default_warning(key, table->where, {}, false));
+    }
+  }
   for (const Rule& rule : policy.rules) {
     if (rule.broken) continue;
     if (rule.kind == Rule::Kind::exemption) warn_about_exemption(rule, found);
@@ -132,13 +171,7 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release) {
                            "", rule.name});
         }
         if (needs_defaults.contains(fact.row)) {
-          found.push_back({where,
-                           fmt::format("only the controller knows a user's default {}", fact.name),
-                           fmt::format("Set site.look_up_defaults = true, require --{0}, enforce "
-                                       "this in the controller too, or write "
-                                       "--{0} to mean what was typed.",
-                                       fact.name),
-                           rule.name});
+          found.push_back(default_warning(fact, where, rule.name, gate_runs && gate_runs(rule)));
         }
       }
     }

@@ -17,20 +17,18 @@ struct LuaAnalysis {
 
   std::deque<std::string> sources;
   LuaFlowGraph graph;
-  // By expression, or null for site.lua. One with a syntax error is missing.
+  // One with a syntax error is missing.
   std::map<const LuaExpression*, LuaChunk> chunks;
+  std::map<std::string, LuaChunk> site_files;  // By path.
   bool complete = true;
 };
 
 namespace {
 
-bool add_lua_chunk(LuaAnalysis& analysis, const Policy& policy, std::string_view source,
-                   const LuaExpression* expression) {
+std::optional<LuaChunk> add_lua_chunk(LuaAnalysis& analysis, const Policy& policy,
+                                      std::string_view source, const LuaExpression* expression) {
   const std::string& runnable = analysis.sources.emplace_back(scan_lua(policy, source).runnable);
-  auto chunk = parse_lua_chunk(analysis.graph, runnable, expression);
-  if (!chunk) return false;
-  analysis.chunks.emplace(expression, *std::move(chunk));
-  return true;
+  return parse_lua_chunk(analysis.graph, runnable, expression);
 }
 
 IndirectFacts facts_reached(const LuaExpression& expression, const LuaFlowGraph::Function& main) {
@@ -58,13 +56,17 @@ const LuaAnalysis& lua_analysis(const Policy& policy) {
   const auto analysis = std::make_shared<LuaAnalysis>(policy);
   const std::vector<const LuaExpression*> expressions = lua_expressions(policy);
   try {
-    const auto& file = policy.settings.lua;
-    if (file) analysis->complete = add_lua_chunk(*analysis, policy, file->text(), nullptr);
+    for (const auto& file : policy.settings.lua) {
+      auto chunk = add_lua_chunk(*analysis, policy, file->text(), nullptr);
+      analysis->complete = analysis->complete && chunk;
+      if (chunk) analysis->site_files.emplace(file->path(), *std::move(chunk));
+    }
   } catch (const RuleFault&) {
     analysis->complete = false;
   }
   for (const LuaExpression* expression : expressions) {
-    add_lua_chunk(*analysis, policy, lua_chunk_of(expression->source), expression);
+    auto chunk = add_lua_chunk(*analysis, policy, lua_chunk_of(expression->source), expression);
+    if (chunk) analysis->chunks.emplace(expression, *std::move(chunk));
   }
   analysis->complete = analysis->graph.solve() && analysis->complete;
   policy.lua_analysis = analysis;
@@ -78,7 +80,6 @@ void find_indirect_facts(const Policy& policy) {
   policy.has_indirect_facts = true;
   const LuaAnalysis& analysis = lua_analysis(policy);
   for (const auto& [expression, chunk] : analysis.chunks) {
-    if (expression == nullptr) continue;
     expression->indirect = facts_reached(*expression, *chunk.main);
     if (!analysis.complete) expression->indirect.may_be_more = true;
   }
@@ -90,9 +91,14 @@ bool is_caused_by_absent_fact(const Policy& policy, const LuaExpression& express
   const std::optional<LuaOperand> failed = nil_operand(message, place);
   if (!failed) return false;
   const LuaAnalysis& analysis = lua_analysis(policy);
-  const auto chunk = analysis.chunks.find(place.in_site_file ? nullptr : &expression);
+  const auto find = [](const auto& chunks, const auto& key) {
+    const auto found = chunks.find(key);
+    return found != chunks.end() ? &found->second : nullptr;
+  };
+  const LuaChunk* chunk = place.site_file.empty() ? find(analysis.chunks, &expression)
+                                                  : find(analysis.site_files, place.site_file);
   // Where the source cannot be followed, a good job must not get a fault.
-  if (!analysis.complete || chunk == analysis.chunks.end()) {
+  if (!analysis.complete || chunk == nullptr) {
     return failed->operation != LuaOperation::call;
   }
   const auto was_absent = [&](const LuaFlowGraph::Read* read) {
@@ -103,7 +109,7 @@ bool is_caused_by_absent_fact(const Policy& policy, const LuaExpression& express
              return read->fact && fact->name == read->fact->name;
            });
   };
-  return std::ranges::any_of(chunk->second.uses, [&](const LuaUse& use) {
+  return std::ranges::any_of(chunk->uses, [&](const LuaUse& use) {
     return use.first_line <= place.line && place.line <= use.last_line &&
            use.operand.may_be(*failed) &&
            std::ranges::any_of(analysis.graph.reads_in(use.node), was_absent);

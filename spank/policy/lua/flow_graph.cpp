@@ -97,7 +97,7 @@ void LuaFlowGraph::flow_unless_nil(Node from, Node to) {
 
 LuaFlowGraph::Held LuaFlowGraph::member_of_group(Function& in, const std::string& group, Key key) {
   const std::string name = group + std::string(key.value_or(""));
-  if (key && is_fact_group(name)) return {.group = &*groups_.insert(name + ".").first};
+  if (key && is_fact_group(policy_, name)) return {.group = &*groups_.insert(name + ".").first};
   const auto [entry, is_new] = in.reads.try_emplace(name);
   if (is_new) {
     // All the members of a family, such as env.NAME, are alike to the controller and the audit.

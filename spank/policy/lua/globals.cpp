@@ -38,7 +38,9 @@ void push_amount(lua_State* state, Amount<Unit> amount) {
 void push_value(lua_State* state, const Value& value) {
   const auto& lua = lua_library();
   if (const auto* flag = std::get_if<bool>(&value)) lua.lua_pushboolean(state, *flag ? 1 : 0);
-  if (const auto* count = std::get_if<Count>(&value)) lua.lua_pushinteger(state, *count);
+  if (const auto* count = std::get_if<Count>(&value)) {
+    push_amount(state, Amount<Count>{*count == unlimited_count, *count});
+  }
   if (const auto* time = std::get_if<Minutes>(&value)) push_amount(state, *time);
   if (const auto* size = std::get_if<Mebibytes>(&value)) push_amount(state, *size);
   if (const auto* text = std::get_if<std::string>(&value)) push_text(state, *text);
@@ -62,7 +64,7 @@ const Fact* fact_named(LuaRun& run, const std::string& name) {
 // Leaves the answer in `run`: a group of facts, a fact's value, an unknown value or an error.
 void look_up_for_lua(LuaRun& run, std::string_view group, std::string_view key) {
   const std::string name = std::string(group).append(key);
-  run.group = is_fact_group(name) ? name + "." : "";
+  run.group = is_fact_group(*run.policy, name) ? name + "." : "";
   if (!run.group.empty()) return;
   const Fact* fact = fact_named(run, name);
   if (fact == nullptr) {

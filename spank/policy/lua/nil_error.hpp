@@ -10,7 +10,7 @@ namespace spolicy {
 
 // The innermost Lua function that was running.
 struct LuaErrorPlace {
-  bool in_site_file = false;
+  std::string site_file;  // Its path. Empty for an expression.
   int line = 0;
   std::optional<std::string> library_function;  // Set if the error came from one that it called.
 };

@@ -23,8 +23,8 @@ struct LuaRun {
   lua_State* state = nullptr;
   bool was_loaded = false;
   std::optional<Diagnostic> load_error;
-  bool site_sets_seed = false;   // Whether site.lua calls math.randomseed as it loads.
-  std::vector<int> added_lines;  // Of site.lua: see LuaSource.
+  bool site_sets_seed = false;  // Whether site.lua calls math.randomseed as it loads.
+  std::map<std::string, std::vector<int>> added_lines;  // By the file's path: see LuaSource.
 
   // These belong to the chunk that is running.
   const Policy* policy = nullptr;

@@ -23,13 +23,33 @@ Value value_of_number(double number) {
   return static_cast<Count>(std::ceil(number));
 }
 
-std::optional<Value> result_of_chunk(lua_State* state) {
+List list_on_stack(lua_State* state) {
+  // A table can hold one long text many times.
+  constexpr std::size_t most_bytes = std::size_t{1} << 20;
+  const auto& lua = lua_library();
+  List list;
+  std::size_t bytes = 0;
+  for (lua_Integer position = 1;; ++position) {
+    const int type = lua.lua_rawgeti(state, -1, position);
+    if (type == LUA_TNIL) return list;
+    if (type != LUA_TSTRING)
+      throw RuleFault({.message = "Lua gave a list that holds more than text"});
+    std::size_t length = 0;
+    const char* text = lua.lua_tolstring(state, -1, &length);
+    if ((bytes += length + 1) > most_bytes)
+      throw RuleFault({.message = "Lua gave a list above 1 MiB"});
+    list.emplace_back(text, length);
+    lua.lua_settop(state, -2);
+  }
+}
+
+std::optional<Value> result_of_chunk(lua_State* state, const LuaExpression& expression) {
   const auto& lua = lua_library();
   const int type = lua.lua_type(state, -1);
   if (type == LUA_TNIL) return std::nullopt;
   if (type == LUA_TBOOLEAN) return lua.lua_toboolean(state, -1) != 0;
   if (type == LUA_TNUMBER) return value_of_number(lua.lua_tonumberx(state, -1, nullptr));
-  if (type == LUA_TTABLE) return true;
+  if (type == LUA_TTABLE) return expression.gives_list ? Value(list_on_stack(state)) : true;
   if (type != LUA_TSTRING) {
     throw RuleFault({.message = fmt::format("Lua gave a {}", lua.lua_typename(state, type))});
   }
@@ -48,9 +68,7 @@ Diagnostic with_written_line(const LuaRun& run, Diagnostic error) {
   const Policy& policy = *run.policy;
   restore_line_number(error.message, "lua",
                       scan_lua(policy, lua_chunk_of(run.expression->source)).added_lines);
-  if (const auto& file = policy.settings.lua) {
-    restore_line_number(error.message, file->path(), run.added_lines);
-  }
+  restore_site_line(run, error.message);
   return error;
 }
 
@@ -96,7 +114,7 @@ MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
     run.job = &job;
     run.expression = &expression;
     const int status = call_lua_chunk(run);
-    if (status == LUA_OK) return {result_of_chunk(run.state)};
+    if (status == LUA_OK) return {result_of_chunk(run.state, expression)};
     if (run.unknown != nullptr) return {std::nullopt, run.unknown};
     Diagnostic error = lua_failure(run, status);
     if (failed_on_absent_fact(run, error)) return {};
@@ -121,8 +139,8 @@ std::optional<Diagnostic> LuaSandbox::error_of(const Location& where, const Chec
 }
 
 std::optional<Diagnostic> LuaSandbox::verify_site_file() {
-  if (!policy_.settings.lua) return std::nullopt;
-  return error_of(policy_.settings.lua->named_at(), [](LuaRun& /*loaded*/) {});
+  if (policy_.settings.lua.empty()) return std::nullopt;
+  return error_of(policy_.settings.lua.front()->named_at(), [](LuaRun& /*loaded*/) {});
 }
 
 std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {

@@ -75,22 +75,23 @@ std::string lua_chunk_of(std::string_view expression) {
   return std::string("return ").append(expression);
 }
 
-void restore_line_number(std::string& message, std::string_view name,
+bool restore_line_number(std::string& message, std::string_view name,
                          const std::vector<int>& added_lines) {
   // Lua shows a long name as "..." and its end.
   if (message.starts_with("...")) {
     while (!name.empty() && message.compare(3, name.size(), name) != 0) name.remove_prefix(1);
   } else if (!message.starts_with(name)) {
-    return;
+    return false;
   }
   const std::size_t colon = message.find(name) + name.size();
-  if (name.empty() || message[colon] != ':') return;
+  if (name.empty() || message[colon] != ':') return false;
   int line = 0;
   const char* digits = &message[colon + 1];
   const char* end = std::from_chars(digits, message.data() + message.size(), line).ptr;
-  if (end == digits || *end != ':') return;
+  if (end == digits || *end != ':') return false;
   const auto added = std::ranges::upper_bound(added_lines, line) - added_lines.begin();
   message.replace(colon + 1, static_cast<std::size_t>(end - digits), std::to_string(line - added));
+  return true;
 }
 
 }  // namespace spolicy

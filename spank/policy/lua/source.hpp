@@ -27,7 +27,8 @@ LuaSource scan_lua(const Policy& policy, std::string_view source);
 // The chunk that gives the expression's value.
 std::string lua_chunk_of(std::string_view expression);
 // If the message starts with "NAME:LINE:", turns that into the line of the source as it is written.
-void restore_line_number(std::string& message, std::string_view name,
+// Says whether it did.
+bool restore_line_number(std::string& message, std::string_view name,
                          const std::vector<int>& added_lines);
 
 }  // namespace spolicy

@@ -56,7 +56,7 @@ int note_error_place(lua_State* state) {
     const lua_CFunction function = lua.lua_tocfunction(state, -1);
     lua.lua_settop(state, 1);
     if (function == nullptr) {
-      run.error_place = {frame.source[0] == '@', frame.currentline,
+      run.error_place = {frame.source[0] == '@' ? frame.source + 1 : "", frame.currentline,
                          called != nullptr ? std::optional<std::string>(called) : std::nullopt};
       break;
     }
@@ -139,16 +139,14 @@ std::vector<int> compile_chunk(LuaRun& run, std::string_view source, const std::
 void call_or_throw(LuaRun& run) {
   if (const int status = call_lua_chunk(run); status != LUA_OK) {
     Diagnostic failure = lua_failure(run, status);
-    if (const auto& file = run.policy->settings.lua) {
-      restore_line_number(failure.message, file->path(), run.added_lines);
-    }
+    restore_site_line(run, failure.message);
     throw RuleFault(std::move(failure));
   }
 }
 
 void run_site_file(LuaRun& run, const ReferencedFile& file) {
   try {
-    run.added_lines = compile_chunk(run, file.text(), "@" + file.path());
+    run.added_lines[file.path()] = compile_chunk(run, file.text(), "@" + file.path());
     call_or_throw(run);
   } catch (RuleFault& fault) {
     fault.diagnostic.where = file.named_at();
@@ -185,7 +183,7 @@ void load_lua_state(LuaRun& run, bool with_snapshot) {
   if (const int status = lua.lua_pcallk(run.state, 0, handler_slot, 0, 0, nullptr)) {
     throw RuleFault(lua_failure(run, status));
   }
-  if (const auto& file = run.policy->settings.lua) run_site_file(run, *file);
+  for (const auto& file : run.policy->settings.lua) run_site_file(run, *file);
   if (!with_snapshot) return;
   prepare_snapshot(run);
   run.memory.take_snapshot();
@@ -241,6 +239,12 @@ int call_lua_chunk(LuaRun& run) {
   run.instructions = 0;
   lua.lua_sethook(run.state, check_lua_limits, LUA_MASKCOUNT, instructions_between_checks);
   return lua.lua_pcallk(run.state, 0, 1, handler_slot, 0, nullptr);
+}
+
+void restore_site_line(const LuaRun& run, std::string& message) {
+  for (const auto& [path, lines] : run.added_lines) {
+    if (restore_line_number(message, path, lines)) return;
+  }
 }
 
 Diagnostic lua_failure(LuaRun& run, int status) {

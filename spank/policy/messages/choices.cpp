@@ -92,6 +92,11 @@ std::string describe_choices_for(Job& job, const Entry& entry, std::string_view 
     shown.push_back(has_order(entry.fact.type) ? each : shown_value(each));
   }
   if (shown.empty()) return describe_choices(matcher);
+  const auto is_site_fact = [](const Fact& fact) { return fact.site() != nullptr; };
+  if (!matcher.has_patterns() && shown.size() == choices.count && !matcher.facts.empty() &&
+      std::ranges::all_of(matcher.facts, is_site_fact)) {
+    return either_of(shown);
+  }
   const std::string kind =
       lists_all ? describe_choices(matcher) : fmt::format("one of {} values", choices.count);
   const bool is_whole =

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "spank/policy/messages/rule_sentences.hpp"
 #include "spank/policy/messages/wrap.hpp"
 #include "spank/policy/model/printable.hpp"
+#include "spank/policy/tables/keys.hpp"
 
 namespace spolicy {
 namespace {
@@ -63,6 +65,36 @@ std::string describe_rules(const Policy& policy, std::size_t width) {
   return text;
 }
 
+// Other tables may be long, or be about other users.
+std::string describe_table(const Policy& policy, const Table& table, std::size_t width) {
+  const auto is_public = [](const Fact& key) {
+    return key.details().names == NameKind::partition || key.details().names == NameKind::qos;
+  };
+  if (table.file || !std::ranges::all_of(table.keys, is_public)) return {};
+  std::map<std::size_t, std::string> items;
+  for (const auto& [keys, row] : table.contents.rows) {
+    List names;
+    for (const std::string_view key : split(keys, key_end))
+      names.emplace_back(key == any_other_key ? "any other" : key);
+    List cells;
+    for (std::size_t at = 0; at < table.columns.size(); ++at) {
+      const std::string& column = table.columns[at].name;
+      const bool is_read =
+          std::ranges::count(policy.facts, table.name + "." + column, &Fact::name) > 0;
+      const auto& cell = row.cells[at];
+      if (is_read && cell) cells.push_back(fmt::format("{} {}", column, shown_value(*cell)));
+    }
+    if (!cells.empty())
+      items[row.position] = list_item(join(names, ", ") + ": " + join(cells, ", "), width);
+  }
+  List key_names;
+  for (const Fact& key : table.keys) key_names.push_back(key.name);
+  std::string text =
+      items.empty() ? "" : fmt::format("\nThe site's values by {}:\n", each_of(key_names));
+  for (const auto& [position, item] : items) text += item;
+  return text;
+}
+
 std::string describe_option(const SiteOption& option) {
   std::string text = fmt::format("--site-{}{}: {}", option.name,
                                  option.value_name ? "=" + *option.value_name : "", option.help);
@@ -86,7 +118,10 @@ std::string_view headline_of(const Policy& policy) {
 
 std::string describe_policy(const Policy& policy, std::size_t width) {
   std::string text = fmt::format("{}\n", headline_of(policy));
-  if (policy.settings.mode != Mode::off) text += describe_rules(policy, width);
+  if (policy.settings.mode != Mode::off) {
+    text += describe_rules(policy, width);
+    for (const auto& table : policy.tables) text += describe_table(policy, *table, width);
+  }
   if (!policy.options.empty()) text += "\nThis site's own options:\n";
   for (const SiteOption& option : policy.options) text += list_item(describe_option(option), width);
   for (const Diagnostic& error : policy.errors) {

@@ -17,7 +17,7 @@ std::string two_columns(std::string_view left, std::string_view right) {
 }
 
 std::string option_as_typed(const std::string& name, const std::optional<std::string>& text) {
-  return text ? fmt::format("--{}={}", name, *text) : "--" + name;
+  return shown_target(name) + (text ? "=" + *text : "");
 }
 
 std::string explain_component(const Decision& decision, const Submission& submission,
@@ -65,7 +65,8 @@ std::string_view describe_outcome(const Rule& rule, Outcome outcome) {
       return "cannot be judged here, and is left to the controller";
     case Outcome::fired:
       if (exemption) return "exempts the job";
-      return rewrite ? "changes the job" : "fails";
+      if (rewrite) return "changes the job";
+      return rule.level == Level::note ? "gives a note" : "fails";
     case Outcome::faulted:
       break;
   }

@@ -32,6 +32,7 @@ std::string placeholder_for(const Job& job, const Fact& fact, std::string_view o
 bool is_said_directly(const Fact& fact) {
   const auto options = options_behind(fact);
   const bool is_number = fact.type == Type::count || fact.type == Type::size;
+  if (fact.site() != nullptr) return false;
   return fact.kind != Fact::Kind::row || !is_number || options.size() == 1;
 }
 
@@ -40,6 +41,13 @@ std::optional<std::string> option_for_value(const Job& job, const Fact& fact,
                                             const std::optional<Value>& value) {
   const auto options = options_behind(fact);
   if (options.empty()) return std::nullopt;
+  // A column is not a value of its key's option, and CPU-hours are not a time.
+  if (const Option* first = find_option(options.front());
+      fact.site() != nullptr ||
+      (first != nullptr && first->type == ValueType::time && fact.type != Type::time)) {
+    const auto own = find_option_fact(job.evaluation.policy, options.front(), Fact::Kind::option);
+    return own ? option_for_value(job, *own, std::nullopt) : std::nullopt;
+  }
   if (fact.type == Type::flag || is_given_bare(fact, value)) return "--" + fact.key;
   const std::string text = value ? to_text(*value) : placeholder_for(job, fact, options.front());
   if (const auto usage = fact.details().usage; !usage.empty()) {
@@ -119,6 +127,7 @@ std::string where_to_add(const Job& job, const std::string& options) {
 }
 
 std::string fix_by_adding(const Job& job, const Entry& entry) {
+  if (entry.fact.site() != nullptr) return fix_by_changing(job, entry.fact);
   const auto value = is_said_directly(entry.fact) ? example_value(entry.matcher) : std::nullopt;
   const auto option = option_for_value(job, entry.fact, value);
   return option ? where_to_add(job, *option) + "." : "";
@@ -149,6 +158,7 @@ std::string fix_by_changing(const Job& job, const Fact& fact) {
 }
 
 std::string fix_by_removing(const Job& job, const Fact& fact) {
+  if (fact.site() != nullptr) return fix_by_changing(job, fact);
   const auto given = options_given_for(job, fact);
   return given.empty() ? "" : fmt::format("Remove {}.", named_options(given));
 }

@@ -9,6 +9,8 @@
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/model/regex.hpp"
 
+#include "spank/policy/model/site_fact.hpp"
+
 namespace spolicy {
 namespace {
 
@@ -20,6 +22,8 @@ std::string describe_bound(const Bound& bound) {
 std::string describe_presence(const Fact& fact, bool present) {
   const std::string subject = subject_of(fact);
   if (subject.starts_with("--")) return subject + (present ? " is given" : " is not given");
+  if (fact.type == Type::flag && fact.site() != nullptr)
+    return subject + (present ? " is true" : " is false");
   if (fact.type == Type::flag) return (present ? "it is " : "it is not ") + subject;
   if (fact.type == Type::count) return subject + (present ? " is not 0" : " is 0");
   return subject + (present ? " is set" : " is not set");
@@ -44,6 +48,7 @@ std::string subjects_of(std::span<const Fact* const> facts) {
 std::string shown_value(const Value& value) {
   constexpr std::size_t longest = 100;
   if (value == Value(Mebibytes::everything())) return "all there is";
+  if (value == Value(unlimited_count)) return "unlimited";
   if (std::holds_alternative<std::string>(value) || std::holds_alternative<List>(value)) {
     return fmt::format("\"{}\"", shortened(to_text(value), longest));
   }
@@ -126,6 +131,11 @@ std::string describe_missing(const Fact& fact) {
   if (const auto own = fact.details().when_missing; !own.empty()) return std::string(own);
   if (fact.kind == Fact::Kind::row && fact.type == Type::count && !fact.key.empty()) {
     return fmt::format("--{} must ask for {}", options_behind(fact).front(), fact.key);
+  }
+  if (const SiteFact* own = fact.site(); own != nullptr && own->table != nullptr) {
+    return subject_of(fact) + (fact.type == Type::flag    ? " must be true"
+                               : fact.type == Type::count ? " must be above 0"
+                                                          : " must be set");
   }
   return subject_of(fact) + " is required";
 }

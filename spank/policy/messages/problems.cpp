@@ -33,7 +33,8 @@ std::optional<Origin> origin_in_clauses(const Job& job, std::span<const Clause> 
 
 // "--time is 3-00:00:00", followed by "by default" if the user never gave it.
 std::string state_value(const Job& job, const Fact& fact, const Value& value) {
-  const bool by_default = !options_behind(fact).empty() && options_given_for(job, fact).empty();
+  const bool by_default = fact.site() == nullptr && !options_behind(fact).empty() &&
+                          options_given_for(job, fact).empty();
   return fmt::format("{} is {}{}", subject_of(fact), shown_value(value),
                      by_default && is_there(value) ? " by default" : "");
 }
@@ -72,7 +73,7 @@ Problem describe_mismatch(Job& job, const Entry& entry, const Mismatch& mismatch
   const Fact& fact = entry.fact;
   if (mismatch.kind == Mismatch::Kind::present) return describe_unwanted(job, fact, mismatch.value);
   if (mismatch.kind == Mismatch::Kind::not_a_member) {
-    return {fmt::format("{} must be {}", subject_of(fact), describe_choices(entry.matcher))};
+    return {fmt::format("{} must be {}", subject_of(fact), describe_choices_for(job, entry, {}))};
   }
   if (mismatch.kind == Mismatch::Kind::absent || !mismatch.value) {
     return describe_absence(job, entry, origin_of_fact(job, fact));
@@ -134,7 +135,7 @@ std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule) {
 std::string describe_changes(std::span<const OptionChange> changes) {
   List parts;
   for (const auto& change : changes) {
-    parts.push_back(fmt::format("--{} is {}", change.option, describe_change(change)));
+    parts.push_back(fmt::format("{} is {}", shown_target(change.option), describe_change(change)));
   }
   return join(parts, ", ");
 }
@@ -159,7 +160,7 @@ Problem describe_clash(const Component& typed, const OptionChange& one, const Op
   };
   const bool by_qos = lists_several("qos") && !lists_several("partition");
   const std::string_view what = by_qos ? "QOS" : "partition";
-  return {fmt::format("--{} would be {} for one {} and {} for another", one.option,
+  return {fmt::format("{} would be {} for one {} and {} for another", shown_target(one.option),
                       describe_change(one), what, describe_change(other)),
           fmt::format("Choose one {}.", what),
           origin_of_option(typed, by_qos ? "qos" : "partition")};

@@ -41,7 +41,8 @@ List demands_in_words(const Clause& clause, bool must_hold, std::string_view mus
 }
 
 std::string check_in_words(const Rule& rule) {
-  const std::string_view must = rule.level == Level::warn ? "should" : "must";
+  const std::string_view must =
+      rule.level == Level::warn || rule.level == Level::note ? "should" : "must";
   List parts;
   if (rule.require.size() > 1)
     parts.push_back(fmt::format("one of these {} hold: {}", must, describe(rule.require)));
@@ -57,6 +58,7 @@ std::string check_in_words(const Rule& rule) {
     parts.push_back(refuses ? "a job with a common mistake is refused"
                             : "you are warned of common mistakes");
   }
+  if (parts.empty() && rule.level == Level::note) return "you get a note";
   if (parts.empty()) return rule.level == Level::warn ? "you get a warning" : "the job is refused";
   return join(parts, ", and ");
 }
@@ -74,6 +76,10 @@ std::string value_in_words(const Edit& edit) {
     }
   } else if (const auto* lua = std::get_if<LuaExpression>(&edit.value)) {
     facts = facts_read(*lua);
+  } else if (const auto* choice = std::get_if<FirstFit>(&edit.value)) {
+    List names;
+    for (const Template& name : choice->names) names.push_back(value_in_words({.value = name}));
+    return fmt::format("the first of {} that can take the job", each_of(names));
   } else {
     return "on";
   }
@@ -83,19 +89,20 @@ std::string value_in_words(const Edit& edit) {
 
 std::string edit_in_words(const Edit& edit) {
   const std::string value = value_in_words(edit);
+  const std::string target = shown_target(edit.option);
   switch (edit.verb) {
     case Edit::Verb::unset:
-      return fmt::format("--{} is dropped", edit.option);
+      return fmt::format("{} is dropped", target);
     case Edit::Verb::set:
-      return fmt::format("--{} is set to {}", edit.option, value);
+      return fmt::format("{} is set to {}", target, value);
     case Edit::Verb::set_default:
-      return fmt::format("--{} defaults to {}", edit.option, value);
+      return fmt::format("{} defaults to {}", target, value);
     case Edit::Verb::cap:
-      return fmt::format("--{} is lowered to {} if it is more", edit.option, value);
+      return fmt::format("{} is lowered to {} if it is more", target, value);
     case Edit::Verb::add:
       break;
   }
-  return fmt::format("--{} also gets {}", edit.option, value);
+  return fmt::format("{} also gets {}", target, value);
 }
 
 std::string effect_in_words(const Rule& rule) {
@@ -132,6 +139,7 @@ std::string rule_in_words(const Policy& policy, const Rule& rule, const Entry* i
     text += " " + as_sentence(*message);
   }
   if (rule.level == Level::audit) return text + " (Not yet enforced.)";
+  if (rule.level == Level::note && has_requirements(rule)) return text + " (Only a note.)";
   return rule.level == Level::warn && has_requirements(rule) ? text + " (Only a warning.)" : text;
 }
 

@@ -69,9 +69,9 @@ std::string changes_in_words(const Decision& decision, std::size_t component,
   std::string text;
   for (const Rewrite& rewrite : decision.rewrites) {
     if (rewrite.component != component || !rewrite.applied) continue;
-    const std::string change = rewrite.change == Change::unset
-                                   ? fmt::format("drops --{}", rewrite.option)
-                                   : "sets " + long_form(rewrite.option, rewrite.value);
+    const std::string value = rewrite.value ? "=" + shell_quoted(*rewrite.value) : "";
+    const std::string change = (rewrite.change == Change::unset ? "drops " : "sets ") +
+                               shown_target(rewrite.option) + value;
     text += labelled_row(text.empty() ? "The site:" : "",
                          fmt::format("{} [{}]", change, rewrite.rule), presentation);
   }

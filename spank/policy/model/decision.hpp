@@ -18,8 +18,9 @@ namespace spolicy {
 
 enum class OnError : std::uint8_t { allow, reject };
 
-// Which facts a Decision lists. It never lists a secret one.
-enum class FactReport : std::uint8_t { none, without_lookups, all };
+// Which facts a Decision lists. It never lists a secret one. An audit line leaves out the site's
+// own facts too, since a replay works them out again.
+enum class FactReport : std::uint8_t { none, for_audit, without_lookups, all };
 
 // The defaults are the plugin's.
 struct DecideOptions {
@@ -28,6 +29,11 @@ struct DecideOptions {
   std::function<bool(const Rule&)> runs;
   // Which facts the gate can see. A rule that needs another is left unjudged. Unset: all.
   std::function<bool(const Fact&)> knows;
+  // Which edits are made. `is_changed` says whether an earlier rule has changed that option.
+  // Unset: all.
+  std::function<bool(const Edit&, bool is_changed)> makes_edit;
+  // For the controller, which checks the job once it has written the rewrites into it.
+  bool only_rewrites = false;
   // A regular expression on longer text than this is a fault in its rule.
   std::size_t longest_regex_text = std::size_t{1} << 22;
   // For the controller: a message that lists the allowed values makes no look-up or long search.
@@ -72,10 +78,11 @@ struct Finding {
 struct Rewrite {
   std::string rule;
   std::size_t component = 0;
-  std::string option;  // Without dashes.
+  std::string option;  // A target: see variable_named().
   Change change = Change::set;
   std::optional<std::string> value;  // The option's whole new text; none for a flag.
   bool applied = true;               // False at level audit.
+  bool is_default = false;
 };
 
 // What became of a rule. If that differs between components or partitions, the last of these wins.

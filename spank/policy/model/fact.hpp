@@ -16,6 +16,7 @@ namespace spolicy {
 
 class Job;
 struct Cause;
+struct SiteFact;
 
 // `key` is the member of a family of facts: "fpga" for gres.fpga.
 using ReadFact = std::optional<Value> (*)(Job& job, std::string_view key);
@@ -36,6 +37,8 @@ enum class Ambiguity : std::uint8_t {
   tasks_from_min_cpus,
   qos_not_in_record,
   throttle_not_in_record,
+  name_not_in_record,
+  output_of_srun,
 };
 
 // Whether the controller can see a fact. Each reason completes "it reads NAME, ...".
@@ -80,6 +83,14 @@ struct FactDetails {
   std::optional<Cause> (*why_missing)(Job& job) = nullptr;
   // Whether a job gets rid of it by naming a GPU type, and not by removing an option.
   bool fixed_by_gpu_type = false;
+  // Whether it comes from the script's or the program's name, where the job has no --job-name.
+  bool needs_operands = false;
+  // Policies of 1.0 list the facts that an update may change, so `changed` has this one only if the
+  // policy reads it.
+  bool is_after_1_0 = false;
+  // Set this in every new row. A site may have given the name to a table or a fact of its own.
+  bool yields_to_site = false;
+  const SiteFact* site = nullptr;  // For a row that a policy adds.
 };
 
 // One row of the table of facts. The constructor makes a new row state all but its details.
@@ -134,7 +145,11 @@ struct Fact {
   std::string key;  // The option's long name without dashes, or the member of a family.
 
   [[nodiscard]] bool ignores_case() const { return traits.comparison == Comparison::ignore_case; }
-  [[nodiscard]] bool is_secret() const { return traits.privacy == Privacy::secret; }
+  [[nodiscard]] bool is_secret() const {
+    return (row != nullptr ? row->privacy : traits.privacy) == Privacy::secret;
+  }
+  // Null unless it is a column of one of the site's tables, or a derived fact.
+  [[nodiscard]] const SiteFact* site() const { return details().site; }
   [[nodiscard]] bool is_groups() const {
     return row != nullptr && row->source.question == Question::groups;
   }

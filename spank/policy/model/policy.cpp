@@ -55,6 +55,9 @@ bool is_always_given(const Policy& policy, const std::string& option) {
 
 std::vector<const LuaExpression*> lua_expressions(const Policy& policy) {
   std::vector<const LuaExpression*> expressions;
+  for (const auto& [name, fact] : policy.site_facts) {
+    if (const auto& lua = fact->lua) expressions.push_back(&*lua);
+  }
   for (const Rule& rule : policy.rules) {
     for (const Clause* clause : clauses_of(rule)) {
       if (clause->lua) expressions.push_back(&*clause->lua);

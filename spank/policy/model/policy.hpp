@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -14,6 +15,7 @@
 #include "spank/policy/model/fact.hpp"
 #include "spank/policy/model/rule.hpp"
 #include "spank/policy/model/rule_key.hpp"
+#include "spank/policy/model/site_fact.hpp"
 
 namespace spolicy {
 
@@ -32,12 +34,13 @@ struct SiteSettings {
   Notices notices = Notices::automatic;
   bool audit = false;
   std::optional<std::string> default_partition;
-  std::vector<std::string> foreign_options;  // Without dashes.
-  std::shared_ptr<const ReferencedFile> lua;
+  std::vector<std::string> foreign_options;                // Without dashes.
+  std::vector<std::shared_ptr<const ReferencedFile>> lua;  // They run in this order.
   std::optional<std::string> snapshot_path;
   Minutes snapshot_max_age = Minutes::of(Count{24} * 60);
   bool explain_refusals = true;
   bool look_up_defaults = false;
+  bool rewrite_in_controller = false;
 
   [[nodiscard]] std::optional<SnapshotSetting> snapshot() const {
     if (!snapshot_path) return std::nullopt;
@@ -63,6 +66,7 @@ struct TestCase {
   FactValues facts;
   std::vector<std::string> rejected_by;
   std::optional<std::vector<std::string>> warned_by;
+  List says;
   std::vector<Entry> gets;
   Location where;
 };
@@ -73,6 +77,8 @@ struct LuaRun;
 struct Policy {
   SiteSettings settings;
   std::vector<SiteOption> options;
+  std::vector<std::shared_ptr<Table>> tables;
+  std::map<std::string, std::shared_ptr<SiteFact>, std::less<>> site_facts;  // By name.
   std::vector<Rule> rules;  // Those without errors, and the exemptions that are marked as broken.
   std::vector<TestCase> tests;
   std::vector<Diagnostic> errors;
@@ -80,7 +86,7 @@ struct Policy {
   std::vector<Diagnostic> value_warnings;
   // False if a file could not be read or is not TOML, so that [option] tables may be missing.
   bool complete = true;
-  // The list files and the Lua file. Each is read when a rule first needs it, and then kept.
+  // The list, table and Lua files. Each is read when a rule first needs it, and then kept.
   std::vector<std::shared_ptr<const ReferencedFile>> referenced_files;
 
   // The loader works these out once, so that a decision searches for nothing.

@@ -13,15 +13,6 @@
 namespace spolicy {
 namespace {
 
-// A name that is pasted from a web page may come with non-breaking spaces.
-std::string_view trim_list_entry(std::string_view entry) {
-  constexpr std::string_view space = "\u00A0";
-  entry = trim(entry);
-  while (entry.starts_with(space)) entry = trim(entry.substr(space.size()));
-  while (entry.ends_with(space)) entry = trim(entry.substr(0, entry.size() - space.size()));
-  return entry;
-}
-
 // Takes the next line off `text`, without its comment and the blanks around it. A `#` inside a
 // word is part of it.
 std::string_view take_list_line(std::string_view& text) {
@@ -53,8 +44,16 @@ bool same_line(std::string_view one, std::string_view other, bool ignore_case) {
 
 }  // namespace
 
-ReferencedFile::ReferencedFile(std::string path, Location named_at, FileReader read)
-    : path_(std::move(path)), named_at_(std::move(named_at)), read_(std::move(read)) {}
+std::string_view trim_list_entry(std::string_view entry) {
+  constexpr std::string_view space = "\u00A0";
+  entry = trim(entry);
+  while (entry.starts_with(space)) entry = trim(entry.substr(space.size()));
+  while (entry.ends_with(space)) entry = trim(entry.substr(0, entry.size() - space.size()));
+  return entry;
+}
+
+ReferencedFile::ReferencedFile(std::string path, Location named_at, FileReader read, FileUse use)
+    : path_(std::move(path)), named_at_(std::move(named_at)), read_(std::move(read)), use_(use) {}
 
 void ReferencedFile::replace(FileText content) const {
   const auto* bytes = std::get_if<std::string>(&content);
@@ -62,6 +61,7 @@ void ReferencedFile::replace(FileText content) const {
     content = Failure{"it holds NUL bytes, as UTF-16 does; save it as UTF-8"};
   }
   content_ = std::move(content);
+  ++version_;
   index_ = {};
   counted_ = false;
 }

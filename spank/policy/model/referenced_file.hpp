@@ -1,8 +1,9 @@
-// A file that the policy names: a list, or the site's Lua.
+// A file that the policy names: a list, a table, or the site's Lua.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
@@ -25,12 +26,21 @@ inline constexpr std::chrono::seconds empty_file_settles{10};
 using FileText = std::variant<std::string, Failure>;
 using FileReader = std::function<FileText(const std::string& path)>;
 
+enum class FileUse : std::uint8_t { list, table, lua };
+
+// Without the blanks around it. A name that is pasted from a web page may have non-breaking ones.
+std::string_view trim_list_entry(std::string_view entry);
+
 // It is read on first use, since most jobs need only a few of a policy's lists.
 class ReferencedFile {
  public:
-  ReferencedFile(std::string path, Location named_at, FileReader read);
+  ReferencedFile(std::string path, Location named_at, FileReader read, FileUse use = FileUse::list);
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Location& named_at() const { return named_at_; }
+
+  [[nodiscard]] FileUse use() const { return use_; }
+  // It changes whenever the content is replaced.
+  [[nodiscard]] std::size_t version() const { return version_; }
 
   // These throw RuleFault if the file cannot be read.
   [[nodiscard]] std::string_view text() const;
@@ -55,6 +65,8 @@ class ReferencedFile {
   std::string path_;
   Location named_at_;
   FileReader read_;
+  FileUse use_;
+  mutable std::size_t version_ = 0;
   mutable std::optional<FileText> content_;
   mutable int searches_ = 0;
   // A hash table of the lines. It is one block, since a list may have a million of them.

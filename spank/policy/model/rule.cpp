@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "spank/policy/model/site_fact.hpp"
+
 namespace spolicy {
 
 std::string_view to_text(Level level) {
@@ -56,7 +58,45 @@ std::vector<const Fact*> facts_read(const Rule& rule) {
     if (!clause->lua) continue;
     for (const Fact* fact : facts_read(*clause->lua)) facts.push_back(fact);
   }
+  return with_inputs(std::move(facts));
+}
+
+std::vector<const Fact*> facts_read(const Template& text) {
+  std::vector<const Fact*> facts;
+  for (const auto& piece : text.pieces) {
+    if (const auto* fact = std::get_if<Fact>(&piece)) facts.push_back(fact);
+  }
+  return with_inputs(std::move(facts));
+}
+
+std::vector<const Fact*> facts_read(const Edit& edit) {
+  if (const auto* text = std::get_if<Template>(&edit.value)) return facts_read(*text);
+  if (const auto* lua = std::get_if<LuaExpression>(&edit.value))
+    return with_inputs(facts_read(*lua));
+  std::vector<const Fact*> facts;
+  if (const auto* choice = std::get_if<FirstFit>(&edit.value)) {
+    for (const Template& name : choice->names) {
+      for (const Fact* fact : facts_read(name)) facts.push_back(fact);
+    }
+  }
   return facts;
+}
+
+std::optional<std::string> constant_value(const Edit& edit) {
+  const auto* text = std::get_if<Template>(&edit.value);
+  if (text == nullptr || text->pieces.size() != 1) return std::nullopt;
+  const auto* constant = std::get_if<std::string>(&text->pieces.front());
+  return constant != nullptr ? std::optional(*constant) : std::nullopt;
+}
+
+std::optional<std::string_view> variable_named(std::string_view target) {
+  if (!target.starts_with(variable_prefix)) return std::nullopt;
+  return target.substr(variable_prefix.size());
+}
+
+std::string shown_target(std::string_view target) {
+  const auto variable = variable_named(target);
+  return std::string(variable ? "$" : "--").append(variable.value_or(target));
 }
 
 }  // namespace spolicy

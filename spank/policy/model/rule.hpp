@@ -16,7 +16,6 @@
 
 namespace spolicy {
 
-// `note` is the level of a rewrite's message; a policy cannot ask for it.
 enum class Level : std::uint8_t { reject, warn, note, audit };
 std::string_view to_text(Level level);
 
@@ -38,6 +37,7 @@ struct LuaExpression {
   std::vector<Fact> facts;  // Those that it names as job.NAME or job["NAME"].
   // Empty until find_indirect_facts() is called, which a command does only if it must.
   mutable IndirectFacts indirect;
+  bool gives_list = false;  // Otherwise a table only counts as true.
 };
 
 // `gpus = { min = 1 }`
@@ -55,12 +55,23 @@ struct Clause {
 
 enum class Change : std::uint8_t { set, unset };
 
-// What happens to one option of a job.
+// A rewrite's target is an option's name without dashes, or "env.NAME" for a variable of the job.
+inline constexpr std::string_view variable_prefix = "env.";
+std::optional<std::string_view> variable_named(std::string_view target);
+// "--time", "$OMP_NUM_THREADS".
+std::string shown_target(std::string_view target);
+
+// What happens to one option of a job, or to one of its variables.
 struct OptionChange {
-  std::string option;  // Without dashes.
+  std::string option;
   Change change = Change::set;
   std::optional<std::string> value;
   friend bool operator==(const OptionChange&, const OptionChange&) = default;
+};
+
+// The first of these partitions or QOS that takes the job. Each may give a list.
+struct FirstFit {
+  std::vector<Template> names;
 };
 
 // One entry of a rewrite, such as `default.--time = "1:00:00"`.
@@ -68,9 +79,9 @@ struct Edit {
   // In the order that they run within a rule.
   enum class Verb : std::uint8_t { unset, set, set_default, cap, add };
   Verb verb = Verb::set;
-  std::string option;  // Without dashes.
+  std::string option;  // A target: see variable_named(). Under `unset`, a variable's may be a glob.
   // None for `unset` and for a flag.
-  std::variant<std::monostate, Template, LuaExpression> value;
+  std::variant<std::monostate, Template, LuaExpression, FirstFit> value;
   Location where;
 };
 
@@ -111,7 +122,13 @@ bool lifts(const Rule& exemption, const Rule& rule);
 std::vector<const Clause*> clauses_of(const Rule& rule);
 // Those that it names, and then its LuaExpression::indirect ones.
 std::vector<const Fact*> facts_read(const LuaExpression& expression);
-// The facts that decide whether the rule applies and holds. See also LuaExpression::indirect.
+// These give the site's facts together with those that they are worked out from. A rule's are the
+// facts that decide whether it applies and holds. See also LuaExpression::indirect.
 std::vector<const Fact*> facts_read(const Rule& rule);
+std::vector<const Fact*> facts_read(const Template& text);
+std::vector<const Fact*> facts_read(const Edit& edit);
+
+// The edit's value, if it is the same for every job.
+std::optional<std::string> constant_value(const Edit& edit);
 
 }  // namespace spolicy

@@ -19,6 +19,7 @@ enum class Question : std::uint8_t {
   // list; nothing, or names on separate lines. With names, one of those that the user is in is
   // enough, and the other groups may be left out.
   groups,
+  group,                  // text: the primary group
   listed_groups,          // The same, as the user database has them now.
   host,                   // text, without the domain
   os,                     // text
@@ -26,6 +27,7 @@ enum class Question : std::uint8_t {
   today,                  // date
   in_job,                 // flag
   env,                    // text; the variable
+  env_names,              // list: the names of all variables
   cluster,                // text: the local cluster's name
   default_partition,      // text
   reservation_partition,  // text; the reservation
@@ -46,6 +48,7 @@ enum class Question : std::uint8_t {
   node_extra_key,         // text; the key in the node's JSON
   node_features,          // list
   // These are worked out from Site::cluster(). A Site answers one itself only where it is stated.
+  // The key is the job's partition, if it names one.
   can_run,
   largest_cpus,
   largest_mem,
@@ -75,9 +78,9 @@ constexpr AnswerSource source_of(Question question) {
   using enum Question;
   // clang-format off
   switch (question) {
-    case uid: case host: case os: case workdir: case today: case in_job: case env:
+    case uid: case host: case os: case workdir: case today: case in_job: case env: case env_names:
       return AnswerSource::process;
-    case user: case groups: case listed_groups:
+    case user: case group: case groups: case listed_groups:
       return AnswerSource::user_database;
     case cluster: case default_partition: case reservation_partition:
       return AnswerSource::cluster;

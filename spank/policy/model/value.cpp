@@ -32,6 +32,25 @@ std::optional<Date> calendar_date(std::string_view text) {
 
 }  // namespace
 
+std::string_view describe_type(Type type) {
+  switch (type) {
+    case Type::flag:
+      return "true or false";
+    case Type::count:
+      return "a whole number";
+    case Type::time:
+      return "a time, such as \"1-12:00:00\" or 90 (minutes)";
+    case Type::size:
+      return "a size, such as \"500G\" or 2048 (MiB)";
+    case Type::date:
+      return "a date, such as 2027-01-31";
+    case Type::text:
+    case Type::list:
+      break;
+  }
+  return "a string";
+}
+
 std::string to_text(const Value& value) {
   return std::visit(
       []<class Held>(const Held& held) -> std::string {

@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -28,6 +29,12 @@ enum class Type : std::uint8_t { flag, count, time, size, date, text, list };
 constexpr bool has_order(Type type) {
   return type == Type::count || type == Type::time || type == Type::size;
 }
+
+// A count that is too large to hold stops here, as the CPU-hours of a job with no time limit do.
+inline constexpr Count unlimited_count = std::numeric_limits<Count>::max();
+
+// For an error: "a whole number".
+std::string_view describe_type(Type type);
 
 // As Slurm writes it; a list is joined by commas.
 std::string to_text(const Value& value);

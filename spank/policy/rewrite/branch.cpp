@@ -10,6 +10,8 @@
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/templates.hpp"
 #include "spank/policy/messages/problems.hpp"
+#include "spank/policy/rewrite/first_fit.hpp"
+#include "spank/policy/rewrite/variables.hpp"
 
 namespace spolicy {
 namespace {
@@ -52,8 +54,10 @@ Operand operand_of(Job& job, const Edit& edit) {
   Operand operand = bare_operand();
   if (const auto* expression = std::get_if<LuaExpression>(&edit.value)) {
     operand = operand_from_lua(job, edit, *expression);
-  } else if (const auto* text = std::get_if<Template>(&edit.value)) {
-    const auto filled = fill_value(job, *text);
+  } else if (!std::holds_alternative<std::monostate>(edit.value)) {
+    const auto* choice = std::get_if<FirstFit>(&edit.value);
+    const auto filled = choice != nullptr ? first_that_fits(job, edit, *choice)
+                                          : fill_value(job, std::get<Template>(edit.value));
     operand = filled.value ? Operand{filled.value} : Operand{std::nullopt, filled.unknown};
   }
   if (!operand.value || edit.verb == Edit::Verb::unset) return operand;
@@ -66,6 +70,13 @@ Operand operand_of(Job& job, const Edit& edit) {
 
 bool has_effect_on(const Job& job, const Component& component, const Edit& edit) {
   const Submission& submission = job.evaluation.submission;
+  if (const auto& makes_edit = job.evaluation.options.makes_edit) {
+    const GivenOption* now = component.find(edit.option);
+    const bool is_changed = now != nullptr ? now->origin.kind == Origin::Kind::policy
+                                           : job.given.find(edit.option) != nullptr;
+    if (!makes_edit(edit, is_changed)) return false;
+  }
+  if (variable_named(edit.option)) return true;
   const Option* option = find_option(edit.option);
   return (option == nullptr || exists_in(*option, submission.command, submission.release)) &&
          !changes_nothing(component, edit.verb, edit.option);
@@ -94,6 +105,14 @@ bool default_would_harm(const Job& job, const Component& component, const Edit& 
           !steps_are_refused(component, submission.release));
 }
 
+void make_changes(const Rule& rule, const FilledEdit& filled,
+                  const std::vector<OptionChange>& changes, Draft& draft) {
+  for (const OptionChange& change : changes) {
+    apply_change(draft.component, change, rule.name);
+    draft.edits.push_back({&rule, filled.edit->verb, filled.operand, change});
+  }
+}
+
 void make_edit(Job& job, const Rule& rule, const FilledEdit& filled, Draft& draft) {
   const auto& [edit, operand] = filled;
   const EditResult result = changes_for(draft.component, edit->verb, edit->option, operand);
@@ -106,10 +125,7 @@ void make_edit(Job& job, const Rule& rule, const FilledEdit& filled, Draft& draf
       default_would_harm(job, draft.component, *edit, changes)) {
     return;
   }
-  for (const OptionChange& change : changes) {
-    apply_change(draft.component, change, rule.name);
-    draft.edits.push_back({&rule, edit->verb, operand, change});
-  }
+  make_changes(rule, filled, changes, draft);
 }
 
 const UnknownCause* draft_edit(Job& job, const Rule& rule, const FilledEdit& filled, Draft& draft) {
@@ -117,6 +133,11 @@ const UnknownCause* draft_edit(Job& job, const Rule& rule, const FilledEdit& fil
     if (const auto* missing = spell_out_default_partition(job, rule, draft)) return missing;
   }
   draft.filled.push_back(filled);
+  if (variable_named(filled.edit->option)) {
+    const auto [changes, unknown] = changes_to_variables(job, *filled.edit, filled.operand);
+    make_changes(rule, filled, changes, draft);
+    return unknown;
+  }
   make_edit(job, rule, filled, draft);
   return nullptr;
 }
@@ -146,10 +167,11 @@ void add_findings(DecisionBuilder& builder, const Job& before, const Rule& rule,
                          problem->message, problem->hint, problem->origin});
     return;
   }
-  if (!rule.message && !audited && rule.level != Level::warn) return;
+  if (!rule.message && !audited && rule.level == Level::reject) return;
   std::vector<OptionChange> changes;
   for (const AppliedEdit& edit : draft.edits) changes.push_back(edit.change);
-  const GivenOption* typed = before.given.find(changes.front().option);
+  const GivenOption* typed =
+      rule.level != Level::note ? before.given.find(changes.front().option) : nullptr;
   builder.add_finding({rule.name, rule.level == Level::reject ? Level::note : rule.level, job.index,
                        rule.message ? fill_message(job, *rule.message) : describe_changes(changes),
                        hint, typed != nullptr ? std::optional(typed->origin) : std::nullopt});

@@ -185,7 +185,9 @@ EditResult changes_for(const Component& component, Edit::Verb verb, const std::s
 }
 
 void apply_change(Component& component, const OptionChange& change, const std::string& rule) {
-  if (change.change == Change::unset) {
+  if (const auto variable = variable_named(change.option)) {
+    component.variables.insert_or_assign(std::string(*variable), change.value);
+  } else if (change.change == Change::unset) {
     component.erase(change.option);
   } else {
     component.set({change.option, change.value, {.kind = Origin::Kind::policy, .name = rule}});

@@ -141,7 +141,8 @@ void merge_branches(DecisionBuilder& builder, std::size_t index,
     if (applied && branches.size() > 1) redo_addition(edit, merged);
     if (applied) apply_change(merged, edit.change, edit.rule->name);
     builder.decision.rewrites.push_back({edit.rule->name, index, edit.change.option,
-                                         edit.change.change, edit.change.value, applied});
+                                         edit.change.change, edit.change.value, applied,
+                                         edit.verb == Edit::Verb::set_default});
   }
 }
 

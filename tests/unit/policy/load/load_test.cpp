@@ -1,4 +1,4 @@
-#include "spank/policy/run_test.hpp"
+#include "spank/policy/testing/run_test.hpp"
 #include "tests/unit/policy/trial.hpp"
 
 namespace spolicy {

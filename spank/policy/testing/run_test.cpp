@@ -1,4 +1,4 @@
-#include "spank/policy/run_test.hpp"
+#include "spank/policy/testing/run_test.hpp"
 
 #include <fmt/core.h>
 
@@ -6,9 +6,11 @@
 #include <set>
 
 #include "parser/read.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/evaluate/match.hpp"
 #include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/rewrite/drop_exclusive.hpp"
@@ -90,6 +92,22 @@ void compare_rules(const Decision& decision, Level level, const List& expected,
        surprise});
 }
 
+void compare_texts(const Decision& decision, const TestCase& test,
+                   std::vector<Diagnostic>& failures) {
+  List said;
+  for (const Finding& finding : decision.findings) {
+    said.push_back(finding.message);
+    if (!finding.hint.empty()) said.push_back(finding.hint);
+  }
+  for (const std::string& text : test.says) {
+    if (std::ranges::any_of(said,
+                            [&text](const std::string& each) { return has_part(each, text); }))
+      continue;
+    failures.push_back({test.where, fmt::format("no message or hint says {}", shown_value(text)),
+                        said.empty() ? "" : "They say: " + join(said, " ")});
+  }
+}
+
 void compare_facts(Evaluation& evaluation, const Decision& decision, const TestCase& test,
                    std::vector<Diagnostic>& failures) {
   const JobVariant whole_job;
@@ -98,7 +116,7 @@ void compare_facts(Evaluation& evaluation, const Decision& decision, const TestC
     for (const Entry& entry : test.gets) {
       if (is_true(evaluation.resolve([&] { return holds(job, entry, MatchMode::condition); })))
         continue;
-      const auto value = job.read(entry.fact).value;
+      const auto value = evaluation.resolve([&] { return job.read(entry.fact); }).value;
       failures.push_back(
           {entry.where, fmt::format("{} is {}, and the test expects that {}", entry.fact.name,
                                     value ? shown_value(*value) : "absent", describe(entry))});
@@ -160,10 +178,13 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
   StatedSite site(facts_of_test(test, invocation.environment), cluster);
   options.runs = rules_under_test(policy, test);
   options.mode = Mode::enforce;
-  const Decision decision = test.update ? decide_update(policy, job, submission, site, options)
-                                        : decide(policy, submission, site, options);
+  Decision decision = test.update ? decide_update(policy, job, submission, site, options)
+                                  : decide(policy, submission, site, options);
 
+  if (!test.says.empty() && !test.update)
+    add_fixes(decision, {policy, invocation, submission, site, options});
   TestResult result{.outcomes = decision.outcomes};
+  compare_texts(decision, test, result.failures);
   for (std::size_t at = policy.errors.size(); at < decision.faults.size(); ++at) {
     result.failures.push_back(decision.faults[at]);
   }

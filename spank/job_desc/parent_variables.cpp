@@ -1,17 +1,14 @@
-#include "spank/plugin/parent_variables.hpp"
+#include "spank/job_desc/parent_variables.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 
 #include "parser/conflicts/exclusive_options.hpp"
 #include "parser/options/option_queries.hpp"
 #include "parser/options/variable_table.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
-#include "spank/host/system/built_for.hpp"
-#include "spank/host/system/process.hpp"
 
 namespace spolicy {
 namespace {
@@ -102,12 +99,6 @@ bool is_listed(std::string_view list, std::string_view name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-// To make srun ask for a new job, users remove SLURM_JOB_ID and often leave the other variables.
-bool has_parent_job() {
-  return std::ranges::any_of(std::array{"SLURM_JOB_ID", "SLURM_JOBID", "SLURM_JOB_NODELIST"},
-                             [](const char* name) { return std::getenv(name) != nullptr; });
-}
-
 // The names of the row's variables that are set. A heterogeneous job exports each with a suffix for
 // its component too, and srun reads those as well.
 std::vector<std::string> variables_set(const ExportedOption& row, const Environment& environment) {
@@ -124,17 +115,18 @@ std::vector<std::string> variables_set(const ExportedOption& row, const Environm
   return has_first ? names : std::vector<std::string>{};
 }
 
-std::optional<GivenOption> option_in_variable(const ExportedOption& row) {
-  const char* value = std::getenv(std::string(split(row.variables, ' ').front()).c_str());
-  if (value == nullptr || !std::string_view(value).starts_with(row.prefix)) return std::nullopt;
-  return GivenOption{
-      std::string(row.option), value + row.prefix.size(), {Origin::Kind::environment}};
+std::optional<GivenOption> option_in_variable(const ExportedOption& row, const NewJob& job) {
+  const auto value = job.environment.get(split(row.variables, ' ').front());
+  if (!value || !value->starts_with(row.prefix)) return std::nullopt;
+  return GivenOption{std::string(row.option),
+                     std::string(value->substr(row.prefix.size())),
+                     {Origin::Kind::environment}};
 }
 
-bool is_read_by(Command command, const ExportedOption& row) {
+bool is_read_by(const NewJob& job, const ExportedOption& row) {
   return std::ranges::any_of(all_variables(), [&](const Variable& variable) {
     const std::string_view name = variable.name.view();
-    return variable.availability.holds(command, built_for) && has_part(row.variables, name) &&
+    return variable.availability.holds(job.command, job.release) && has_part(row.variables, name) &&
            is_listed(row.variables, name);
   });
 }
@@ -144,23 +136,11 @@ bool can_export(std::string_view option, const ExportedOption& row) {
 }
 
 // Whether the variable holds the very value that the edit sets.
-bool holds_value_of(const Edit& edit, const ExportedOption& row) {
-  const auto* text = std::get_if<Template>(&edit.value);
-  if (edit.option != row.option || text == nullptr || text->pieces.size() != 1) return false;
-  const auto* constant = std::get_if<std::string>(&text->pieces.front());
-  const auto exported = option_in_variable(row);
-  return constant != nullptr && exported && same_value(*exported, {edit.option, *constant});
-}
-
-// A cap is left out, since it exports no variable that the job would not have had anyway.
-std::vector<const Edit*> edits_that_export(const Policy& policy) {
-  std::vector<const Edit*> edits;
-  for (const Rule& rule : policy.rules) {
-    for (const Edit& edit : rule.edits) {
-      if (rule.level != Level::audit && edit.verb != Edit::Verb::cap) edits.push_back(&edit);
-    }
-  }
-  return edits;
+bool holds_value_of(const Edit& edit, const ExportedOption& row, const NewJob& job) {
+  if (edit.option != row.option) return false;
+  const auto constant = constant_value(edit);
+  const auto exported = option_in_variable(row, job);
+  return constant && exported && same_value(*exported, {edit.option, *constant});
 }
 
 // Memory is left out, since a step's memory follows its size and never the other way round.
@@ -173,64 +153,73 @@ bool changes_size(std::string_view option) {
 }
 
 // Whether srun would refuse the row's variable beside the one that the job exports for the rewrite.
-bool is_refused_beside(const Rewrite& rewrite, const ExportedOption& row) {
-  const auto inherited = option_in_variable(row);
+bool is_refused_beside(const Rewrite& rewrite, const ExportedOption& row, const NewJob& job) {
+  const auto inherited = option_in_variable(row, job);
   if (!inherited || rewrite.change == Change::unset || rewrite.option == row.option ||
       std::ranges::count(exported_options, rewrite.option, &ExportedOption::option) == 0) {
     return false;
   }
   const Component step{{*inherited, {rewrite.option, rewrite.value, {Origin::Kind::environment}}}};
-  return find_exclusion(step, Command::srun, built_for).has_value();
+  return find_exclusion(step, Command::srun, job.release).has_value();
 }
 
 // Outside a job, every variable is the user's own, and goes only if no step could run with it.
-bool may_not_suit(const Rewrite& rewrite, const ExportedOption& row, Command command, bool nested) {
+bool may_not_suit(const Rewrite& rewrite, const ExportedOption& row, const NewJob& job,
+                  bool nested) {
   if (!rewrite.applied) return false;
-  if (is_read_by(command, row)) return nested && rewrite.option == row.option && row.prefix.empty();
-  if (!nested || row.kind == VariableKind::personal) return is_refused_beside(rewrite, row);
+  if (is_read_by(job, row)) return nested && rewrite.option == row.option && row.prefix.empty();
+  if (!nested || row.kind == VariableKind::personal) return is_refused_beside(rewrite, row, job);
   return can_export(rewrite.option, row) ||
          (row.kind == VariableKind::size && changes_size(rewrite.option));
 }
 
-// Unsets the variables of each row for which `is_unwanted` holds, and returns their names.
-std::vector<std::string> unset_rows(const auto& is_unwanted) {
-  Environment environment = process_environment();
-  std::erase_if(environment.entries, [](auto& entry) { return !entry.starts_with("SLURM_"); });
-  std::vector<std::string> removed;
+// The variables of each row for which `is_unwanted` holds.
+List variables_of_rows(const NewJob& job, const auto& is_unwanted) {
+  List unwanted;
   for (const ExportedOption& row : exported_options) {
-    const auto names = variables_set(row, environment);
+    const auto names = variables_set(row, job.environment);
     if (!names.empty() && is_unwanted(row))
-      removed.insert(removed.end(), names.begin(), names.end());
+      unwanted.insert(unwanted.end(), names.begin(), names.end());
   }
-  for (const std::string& name : removed) unsetenv(name.c_str());
-  return removed;
+  return unwanted;
 }
 
 }  // namespace
 
+// To make srun ask for a new job, users remove SLURM_JOB_ID and often leave the other variables.
+bool has_parent_job(const Environment& environment) {
+  return std::ranges::any_of(std::array{"SLURM_JOB_ID", "SLURM_JOBID", "SLURM_JOB_NODELIST"},
+                             [&](const char* name) { return environment.get(name).has_value(); });
+}
+
 // Nothing marks a variable as a rewrite's, because a rewritten job has the environment that typing
 // would give it. A variable that only the new job's steps would read describes the wrong job
 // anyway, so it can go on suspicion. Any other may be the user's choice, and must match a rule.
-std::vector<std::string> unset_variables_from_rewrites(const Policy& policy, Command command) {
-  if (policy.settings.mode != Mode::enforce || !has_parent_job()) return {};
-  const auto edits = edits_that_export(policy);
-  if (edits.empty()) return {};
-  auto options = unset_rows([&](const ExportedOption& row) {
-    return (row.kind == VariableKind::personal || is_read_by(command, row)) &&
-           std::ranges::any_of(edits, [&](auto* edit) { return holds_value_of(*edit, row); });
+List variables_from_rewrites(const Policy& policy, const NewJob& job,
+                             const std::function<bool(const Edit&)>& is_made) {
+  if (policy.settings.mode != Mode::enforce || !has_parent_job(job.environment)) return {};
+  std::vector<const Edit*> edits;
+  for (const std::size_t index : policy.rewrites) {
+    const Rule& rule = policy.rules[index];
+    for (const Edit& edit : rule.edits) {
+      // A cap exports no variable that the job would not have had anyway.
+      if (rule.level != Level::audit && edit.verb != Edit::Verb::cap && is_made(edit))
+        edits.push_back(&edit);
+    }
+  }
+  return variables_of_rows(job, [&](const ExportedOption& row) {
+    const bool may_be_chosen = row.kind == VariableKind::personal || is_read_by(job, row);
+    return std::ranges::any_of(edits, [&](const Edit* edit) {
+      return may_be_chosen ? holds_value_of(*edit, row, job) : can_export(edit->option, row);
+    });
   });
-  unset_rows([&](const ExportedOption& row) {
-    return row.kind != VariableKind::personal && !is_read_by(command, row) &&
-           std::ranges::any_of(edits, [&](auto* edit) { return can_export(edit->option, row); });
-  });
-  return options;
 }
 
-void unset_variables_against_rewrites(const Decision& decision, Command command) {
-  const bool nested = has_parent_job();
-  unset_rows([&](const ExportedOption& row) {
+List variables_against_rewrites(const Decision& decision, const NewJob& job) {
+  const bool nested = has_parent_job(job.environment);
+  return variables_of_rows(job, [&](const ExportedOption& row) {
     return std::ranges::any_of(decision.rewrites, [&](const Rewrite& rewrite) {
-      return may_not_suit(rewrite, row, command, nested);
+      return may_not_suit(rewrite, row, job, nested);
     });
   });
 }

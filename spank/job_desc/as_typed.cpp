@@ -1,0 +1,82 @@
+#include "spank/job_desc/as_typed.hpp"
+
+#include "parser/values/resources.hpp"
+#include "parser/values/text.hpp"
+#include "spank/job_desc/decode.hpp"
+#include "spank/job_desc/field_values.hpp"
+
+namespace spolicy {
+namespace {
+
+// What the job would be called without --job-name. Its name is dropped if it is that.
+void find_default_name(const SlurmRecord& job_desc, TypedJob& job) {
+  Component& component = job.submission.components.front();
+  const std::string program = job_desc.text_at("argv", 0).value_or("");
+  const std::string name(component.text("job-name").value_or(""));
+  const bool is_default =
+      may_be_default_name(name, program) || name == "interactive" || name == "no-shell";
+  if (is_default) component.erase("job-name");
+  job.sender.default_name = is_default        ? name
+                            : program.empty() ? "sbatch"
+                                              : program.substr(program.rfind('/') + 1);
+  if (!job.sender.default_name.empty()) job.submission.default_name = job.sender.default_name;
+}
+
+// Both options arrive in one field. sbatch exports --gpus-per-node, and for any other sender the
+// option is the one that the policy rewrites.
+void choose_gpu_option(Component& component, const Environment& environment,
+                       const ControllerVisibility& visibility) {
+  constexpr std::string_view start = "gpu:";
+  List gpus;
+  List others;
+  for (const Resource& each : parse_gres(component.text("gres").value_or(""))) {
+    if (each.name != "gpu") {
+      others.push_back(each.text);
+    } else {
+      gpus.push_back(each.text.starts_with(start) ? each.text.substr(start.size()) : "1");
+    }
+  }
+  const bool is_from_sbatch = environment.get("SLURM_UMASK").has_value();
+  const bool is_per_node = is_from_sbatch
+                               ? environment.get("SLURM_GPUS_PER_NODE") == join(gpus, ",")
+                               : visibility.edits("gpus-per-node") && !visibility.edits("gres");
+  if (gpus.empty() || !is_per_node) return;
+  component.set(decoded_option("gpus-per-node", join(gpus, ",")));
+  component.erase("gres");
+  if (!others.empty()) component.set(decoded_option("gres", join(others, ",")));
+}
+
+void drop_derived_options(TypedJob& job) {
+  Component& component = job.submission.components.front();
+  for (const std::string_view option :
+       {"mincpus", "ntasks", "nodes", "ntasks-per-node", "cpus-per-task"}) {
+    if (component.find(option) == nullptr) continue;
+    Component fewer = component;
+    fewer.erase(option);
+    const SentJob with = encode(component, job.sender);
+    const SentJob without = encode(fewer, job.sender);
+    const auto stays = [&](Field field) { return with.value_of(field) == without.value_of(field); };
+    if (!stays(find_option_field(option)->field) || !stays(other_fields().max_nodes)) continue;
+    component = std::move(fewer);
+    // A default for --mincpus never lowers the CPUs of a task.
+    if (option != "mincpus") job.derived.push_back(option);
+  }
+}
+
+}  // namespace
+
+TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
+                  const ControllerVisibility& visibility, const Environment& environment,
+                  decltype(Sender::parse_date) parse_date) {
+  const Sender sender{.command = decoded.command,
+                      .release = decoded.release,
+                      .folder = job_desc.text(other_fields().work_dir).value_or(""),
+                      .parse_date = parse_date};
+  TypedJob job{std::move(decoded), sender};
+  find_default_name(job_desc, job);
+  choose_gpu_option(job.submission.components.front(), environment, visibility);
+  drop_derived_options(job);
+  return job;
+}
+
+}  // namespace spolicy

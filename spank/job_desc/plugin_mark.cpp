@@ -1,0 +1,74 @@
+#include "spank/job_desc/plugin_mark.hpp"
+
+#include <set>
+
+#include "parser/values/quoting.hpp"
+#include "parser/values/text.hpp"
+#include "spank/job_desc/field_table.hpp"
+#include "spank/job_desc/field_values.hpp"
+#include "spank/policy/shell_words.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::size_t longest_mark = 4096;
+
+std::set<std::string> options_to_mark(const Component& typed, const Component& rewritten) {
+  std::set<std::string> names;
+  const auto add_changed = [&names](const Component& one, const Component& other) {
+    for (const GivenOption& given : one.options) {
+      const GivenOption* twin = other.find(given.name);
+      if (reaches_controller(given.name) && (twin == nullptr || twin->text != given.text))
+        names.insert(given.name);
+    }
+  };
+  add_changed(typed, rewritten);
+  add_changed(rewritten, typed);
+  // The controller cannot tell these spellings apart.
+  if (typed.find("gres") != nullptr || typed.find("gpus-per-node") != nullptr)
+    names.insert({"gres", "gpus-per-node"});
+  if (typed.find("tres-per-task") != nullptr)
+    names.insert({"tres-per-task", "cpus-per-task", "gpus-per-task"});
+  return names;
+}
+
+}  // namespace
+
+// As in "4711 time=3-0 -mem hold": the user gave --time and --hold, and no --mem.
+std::string plugin_mark(Count session, const Component& typed, const Component& rewritten) {
+  List words{std::to_string(session)};
+  for (const std::string& name : options_to_mark(typed, rewritten)) {
+    const GivenOption* given = typed.find(name);
+    words.push_back(given == nullptr
+                        ? "-" + name
+                        : name + (given->text ? "=" + shell_quoted(*given->text) : ""));
+  }
+  const std::string mark = join(words, " ");
+  return mark.size() <= longest_mark ? mark : words.front();
+}
+
+std::optional<std::vector<OptionChange>> read_plugin_mark(const SlurmRecord& job_desc) {
+  const std::string start = std::string(plugin_mark_variable) + "=";
+  for (const std::string& variable : job_desc.texts_in("spank_job_env")) {
+    if (!variable.starts_with(start) || variable.size() > start.size() + longest_mark) continue;
+    const auto split_mark = shell_words(std::string_view(variable).substr(start.size()));
+    const auto* words = std::get_if<List>(&split_mark);
+    const auto session = count_in(job_desc, other_fields().alloc_sid);
+    if (words == nullptr || words->empty() || !session ||
+        words->front() != std::to_string(*session))
+      continue;
+    std::vector<OptionChange> changes;
+    for (const std::string& word : std::span(*words).subspan(1)) {
+      const bool is_absent = word.starts_with('-');
+      const std::size_t equals = word.find('=');
+      OptionChange change{word.substr(0, equals).substr(is_absent ? 1 : 0),
+                          is_absent ? Change::unset : Change::set};
+      if (equals != std::string::npos) change.value = word.substr(equals + 1);
+      if (reaches_controller(change.option)) changes.push_back(std::move(change));
+    }
+    return changes;
+  }
+  return std::nullopt;
+}
+
+}  // namespace spolicy

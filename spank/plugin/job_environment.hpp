@@ -1,0 +1,36 @@
+// Changes the environment that a new job gets.
+//
+// The command changes its own environment, and the job usually inherits that. Under --export it
+// does not, so the changes also travel in SLURM_SPANK_* variables, which every kind of --export
+// passes on, and slurmstepd makes them again.
+#pragma once
+
+#include "parser/model/submission.hpp"
+#include "spank/plugin/spank.hpp"
+#include "spank/policy/model/decision.hpp"
+
+namespace spolicy {
+
+// Call the next three before Slurm has verified the first component, since it then exports the new
+// job's own values.
+
+// Removes the variables that the policy set in the job that this one is submitted from, and that
+// job's mark.
+void unset_parents_variables(spank_t spank);
+
+// Removes those that the parent job may have for a rewritten option, and gives their names.
+List unset_variables_from_rewrites(const Policy& policy, Command command);
+
+// Removes those that a rule drops, or that may not suit the job now that it is rewritten.
+void unset_variables_against_rewrites(const Decision& decision, Command command);
+
+// Call it for the first component, once Slurm has verified it.
+void export_variables(spank_t spank, const Decision& decision, Command command);
+
+// For each component, if the controller's gate rewrites jobs too.
+void mark_job(spank_t spank, const Component& typed, const Component& rewritten);
+
+// For slurmstepd.
+void restore_variables(spank_t spank) noexcept;
+
+}  // namespace spolicy

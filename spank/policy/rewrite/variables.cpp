@@ -1,0 +1,102 @@
+#include "spank/policy/rewrite/variables.hpp"
+
+#include <fnmatch.h>
+
+#include <set>
+
+#include "parser/values/cursor.hpp"
+#include "spank/policy/rewrite/rewritable.hpp"
+
+namespace spolicy {
+namespace {
+
+// What --export says.
+struct Exports {
+  bool all = true;
+  std::map<std::string, std::optional<std::string>, std::less<>>
+      listed;  // None: as in the command.
+};
+
+Exports exports_of(const Component& component) {
+  const auto text = component.text("export");
+  Exports exports{.all = !text && component.find("export-file") == nullptr};
+  for (const std::string_view item : split(text.value_or(""), ',')) {
+    const std::size_t equals = item.find('=');
+    if (is_keyword(item, {"all"})) {
+      exports.all = true;
+    } else if (equals != std::string_view::npos) {
+      exports.listed[std::string(item.substr(0, equals))] = item.substr(equals + 1);
+    } else if (!is_keyword(item, {"none", "nil"})) {
+      exports.listed.try_emplace(std::string(item));
+    }
+  }
+  return exports;
+}
+
+// Slurm passes on its own variables whatever --export says.
+MaybeValue value_in_job(Job& job, const Exports& exports, std::string_view name) {
+  const auto& changed = job.current.variables;
+  if (const auto found = changed.find(name); found != changed.end()) return {found->second};
+  const auto listed = exports.listed.find(name);
+  if (listed != exports.listed.end() && listed->second) return {*listed->second};
+  const bool is_passed =
+      exports.all || listed != exports.listed.end() || name.starts_with("SLURM_");
+  return is_passed ? job.evaluation.ask(Question::env, name) : MaybeValue{};
+}
+
+// srun reads some variables as options. If it did not lose those too, it would hand them on.
+MaybeKnown<std::vector<OptionChange>> variables_dropped(Job& job, const Exports& exports,
+                                                        const std::string& glob) {
+  const auto& [own, unknown] = job.evaluation.ask(Question::env_names, {});
+  if (unknown != nullptr) return {{}, unknown};
+  std::set<std::string> names;
+  const auto consider = [&](const std::string& name) {
+    // Without it, the job's own commands would not find the cluster.
+    if (name != "SLURM_CONF" && fnmatch(glob.c_str(), name.c_str(), 0) == 0) names.insert(name);
+  };
+  if (own) std::ranges::for_each(std::get<List>(*own), consider);
+  for (const auto& [name, value] : exports.listed) consider(name);
+  for (const auto& [name, value] : job.current.variables) consider(name);
+
+  std::vector<OptionChange> changes;
+  for (const std::string& name : names) {
+    if (!value_in_job(job, exports, name).value) continue;
+    changes.push_back({std::string(variable_prefix) + name, Change::unset});
+    for (const GivenOption& given : job.current.options) {
+      const bool is_its_option =
+          given.origin.kind == Origin::Kind::environment && given.origin.name == name;
+      if (is_its_option && !why_not_rewritable(given.name))
+        changes.push_back({given.name, Change::unset});
+    }
+  }
+  return {std::move(changes)};
+}
+
+}  // namespace
+
+MaybeKnown<std::vector<OptionChange>> changes_to_variables(
+    Job& job, const Edit& edit, const std::optional<std::string>& operand) {
+  const std::string name(variable_named(edit.option).value());
+  const Exports exports = exports_of(job.current);
+  if (edit.verb == Edit::Verb::unset) return variables_dropped(job, exports, name);
+  const auto [present, unknown] = value_in_job(job, exports, name);
+  const std::string value = operand.value_or("1");
+  const bool stays =
+      present && (edit.verb == Edit::Verb::set_default || to_text(*present) == value);
+  if (unknown != nullptr || stays) return {{}, unknown};
+  return {{{edit.option, Change::set, value}}};
+}
+
+bool is_assigned_by_export(const Component& component, std::string_view name) {
+  const Exports exports = exports_of(component);
+  const auto listed = exports.listed.find(name);
+  return listed != exports.listed.end() && listed->second;
+}
+
+bool inherits_environment(const Component& component) {
+  const Exports exports = exports_of(component);
+  return exports.all && exports.listed.empty() && component.find("export-file") == nullptr &&
+         component.find("get-user-env") == nullptr;
+}
+
+}  // namespace spolicy

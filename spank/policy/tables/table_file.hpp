@@ -1,0 +1,19 @@
+// Reads the rows of a table from its file.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "spank/policy/model/table.hpp"
+
+namespace spolicy {
+
+// With `only_for`, it passes over the rows that are for other jobs, and so over their errors.
+TableContents read_table_file(const Table& table, std::string_view text,
+                              std::optional<JobKeys> only_for = std::nullopt);
+
+// Of a row that read_table_file() has found in this text.
+Cells read_cells(const Table& table, const TableLayout& layout, std::string_view text,
+                 const TableRow& row);
+
+}  // namespace spolicy
