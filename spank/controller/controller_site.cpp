@@ -132,8 +132,8 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case allow_qos: case allow_accounts:
       return ask_partition(question, std::string(key));
     case can_run: case largest_cpus: case largest_mem: case largest_gpus: case gpu_types:
-    case features: case time_until_maintenance: case maintenance_start: case user_accounts:
-    case user_qos: case user_partitions: case qos_max_time:
+    case features: case time_until_maintenance: case maintenance_start: case in_maintenance_until:
+    case user_accounts: case user_qos: case user_partitions: case qos_max_time:
       return settings_.snapshot_path ? Answer(Absent{}) : Unknown{};
     case os: case in_job: case Question::cluster: case node_extra: case node_extra_key:
     case node_features:

@@ -1,7 +1,8 @@
 """The longest time that one request spends in the controller's gate, at a large site.
 
 It has 5,000 nodes in 100 partitions and 500 rules, with `audit` on. Its 20,000 users are in a list
-file and in a Lua table, and a rule reads each. The peer has the same rules in job_submit.lua.
+file, a table's file and a Lua table, and a rule reads each. The peer has the same rules in
+job_submit.lua.
 """
 
 import re
@@ -28,6 +29,11 @@ BUDGETS = "budget = {\n" + "".join(f'  ["{name}"] = 4096,\n' for name in NAMES) 
 SITE = """
 site.audit = true
 site.lua = "site.lua"
+table.quota = { key = "user", columns = { cpus = "count" }, file = "quota.csv" }
+
+[[rule]]
+name = "quota"
+limit.cpus = { max = "{quota.cpus}" }
 
 [[rule]]
 name = "known-users"
@@ -125,6 +131,7 @@ def report_longest(label: str, milliseconds: list[float], target: int) -> None:
 
 def timed_cluster(rule_count: int, budgets: str, conf: list[str]) -> Cluster:
     files = {"users.txt": "\n".join(NAMES), "site.lua": budgets}
+    files["quota.csv"] = "user,cpus\n" + "".join(f"{name},4096\n" for name in NAMES)
     cluster = contended_cluster(
         rules(rule_count), site=SITE, lua=budgets + TIMING, conf=conf, files=files
     )
@@ -152,12 +159,12 @@ def measure_table(rounds: int) -> None:
 def run(rounds: int) -> None:
     print("\nA Lua table of users: the microseconds for one request")
     measure_table(rounds)
-    with timed_cluster(RULES - 3, BUDGETS, conf_lines()) as cluster:
+    with timed_cluster(RULES - 4, BUDGETS, conf_lines()) as cluster:
         site = Site(cluster)
         print("\nA large site: the most milliseconds that one request spends in the gate")
         first = site.milliseconds(lambda: site.sbatch(f"-p {LABS[0]} --exclusive"))
         report_longest("the first after slurmctld starts", first, 50)
-        for name in ["site-policy.toml", "users.txt", "site.lua", "slurm.conf"]:
+        for name in ["site-policy.toml", "users.txt", "quota.csv", "site.lua", "slurm.conf"]:
             edited = site.milliseconds(lambda name=name: site.after_edit(name))
             report_longest(f"after an edit of {name}", edited, 50)
         report_longest("jobs for every partition", site.milliseconds(site.varied_jobs), 5)

@@ -113,6 +113,7 @@ def test_covers_the_partitions_access_lists(known: Cluster, kind: str) -> None:
         ("time_until_maintenance", "-p gpu", PHYSICIST, "none"),
         ("time_until_maintenance", "-p gpu -C amd", PHYSICIST, "1-23:5[0-9]:00"),
         ("maintenance_start", "-p a100", PHYSICIST, r"\d{4}-\d\d-\d\d \d\d:\d\d"),
+        ("in_maintenance_until", "-p a100", PHYSICIST, "none"),
         ("user_accounts", "", PHYSICIST, "physics,teaching"),
         ("user_qos", "-A teaching", PHYSICIST, "brief,normal"),
         ("user_partitions", "", STUDENT, "(?!.*huge).*staff.*"),
@@ -131,6 +132,19 @@ def test_a_fact_is_the_same_from_each_source(
     policy = f'site.look_up_defaults = true\n[[rule]]\nname = "r"\nmessage = "<{{{fact}}}>"'
     [shown] = re.findall("<(.*)>", Gate(known, kind, policy).submit(options, user).stderr)
     assert re.fullmatch(value, shown)
+
+
+@SOURCES
+def test_a_maintenance_that_has_begun_gives_its_end(known: Cluster, kind: str) -> None:
+    reserve = "scontrol create reservation Reservation=now Users=root Flags=MAINT,IGNORE_JOBS"
+    known.admin.run(f"{reserve} StartTime=now Duration=90 Nodes=g[5-6]", check=True)
+    try:
+        end = known.show("reservation", "now")[0]["EndTime"][:16].replace("T", " ")
+        gate = Gate(known, kind, '[[rule]]\nname = "r"\nmessage = "<{in_maintenance_until}>"')
+        assert f"<{end}>" in gate.submit("-p gpu --gres=gpu:v100:1").stderr
+        assert "<none>" in gate.submit("-p gpu").stderr
+    finally:
+        known.admin.run("scontrol delete reservation=now", check=True)
 
 
 @SOURCES

@@ -95,17 +95,21 @@ std::optional<Cause> why_it_was_refused(const FitContext& context, const Compone
   return first_cause(context, component, prospects_of(context, component), matches);
 }
 
-const Reservation* next_maintenance(const FitContext& context, const Component& component) {
+const Reservation* find_maintenance(const FitContext& context, const Component& component,
+                                    Maintenance which) {
   Cluster& cluster = context.cluster;
   const auto& [reservations, is_complete] = cluster.reservations();
   if (!is_complete) throw NotKnown();
-  std::vector<const Reservation*> coming;
+  std::vector<const Reservation*> found;
   for (const Reservation& each : reservations) {
     const bool is_jobs_own = component.text("reservation") == each.name;
-    if (each.is_maintenance && each.start > cluster.now() && !is_jobs_own) coming.push_back(&each);
+    const bool has_begun = each.start <= cluster.now();
+    const bool is_wanted =
+        which == Maintenance::next ? !has_begun : has_begun && each.end > cluster.now();
+    if (each.is_maintenance && is_wanted && !is_jobs_own) found.push_back(&each);
   }
-  if (coming.empty()) return nullptr;
-  std::ranges::sort(coming, {}, &Reservation::start);
+  if (found.empty()) return nullptr;
+  std::ranges::sort(found, {}, &Reservation::start);
 
   auto prospects = prospects_of(context, component);
   for (const Prospect& each : prospects) {
@@ -114,10 +118,10 @@ const Reservation* next_maintenance(const FitContext& context, const Component& 
   }
   std::erase_if(prospects, [](const Prospect& each) { return each.nodes.empty(); });
   if (prospects.empty()) return nullptr;
-  const auto next = std::ranges::find_if(coming, [&](const Reservation* each) {
+  const auto next = std::ranges::find_if(found, [&](const Reservation* each) {
     return takes_all(cluster, *each, prospects, component);
   });
-  return next != coming.end() ? *next : nullptr;
+  return next != found.end() ? *next : nullptr;
 }
 
 }  // namespace spolicy

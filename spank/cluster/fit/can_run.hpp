@@ -26,7 +26,10 @@ std::optional<Cause> why_it_cannot_run(const FitContext& context, const Componen
 std::optional<Cause> why_it_was_refused(const FitContext& context, const Component& component,
                                         const std::function<bool(const Obstacle&)>& matches);
 
-// The next one that takes every node that could run the job. Null if there is none.
-const Reservation* next_maintenance(const FitContext& context, const Component& component);
+enum class Maintenance : std::uint8_t { under_way, next };
+
+// The first such one that takes every node that could run the job. Null if there is none.
+const Reservation* find_maintenance(const FitContext& context, const Component& component,
+                                    Maintenance which);
 
 }  // namespace spolicy

@@ -161,7 +161,9 @@ struct Reservation {
   bool is_maintenance = false;
   std::time_t start = 0;
   std::string start_text;  // In local time, as "2030-01-31 08:00".
-  std::string node_list;   // Only for maintenance.
+  std::time_t end = 0;
+  std::string end_text;
+  std::string node_list;  // Only for maintenance.
 };
 
 struct ReservationList {

@@ -137,6 +137,8 @@ ReservationList reservation_list(ControllerRecords& records) {
     if (!added.is_maintenance) continue;
     added.start = it.start_time;
     added.start_text = local_time_text(it.start_time);
+    added.end = it.end_time;
+    added.end_text = local_time_text(it.end_time);
     added.node_list = text_of(it.node_list);
   }
   return list;

@@ -56,7 +56,7 @@ void for_each_member(const Visit& visit) {
     MEMBER(default_account), MEMBER(is_operator), MEMBER(associations);
   } else if constexpr (IS(Reservation)) {
     MEMBER(name), MEMBER(partition), MEMBER(is_maintenance), MEMBER(start), MEMBER(start_text),
-    MEMBER(node_list);
+    MEMBER(end), MEMBER(end_text), MEMBER(node_list);
   } else if constexpr (IS(ReservationList)) {
     MEMBER(reservations), MEMBER(is_complete);
   } else if constexpr (IS(LicenseList)) {

@@ -112,14 +112,22 @@ std::optional<Value> read_node_features(Job& job, Cluster& cluster) {
 }
 
 std::optional<Value> read_time_until_maintenance(Job& job, Cluster& cluster) {
-  const Reservation* next = next_maintenance(fit_context(job, cluster), job.current);
+  const Reservation* next =
+      find_maintenance(fit_context(job, cluster), job.current, Maintenance::next);
   if (next == nullptr) return std::nullopt;
   return Minutes::of((next->start - cluster.now()) / 60);
 }
 
 std::optional<Value> read_maintenance_start(Job& job, Cluster& cluster) {
-  const Reservation* next = next_maintenance(fit_context(job, cluster), job.current);
+  const Reservation* next =
+      find_maintenance(fit_context(job, cluster), job.current, Maintenance::next);
   return next != nullptr ? std::optional<Value>(next->start_text) : std::nullopt;
+}
+
+std::optional<Value> read_in_maintenance_until(Job& job, Cluster& cluster) {
+  const Reservation* current =
+      find_maintenance(fit_context(job, cluster), job.current, Maintenance::under_way);
+  return current != nullptr ? std::optional<Value>(current->end_text) : std::nullopt;
 }
 
 std::optional<Value> read_user_accounts(Job& job, Cluster& cluster) {

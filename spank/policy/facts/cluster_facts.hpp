@@ -23,6 +23,7 @@ std::optional<Value> read_node_features(Job& job, Cluster& cluster);
 
 std::optional<Value> read_time_until_maintenance(Job& job, Cluster& cluster);
 std::optional<Value> read_maintenance_start(Job& job, Cluster& cluster);
+std::optional<Value> read_in_maintenance_until(Job& job, Cluster& cluster);
 
 std::optional<Value> read_user_accounts(Job& job, Cluster& cluster);
 std::optional<Value> read_user_qos(Job& job, Cluster& cluster);

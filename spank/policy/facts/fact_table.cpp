@@ -239,6 +239,8 @@ constexpr auto fact_rows = [] {
      of_cluster<read_time_until_maintenance, Q::time_until_maintenance>, by_snapshot, recorded, exact},
     {"maintenance_start", text, "the start of the maintenance",
      of_cluster<read_maintenance_start, Q::maintenance_start>, by_snapshot, recorded, exact},
+    {"in_maintenance_until", text, "the end of the maintenance",
+     of_cluster<read_in_maintenance_until, Q::in_maintenance_until>, by_snapshot, recorded, exact},
     {"user_accounts", list, "the user's account", of_cluster<read_user_accounts, Q::user_accounts>,
      by_snapshot, recorded, ignore_case},
     {"user_qos", list, "the user's QOS", of_cluster<read_user_qos, Q::user_qos>, by_snapshot, recorded, ignore_case},

@@ -49,9 +49,10 @@ std::optional<Value> read_name(Job& job) {
   if (submission.default_name || submission.argv.empty()) return submission.default_name;
   if (job.current.find("wrap") != nullptr) return std::string("wrap");
   if (job.current.find("external") != nullptr) return std::string("external");
-  if (const auto operand = submission.first_operand) return base_name(submission.argv.at(*operand));
-  if (submission.command == Command::sbatch) return std::string("sbatch");
-  return std::string(job.current.find("no-shell") != nullptr ? "no-shell" : "interactive");
+  if (submission.command == Command::salloc)
+    return std::string(job.current.find("no-shell") != nullptr ? "no-shell" : "interactive");
+  const auto operand = submission.first_operand;
+  return operand ? base_name(submission.argv.at(*operand)) : "sbatch";
 }
 
 std::optional<Value> read_output_path(Job& job) {

@@ -57,6 +57,7 @@ enum class Question : std::uint8_t {
   features,
   time_until_maintenance,
   maintenance_start,
+  in_maintenance_until,
   user_accounts,
   user_qos,
   user_partitions,
@@ -93,8 +94,8 @@ constexpr AnswerSource source_of(Question question) {
     case node_extra: case node_extra_key: case node_features:
       return AnswerSource::submit_node;
     case can_run: case largest_cpus: case largest_mem: case largest_gpus: case gpu_types:
-    case features: case time_until_maintenance: case maintenance_start: case user_accounts:
-    case user_qos: case user_partitions: case qos_max_time:
+    case features: case time_until_maintenance: case maintenance_start: case in_maintenance_until:
+    case user_accounts: case user_qos: case user_partitions: case qos_max_time:
       return AnswerSource::cluster_records;
   }
   // clang-format on
