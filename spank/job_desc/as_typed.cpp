@@ -8,17 +8,31 @@
 namespace spolicy {
 namespace {
 
+bool is_wrapped_command(const SlurmRecord& job_desc) {
+  constexpr std::string_view start = "#!/bin/sh\n# This script was created by sbatch --wrap.";
+  return job_desc.text("script").value_or("").starts_with(start);
+}
+
 // What the job would be called without --job-name. Its name is dropped if it is that.
-void find_default_name(const SlurmRecord& job_desc, TypedJob& job) {
+void find_default_name(const SlurmRecord& job_desc, const ControllerVisibility& visibility,
+                       TypedJob& job) {
   Component& component = job.submission.components.front();
   const std::string program = job_desc.text_at("argv", 0).value_or("");
   const std::string name(component.text("job-name").value_or(""));
   const bool is_default =
       may_be_default_name(name, program) || name == "interactive" || name == "no-shell";
   if (is_default) component.erase("job-name");
-  job.sender.default_name = is_default        ? name
-                            : program.empty() ? "sbatch"
-                                              : program.substr(program.rfind('/') + 1);
+  std::string& by_default = job.sender.default_name;
+  if (is_default) {
+    by_default = name;
+  } else if (job.submission.command == Command::salloc) {
+    by_default = "interactive";
+  } else if (!program.empty()) {
+    by_default = program.substr(program.rfind('/') + 1);
+  } else {
+    // Reading the script copies it.
+    by_default = visibility.edits("job-name") && is_wrapped_command(job_desc) ? "wrap" : "sbatch";
+  }
   if (!job.sender.default_name.empty()) job.submission.default_name = job.sender.default_name;
 }
 
@@ -73,7 +87,7 @@ TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
                       .folder = job_desc.text(other_fields().work_dir).value_or(""),
                       .parse_date = parse_date};
   TypedJob job{std::move(decoded), sender};
-  find_default_name(job_desc, job);
+  find_default_name(job_desc, visibility, job);
   choose_gpu_option(job.submission.components.front(), environment, visibility);
   drop_derived_options(job);
   return job;

@@ -224,6 +224,10 @@ class Encoder {
       if (gpus.per_job > 0 && sizes.most_nodes > gpus.per_job) sizes.most_nodes = gpus.per_job;
       if (!sizes.tasks) sizes.tasks = ratio(gpus.per_job, gpus.per_task);
       if (!sizes.tasks_per_node) sizes.tasks_per_node = ratio(gpus.per_node, gpus.per_task);
+      if (asked_.tasks_per_gpu) {
+        const Count on_nodes = saturating_product(gpus.per_node, sizes.least_nodes.value_or(1));
+        sizes.tasks = saturating_product(std::max(gpus.per_job, on_nodes), *asked_.tasks_per_gpu);
+      }
       if (gpus.per_task == 0) continue;
       if (!sizes.tasks && !sizes.task_size && sizes.least_nodes == sizes.most_nodes) {
         sizes.tasks = sizes.least_nodes ? std::optional(saturating_product(
@@ -248,7 +252,7 @@ class Encoder {
     };
     for (const auto option :
          split("ntasks-per-node ntasks-per-core ntasks-per-socket ntasks-per-gpu threads-per-core "
-               "gpus gpus-per-node gpus-per-socket cpus-per-gpu container network",
+               "gpus gpus-per-node gpus-per-socket cpus-per-gpu container",
                ' ')) {
       add("SLURM_" + site_variable(option).substr(std::string_view("SITE_").size()),
           text_of(option));

@@ -140,11 +140,13 @@ def test_a_maintenance_that_has_begun_gives_its_end(known: Cluster, kind: str) -
     known.admin.run(f"{reserve} StartTime=now Duration=90 Nodes=g[5-6]", check=True)
     try:
         end = known.show("reservation", "now")[0]["EndTime"][:16].replace("T", " ")
+        assert spolicy(known.server, "snapshot --to ../etc/cluster.snapshot").returncode == 0
         gate = Gate(known, kind, '[[rule]]\nname = "r"\nmessage = "<{in_maintenance_until}>"')
         assert f"<{end}>" in gate.submit("-p gpu --gres=gpu:v100:1").stderr
         assert "<none>" in gate.submit("-p gpu").stderr
     finally:
         known.admin.run("scontrol delete reservation=now", check=True)
+        spolicy(known.server, "snapshot --to ../etc/cluster.snapshot")
 
 
 @SOURCES

@@ -214,6 +214,7 @@ def check_against_plugin(
         name: pair
         for name, pair in differences(by_plugin, rewritten).items()
         if name not in own
+        and not (name == "MailUser" and "mail-type" in edit)  # It is the sender.
         and not (edit.startswith("unset") and name.startswith(("$", "Std", "JobName")))
     }
     assert not found, (options, edit)
@@ -236,7 +237,7 @@ def test_a_job_from_the_rest_api_gets_the_same(site: Site, option: str) -> None:
 
 
 # A record does not show these here, or shows the same without them.
-UNSEEN = {"qos", "wckey", "requeue", "overcommit", "tmp", "batch", "prefer"}
+UNSEEN = {"mail-user", "qos", "wckey", "requeue", "overcommit", "tmp", "batch", "prefer"}
 
 
 def test_what_a_rest_client_gave_is_capped_and_routed(site: Site) -> None:
@@ -288,10 +289,10 @@ def test_a_job_that_the_plugin_rewrote_is_left_unchanged(site: Site, policy: str
     assert all(made) and made[:2] == made[2:]
 
 
-def with_mark(site: Site, mark: str, options: str) -> Result:
-    """sbatch hands the controller each SLURM_SPANK_* variable that it finds."""
-    script = f'SLURM_SPANK_POLICY_TYPED="$$ {mark}" exec sbatch -H {options} --wrap true'
-    return site.bare.run(["sh", "-c", script], user=USER)
+def with_mark(site: Site, mark: str, options: str, session: str = "$$") -> Result:
+    script = f'MARK="{session} {mark}" exec sbatch -H {options} --wrap true'
+    host = site.cluster.client(plugin_line(name="forged_mark.so"))
+    return host.run(["setsid", "--wait", "sh", "-c", script], user=USER)
 
 
 @pytest.mark.parametrize(
@@ -310,7 +311,7 @@ def test_a_forged_mark_skips_no_check_cap_unset_or_fixed_value(site: Site, mark:
 def test_only_the_jobs_own_mark_counts(site: Site) -> None:
     site.install(rule('default.--comment = "given"'))
     assert "Comment" not in site.cluster.job(with_mark(site, "", "").job_id)
-    inherited = site.bare.run("sbatch -H --wrap true", env={"SLURM_SPANK_POLICY_TYPED": "1"})
+    inherited = with_mark(site, "", "", session="1")
     assert site.cluster.job(inherited.job_id)["Comment"] == "given"
 
 
@@ -326,7 +327,7 @@ def test_the_checks_judge_the_rewritten_job(site: Site) -> None:
 
 def test_the_steps_of_a_rewritten_job_run(site: Site) -> None:
     edits = 'cap.--ntasks = 2\ncap.--cpus-per-task = 1\nset.--mem = "100M"\n'
-    site.install(rule(edits + 'set.env.A = "{ntasks} tasks"\nunset = ["env.B*"]'))
+    site.install(rule(edits) + rule('set.env.A = "{ntasks} tasks"\nunset = ["env.B*"]', "env"))
     parent = {"SLURM_JOB_ID": "1", "SLURM_MEM_PER_CPU": "5", "B1": "x"}
     line = f"sbatch {HERE} -n 8 -c 2 --wrap 'srun printenv A && echo ${{B1-gone}}'"
     job_id = site.bare.run(line, env=parent, user=USER).job_id

@@ -90,11 +90,11 @@ def test_a_nested_job_gets_its_own_default(client: Client, cluster: Cluster) -> 
 
 
 def test_a_dropped_variable_is_no_option_of_srun(client: Client) -> None:
-    line = f"srun {HERE} true"
-    client.write_policy('[[rule]]\nname = "r"\nunset = ["env.SLURM_CPU*", "env.SLURM_C*F"]')
-    assert client.run(line, env={"SLURM_CPUS_PER_TASK": "999"}).returncode == 0
+    line = f"srun {HERE} echo task"
+    client.write_policy('[[rule]]\nname = "r"\nunset = ["env.SLURM_NT*", "env.SLURM_C*F"]')
+    assert client.run(line, env={"SLURM_NTASKS": "2"}).stdout == "task\n"
     client.write_policy("")
-    assert client.run(line, env={"SLURM_CPUS_PER_TASK": "999"}).returncode == 1
+    assert client.run(line, env={"SLURM_NTASKS": "2"}).stdout == "task\n" * 2
 
 
 def test_the_recipe_lets_a_nested_job_run_its_steps(client: Client, cluster: Cluster) -> None:

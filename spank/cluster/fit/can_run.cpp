@@ -81,6 +81,19 @@ bool can_run(const FitContext& context, const Component& component) {
   return true;
 }
 
+bool can_run_without_doubt(const FitContext& context, const Component& component) {
+  const Names& existing = context.cluster.partitions().names;
+  const auto exists = [&](const std::string& name) {
+    return std::ranges::count(existing, name) > 0;
+  };
+  if (!std::ranges::all_of(partitions_of(context, component), exists)) return false;
+  auto prospects = prospects_of(context, component);
+  std::erase_if(prospects, [](const Prospect& each) { return !each.obstacles.empty(); });
+  if (prospects.empty()) return false;
+  if (std::ranges::none_of(prospects, &Prospect::is_complete)) throw NotKnown();
+  return true;
+}
+
 std::optional<Cause> why_it_cannot_run(const FitContext& context, const Component& component) {
   const auto prospects = prospects_of(context, component);
   if (!std::ranges::all_of(prospects, &Prospect::is_blocked)) return std::nullopt;

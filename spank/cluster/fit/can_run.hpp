@@ -20,6 +20,9 @@ struct Cause {
 
 // False only if it could start in none of its partitions, even with every node up and idle.
 bool can_run(const FitContext& context, const Component& component);
+
+// can_run gives a job the benefit of any doubt. To send a job somewhere, there must be none.
+bool can_run_without_doubt(const FitContext& context, const Component& component);
 // Nothing unless can_run is false.
 std::optional<Cause> why_it_cannot_run(const FitContext& context, const Component& component);
 // For a job that Slurm has refused. `matches` says which obstacles give the error that it gave.

@@ -82,6 +82,14 @@ std::optional<Value> read_can_run(Job& job, Cluster& cluster) {
   return can_run(fit_context(job, cluster), job.current);
 }
 
+MaybeValue surely_runs(Job& job) {
+  const auto read = [](Job& same, Cluster& cluster) {
+    return std::optional<Value>(can_run_without_doubt(fit_context(same, cluster), same.current));
+  };
+  return job.evaluation.resolve(
+      [&] { return job.compute_with([&] { return job.from_cluster(Question::can_run, read); }); });
+}
+
 std::optional<Cause> explain_can_run(Job& job) {
   std::optional<Cause> cause;
   with_cluster(job,

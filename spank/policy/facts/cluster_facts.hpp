@@ -13,6 +13,8 @@ namespace spolicy {
 void with_cluster(Job& job, const std::function<void(const FitContext&)>& use);
 
 std::optional<Value> read_can_run(Job& job, Cluster& cluster);
+// See can_run_without_doubt.
+MaybeValue surely_runs(Job& job);
 std::optional<Cause> explain_can_run(Job& job);
 
 std::optional<Value> read_largest_cpus(Job& job, Cluster& cluster);

@@ -4,7 +4,7 @@
 
 #include "parser/values/text.hpp"
 #include "spank/policy/evaluate/check.hpp"
-#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/facts/templates.hpp"
 #include "spank/policy/rewrite/edit.hpp"
 #include "spank/policy/rewrite/rewrite.hpp"
@@ -41,8 +41,7 @@ MaybeBool job_fits(const Job& job, const Edit& edit, const std::string& name) {
   }
   const JobVariant whole_job;
   Job placed(evaluation, job.index, result, whole_job);
-  const Fact can_run = fact_of_row(*find_fact_row("can_run"));
-  const auto [value, unknown] = evaluation.resolve([&] { return placed.compute(can_run); });
+  const auto [value, unknown] = surely_runs(placed);
   return {is_there(value), unknown};
 }
 
