@@ -64,7 +64,7 @@ void write_differences(JobMessage& message, const SentJob& before, const SentJob
       before.job_control, after.job_control, [&](const std::string& name, const char* value) {
         replace_slurm_variable(message.spank_job_env, message.spank_job_env_size, name, value);
       });
-  const bool is_component = message.het_job_offset != NO_VAL;
+  const bool is_component = message.het_job_offset != NO_VAL && message.crontab_entry == nullptr;
   for_each_difference(
       before.exported, after.exported, [&](const std::string& name, const char* value) {
         if (message.environment == nullptr || (keeps_binding && name == "SLURM_TRES_BIND")) return;

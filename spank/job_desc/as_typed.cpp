@@ -1,5 +1,7 @@
 #include "spank/job_desc/as_typed.hpp"
 
+#include <slurm/slurm.h>
+
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 #include "spank/job_desc/decode.hpp"
@@ -13,18 +15,28 @@ bool is_wrapped_command(const SlurmRecord& job_desc) {
   return job_desc.text("script").value_or("").starts_with(start);
 }
 
+// scrontab names a job after the first word of its command, which is the script's last line.
+std::string name_by_scrontab(const SlurmRecord& job_desc) {
+  const std::string script = job_desc.text("script").value_or("");
+  const auto lines = split(script, '\n');
+  return lines.empty() ? "" : std::string(lines.back().substr(0, lines.back().find(' ')));
+}
+
 // What the job would be called without --job-name. Its name is dropped if it is that.
 void find_default_name(const SlurmRecord& job_desc, const ControllerVisibility& visibility,
                        TypedJob& job) {
   Component& component = job.submission.components.front();
   const std::string program = job_desc.text_at("argv", 0).value_or("");
   const std::string name(component.text("job-name").value_or(""));
-  const bool is_default =
-      may_be_default_name(name, program) || name == "interactive" || name == "no-shell";
+  const std::string of_scrontab = job_desc.is_true("cron_job") ? name_by_scrontab(job_desc) : "";
+  const bool is_default = may_be_default_name(name, program) || name == "interactive" ||
+                          name == "no-shell" || name == of_scrontab;
   if (is_default) component.erase("job-name");
   std::string& by_default = job.sender.default_name;
   if (is_default) {
     by_default = name;
+  } else if (!of_scrontab.empty()) {
+    by_default = of_scrontab;
   } else if (job.submission.command == Command::salloc) {
     by_default = "interactive";
   } else if (!program.empty()) {
@@ -41,26 +53,28 @@ void find_default_name(const SlurmRecord& job_desc, const ControllerVisibility& 
 void choose_gpu_option(Component& component, const Environment& environment,
                        const ControllerVisibility& visibility) {
   constexpr std::string_view start = "gpu:";
-  List gpus;
+  const bool is_from_sbatch = environment.get("SLURM_UMASK").has_value();
+  const auto exported = split(environment.get("SLURM_GPUS_PER_NODE").value_or(""), ',');
+  const bool is_rewritten = visibility.edits("gpus-per-node") && !visibility.edits("gres");
+  List per_node;
   List others;
   for (const Resource& each : parse_gres(component.text("gres").value_or(""))) {
-    if (each.name != "gpu") {
-      others.push_back(each.text);
+    const std::string gpus = each.text.starts_with(start) ? each.text.substr(start.size()) : "1";
+    const bool is_next_exported =
+        per_node.size() < exported.size() && exported[per_node.size()] == gpus;
+    if (each.name == "gpu" && (is_from_sbatch ? is_next_exported : is_rewritten)) {
+      per_node.push_back(gpus);
     } else {
-      gpus.push_back(each.text.starts_with(start) ? each.text.substr(start.size()) : "1");
+      others.push_back(each.text);
     }
   }
-  const bool is_from_sbatch = environment.get("SLURM_UMASK").has_value();
-  const bool is_per_node = is_from_sbatch
-                               ? environment.get("SLURM_GPUS_PER_NODE") == join(gpus, ",")
-                               : visibility.edits("gpus-per-node") && !visibility.edits("gres");
-  if (gpus.empty() || !is_per_node) return;
-  component.set(decoded_option("gpus-per-node", join(gpus, ",")));
+  if (per_node.empty()) return;
+  component.set(decoded_option("gpus-per-node", join(per_node, ",")));
   component.erase("gres");
   if (!others.empty()) component.set(decoded_option("gres", join(others, ",")));
 }
 
-void drop_derived_options(TypedJob& job) {
+void drop_derived_options(const SlurmRecord& job_desc, TypedJob& job) {
   Component& component = job.submission.components.front();
   for (const std::string_view option :
        {"mincpus", "ntasks", "nodes", "ntasks-per-node", "cpus-per-task"}) {
@@ -71,6 +85,9 @@ void drop_derived_options(TypedJob& job) {
     const SentJob without = encode(fewer, job.sender);
     const auto stays = [&](Field field) { return with.value_of(field) == without.value_of(field); };
     if (!stays(find_option_field(option)->field) || !stays(other_fields().max_nodes)) continue;
+    const bool is_flagged_as_typed = option == "ntasks" && has_job_flag(job_desc, JOB_NTASKS_SET) &&
+                                     (without.flags & JOB_NTASKS_SET) == 0;
+    if (is_flagged_as_typed) continue;
     component = std::move(fewer);
     // A default for --mincpus never lowers the CPUs of a task.
     if (option != "mincpus") job.derived.push_back(option);
@@ -89,7 +106,7 @@ TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
   TypedJob job{std::move(decoded), sender};
   find_default_name(job_desc, visibility, job);
   choose_gpu_option(job.submission.components.front(), environment, visibility);
-  drop_derived_options(job);
+  drop_derived_options(job_desc, job);
   return job;
 }
 

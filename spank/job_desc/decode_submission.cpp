@@ -2,7 +2,6 @@
 #include <slurm/slurm.h>
 
 #include <algorithm>
-#include <cmath>
 #include <initializer_list>
 
 #include "parser/values/arithmetic.hpp"
@@ -68,10 +67,6 @@ void drop_implied_nodes(const SlurmRecord& job, Component& component) {
   }
 }
 
-bool has_job_flag(const SlurmRecord& job, double flag) {
-  return std::fmod(job.number(other_fields().bitflags).value_or(0), 2 * flag) >= flag;
-}
-
 // sbatch --external submits a batch job without a script. Older releases use its flag otherwise.
 bool is_external(const SlurmRecord& job, Release release) {
   constexpr double external_job = 1U << 24U;
@@ -123,10 +118,12 @@ void note_derived_sizes(const Component& component, bool batch, Release release,
 
 void note_other_uncertainties(const SlurmRecord& job, const Component& component, bool batch,
                               UncertainFields& uncertain) {
-  const bool heterogeneous = count_in(job, other_fields().het_job_offset).has_value();
+  // A job from scrontab arrives with an offset of 0.
+  const bool heterogeneous =
+      count_in(job, other_fields().het_job_offset).has_value() && !job.is_true("cron_job");
   if (heterogeneous) uncertain.ambiguities.push_back(Ambiguity::heterogeneous_job);
   if (const auto name = component.text("job-name")) {
-    if (!batch || heterogeneous ||
+    if (!batch || heterogeneous || job.is_true("cron_job") ||
         may_be_default_name(*name, job.text_at("argv", 0).value_or(""))) {
       uncertain.options.emplace_back("job-name");
     }

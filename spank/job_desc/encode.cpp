@@ -64,9 +64,12 @@ class Encoder {
     put_gres();
     put_tres_per_task();
     Sizes sizes = sizes_of_command();
-    put_cpus(sizes);
+    Count cpus = cpus_of_command(sizes);
+    put("mincpus", sent_number(std::max(asked_.least_cpus_per_node, sizes.task_size)));
     if (sender_.command == Command::sbatch) export_variables(sizes);
     derive_from_gpus(sizes);
+    if (sender_.release >= v24_05) cpus = std::max(cpus, cpus_of_gpus(sizes));
+    put(other_fields().min_cpus, sent_number(std::min<Count>(cpus, NO_VAL - 1)));
     put(other_fields().min_nodes, sent_number(sizes.least_nodes));
     put(other_fields().max_nodes, sent_number(sizes.most_nodes));
     put("ntasks", sent_number(sizes.tasks));
@@ -202,19 +205,43 @@ class Encoder {
     return sizes;
   }
 
-  void put_cpus(const Sizes& sizes) {
+  [[nodiscard]] Count cpus_of_command(const Sizes& sizes) const {
     const Count nodes = sizes.least_nodes.value_or(1);
     const bool is_fixed = sizes.most_nodes.value_or(nodes) == nodes;
     const Count tasks = sizes.tasks.value_or(
         is_fixed ? saturating_product(nodes, sizes.tasks_per_node.value_or(1)) : 1);
-    const Count cpus =
-        asked_.overcommit ? nodes : saturating_product(tasks, sizes.task_size.value_or(1));
-    put(other_fields().min_cpus, sent_number(std::min<Count>(cpus, NO_VAL - 1)));
-    put("mincpus", sent_number(std::max(asked_.least_cpus_per_node, sizes.task_size)));
+    return asked_.overcommit ? nodes : saturating_product(tasks, sizes.task_size.value_or(1));
+  }
+
+  [[nodiscard]] Count gpus_in_all(const Sizes& sizes) const {
+    Count sum = 0;
+    for (const GresRequest& gpus : asked_.gpus) {
+      const Count on_node =
+          std::max(gpus.per_node,
+                   saturating_product(gpus.per_socket,
+                                      positive_option(component_, "sockets-per-node").value_or(1)));
+      sum = saturating_sum(
+          sum, std::max({gpus.per_job, saturating_product(on_node, sizes.least_nodes.value_or(1)),
+                         saturating_product(gpus.per_task, sizes.tasks.value_or(1))}));
+    }
+    return sum;
+  }
+
+  [[nodiscard]] Count cpus_of_gpus(const Sizes& sizes) const {
+    return saturating_product(gpus_in_all(sizes), asked_.cpus_per_gpu.value_or(0));
   }
 
   // The controller works these out too. They matter here because a rewrite can make them stale.
   void derive_from_gpus(Sizes& sizes) const {
+    const bool has_tres_per_task =
+        job_.value_of(find_option_field("tres-per-task")->field) != SentValue();
+    const auto per_node = asked_.tasks_per_gpu ? asked_.tasks_per_gpu : sizes.tasks_per_node;
+    if ((has_tres_per_task || asked_.tasks_per_gpu) && !sizes.tasks && sizes.least_nodes &&
+        sizes.least_nodes == sizes.most_nodes && (per_node || !sizes.task_size)) {
+      sizes.tasks = saturating_product(*sizes.least_nodes, per_node.value_or(1));
+    }
+    if (asked_.tasks_per_gpu && !asked_.gpus.empty())
+      sizes.tasks = saturating_product(gpus_in_all(sizes), *asked_.tasks_per_gpu);
     for (const GresRequest& gpus : asked_.gpus) {
       const auto ratio = [](Count whole, Count part) {
         return whole > 0 && part > 0 ? std::optional(largest_share(whole, part)) : std::nullopt;
@@ -224,17 +251,7 @@ class Encoder {
       if (gpus.per_job > 0 && sizes.most_nodes > gpus.per_job) sizes.most_nodes = gpus.per_job;
       if (!sizes.tasks) sizes.tasks = ratio(gpus.per_job, gpus.per_task);
       if (!sizes.tasks_per_node) sizes.tasks_per_node = ratio(gpus.per_node, gpus.per_task);
-      if (asked_.tasks_per_gpu) {
-        const Count on_nodes = saturating_product(gpus.per_node, sizes.least_nodes.value_or(1));
-        sizes.tasks = saturating_product(std::max(gpus.per_job, on_nodes), *asked_.tasks_per_gpu);
-      }
-      if (gpus.per_task == 0) continue;
-      if (!sizes.tasks && !sizes.task_size && sizes.least_nodes == sizes.most_nodes) {
-        sizes.tasks = sizes.least_nodes ? std::optional(saturating_product(
-                                              *sizes.least_nodes, sizes.tasks_per_node.value_or(1)))
-                                        : std::nullopt;
-      }
-      if (!sizes.task_size && asked_.cpus_per_gpu)
+      if (gpus.per_task > 0 && !sizes.task_size && asked_.cpus_per_gpu)
         sizes.task_size = saturating_product(*asked_.cpus_per_gpu, gpus.per_task);
     }
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <utility>
 
@@ -207,6 +208,10 @@ std::uint64_t mail_bits(std::string_view events) {
 
 GivenOption decoded_option(std::string_view name, std::optional<std::string> text) {
   return {std::string(name), std::move(text), {.kind = Origin::Kind::job_description}};
+}
+
+bool has_job_flag(const SlurmRecord& job, double flag) {
+  return std::fmod(job.number(other_fields().bitflags).value_or(0), 2 * flag) >= flag;
 }
 
 }  // namespace spolicy

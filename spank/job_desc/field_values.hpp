@@ -34,4 +34,7 @@ std::uint64_t mail_bits(std::string_view events);
 
 GivenOption decoded_option(std::string_view name, std::optional<std::string> text);
 
+// `flag` is one bit of the field bitflags.
+bool has_job_flag(const SlurmRecord& job, double flag);
+
 }  // namespace spolicy

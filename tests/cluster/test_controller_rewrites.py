@@ -21,7 +21,11 @@ TABLE = (CHECKOUT / "spank/job_desc/field_table.cpp").read_text()
 OPTIONS = [*re.findall(r'^    \{"([a-z-]+)", ', TABLE, re.MULTILINE), "gpus-per-node"]
 if slurm_release() < (23, 2):
     OPTIONS = [each for each in OPTIONS if each not in ("extra", "tres-per-task")]
-CASES = VALUES | {"reservation": ("one", "two"), "begin": ("2035-01-01", "2036-02-02")}
+CASES = VALUES | {
+    "nodes": ("3-4", "2"),
+    "reservation": ("one", "two"),
+    "begin": ("2035-01-01", "2036-02-02"),
+}
 # What Slurm needs beside an option.
 BESIDE = dict.fromkeys(["cpus-per-gpu", "mem-per-gpu", "ntasks-per-gpu"], "--gpus=2") | {
     "gpus-per-socket": "--sockets-per-node=1",
@@ -165,9 +169,21 @@ SEVERAL = [
 ]
 
 
+def hides_what_was_typed(line: str) -> bool:
+    """sbatch would have sent the same by itself, or replaces it with a number from the GPUs."""
+    is_one_node = " -n4 " in line and "--ntasks-per-node=4" in line and " -N" not in line
+    return bool(
+        "-J wrap" in line
+        or (is_one_node and slurm_release() < (23, 2))
+        or (re.search(r" -n\d", line) and "--ntasks-per-gpu" in line)
+        or (re.search(r" -N\d-\d", line) and re.search(" (--gpus=|-G )", line))
+    )
+
+
 def test_generated_jobs_get_the_same_from_either_gate_and_from_both(site: Site, full: bool) -> None:
     chance = random.Random(5)
     lines = [line for line in generate(chance, 1500 if full else 100) if line.startswith("sbatch")]
+    lines = [line for line in lines if not hides_what_was_typed(line)]
     found, changed = [], 0
     for line in lines:
         options = "-H" + line.removeprefix("sbatch").removesuffix("--wrap true")
@@ -250,10 +266,12 @@ def test_what_a_rest_client_gave_is_capped_and_routed(site: Site) -> None:
     assert check_against_plugin(site, send, "-t 600 -c 8 --gres=gpu:4", edit)
 
 
+# Slurm decides these for a job that repeats.
+NOT_FOR_SCRONTAB = ("hold", "begin", "array", "no-requeue")
+
+
 @pytest.mark.since(23, 2)  # Debian 12 has no scrontab.
-@pytest.mark.parametrize(
-    "option", [each for each in OPTIONS if each not in ("hold", "begin", "array")]
-)
+@pytest.mark.parametrize("option", [each for each in OPTIONS if each not in NOT_FOR_SCRONTAB])
 def test_a_job_from_scrontab_gets_the_same(site: Site, option: str) -> None:
     shown = [
         check_against_plugin(

@@ -1,5 +1,7 @@
 #include "spank/policy/rewrite/drop_exclusive.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <string>
 #include <utility>
 
@@ -37,6 +39,18 @@ std::vector<OptionChange> drop_exclusive_options(const Component& component,
   std::vector<OptionChange> changes;
   for (const OptionOrElement& other : alternatives_to({option, gres_name.value_or("")})) {
     if (auto change = change_that_drops(component, other)) changes.push_back(*std::move(change));
+  }
+  return changes;
+}
+
+std::vector<OptionChange> drop_alternatives_to_tres(const Component& component,
+                                                    std::string_view tres) {
+  std::vector<OptionChange> changes;
+  for (const std::string_view name : {"cpu", "gpu"}) {
+    const auto has_name = [name](std::string_view each) { return is_element_named(each, name); };
+    if (std::ranges::none_of(split(tres, ','), has_name)) continue;
+    std::ranges::move(drop_exclusive_options(component, "tres-per-task", name),
+                      std::back_inserter(changes));
   }
   return changes;
 }

@@ -15,4 +15,8 @@ std::vector<OptionChange> drop_exclusive_options(
     const Component& component, std::string_view option,
     std::optional<std::string_view> gres_name = std::nullopt);
 
+// The same for each element of a --tres-per-task, such as --cpus-per-task for "cpu=2".
+std::vector<OptionChange> drop_alternatives_to_tres(const Component& component,
+                                                    std::string_view tres);
+
 }  // namespace spolicy

@@ -173,6 +173,9 @@ EditResult changes_for(const Component& component, Edit::Verb verb, const std::s
     return with_value({}, component, option, text_capped(*known, current, text));
   }
   if (option == "gres" && !parse_gres(text).empty()) return edit_gres(component, verb, text);
+  if (option == "tres-per-task" && verb == Edit::Verb::set) {
+    return with_value(drop_alternatives_to_tres(component, text), component, option, operand);
+  }
   if (verb != Edit::Verb::add) {
     return with_value(drop_exclusive_options(component, option), component, option, operand);
   }
