@@ -2,8 +2,10 @@
 
 #include <slurm/slurm.h>
 
+#include "parser/values/arithmetic.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cluster/request/gres_request.hpp"
 #include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/field_values.hpp"
 
@@ -74,10 +76,19 @@ void choose_gpu_option(Component& component, const Environment& environment,
   if (!others.empty()) component.set(decoded_option("gres", join(others, ",")));
 }
 
+// Its three numbers arrive as those of three other options, with their product as the tasks.
+bool shows_extra_node_info(const Component& component) {
+  const auto count = [&](const char* option) { return positive_option(component, option); };
+  const Count cores = saturating_product(count("sockets-per-node").value_or(0),
+                                         count("cores-per-socket").value_or(1));
+  return count("ntasks") == saturating_product(cores, count("threads-per-core").value_or(1));
+}
+
 void drop_derived_options(const SlurmRecord& job_desc, TypedJob& job) {
   Component& component = job.submission.components.front();
+  // The tasks come twice, since they may follow only once a later option has gone.
   for (const std::string_view option :
-       {"mincpus", "ntasks", "nodes", "ntasks-per-node", "cpus-per-task"}) {
+       {"mincpus", "ntasks", "nodes", "ntasks-per-node", "cpus-per-task", "ntasks"}) {
     if (component.find(option) == nullptr) continue;
     Component fewer = component;
     fewer.erase(option);
@@ -104,6 +115,7 @@ TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
                       .folder = job_desc.text(other_fields().work_dir).value_or(""),
                       .parse_date = parse_date};
   TypedJob job{std::move(decoded), sender};
+  job.sender.has_extra_node_info = shows_extra_node_info(job.submission.components.front());
   find_default_name(job_desc, visibility, job);
   choose_gpu_option(job.submission.components.front(), environment, visibility);
   drop_derived_options(job_desc, job);

@@ -187,6 +187,20 @@ class Encoder {
            (sender_.release < v23_02 && (is_fixed || sender_.command == Command::salloc));
   }
 
+  // One task for each socket, core and thread that the job asks for.
+  [[nodiscard]] std::optional<Count> tasks_by_topology(const Sizes& sizes) const {
+    const Count nodes = sizes.least_nodes.value_or(1);
+    if ((!asked_.nodes && !sender_.has_extra_node_info) ||
+        sizes.most_nodes.value_or(nodes) != nodes)
+      return {};
+    std::optional<Count> tasks;
+    for (const char* option : {"sockets-per-node", "cores-per-socket", "threads-per-core"}) {
+      if (const auto count = positive_option(component_, option))
+        tasks = saturating_product(tasks.value_or(nodes), *count);
+    }
+    return tasks;
+  }
+
   Sizes sizes_of_command() {
     Sizes sizes{asked_.listed_hosts, std::nullopt, asked_.tasks, asked_.tasks_per_node,
                 asked_.task_size()};
@@ -200,6 +214,7 @@ class Encoder {
                sender_.release >= v23_02) {
       sizes.least_nodes = largest_share(*sizes.tasks, *sizes.tasks_per_node);
     }
+    if (!sizes.tasks && !sizes.tasks_per_node) sizes.tasks = tasks_by_topology(sizes);
     if (sizes.tasks) job_.flags |= JOB_NTASKS_SET;
     if (sizes.task_size) job_.flags |= JOB_CPUS_SET;
     return sizes;

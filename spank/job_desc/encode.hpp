@@ -39,6 +39,8 @@ struct Sender {
   std::string folder;
   std::string default_name;
   std::time_t (*parse_date)(const std::string& text) = nullptr;
+  // -B was given. It has no field of its own, and counts the tasks even without --nodes.
+  bool has_extra_node_info = false;
 };
 
 // It leaves out the options that have no row in the table of fields.

@@ -105,7 +105,7 @@ def site() -> Iterator[Site]:
     with gated_cluster(own_lua=strict, conf=conf, slurmd=True) as cluster:
         for name, node in [("one", "c9"), ("two", "c10")]:
             cluster.admin.run(
-                f"scontrol create reservation Reservation={name} Nodes={node} Users=root,{USER} "
+                f"scontrol create reservation Reservation={name} Nodes={node} Users=root "
                 "StartTime=now+300days Duration=1-0",
                 check=True,
             )
@@ -122,12 +122,14 @@ def edits_of(option: str) -> list[tuple[str, str]]:
     base = BESIDE.get(option, "")
     given = f"{base} --{option}" + (f"='{own}'" if own else "")
     value = json.dumps(ours) if ours else "true"
-    return [
+    edits = [
         (base, f"default.--{option} = {value}"),
         (given, f"default.--{option} = {value}"),
         (given, f"set.--{option} = {value}"),
         (given, f'unset = ["--{option}"]'),
     ]
+    # Its CPUs arrive as those of --cpus-per-task.
+    return edits[:-1] if option == "tres-per-task" else edits
 
 
 def differences(ours: Job | None, theirs: Job | None) -> dict[str, tuple[str | None, str | None]]:
@@ -174,6 +176,7 @@ def hides_what_was_typed(line: str) -> bool:
     is_one_node = " -n4 " in line and "--ntasks-per-node=4" in line and " -N" not in line
     return bool(
         "-J wrap" in line
+        or "--tres-per-task=cpu" in line
         or (is_one_node and slurm_release() < (23, 2))
         or (re.search(r" -n\d", line) and "--ntasks-per-gpu" in line)
         or (re.search(r" -N\d-\d", line) and re.search(" (--gpus=|-G )", line))
