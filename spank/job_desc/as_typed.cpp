@@ -100,6 +100,7 @@ void drop_derived_options(const SlurmRecord& job_desc, TypedJob& job) {
                                      (without.flags & JOB_NTASKS_SET) == 0;
     if (is_flagged_as_typed) continue;
     component = std::move(fewer);
+    if (option == "ntasks") job.submission.tasks_counted = false;
     // A default for --mincpus never lowers the CPUs of a task.
     if (option != "mincpus") job.derived.push_back(option);
   }

@@ -105,7 +105,7 @@ def site() -> Iterator[Site]:
     with gated_cluster(own_lua=strict, conf=conf, slurmd=True) as cluster:
         for name, node in [("one", "c9"), ("two", "c10")]:
             cluster.admin.run(
-                f"scontrol create reservation Reservation={name} Nodes={node} Users=root "
+                f"scontrol create reservation Reservation={name} Nodes={node} Users=-games "
                 "StartTime=now+300days Duration=1-0",
                 check=True,
             )
