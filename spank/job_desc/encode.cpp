@@ -69,6 +69,8 @@ class Encoder {
     if (sender_.command == Command::sbatch) export_variables(sizes);
     derive_from_gpus(sizes);
     if (sender_.release >= v24_05) cpus = std::max(cpus, cpus_of_gpus(sizes));
+    if (sender_.release >= v25_05 && sizes.tasks && sizes.task_size)
+      cpus = std::max(cpus, saturating_product(*sizes.tasks, *sizes.task_size));
     put(other_fields().min_cpus, sent_number(std::min<Count>(cpus, NO_VAL - 1)));
     put(other_fields().min_nodes, sent_number(sizes.least_nodes));
     put(other_fields().max_nodes, sent_number(sizes.most_nodes));

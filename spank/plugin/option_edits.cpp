@@ -23,6 +23,13 @@ constexpr std::array<std::string_view, 8> shared_fields = {
     "requeue no-requeue",
 };
 
+void set_in_slurm(const SlurmOptions& slurm, const GivenOption& given, bool from_environment) {
+  const option* row = slurm.find(given.name);
+  if (row == nullptr) return;
+  const bool has_text = given.text && row->has_arg != no_argument;
+  set_command_option(row->val, has_text ? given.text->c_str() : nullptr, from_environment);
+}
+
 }  // namespace
 
 OptionEdits::OptionEdits(std::span<const Component> given, std::span<const Component> wanted)
@@ -58,17 +65,30 @@ bool OptionEdits::covers(std::string_view name) const {
 
 void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const {
   if (component >= wanted_.size()) return;
+  clear_origins_of_removed_options(slurm, component);
   for (const option& row : slurm.rows()) {
     if (covers(long_name(row))) reset_option(row);
   }
   for (const GivenOption& wanted : wanted_[component].options) {
-    const option* row = covers(wanted.name) ? slurm.find(wanted.name) : nullptr;
-    if (row == nullptr) continue;
-    const bool has_text = wanted.text && row->has_arg != no_argument;
-    set_command_option(row->val, has_text ? wanted.text->c_str() : nullptr,
-                       wanted.origin.kind == Origin::Kind::environment);
+    if (covers(wanted.name))
+      set_in_slurm(slurm, wanted, wanted.origin.kind == Origin::Kind::environment);
   }
   if (component == 0) unset_variables_of_removed_options();
+}
+
+// After a reset, Slurm still counts an option as given by a variable, and would refuse another
+// beside it. sbatch's first pass marks the command line in that way too. Only setting the option
+// as typed clears the mark.
+void OptionEdits::clear_origins_of_removed_options(const SlurmOptions& slurm,
+                                                   std::size_t component) const {
+  for (const GivenOption& given : given_[component].options) {
+    // Slurm resets by name, and finds sbatch's --wait in place of srun's.
+    if (given.name == "wait") continue;
+    const bool may_be_marked = given.origin.kind == Origin::Kind::environment ||
+                               given.origin.kind == Origin::Kind::command_line;
+    if (may_be_marked && covers(given.name) && wanted_[component].find(given.name) == nullptr)
+      set_in_slurm(slurm, given, false);
+  }
 }
 
 // If a removed option's variable stayed in the job's environment, every step would get the option.

@@ -28,6 +28,7 @@ class OptionEdits {
  private:
   void include(std::string_view name);
   void include_changes(const Component& before, const Component& after);
+  void clear_origins_of_removed_options(const SlurmOptions& slurm, std::size_t component) const;
   void unset_variables_of_removed_options() const;
 
   std::span<const Component> given_;

@@ -234,3 +234,22 @@ def test_the_other_options_reach_slurm_as_if_typed(cluster: Cluster, command: st
             assert options_to_send(ours, line) == options_to_send(bare, equal), edit
             compared += 1
     assert compared > 10
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.parametrize("by_variable", [False, True])
+@pytest.mark.parametrize(
+    ("dropped", "edits"),
+    [
+        ("gpus-per-task", 'unset = ["--gpus-per-task"]\nset.--gpus = 1\nset.--ntasks-per-gpu = 1'),
+        ("gpus-per-node", 'set.--gres = "gpu:1"'),
+    ],
+)
+def test_a_dropped_option_excludes_no_other(
+    client: Client, command: str, by_variable: bool, dropped: str, edits: str
+) -> None:
+    client.write_policy(f'[[rule]]\nname = "edit"\n{edits}')
+    variable = f"{PREFIX[command]}{dropped.upper().replace('-', '_')}"
+    line = job_line(command, "-n1" if by_variable else f"-n1 --{dropped}=1")
+    result = client.run(line, env={variable: "1"} if by_variable else {})
+    assert (result.returncode, "exclusive" in result.stderr) == (0, False), result
