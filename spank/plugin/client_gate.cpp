@@ -137,7 +137,7 @@ void ClientGate::decide_job() {
                                 .snapshot = policy_.settings.snapshot()});
   }
   decision_ = decide_in_command(command_job(), arguments_.on_error);
-  const OptionEdits edits(submission->components, decision_->components);
+  const OptionEdits edits(submission->command, submission->components, decision_->components);
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});
   }

@@ -32,8 +32,9 @@ void set_in_slurm(const SlurmOptions& slurm, const GivenOption& given, bool from
 
 }  // namespace
 
-OptionEdits::OptionEdits(std::span<const Component> given, std::span<const Component> wanted)
-    : given_(given), wanted_(wanted) {
+OptionEdits::OptionEdits(Command command, std::span<const Component> given,
+                         std::span<const Component> wanted)
+    : command_(command), given_(given), wanted_(wanted) {
   for (std::size_t index = 0; index < std::min(given.size(), wanted.size()); ++index) {
     include_changes(given[index], wanted[index]);
     include_changes(wanted[index], given[index]);
@@ -65,7 +66,7 @@ bool OptionEdits::covers(std::string_view name) const {
 
 void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const {
   if (component >= wanted_.size()) return;
-  clear_origins_of_removed_options(slurm, component);
+  clear_marks_of_removed_options(slurm, component);
   for (const option& row : slurm.rows()) {
     if (covers(long_name(row))) reset_option(row);
   }
@@ -78,15 +79,14 @@ void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const 
 
 // After a reset, Slurm still counts an option as given by a variable, and would refuse another
 // beside it. sbatch's first pass marks the command line in that way too. Only setting the option
-// as typed clears the mark.
-void OptionEdits::clear_origins_of_removed_options(const SlurmOptions& slurm,
-                                                   std::size_t component) const {
-  for (const GivenOption& given : given_[component].options) {
-    // Slurm resets by name, and finds sbatch's --wait in place of srun's.
-    if (given.name == "wait") continue;
-    const bool may_be_marked = given.origin.kind == Origin::Kind::environment ||
-                               given.origin.kind == Origin::Kind::command_line;
-    if (may_be_marked && covers(given.name) && wanted_[component].find(given.name) == nullptr)
+// as typed clears the mark. No other is set here, since a reset does not undo every effect.
+void OptionEdits::clear_marks_of_removed_options(const SlurmOptions& slurm,
+                                                 std::size_t component) const {
+  for (const GivenOption& given : given_[component].occurrences) {
+    const bool is_marked =
+        given.origin.kind == Origin::Kind::environment ||
+        (given.origin.kind == Origin::Kind::command_line && command_ == Command::sbatch);
+    if (is_marked && covers(given.name) && wanted_[component].find(given.name) == nullptr)
       set_in_slurm(slurm, given, false);
   }
 }

@@ -16,7 +16,7 @@ namespace spolicy {
 class OptionEdits {
  public:
   // The components before and after the rewrites. Both must outlive the edits.
-  OptionEdits(std::span<const Component> given, std::span<const Component> wanted);
+  OptionEdits(Command command, std::span<const Component> given, std::span<const Component> wanted);
   [[nodiscard]] bool empty() const { return names_.empty(); }
   [[nodiscard]] bool covers(std::string_view name) const;
 
@@ -28,9 +28,10 @@ class OptionEdits {
  private:
   void include(std::string_view name);
   void include_changes(const Component& before, const Component& after);
-  void clear_origins_of_removed_options(const SlurmOptions& slurm, std::size_t component) const;
+  void clear_marks_of_removed_options(const SlurmOptions& slurm, std::size_t component) const;
   void unset_variables_of_removed_options() const;
 
+  Command command_;
   std::span<const Component> given_;
   std::span<const Component> wanted_;
   std::vector<std::string> names_;

@@ -64,6 +64,7 @@ QUICK = [
     ("recipe", "srun", "", ["--mem=300M"]),
     ("partition", "sbatch", "", ["--mem-per-cpu=1G"]),
     ("tasks-of-parent", "salloc", "", [""]),
+    ("tasks-of-parent", "srun", "-G1 --cpus-per-gpu=2", [""]),
     ("gpus", "sbatch", "", ["-p long"]),
     ("tasks-per-node", "salloc", "", ["-G1 --ntasks-per-gpu=2"]),
     ("cpus-beside-gpus", "srun", "", ["-G1 --ntasks-per-gpu=2"]),

@@ -97,6 +97,16 @@ def test_name_and_paths_are_those_that_slurm_gives(known: Cluster, gate: str, li
 
 
 @GATES
+def test_a_job_may_be_kept_to_one_partition(known: Cluster, gate: str) -> None:
+    host = host_for(known, gate, '[[rule]]\nname = "one"\nlimit.partition_count = { max = 1 }')
+    for options, refused in [("", False), ("-p cpu,cpu", False), ("-p cpu,long", True)]:
+        assert (
+            bool(refused_by(host.run(f"sbatch -H {options} --wrap true", user=PHYSICIST)))
+            == refused
+        )
+
+
+@GATES
 def test_the_primary_group(known: Cluster, gate: str) -> None:
     expected = grp.getgrgid(pwd.getpwnam(PHYSICIST).pw_gid).gr_name
     assert shown(host_for(known, gate, showing("group")), "sbatch --wrap true") == expected

@@ -120,6 +120,8 @@ constexpr auto fact_rows = [] {
     {"time", time, "--time", computed<time_limit>, visible, recorded, exact, {.options = "time"}},
     {"partition", text, "--partition", with_default<read_partition>(Q::default_partition), visible, recorded, exact,
      {.options = "partition reservation", .names = NameKind::partition}},
+    {"partition_count", count, "the number of partitions", of_job<read_partition_count>, visible, recorded, exact,
+     {.options = "partition", .is_after_1_0 = true}},
     {"account", text, "--account", with_default<read_account>(Q::default_account), visible, recorded, ignore_case,
      {.options = "account", .names = NameKind::account}},
     {"qos", text, "--qos", with_default<read_qos>(Q::default_qos), unless_qos_lost, recorded, ignore_case,

@@ -1,7 +1,11 @@
 #include "spank/policy/facts/usage_facts.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/text.hpp"
 
 namespace spolicy {
 namespace {
@@ -33,6 +37,12 @@ std::optional<Value> hours_of(Job& job, Count count) {
   const Count minutes = saturating_product(saturating_product(count, tasks), time->count);
   return time->unlimited || minutes == unlimited_count ? unlimited_count
                                                        : largest_share(minutes, 60);
+}
+
+// `partition` is only the one that the job is being judged in.
+std::optional<Value> read_partition_count(Job& job) {
+  const auto names = split(job.current.text("partition").value_or(""), ',');
+  return std::max<Count>(1, std::ssize(std::set(names.begin(), names.end())));
 }
 
 std::optional<Value> read_workdir(Job& job) {

@@ -10,6 +10,7 @@ namespace spolicy {
 // `count` of something, for the job's whole time and for every task of its array.
 std::optional<Value> hours_of(Job& job, Count count);
 
+std::optional<Value> read_partition_count(Job& job);
 std::optional<Value> read_workdir(Job& job);
 std::optional<Value> read_name(Job& job);
 std::optional<Value> read_output_path(Job& job);

@@ -6,6 +6,7 @@
 #include "parser/conflicts/consistency.hpp"
 #include "parser/conflicts/env_overrides.hpp"
 #include "parser/read.hpp"
+#include "parser/values/arithmetic.hpp"
 #include "spank/policy/evaluate/firing.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/templates.hpp"
@@ -92,6 +93,15 @@ const UnknownCause* spell_out_default_partition(Job& job, const Rule& rule, Draf
   return unknown;
 }
 
+// Later releases give such a job no more CPUs than its GPUs bring, and so find no node for it.
+bool has_too_few_cpus_for_tasks(const Component& component, Release release) {
+  if (release < v25_05 || component.find("gpus") == nullptr) return false;
+  const Amounts asked = amounts_of(component, release);
+  if (!asked.cpus_per_gpu || !asked.tasks || asked.overcommit) return false;
+  const Request request{asked, Command::sbatch, release, RangeEnd::least};
+  return *asked.tasks > saturating_product(*asked.cpus_per_gpu, gpus(request));
+}
+
 // A default is left out if Slurm would refuse the result, as 22.05 refuses "--nodes=1" with
 // "--nodelist=a[1-3]", or would ignore one of the job's own options because of it.
 bool default_would_harm(const Job& job, const Component& component, const Edit& edit,
@@ -99,10 +109,12 @@ bool default_would_harm(const Job& job, const Component& component, const Edit& 
   const Submission& submission = job.evaluation.submission;
   Component changed{component.options};
   for (const OptionChange& change : changes) apply_change(changed, change, {});
+  const auto becomes = [&](const auto& is_refused) {
+    return is_refused(changed, submission.release) && !is_refused(component, submission.release);
+  };
   return find_new_conflict(submission, component, changed) ||
          overrides_another_option(changed, edit.option, submission.release) ||
-         (steps_are_refused(changed, submission.release) &&
-          !steps_are_refused(component, submission.release));
+         becomes(steps_are_refused) || becomes(has_too_few_cpus_for_tasks);
 }
 
 void make_changes(const Rule& rule, const FilledEdit& filled,
