@@ -45,6 +45,13 @@ def refused_by_gate(cluster: Cluster, trial: Trial) -> bool:
     return bool(rules_in(cluster.admin.run(words, user=generate.USER).stderr))
 
 
+def drop_node_lines(client: Client) -> None:
+    """A command needs none of them, and Slurm takes 0.1 s to parse them."""
+    lines = client.slurm_conf.read_text().splitlines(keepends=True)
+    kept = [line for line in lines if not line.startswith(("NodeName=i", "PartitionName=i"))]
+    client.write_etc("slurm.conf", "".join(kept))
+
+
 def judging_host(cluster: Cluster, by_snapshot: bool) -> Client:
     snapshot = f'site.snapshot = "{cluster.server.etc}/cluster.snapshot"\n' if by_snapshot else ""
     return cluster.client(plugin_line("on_error=reject"), policy=snapshot + WARNS)
@@ -67,6 +74,8 @@ def trials_on_cluster(seed: int, requests_per_island: int) -> tuple[list[Trial],
             cluster.admin.run(f"scontrol delete PartitionName={name}", check=True)
         cluster.server.run([built("spolicy"), "snapshot"], check=True)
         hosts = [judging_host(cluster, False), judging_host(cluster, True)]
+        for client in [*hosts, cluster.admin]:
+            drop_node_lines(client)
 
         def run(batch: list[Trial], drained: list[str]) -> None:
             for number, together in enumerate(rounds_of(batch)):
