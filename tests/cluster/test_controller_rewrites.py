@@ -173,11 +173,12 @@ SEVERAL = [
 
 def hides_what_was_typed(line: str) -> bool:
     """sbatch would have sent the same by itself, or replaces it with a number from the GPUs."""
-    is_one_node = " -n4 " in line and "--ntasks-per-node=4" in line and " -N" not in line
+    is_one_node = " -N1 " in line or " -N" not in line
+    fills_it = " -n4 " in line and "--ntasks-per-node=4" in line
     return bool(
         "-J wrap" in line
         or "--tres-per-task=cpu" in line
-        or (is_one_node and slurm_release() < (23, 2))
+        or (is_one_node and fills_it and slurm_release() < (23, 2))
         or (re.search(r" -n\d", line) and "--ntasks-per-gpu" in line)
         or (re.search(r" -N\d-\d", line) and re.search(" (--gpus=|-G )", line))
     )

@@ -93,9 +93,10 @@ const UnknownCause* spell_out_default_partition(Job& job, const Rule& rule, Draf
   return unknown;
 }
 
-// Later releases give such a job no more CPUs than its GPUs bring, and so find no node for it.
+// Slurm 24.11 gives such a job no more CPUs than its GPUs bring, and so finds no node for it. 22.05
+// runs it.
 bool has_too_few_cpus_for_tasks(const Component& component, Release release) {
-  if (release < v25_05 || component.find("gpus") == nullptr) return false;
+  if (release < v23_02 || component.find("gpus") == nullptr) return false;
   const Amounts asked = amounts_of(component, release);
   if (!asked.cpus_per_gpu || !asked.tasks || asked.overcommit) return false;
   const Request request{asked, Command::sbatch, release, RangeEnd::least};
