@@ -112,6 +112,14 @@ def site() -> Iterator[Site]:
         yield Site(cluster)
 
 
+def cases(options: list[str]) -> list[Any]:
+    """Without --full, every fourth option."""
+    return [
+        pytest.param(each, marks=[pytest.mark.full] if at % 4 else [])
+        for at, each in enumerate(options)
+    ]
+
+
 def rule(body: str, name: str = "edit") -> str:
     return f'[[rule]]\nname = "{name}"\n{body}\n'
 
@@ -142,7 +150,7 @@ def differences(ours: Job | None, theirs: Job | None) -> dict[str, tuple[str | N
     }
 
 
-@pytest.mark.parametrize("option", OPTIONS)
+@pytest.mark.parametrize("option", cases(OPTIONS))
 def test_with_no_plugin_a_job_gets_the_same_record_and_variables(site: Site, option: str) -> None:
     queued = "--begin=2040-01-01" if option == "hold" else "-H"
     accepted = 0
@@ -241,7 +249,7 @@ def check_against_plugin(
     return plain != by_plugin
 
 
-@pytest.mark.parametrize("option", [each for each in OPTIONS if each != "hold"])
+@pytest.mark.parametrize("option", cases([each for each in OPTIONS if each != "hold"]))
 def test_a_job_from_the_rest_api_gets_the_same(site: Site, option: str) -> None:
     base, edit = edits_of(option)[0]
     needed = "".join(
@@ -275,7 +283,9 @@ NOT_FOR_SCRONTAB = ("hold", "begin", "array", "no-requeue")
 
 
 @pytest.mark.since(23, 2)  # Debian 12 has no scrontab.
-@pytest.mark.parametrize("option", [each for each in OPTIONS if each not in NOT_FOR_SCRONTAB])
+@pytest.mark.parametrize(
+    "option", cases([each for each in OPTIONS if each not in NOT_FOR_SCRONTAB])
+)
 def test_a_job_from_scrontab_gets_the_same(site: Site, option: str) -> None:
     shown = [
         check_against_plugin(

@@ -32,12 +32,12 @@ struct DecideOptions {
   // Which edits are made. `is_changed` says whether an earlier rule has changed that option.
   // Unset: all.
   std::function<bool(const Edit&, bool is_changed)> makes_edit;
-  // For the controller, which checks the job once it has written the rewrites into it.
-  bool only_rewrites = false;
   // A regular expression on longer text than this is a fault in its rule.
   std::size_t longest_regex_text = std::size_t{1} << 22;
   // For the controller: a message that lists the allowed values makes no look-up or long search.
   bool quick_messages = false;
+  // For the controller, which checks the job once it has written the rewrites into it.
+  bool only_rewrites = false;
   // For a job that is decided several times. Unset: each decision has a command's limit.
   TimeBudget* lua_time = nullptr;
   // Overrides site.mode, to learn what the rules will do once they are enforced.
