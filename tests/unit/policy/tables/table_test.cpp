@@ -25,7 +25,7 @@ std::string message_for(Trial& trial, const std::string& options) {
 
 std::string row_of_physics(const std::string& file) {
   Trial trial(bank_table, {}, {{"b.csv", file}});
-  const std::string by_one_pass = message_for(trial, "-A physics");
+  std::string by_one_pass = message_for(trial, "-A physics");
   const auto errors = deferred_errors(trial.policy);
   if (!errors.empty()) return to_text(errors.front());
   EXPECT_EQ(message_for(trial, "-A physics"), by_one_pass);
