@@ -67,7 +67,7 @@ class TemporaryField {
 }  // namespace
 
 std::optional<uid_t> ControllerSite::owner() const {
-  const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
+  const LuaTable& job = request_.job();
   const auto uid = job.number(other_fields().user_id);
   return uid ? std::optional(static_cast<uid_t>(*uid)) : std::nullopt;
 }
@@ -101,7 +101,7 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
     case groups:
       return ask_about_owner(question, key);
     case group: {
-      const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
+      const LuaTable& job = request_.job();
       const auto gid = count_in(job, other_fields().group_id);
       return gid ? ask_about_owner(group, std::to_string(*gid)) : Unknown{};
     }
@@ -160,7 +160,7 @@ Answer ControllerSite::ask_environment(Question question, std::string_view name)
 
 // Slurm takes the host from the request's address. If that has no name, it gives the address.
 Answer ControllerSite::submit_host() const {
-  const LuaTable& job = request_.job_rec.exists() ? request_.job_rec : request_.job_desc;
+  const LuaTable& job = request_.job();
   const std::string node = job.text(other_fields().alloc_node).value_or("");
   if (node == "localhost") return short_host_name();
   if (node.find(':') != std::string::npos ||

@@ -22,6 +22,9 @@ struct JobRequest {
   LuaTable part_list;
   LuaTable slurm;
   JobMessage* message = nullptr;  // job_desc itself, in the release built for.
+
+  // The job as it stands, where job_desc may hold only a change to it.
+  [[nodiscard]] const LuaTable& job() const { return job_rec.exists() ? job_rec : job_desc; }
 };
 
 // What is kept from one request to the next.

@@ -86,20 +86,21 @@ bool shows_extra_node_info(const Component& component) {
 
 void drop_derived_options(const SlurmRecord& job_desc, TypedJob& job) {
   Component& component = job.submission.components.front();
+  SentJob with = encode(component, job.sender);
   // The tasks come twice, since they may follow only once a later option has gone.
   for (const std::string_view option :
        {"mincpus", "ntasks", "nodes", "ntasks-per-node", "cpus-per-task", "ntasks"}) {
     if (component.find(option) == nullptr) continue;
     Component fewer = component;
     fewer.erase(option);
-    const SentJob with = encode(component, job.sender);
-    const SentJob without = encode(fewer, job.sender);
+    SentJob without = encode(fewer, job.sender);
     const auto stays = [&](Field field) { return with.value_of(field) == without.value_of(field); };
     if (!stays(find_option_field(option)->field) || !stays(other_fields().max_nodes)) continue;
     const bool is_flagged_as_typed = option == "ntasks" && has_job_flag(job_desc, JOB_NTASKS_SET) &&
                                      (without.flags & JOB_NTASKS_SET) == 0;
     if (is_flagged_as_typed) continue;
     component = std::move(fewer);
+    with = std::move(without);
     if (option == "ntasks") job.submission.tasks_counted = false;
     // A default for --mincpus never lowers the CPUs of a task.
     if (option != "mincpus") job.derived.push_back(option);

@@ -55,7 +55,7 @@ class Encoder {
       : component_(component), sender_(sender), asked_(amounts_of(component, sender.release)) {}
 
   SentJob finish() && {
-    put("job-name", sender_.default_name.empty() ? SentValue() : sender_.default_name);
+    put("job-name", sender_.default_name);
     put("mail-type", sent_number(0));
     for (const GivenOption& given : component_.options) {
       if (const OptionField* row = find_option_field(given.name)) put_option(*row, given);

@@ -67,6 +67,12 @@ const Association* association_of_job(Job& job, Cluster& cluster) {
                         partition ? to_text(*partition) : "");
 }
 
+// Outside any fact, and with whatever look-ups it takes.
+MaybeValue read_as_can_run(Job& job, const Job::ReadCluster& read) {
+  return job.evaluation.resolve(
+      [&] { return job.compute_with([&] { return job.from_cluster(Question::can_run, read); }); });
+}
+
 }  // namespace
 
 void with_cluster(Job& job, const std::function<void(const FitContext&)>& use) {
@@ -74,8 +80,7 @@ void with_cluster(Job& job, const std::function<void(const FitContext&)>& use) {
     use(fit_context(same, cluster));
     return std::optional<Value>();
   };
-  job.evaluation.resolve(
-      [&] { return job.compute_with([&] { return job.from_cluster(Question::can_run, read); }); });
+  read_as_can_run(job, read);
 }
 
 std::optional<Value> read_can_run(Job& job, Cluster& cluster) {
@@ -86,8 +91,7 @@ MaybeValue surely_runs(Job& job) {
   const auto read = [](Job& same, Cluster& cluster) {
     return std::optional<Value>(can_run_without_doubt(fit_context(same, cluster), same.current));
   };
-  return job.evaluation.resolve(
-      [&] { return job.compute_with([&] { return job.from_cluster(Question::can_run, read); }); });
+  return read_as_can_run(job, read);
 }
 
 std::optional<Cause> explain_can_run(Job& job) {
