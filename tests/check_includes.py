@@ -26,7 +26,20 @@ ORDER = {
     "spank/host": ["system", "slurm", "snapshot", "audit", ""],
     "spank/plugin": [""],
     "spank/controller": [""],
-    "spank/cli": ["common", "check", "install", "doctor", "report", "replay", ""],
+    "spank/cli": [
+        "common",
+        "check",
+        "install",
+        "doctor",
+        "report",
+        "sacct",
+        "replay",
+        "filter",
+        "compare",
+        "rules",
+        "schema",
+        "",
+    ],
 }
 GATES = {"spank/plugin", "spank/controller", "spank/cli"}  # None may include another.
 WITHOUT_SLURM = {"parser", "spank/cluster"}

@@ -16,8 +16,24 @@ include(${PROJECT_SOURCE_DIR}/conf/conf_dir.cmake)
 target_compile_definitions(cli PRIVATE SLURM_LIBRARY_PATH="${slurm_library}"
   SLURM_CONF_PLACES="${conf_dir}/slurm.conf:/etc/slurm/slurm.conf:/run/slurm/conf/slurm.conf")
 
+# `spolicy compare` gives a filter the names of this Slurm's errors, and runs it under a Lua file.
+set(errno_header ${SLURM_INCLUDE_DIR}/slurm/slurm_errno.h)
+set(harness_file ${CMAKE_CURRENT_SOURCE_DIR}/filter/harness.lua)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${errno_header} ${harness_file})
+file(READ ${errno_header} errno_text)
+string(REGEX MATCHALL "\n\t[A-Z][A-Z0-9_]+" errors "${errno_text}")
+list(TRANSFORM errors REPLACE "\n\t(.+)" "CONSTANT(\\1),")
+list(JOIN errors "\n" errors)
+file(READ ${harness_file} harness)
+file(CONFIGURE OUTPUT generated/slurm_errors.inc CONTENT "@errors@\n" @ONLY)
+file(CONFIGURE OUTPUT generated/harness.inc CONTENT "R\"lua(@harness@)lua\"\n" @ONLY)
+target_include_directories(cli SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 add_executable(spolicy main.cpp)
 target_link_libraries(spolicy PRIVATE cli)
 install(TARGETS spolicy)
+set(schema ${PROJECT_BINARY_DIR}/site-policy.schema.json)
+add_custom_command(TARGET spolicy POST_BUILD COMMAND spolicy schema > ${schema} BYPRODUCTS ${schema})
+install(FILES ${schema} DESTINATION ${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME})
 install(FILES completion.bash RENAME spolicy
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -10,11 +10,14 @@
 #include "parser/values/text.hpp"
 #include "spank/cli/check/check.hpp"
 #include "spank/cli/common/terminal.hpp"
+#include "spank/cli/compare/compare_command.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/cli/explain.hpp"
 #include "spank/cli/install/install.hpp"
 #include "spank/cli/replay/replay_command.hpp"
 #include "spank/cli/report/report.hpp"
+#include "spank/cli/rules/rules_command.hpp"
+#include "spank/cli/schema/schema.hpp"
 #include "spank/cli/snapshot.hpp"
 #include "spank/host/system/built_for.hpp"
 
@@ -33,7 +36,11 @@ std::vector<Subcommand> subcommand_table() {
        "Validate a policy and run its [[test]] cases",
        Operands::at_most_one,
        "[POLICY]",
-       {{"controller", "", "also list the rules that slurmctld cannot enforce"}, snapshot, json},
+       {{"controller", "", "also list the rules that slurmctld cannot enforce"},
+        {"strict", "", "fail on a warning too"},
+        {"as", "PATH", "check the file as it would be read there"},
+        snapshot,
+        json},
        "spolicy check new-policy.toml",
        run_check},
       {"explain",
@@ -52,7 +59,7 @@ std::vector<Subcommand> subcommand_table() {
        "spolicy explain --policy new-policy.toml -- sbatch -p gpu job.sh",
        run_explain},
       {"replay",
-       "Run recorded submissions through a policy, to see who would be stopped",
+       "Run past jobs, from sacct or audit lines, through a policy",
        Operands::some,
        "FILE...",
        {policy,
@@ -65,6 +72,39 @@ std::vector<Subcommand> subcommand_table() {
         json},
        "spolicy replay --policy new.toml --against old.toml /var/log/syslog",
        run_replay},
+      {"compare",
+       "Run a job_submit.lua beside a policy, and show where they differ",
+       Operands::any,
+       "--lua FILE [FILE...]",
+       {{"lua", "FILE", "the job_submit.lua to run"},
+        policy,
+        snapshot,
+        {"offline", "", "never ask the controller"},
+        {"user", "NAME", "generate this user's jobs"},
+        fact,
+        {"lua-version", "VERSION", "5.1, 5.2, 5.3 or 5.4, if not the one that slurmctld uses"},
+        {"allow-side-effects", "", "let the filter run programs and write files"},
+        gate,
+        json},
+       "spolicy compare --lua /etc/slurm/job_submit.lua --policy new.toml",
+       run_compare},
+      {"rules",
+       "Write the rules for the site's user guide",
+       Operands::at_most_one,
+       "[POLICY]",
+       {{"format", "FORMAT", "text (the default), markdown or html"},
+        {"private", "", "also show exemptions, users' names, list files and every table"},
+        snapshot,
+        json},
+       "spolicy rules --format html > rules.html",
+       run_rules},
+      {"schema",
+       "Write a JSON Schema of the policy format, for an editor",
+       Operands::at_most_one,
+       "[POLICY]",
+       {json},
+       "spolicy schema > site-policy.schema.json",
+       run_schema},
       {"report",
        "Summarise audit lines by rule, user and day",
        Operands::some,
@@ -76,7 +116,9 @@ std::vector<Subcommand> subcommand_table() {
        "Check a policy, put it in place atomically, and keep the one before",
        Operands::one,
        "NEW",
-       {{"to", "PATH", "where to put it, if not where the plugin reads it"}, json},
+       {{"to", "PATH", "where to put it, if not where the plugin reads it"},
+        {"dry-run", "", "check it, and only say what would change"},
+        json},
        "spolicy install new-policy.toml",
        run_install},
       {"snapshot",

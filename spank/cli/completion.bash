@@ -20,6 +20,10 @@ _spolicy() {
     choices='allow reject'
   elif [[ $flag == --gate ]]; then
     choices='plugin controller'
+  elif [[ $flag == --format ]]; then
+    choices='text markdown html'
+  elif [[ $flag == --lua-version ]]; then
+    choices='5.1 5.2 5.3 5.4'
   elif [[ $flag == --user ]]; then
     choices=$(compgen -u -- "$word")
   elif [[ $word == -* ]]; then

@@ -1,9 +1,13 @@
 #include "spank/controller/live_policy.hpp"
 
 #include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
+#include <future>
 
 #include "spank/host/system/policy_files.hpp"
+#include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/tables/lookup.hpp"
 #include "spank/policy/tables/table_file.hpp"
@@ -30,6 +34,21 @@ void index_lists(const Policy& policy) {
   for (const auto& file : policy.referenced_files) {
     if (file->use() == FileUse::list && file->size_read()) file->build_index();
   }
+}
+
+// For a large site, each of these takes as long as the analysis of its Lua does. They share
+// nothing, so they run beside it, and slurmctld waits only for the longest. What goes wrong is
+// kept, and deferred_errors() reports it.
+std::array<std::future<void>, 2> start_loading_files(const Policy& policy) {
+  const auto read_tables = [&policy] {
+    for (const auto& table : policy.tables) read_all_rows(*table);
+  };
+  const auto run_site_lua = [&policy] { LuaSandbox(policy).verify_site_file(); };
+  const auto launch = [](bool is_needed) {
+    return is_needed ? std::launch::async : std::launch::deferred;
+  };
+  return {std::async(launch(!policy.tables.empty()), read_tables),
+          std::async(launch(!policy.settings.lua.empty()), run_site_lua)};
 }
 
 // A fault is known by its place and its rule. Its message may quote the job, and so differ each
@@ -61,6 +80,12 @@ LogLines waivers_as_lines(const ControllerVisibility& visibility) {
 }
 
 }  // namespace
+
+PreparedPolicy::PreparedPolicy(Policy read)
+    : policy(std::move(read)), visibility([this] {
+        const auto loading = start_loading_files(policy);
+        return ControllerVisibility(policy);
+      }()) {}
 
 PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
   if (!loaded_ || path != path_) {

@@ -18,7 +18,7 @@ using LogLines = std::vector<std::string>;
 
 // A policy, with what is worked out from it once.
 struct PreparedPolicy {
-  explicit PreparedPolicy(Policy read) : policy(std::move(read)), visibility(policy) {}
+  explicit PreparedPolicy(Policy read);
   const Policy policy;
   const ControllerVisibility visibility;
 };

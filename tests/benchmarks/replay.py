@@ -1,9 +1,11 @@
-"""spolicy replay on a million audit lines, beside Python's json module reading the same lines."""
+"""spolicy replay on a million audit lines or rows from sacct, beside Python reading the same."""
 
 import json
+import random
 import shlex
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from harness import Client, built
@@ -12,6 +14,10 @@ from .measure import report
 from .rules import DEFAULTED, GOOD_JOB, as_policy, rules
 
 _LINES_IN_FILE = 10_000
+_HEADER = (
+    "JobID|User|UID|Group|Submit|Partition|Account|QOS|Timelimit|ReqTRES|AllocTRES|Constraints|"
+    "Reservation|WorkDir|JobName|SubmitLine"
+)
 _STAMP = {"format": 1, "time": "2030-01-31T12:00:00Z", "host": "login1", "command": "sbatch"}
 
 
@@ -33,9 +39,26 @@ def audit_lines(client: Client) -> list[str]:
     ]
 
 
+def sacct_rows() -> list[str]:
+    """No two are alike. Three in four are scripts, which are judged in several ways."""
+    chance = random.Random(1)
+    rows = []
+    for number in range(1, _LINES_IN_FILE + 1):
+        cpus, gpus = chance.choice([1, 1, 4, 16]), chance.choice([0, 0, 0, 2])
+        size, hours = cpus * chance.randrange(500, 4000), chance.randrange(1, 24)
+        asked = f"billing={cpus},cpu={cpus},{f'gres/gpu={gpus},' * bool(gpus)}mem={size}M,node=1"
+        partition = "gpu" if gpus else "cpu"
+        typed = f"srun -p {partition} -t {hours}:00:00 -c {cpus} --mem={size} -G {gpus} run{number}"
+        cells = [number, f"user{number % 500}", 1000, "users", "2030-01-31T12:00:00", partition]
+        cells += ["ab1234", "normal", f"{hours:02}:00:00", asked, asked, "", "", "/scratch/work"]
+        cells += [f"run{number}", f"sbatch run{number}" if number % 4 else typed]
+        rows.append("|".join(map(str, cells)))
+    return rows
+
+
 def replay(client: Client, lines: int) -> tuple[float, float]:
     """Elapsed seconds and peak MiB."""
-    files = ["audit.log"] * (lines // _LINES_IN_FILE)
+    files = ["jobs"] * (lines // _LINES_IN_FILE)
     timed = ["/usr/bin/time", "-f", "%e %M", built("spolicy"), "replay", "--json", *files]
     result = client.run(timed, timeout=1800)
     if json.loads(result.stdout)["submissions"] != lines:
@@ -44,29 +67,34 @@ def replay(client: Client, lines: int) -> tuple[float, float]:
     return seconds, kibibytes / 1024
 
 
+def measure(client: Client, count: int, lines: list[str], peer: Callable[[str], object]) -> None:
+    started = time.process_time()
+    for line in lines:
+        peer(line)
+    of_peer = (time.process_time() - started) * count / len(lines)
+    _, small_peak = replay(client, max(count // 10 // _LINES_IN_FILE, 1) * _LINES_IN_FILE)
+    seconds, peak = replay(client, count)
+    per_million = seconds * 1e6 / count
+    report("seconds for a million", f"{per_million:.1f}", "60", per_million <= 60)
+    report("against Python reading them", f"x{seconds / of_peer:.1f}")
+    report("peak MiB", f"{peak:.1f}")
+    growth = peak / small_peak
+    report("against a tenth of the lines", f"x{growth:.2f}", "x1.1", growth <= 1.1)
+
+
 def run(rounds: int) -> None:
-    """It runs once, on 1,000 lines for each round."""
+    """Each runs once, on 1,000 lines for each round."""
     count = max(rounds * 1000 // _LINES_IN_FILE, 1) * _LINES_IN_FILE
     with tempfile.TemporaryDirectory() as folder:
         client = Client(Path(folder), "", [])
         client.write_policy(as_policy(rules()))
         client.write("job.sh", GOOD_JOB.format(defaulted=DEFAULTED))
         lines = audit_lines(client)
-        client.write("audit.log", "".join(f"Jan 31 12:00:00 h site-policy: {x}\n" for x in lines))
-        started = time.process_time()
-        for line in lines:
-            json.loads(line)
-        peer = (time.process_time() - started) * count / len(lines)
-        _, small_peak = replay(client, max(count // 10 // _LINES_IN_FILE, 1) * _LINES_IN_FILE)
-        seconds, peak = replay(client, count)
-    per_million = seconds * 1e6 / count
-    print(f"\nReplaying {count:,} audit lines through 50 rules, once")
-    report("seconds for a million", f"{per_million:.1f}", "60", per_million <= 60)
-    report("against Python's json.loads", f"x{seconds / peer:.1f}")
-    report("peak MiB", f"{peak:.1f}")
-    report(
-        "against a tenth of the lines",
-        f"x{peak / small_peak:.2f}",
-        "x1.1",
-        peak <= 1.1 * small_peak,
-    )
+        client.write("jobs", "".join(f"Jan 31 12:00:00 h site-policy: {x}\n" for x in lines))
+        print(f"\nReplaying {count:,} audit lines through 50 rules, once")
+        measure(client, count, lines, json.loads)
+        rows = sacct_rows()
+        client.write("jobs", "".join(f"{row}\n" for row in [_HEADER, *rows]))
+        print(f"\nReplaying {count:,} rows from sacct through 50 rules, once")
+        names = _HEADER.split("|")
+        measure(client, count, rows, lambda row: dict(zip(names, row.split("|"), strict=True)))

@@ -7,6 +7,7 @@
 
 #include "parser/values/text.hpp"
 #include "spank/cli/check/cluster_warnings.hpp"
+#include "spank/cli/check/destination.hpp"
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
@@ -155,12 +156,19 @@ ExitStatus run_check(const Arguments& arguments) {
   const auto& operands = arguments.operands;
   const std::string path =
       policy_path(operands.empty() ? std::nullopt : std::optional(operands.front()));
-  Policy policy = load_policy(path, WithTests::yes);
+  // A folder holds its own list files, and so reads the same anywhere.
+  std::optional<PolicyAtDestination> placed;
+  if (arguments.has("as") && !std::filesystem::is_directory(path))
+    placed.emplace(path, absolute_without_slash(*arguments.value("as")));
+  Policy in_place = placed ? Policy() : load_policy(path, WithTests::yes);
+  Policy& policy = placed ? placed->policy : in_place;
   const auto own_snapshot = policy.settings.snapshot_path;
   const auto snapshot = use_named_snapshot(arguments, policy);
   CheckResult result = check_policy(policy, path, snapshot.get());
   policy.settings.snapshot_path = own_snapshot;  // The controller reads no other.
   if (arguments.has("controller")) check_for_controller(policy, result);
+  if (placed) placed->finish(result);
+  result.is_strict = arguments.has("strict");
   write_output(arguments.has("json") ? json_line(check_json(result))
                                      : to_text(result, wants_colour(STDOUT_FILENO)));
   return result.sound() ? ExitStatus::success : ExitStatus::failure;

@@ -31,7 +31,11 @@ struct CheckResult {
   std::optional<std::vector<RuleAndReason>> client_only;  // With --controller.
   std::vector<RuleAndReason> partly_judged;
 
-  [[nodiscard]] bool sound() const { return errors.empty() && failed_tests == 0; }
+  bool is_strict = false;  // A warning counts as an error.
+
+  [[nodiscard]] bool sound() const {
+    return errors.empty() && failed_tests == 0 && (!is_strict || warnings.empty());
+  }
 };
 
 // With a snapshot, the tests see its cluster, and the policy's names are held against it.

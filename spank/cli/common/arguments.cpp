@@ -23,6 +23,7 @@ namespace {
 
 void check_operand_count(const Subcommand& command, const std::vector<std::string>& operands) {
   const Operands shape = command.operands;
+  if (shape == Operands::any) return;
   if (operands.empty() && shape != Operands::none && shape != Operands::at_most_one) {
     usage_error(command, fmt::format("{} needs {}", command.name, command.operands_usage));
   }

@@ -38,7 +38,7 @@ struct Arguments {
                                                   std::string_view other) const;
 };
 
-enum class Operands : std::uint8_t { none, at_most_one, one, some, command_line };
+enum class Operands : std::uint8_t { none, at_most_one, one, any, some, command_line };
 
 struct Subcommand {
   std::string name;

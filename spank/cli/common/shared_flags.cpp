@@ -9,9 +9,13 @@
 
 #include "parser/values/text.hpp"
 #include "spank/cli/common/installation.hpp"
+#include "spank/cli/common/terminal.hpp"
+#include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/process.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
 namespace {
@@ -47,6 +51,24 @@ std::string policy_path(const std::optional<std::string>& named) {
                                 std::strerror(errno)));
   }
   return path;
+}
+
+Policy valid_policy(const std::string& path) {
+  Policy policy = load_policy(path);
+  const auto errors = policy.errors.empty() ? deferred_errors(policy) : policy.errors;
+  for (const auto& error : errors) {
+    write_error(render_diagnostic(error, "error", wants_colour(STDERR_FILENO)));
+  }
+  if (!errors.empty())
+    throw CannotRun(fmt::format("{} has {}", path, counted(errors.size(), "error")));
+  return policy;
+}
+
+std::vector<ExtraOption> plugins_options(const Policy& policy) {
+  std::vector<ExtraOption> options = site_options(policy);
+  for (const auto& name : policy.settings.foreign_options)
+    options.push_back({name, Arity::optional});
+  return options;
 }
 
 FactValues stated_facts(const Arguments& arguments, const Policy& policy) {

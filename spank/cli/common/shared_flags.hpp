@@ -11,6 +11,10 @@ namespace spolicy {
 
 // `named`, or else the path of the installed policy. It must be readable.
 std::string policy_path(const std::optional<std::string>& named);
+// Prints the policy's errors, and throws if it has any. A rule with one would be left out unseen.
+Policy valid_policy(const std::string& path);
+// The --site-* options and those of other plugins, for the parser.
+std::vector<ExtraOption> plugins_options(const Policy& policy);
 // Each --fact NAME=VALUE.
 FactValues stated_facts(const Arguments& arguments, const Policy& policy);
 // --top N.

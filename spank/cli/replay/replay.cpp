@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/replay/recorded_job.hpp"
-#include "spank/policy/decide.hpp"
+#include "spank/cli/replay/replay_sacct.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
@@ -13,18 +14,15 @@ namespace {
 // Answers facts that a line did not record from --fact and --look-up, and notes those it cannot.
 class FallbackSite final : public Site {
  public:
-  FallbackSite(ReplaySetup& setup, const std::string& user, std::set<std::string>& missing)
+  FallbackSite(ReplaySetup& setup, const std::string& user, MissingFacts* missing)
       : setup_(setup), user_(user), missing_(missing) {}
 
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
-    return setup_.stated.contains(fact_that_answers(question, key));
+    return !setup_.stated.empty() && setup_.stated.contains(fact_that_answers(question, key));
   }
 
   Answer ask(Question question, std::string_view key) override {
-    const std::string name = fact_that_answers(question, key);
-    if (const auto stated = setup_.stated.find(name); stated != setup_.stated.end()) {
-      return stated->second;
-    }
+    if (is_cached(question, key)) return setup_.stated.at(fact_that_answers(question, key));
     Answer answer = Unknown{};
     if (setup_.snapshot && is_for_controller(question) &&
         source_of(question) != AnswerSource::submit_node) {
@@ -33,7 +31,9 @@ class FallbackSite final : public Site {
       answer = setup_.today->ask(
           user_, question == Question::listed_groups ? Question::groups : question, key);
     }
-    if (std::holds_alternative<Unknown>(answer) && !name.empty()) missing_.insert(name);
+    if (missing_ == nullptr || !std::holds_alternative<Unknown>(answer)) return answer;
+    if (std::string name = fact_that_answers(question, key); !name.empty())
+      missing_->insert(std::move(name));
     return answer;
   }
 
@@ -44,15 +44,8 @@ class FallbackSite final : public Site {
  private:
   ReplaySetup& setup_;
   const std::string& user_;
-  std::set<std::string>& missing_;
+  MissingFacts* missing_;
 };
-
-bool same_options(const Component& one, const Component& other) {
-  return std::ranges::is_permutation(one.options, other.options,
-                                     [](const GivenOption& a, const GivenOption& b) {
-                                       return a.name == b.name && a.text == b.text;
-                                     });
-}
 
 bool may_change_verdict(const Rule& rule) {
   return rule.kind != Rule::Kind::check || rule.level == Level::reject;
@@ -60,95 +53,79 @@ bool may_change_verdict(const Rule& rule) {
 
 }  // namespace
 
-struct Replay::Replayed {
-  Record record;  // Without components.
-  std::vector<Component> components;
-  std::vector<Outcome> outcomes;
-  bool undecided = false;
-
-  [[nodiscard]] bool rejected() const { return record.verdict == Verdict::reject; }
-};
-
-Replay::Replay(ReplaySetup setup) : setup_(std::move(setup)), visibility_(setup_.policy) {
-  if (!setup_.older) return;
-  older_visibility_.emplace(*setup_.older);
-  result_.changes.emplace();
+Replay::Replay(ReplaySetup setup)
+    : setup_(std::move(setup)),
+      visibility_(setup_.policy),
+      extra_options_(plugins_options(setup_.policy)) {
+  if (setup_.older) {
+    older_visibility_.emplace(*setup_.older);
+    result_.changes.emplace();
+  }
+  if_gpus_untracked_ = result_;
 }
 
-Replay::Replayed Replay::evaluate(const ControllerVisibility& visibility, const Record& record) {
+Replayed Replay::evaluate(const ControllerVisibility& visibility, const Record& record,
+                          MissingFacts& missing) {
   const Policy& policy = visibility.policy();
-  FallbackSite fallback(setup_, record.stamp->user, result_.missing_facts);
+  FallbackSite fallback(setup_, record.stamp->user, &missing);
   RecordedJob job(record, fallback);
   const bool of_controller = record.stamp->gate == "controller";
   const auto knows = [&](const Fact& fact) {
     if (job.knows(fact) && (!of_controller || visibility.knows(fact, {}))) return true;
-    result_.missing_facts.insert(fact.name);
+    missing.insert(fact.name);
     return false;
   };
-  const auto runs = [](const Rule& rule) { return rule.lints.empty(); };
-  // No line holds the job's environment.
-  const auto makes_edit = [](const Edit& edit, bool /*is_changed*/) {
-    return !variable_named(edit.option);
+  Replayed replayed{decide_past_job(policy, job.submission(), job, {.knows = knows}, missing)};
+  const auto may_reject = [&](const Rule& rule) {
+    return replayed.decision.outcomes[rule.index.value()] == Outcome::unjudged &&
+           may_change_verdict(rule);
   };
-  Decision decision = decide(policy, job.submission(), job,
-                             {.runs = runs, .knows = knows, .makes_edit = makes_edit});
-
-  const bool rejected = refuses(decision, OnError::allow);
-  Replayed replayed{.record = {.stamp = record.stamp,
-                               .verdict = rejected ? Verdict::reject : Verdict::accept,
-                               .findings = std::move(decision.findings)},
-                    .components = std::move(decision.components),
-                    .outcomes = std::move(decision.outcomes)};
-  for (auto& rewrite : decision.rewrites) replayed.record.rewrites.push_back({std::move(rewrite)});
-  for (std::size_t i = 0; i < replayed.outcomes.size(); ++i) {
-    const Rule& rule = policy.rules[i];
-    Outcome& outcome = replayed.outcomes[i];
-    if (!runs(rule) && policy.settings.mode != Mode::off) {
-      outcome = Outcome::unjudged;
-      result_.missing_facts.insert("script");
-    }
-    if (outcome == Outcome::unjudged && !rejected && may_change_verdict(rule) &&
-        policy.settings.mode == Mode::enforce) {
-      replayed.undecided = true;
-    }
-  }
+  replayed.undecided = !replayed.rejected() && policy.settings.mode == Mode::enforce &&
+                       std::ranges::any_of(policy.rules, may_reject);
   return replayed;
 }
 
-void Replay::count_unevaluated(const Replayed& replayed, std::size_t times) {
-  if (replayed.undecided) result_.undecided += times;
-  for (std::size_t i = 0; i < replayed.outcomes.size(); ++i) {
-    const std::string& rule = setup_.policy.rules[i].name;
-    if (replayed.outcomes[i] == Outcome::unjudged) result_.unjudged[rule] += times;
-    if (replayed.outcomes[i] == Outcome::faulted) result_.faulted[rule] += times;
-  }
-}
-
-void Replay::compare(const Replayed& before, const Replayed& after, std::size_t times) {
-  VerdictChanges& changes = *result_.changes;
-  if (before.rejected() == after.rejected()) {
-    if (!after.rejected() &&
-        !std::ranges::equal(before.components, after.components, same_options)) {
-      changes.rewritten_differently += times;
-    }
-  } else if (before.undecided || after.undecided) {
-    changes.not_compared += times;
-  } else if (after.rejected()) {
-    changes.newly_rejected.add(after.record, times);
-  } else {
-    changes.newly_accepted.add(before.record, times);
-  }
-}
-
 void Replay::add(const Record& record, std::size_t times) {
-  if (record.components.empty() || !command_named(record.stamp->command)) {
-    result_.skipped += times;
-    return;
+  const bool is_skipped = record.components.empty() || !command_named(record.stamp->command);
+  JudgedJob job{*record.stamp, times};
+  if (!is_skipped) job.now = evaluate(visibility_, record, job.missing);
+  if (!is_skipped && older_visibility_)
+    job.before = evaluate(*older_visibility_, record, job.missing);
+  for (ReplayResult* result : {&result_, if_gpus_untracked_ ? &*if_gpus_untracked_ : nullptr}) {
+    if (result != nullptr && is_skipped) result->skipped += times;
+    if (result != nullptr && !is_skipped) count_job(*result, setup_.policy, job);
   }
-  const Replayed replayed = evaluate(visibility_, record);
-  result_.summary.add(replayed.record, times);
-  count_unevaluated(replayed, times);
-  if (older_visibility_) compare(evaluate(*older_visibility_, record), replayed, times);
+}
+
+// Returns whether a rule went by the job's GPUs.
+bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
+  FallbackSite quiet(setup_, job.user, nullptr);
+  FallbackSite fallback(setup_, job.user, &judged.missing);
+  const PastRequest request = past_request(job, extra_options_, quiet);
+  ReplayedSacctJob now = replay_sacct_job(setup_.policy, job, request, fallback, judged.missing);
+  bool read_gpus = now.read_gpus;
+  judged.now = std::move(now);
+  if (setup_.older) {
+    ReplayedSacctJob before =
+        replay_sacct_job(*setup_.older, job, request, fallback, judged.missing);
+    read_gpus = read_gpus || before.read_gpus;
+    judged.before = std::move(before);
+  }
+  return read_gpus && !request.is_whole_line;
+}
+
+void Replay::add(const SacctJob& job) {
+  JudgedJob judged{{.time = job.day ? to_text(*job.day) : "unknown", .user = job.user}};
+  const bool read_gpus = evaluate(job, judged);
+  count_job(result_, setup_.policy, judged);
+  if (job.requested.gpus > 0) if_gpus_untracked_.reset();
+  if (!if_gpus_untracked_) return;
+  if (read_gpus) {
+    SacctJob untracked = job;
+    untracked.requested.gpus.reset();
+    evaluate(untracked, judged);
+  }
+  count_job(*if_gpus_untracked_, setup_.policy, judged);
 }
 
 }  // namespace spolicy

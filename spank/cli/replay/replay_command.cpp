@@ -1,7 +1,6 @@
 #include "spank/cli/replay/replay_command.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <utility>
 
@@ -11,26 +10,11 @@
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/cli/replay/replay.hpp"
-#include "spank/cli/report/audit_reader.hpp"
 #include "spank/cli/report/report.hpp"
-#include "spank/host/system/policy_files.hpp"
-#include "spank/host/system/process.hpp"
-#include "spank/policy/messages/messages.hpp"
+#include "spank/cli/sacct/job_files.hpp"
 
 namespace spolicy {
 namespace {
-
-// Throws if the policy has an error: the rule would be skipped, and the counts would mislead.
-Policy valid_policy(const std::string& path) {
-  Policy policy = load_policy(path);
-  const auto errors = policy.errors.empty() ? deferred_errors(policy) : policy.errors;
-  for (const auto& error : errors) {
-    write_error(render_diagnostic(error, "error", wants_colour(STDERR_FILENO)));
-  }
-  if (!errors.empty())
-    throw CannotRun(fmt::format("{} has {}", path, counted(errors.size(), "error")));
-  return policy;
-}
 
 ReplaySetup replay_setup(const Arguments& arguments) {
   ReplaySetup setup{.policy = valid_policy(policy_path(arguments.value("policy")))};
@@ -58,7 +42,8 @@ std::string unevaluated_text(const ReplayResult& result) {
   std::string text = submissions_table("Could not judge", result.unjudged);
   if (!text.empty() && !result.missing_facts.empty()) {
     const std::vector facts(result.missing_facts.begin(), result.missing_facts.end());
-    text += fmt::format("Not recorded: {}. See --fact and --look-up.\n", join(facts, ", "));
+    text +=
+        fmt::format("Not recorded: {}. See --snapshot, --look-up and --fact.\n", join(facts, ", "));
   }
   if (result.undecided > 0) {
     text += fmt::format("That leaves the verdict open for {}.\n",
@@ -110,8 +95,9 @@ std::string to_json(const ReplayResult& result, const LineCounts& lines) {
 ExitStatus run_replay(const Arguments& arguments) {
   const std::size_t users = users_to_list(arguments);
   Replay replay(replay_setup(arguments));
-  const LineCounts lines = read_audit_files(
-      arguments, [&replay](const RepeatedRecord& each) { replay.add(each.record, each.times); });
+  const LineCounts lines = read_job_files(
+      arguments, [&replay](const RepeatedRecord& each) { replay.add(each.record, each.times); },
+      [&replay](const SacctJob& job) { replay.add(job); });
   const ReplayResult& result = replay.result();
   write_output(arguments.has("json") ? to_json(result, lines)
                                      : line_notes(lines) + to_text(result, users));

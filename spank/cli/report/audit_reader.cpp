@@ -4,15 +4,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <charconv>
-#include <cstring>
 #include <deque>
-#include <filesystem>
-#include <fstream>
 #include <future>
-#include <iostream>
-#include <limits>
 #include <utility>
 
 #include "parser/values/text.hpp"
@@ -24,10 +18,8 @@
 namespace spolicy {
 namespace {
 
-constexpr std::size_t longest_log_line = std::size_t{1} << 20;
 constexpr std::size_t batch_bytes = std::size_t{1} << 16;
 constexpr std::size_t parallel_batches = 2;
-constexpr std::size_t most_kept_damaged = 100;
 constexpr std::size_t lines_between_progress = 10000;
 
 struct TaggedMessage {
@@ -92,27 +84,18 @@ class AuditReader {
   AuditReader(std::optional<std::string> gate, std::function<void(const RepeatedRecord&)> visit)
       : gate_(std::move(gate)), visit_(std::move(visit)) {}
 
-  void read(std::istream& stream, const std::string& name, std::optional<std::uintmax_t> size) {
+  void read(InputFile& file) {
+    const std::string& name = file.name();
+    const auto size = file.size();
     std::uintmax_t bytes = 0;
     counted_ = 0;
     file_has_audit_lines_ = false;
-    for (std::size_t number = 1; stream.peek() != EOF; ++number) {
-      stream.getline(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
-      const auto length = static_cast<std::size_t>(stream.gcount());
-      const std::string_view line(buffer_.data(), stream.good() ? length - 1 : length);
-      if (number == 1 && line.starts_with("\x1f\x8b")) {
-        throw CannotRun(name + " is compressed; pipe it through zcat, and name \"-\"");
-      }
-      if (number == 1 && (line.starts_with("\xff\xfe") || line.starts_with("\xfe\xff"))) {
-        throw CannotRun(name + " is UTF-16; save it as UTF-8");
-      }
-      if (stream.fail() && !stream.bad()) {
-        stream.clear();
-        stream.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-        batch_.lines.emplace_back();
-      } else {
-        batch_.lines.emplace_back(line);
-      }
+    std::string text;
+    for (std::size_t number = 1;; ++number) {
+      const InputFile::Line result = file.read_line(text);
+      if (result == InputFile::Line::end) break;
+      batch_.lines.push_back(result == InputFile::Line::read ? std::optional(text) : std::nullopt);
+      const std::size_t length = text.size() + 1;
       batch_.bytes += length;
       if (batch_.bytes >= batch_bytes) parse_batch(name, parallel_batches);
       bytes += length;
@@ -123,12 +106,11 @@ class AuditReader {
     }
     parse_batch(name, 0);
     show_progress("");
-    if (stream.bad())
-      throw CannotRun(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
     if (held_count_ > 0) {
-      const auto& [file, line, reason] = held_.front();
-      unreadable_files_.push_back(fmt::format("{} has no audit line, and {}; line {}: {}", file,
-                                              counted(held_count_, "damaged line"), line, reason));
+      const DamagedLine& first = held_.front();
+      unreadable_files_.push_back(fmt::format("{} has no audit line, and {}; line {}: {}", name,
+                                              counted(held_count_, "damaged line"), first.line,
+                                              first.reason));
     }
     held_.clear();
     held_count_ = 0;
@@ -206,7 +188,6 @@ class AuditReader {
 
   std::optional<std::string> gate_;
   std::function<void(const RepeatedRecord&)> visit_;
-  std::vector<char> buffer_ = std::vector<char>(longest_log_line);
   LineBatch batch_;
   std::deque<std::future<std::vector<LogLine>>> parsing_;
   std::size_t counted_ = 0;  // Lines of the current file.
@@ -236,19 +217,12 @@ LogLine read_log_line(std::string_view line) {
 }
 
 LineCounts read_audit_files(const Arguments& arguments,
-                            const std::function<void(const RepeatedRecord&)>& visit) {
+                            const std::function<void(const RepeatedRecord&)>& visit,
+                            const std::function<bool(InputFile&)>& read_other_format) {
   AuditReader reader(arguments.choice("gate", "plugin", "controller"), visit);
   for (const auto& name : arguments.operands) {
-    if (name == "-") {
-      std::ios::sync_with_stdio(false);
-      reader.read(std::cin, "standard input", std::nullopt);
-      continue;
-    }
-    std::ifstream file(name, std::ios::binary);
-    if (!file) throw CannotRun(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
-    std::error_code not_regular;
-    const auto size = std::filesystem::file_size(name, not_regular);
-    reader.read(file, name, not_regular ? std::nullopt : std::optional(size));
+    InputFile file(name);
+    if (!read_other_format || !read_other_format(file)) reader.read(file);
   }
   return reader.finish();
 }
@@ -264,7 +238,7 @@ std::string line_notes(const LineCounts& lines) {
   if (lines.plugin > 0 && lines.controller > 0) {
     text += "Both gates wrote lines, so a job may count twice; --gate picks one.\n";
   }
-  if (lines.plugin + lines.controller + lines.damaged == 0) {
+  if (lines.plugin + lines.controller + lines.damaged == 0 && !lines.sacct) {
     text += "There are no audit lines here. \"audit = true\" under [site] has them written.\n";
   }
   return text;

@@ -3,12 +3,14 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
 #include "spank/cli/common/arguments.hpp"
+#include "spank/cli/common/input_file.hpp"
 #include "spank/host/audit/record.hpp"
 
 namespace spolicy {
@@ -33,7 +35,10 @@ struct DamagedLine {
   std::string reason;
 };
 
+inline constexpr std::size_t most_kept_damaged = 100;
+
 struct LineCounts {
+  std::optional<std::size_t> sacct;  // The jobs in files from sacct, if there was such a file.
   std::size_t plugin = 0;
   std::size_t controller = 0;
   std::size_t faults = 0;
@@ -43,8 +48,10 @@ struct LineCounts {
 };
 
 // Visits each record that matches --gate, in the files named as operands. "-" is standard input.
+// `read_other_format` gets each file first, and says whether it has read it.
 LineCounts read_audit_files(const Arguments& arguments,
-                            const std::function<void(const RepeatedRecord&)>& visit);
+                            const std::function<void(const RepeatedRecord&)>& visit,
+                            const std::function<bool(InputFile&)>& read_other_format = {});
 // Notes for the summary, such as how many lines were damaged. Often empty.
 std::string line_notes(const LineCounts& lines);
 

@@ -13,6 +13,7 @@ Json report_json(const Summary& summary, const LineCounts& lines) {
                    {"faults", lines.faults},
                    {"other", lines.other},
                    {"damaged", lines.damaged}};
+  if (lines.sacct) json["lines"]["sacct"] = *lines.sacct;
   auto& damaged = json["first_damaged"] = Json::array();
   for (const auto& [file, line, reason] : lines.first_damaged) {
     damaged.push_back({{"file", file}, {"line", line}, {"reason", reason}});

@@ -58,6 +58,7 @@ class Cluster {
   const Names& account_names() { return get<AccountList>(RecordKind::account_list).names; }
   const ReservationList& reservations() { return get<ReservationList>(RecordKind::reservations); }
   const Tres& licenses() { return get<LicenseList>(RecordKind::licenses).totals; }
+  const LuaRecords& lua_records() { return get<LuaRecords>(RecordKind::lua_records); }
   [[nodiscard]] std::time_t now() const { return now_; }
 
  private:

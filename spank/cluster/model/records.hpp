@@ -142,6 +142,7 @@ struct Association {
   std::optional<Names> parent_accounts;  // Unknown under PrivateData=usage.
   Names qos;
   std::string default_qos;
+  bool has_default_qos = false;  // Otherwise Slurm falls back on the one above.
   JobLimits limits;
 };
 
@@ -175,12 +176,26 @@ struct LicenseList {
   Tres totals;
 };
 
+// One of slurmctld's records, by the names that job_submit.lua has for its fields.
+struct LuaRecord {
+  std::string name;
+  Tres numbers;
+  std::map<std::string, std::string, std::less<>> texts;
+};
+
+// Only `spolicy compare` needs these.
+struct LuaRecords {
+  std::vector<LuaRecord> partitions;
+  std::vector<LuaRecord> reservations;
+  Tres qos_priorities;
+};
+
 // There is no partition, QOS or user of that name.
 struct NoSuchRecord {};
 
 using ClusterRecord =
     std::variant<NoSuchRecord, ClusterSettings, PartitionList, Partition, NodeKinds, HostsByKind,
-                 QosList, Qos, UserAccounts, AccountList, ReservationList, LicenseList>;
+                 QosList, Qos, UserAccounts, AccountList, ReservationList, LicenseList, LuaRecords>;
 
 // Each comment says what the record's name is, if it has one.
 enum class RecordKind : std::uint8_t {
@@ -195,6 +210,7 @@ enum class RecordKind : std::uint8_t {
   account_list,
   reservations,
   licenses,
+  lua_records,
 };
 
 }  // namespace spolicy

@@ -24,6 +24,7 @@ class AccountingReader {
     for (const auto* qos : items_of<slurmdb_qos_rec_t>(libslurm_, message_.qos_list)) {
       qos_names_[qos->id] = text_of(qos->name);
       records_.qos[lower_case(text_of(qos->name))] = qos_of(*qos);
+      records_.qos_priorities[lower_case(text_of(qos->name))] = qos->priority;
     }
     const auto associations = items_of<slurmdb_assoc_rec_t>(libslurm_, message_.assoc_list);
     for (const auto* each : associations) {
@@ -77,9 +78,8 @@ class AccountingReader {
             .overrides_max_nodes = has(QOS_FLAG_PART_MAX_NODE),
             .overrides_min_nodes = has(QOS_FLAG_PART_MIN_NODE),
             .needs_reservation = has(QOS_FLAG_REQ_RESV),
-            .scales_time = has(QOS_FLAG_USAGE_FACTOR_SAFE) &&
-                           qos.usage_factor<1, .scales_limits = qos.limit_factor> 1 &&
-                           qos.limit_factor < NO_VAL};
+            .scales_time = has(QOS_FLAG_USAGE_FACTOR_SAFE) && (qos.usage_factor < 1),
+            .scales_limits = (qos.limit_factor > 1) && (qos.limit_factor < NO_VAL)};
   }
 
   // The list holds numbers, and a "-" takes one out again.
@@ -109,6 +109,7 @@ class AccountingReader {
                                        .minutes_per_job = tres_of(record.max_tres_mins_ctld)}};
     if (!text_of(record.partition).empty()) association.partition = record.partition;
     std::uint32_t default_qos = record.def_qos_id;
+    association.has_default_qos = qos_names_.contains(default_qos);
     const bool has_one_qos = association.qos.size() == 1;
     Names parents;
     for (auto parent = accounts_.find(record.parent_id);

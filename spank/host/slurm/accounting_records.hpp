@@ -15,6 +15,7 @@ struct AccountingRecords {
   std::map<std::string, Qos> qos;
   std::map<std::string, UserAccounts> users;
   Names accounts;
+  Tres qos_priorities;
 };
 
 AccountingRecords read_accounting(void* libslurm, const assoc_mgr_info_msg_t& message);

@@ -7,6 +7,7 @@
 
 #include "parser/values/text.hpp"
 #include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/slurm/lua_records.hpp"
 #include "spank/host/slurm/node_kinds.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 
@@ -191,6 +192,12 @@ SharedRecord ControllerSource::record_of(RecordKind kind, const std::string& nam
       return share(AccountList{qos_records().accounts});
     case RecordKind::reservations:
       return share(reservation_list(records_));
+    case RecordKind::lua_records: {
+      LuaRecords lua = lua_records_from(records_.partitions(), records_.reservations());
+      if (settings_from(loaded_slurm_conf(records_.libslurm())).has_accounting)
+        lua.qos_priorities = qos_records().qos_priorities;
+      return share(std::move(lua));
+    }
     case RecordKind::licenses:
       break;
   }

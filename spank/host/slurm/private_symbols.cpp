@@ -6,6 +6,7 @@
 #include <link.h>
 #include <slurm/slurmdb.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <string_view>

@@ -51,7 +51,7 @@ void for_each_member(const Visit& visit) {
     MEMBER(names);
   } else if constexpr (IS(Association)) {
     MEMBER(account), MEMBER(partition), MEMBER(parent_accounts), MEMBER(qos), MEMBER(default_qos),
-    MEMBER(limits);
+    MEMBER(has_default_qos), MEMBER(limits);
   } else if constexpr (IS(UserAccounts)) {
     MEMBER(default_account), MEMBER(is_operator), MEMBER(associations);
   } else if constexpr (IS(Reservation)) {
@@ -61,6 +61,10 @@ void for_each_member(const Visit& visit) {
     MEMBER(reservations), MEMBER(is_complete);
   } else if constexpr (IS(LicenseList)) {
     MEMBER(totals);
+  } else if constexpr (IS(LuaRecord)) {
+    MEMBER(name), MEMBER(numbers), MEMBER(texts);
+  } else if constexpr (IS(LuaRecords)) {
+    MEMBER(partitions), MEMBER(reservations), MEMBER(qos_priorities);
   } else {
     static_assert(IS(NoSuchRecord));
   }
@@ -71,7 +75,9 @@ void for_each_member(const Visit& visit) {
 
 template <class Held>
 concept PlainValue = std::is_arithmetic_v<Held> || std::is_same_v<Held, std::string> ||
-    std::is_same_v<Held, Names> || std::is_same_v<Held, Tres>;
+    std::is_same_v<Held, Names> || requires {
+  typename Held::mapped_type;
+};
 template <class Held>
 concept AmountValue = std::is_same_v<Held, Minutes> || std::is_same_v<Held, Mebibytes>;
 template <class Held>
@@ -145,6 +151,7 @@ ClusterRecord record_from_json(RecordKind kind, std::string_view json) {
     case RecordKind::user: return record_as<UserAccounts>(parsed);
     case RecordKind::account_list: return record_as<AccountList>(parsed);
     case RecordKind::reservations: return record_as<ReservationList>(parsed);
+    case RecordKind::lua_records: return record_as<LuaRecords>(parsed);
     case RecordKind::licenses: break;
   }
   // clang-format on

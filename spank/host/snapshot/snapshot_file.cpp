@@ -45,6 +45,7 @@ std::string_view word_for(RecordKind kind) {
     case RecordKind::user: return "user";
     case RecordKind::account_list: return "accounts";
     case RecordKind::reservations: return "reservations";
+    case RecordKind::lua_records: return "lua";
     case RecordKind::licenses: break;
   }
   // clang-format on

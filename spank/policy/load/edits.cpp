@@ -5,6 +5,7 @@
 
 #include "parser/values/cursor.hpp"
 #include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
 #include "spank/policy/rewrite/edit.hpp"
 #include "spank/policy/rewrite/rewritable.hpp"
@@ -77,7 +78,7 @@ void load_first_fit(Loader& loader, const toml::node& node, Edit& edit) {
 void load_operand(Loader& loader, const Fact& fact, const toml::node& node, Edit& edit) {
   std::optional<std::string> literal;
   if (const auto* table = node.as_table()) {
-    loader.check_keys(*table, std::to_array<std::string_view>({"lua", "first_fit"}));
+    loader.check_keys(*table, keys::operand);
     if (table->empty()) loader.error(node.source(), "this table is empty");
     if (table->size() > 1) loader.error(node.source(), "a value has either lua or first_fit");
     if (const toml::node* names = table->get("first_fit")) load_first_fit(loader, *names, edit);

@@ -21,6 +21,7 @@ inline constexpr auto rule = std::to_array<std::string_view>(
      "cap", "add", "exempt", "level", "message", "hint", "help"});
 inline constexpr auto matcher =
     std::to_array<std::string_view>({"min", "max", "above", "below", "glob", "regex", "file"});
+inline constexpr auto operand = std::to_array<std::string_view>({"lua", "first_fit"});
 inline constexpr auto test = std::to_array<std::string_view>(
     {"run", "script", "update", "facts", "rejected_by", "warned_by", "says", "gets"});
 

@@ -67,10 +67,7 @@ std::string describe_rules(const Policy& policy, std::size_t width) {
 
 // Other tables may be long, or be about other users.
 std::string describe_table(const Policy& policy, const Table& table, std::size_t width) {
-  const auto is_public = [](const Fact& key) {
-    return key.details().names == NameKind::partition || key.details().names == NameKind::qos;
-  };
-  if (table.file || !std::ranges::all_of(table.keys, is_public)) return {};
+  if (table.file || !is_for_everyone(table)) return {};
   std::map<std::size_t, std::string> items;
   for (const auto& [keys, row] : table.contents.rows) {
     List names;
@@ -95,17 +92,6 @@ std::string describe_table(const Policy& policy, const Table& table, std::size_t
   return text;
 }
 
-std::string describe_option(const SiteOption& option) {
-  std::string text = fmt::format("--site-{}{}: {}", option.name,
-                                 option.value_name ? "=" + *option.value_name : "", option.help);
-  if (!text.ends_with('.')) text += '.';
-  if (option.match && option.match->has_choices()) {
-    text += fmt::format(" It must be {}.", describe_choices(*option.match));
-  }
-  if (option.default_value) text += fmt::format(" The default is {}.", *option.default_value);
-  return text;
-}
-
 std::string_view headline_of(const Policy& policy) {
   if (policy.settings.mode == Mode::off) return "This site's rules are turned off.";
   if (policy.rules.empty()) return "This site has no rules for jobs.";
@@ -123,7 +109,7 @@ std::string describe_policy(const Policy& policy, std::size_t width) {
     for (const auto& table : policy.tables) text += describe_table(policy, *table, width);
   }
   if (!policy.options.empty()) text += "\nThis site's own options:\n";
-  for (const SiteOption& option : policy.options) text += list_item(describe_option(option), width);
+  for (const SiteOption& option : policy.options) text += list_item(option_in_words(option), width);
   for (const Diagnostic& error : policy.errors) {
     text += "\n" + wrapped("Not in force: " + printable(to_text(error)), 0, 4, width) + "\n";
   }

@@ -128,6 +128,23 @@ std::string sentence_for(const Rule& rule, const Entry* implied) {
 
 }  // namespace
 
+std::string option_in_words(const SiteOption& option) {
+  std::string text = fmt::format("--site-{}{}: {}", option.name,
+                                 option.value_name ? "=" + *option.value_name : "", option.help);
+  if (!text.ends_with('.')) text += '.';
+  if (option.match && option.match->has_choices()) {
+    text += fmt::format(" It must be {}.", describe_choices(*option.match));
+  }
+  if (option.default_value) text += fmt::format(" The default is {}.", *option.default_value);
+  return text;
+}
+
+bool is_for_everyone(const Table& table) {
+  return std::ranges::all_of(table.keys, [](const Fact& key) {
+    return key.details().names == NameKind::partition || key.details().names == NameKind::qos;
+  });
+}
+
 std::string rule_in_words(const Policy& policy, const Rule& rule, const Entry* implied) {
   find_indirect_facts(policy);
   std::string text = rule.help ? *rule.help : sentence_for(rule, implied);

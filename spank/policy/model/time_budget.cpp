@@ -6,6 +6,13 @@
 namespace spolicy {
 namespace {
 
+// A limit allows the same work in a build with ASan, which is about this much slower.
+#ifdef __SANITIZE_ADDRESS__
+constexpr int slowdown = 20;
+#else
+constexpr int slowdown = 1;
+#endif
+
 std::chrono::nanoseconds read_clock(clockid_t clock) {
   timespec now{};
   clock_gettime(clock, &now);
@@ -29,7 +36,7 @@ bool TimeBudget::is_spent() {
   if (spent_) return true;
   charge();
   if (left_.count() > 0) return false;
-  left_ = limit_ - (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start_.value());
+  left_ = limit_ * slowdown - (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start_.value());
   spent_ = left_.count() <= 0;
   return spent_;
 }

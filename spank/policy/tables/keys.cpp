@@ -63,11 +63,14 @@ List row_keys(const List& starts, const Fact& key, std::string_view written) {
   return keys;
 }
 
+bool is_compared_as_text(const Fact& key) {
+  return has_text_keys(key) && key.traits.comparison != Comparison::host_list;
+}
+
 bool is_for_others(const Fact& key, std::string_view written, const List& of_job) {
   const bool is_plain_number =
       key.type == Type::count && !written.starts_with('0') && made_of(written, decimal_digits);
-  const bool is_plain_text = has_text_keys(key) && key.traits.comparison != Comparison::host_list;
-  if ((!is_plain_text && !is_plain_number) || written == any_other_key) return false;
+  if ((!is_compared_as_text(key) && !is_plain_number) || written == any_other_key) return false;
   return std::ranges::none_of(of_job, [&](const std::string& each) {
     return key.ignores_case() ? equal_ignoring_case(each, written) : each == written;
   });

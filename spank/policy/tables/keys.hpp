@@ -20,6 +20,9 @@ List job_keys(const Fact& key, const std::optional<Value>& value);
 // Throws RuleFault, with no location, if that is no value of the fact.
 List row_keys(const List& starts, const Fact& key, std::string_view written);
 
+// Whether a row has no other way to write such a key than in another case.
+bool is_compared_as_text(const Fact& key);
+
 // Whether a row whose key is written so is for none of these. It is quick, and may wrongly say no.
 bool is_for_others(const Fact& key, std::string_view written, const List& of_job);
 

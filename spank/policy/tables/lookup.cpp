@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "spank/policy/tables/keys.hpp"
+#include "spank/policy/tables/shortlist.hpp"
 #include "spank/policy/tables/table_file.hpp"
 
 namespace spolicy {
@@ -27,13 +28,21 @@ const TableRow* best_row(const TableRows& rows, const JobKeys& keys, std::size_t
   return best != nullptr ? best : row_for(any_other_key);
 }
 
+TableContents contents_for(const Table& table, std::optional<JobKeys> keys) {
+  if (const auto lines = keys ? shortlist_lines(table, *keys) : std::nullopt) {
+    TableContents contents = read_table_file(table, *lines, keys);
+    // Only the whole file gives an error its line.
+    if (!contents.error) return contents;
+  }
+  return read_table_file(table, table.file->text(), std::move(keys));
+}
+
 void read_rows_for(const Table& table, std::optional<JobKeys> keys) {
   if (!table.file) return;
-  const std::string_view text = table.file->text();
   const auto& kept_for = table.contents.only_for;
   if (table.file_version != table.file->version() || (kept_for && kept_for != keys)) {
     ++table.times_read;
-    keep_contents(table, read_table_file(table, text, std::move(keys)));
+    keep_contents(table, contents_for(table, std::move(keys)));
   }
   if (const auto& error = table.contents.error) throw RuleFault(*error);
 }
@@ -51,10 +60,13 @@ const Cells* find_row(const Table& table, const JobKeys& keys) {
       (is_kept || table.times_read < most_passes) && std::ranges::all_of(keys, is_short);
   read_rows_for(table, passes ? std::optional(keys) : std::nullopt);
   const TableRow* row = best_row(table.contents.rows, keys, 0, {});
-  if (row == nullptr) return nullptr;
-  if (row->cells.empty())
-    row->cells = read_cells(table, table.contents.layout, table.file->text(), *row);
-  return &row->cells;
+  return row != nullptr ? &cells_of(table, *row) : nullptr;
+}
+
+const Cells& cells_of(const Table& table, const TableRow& row) {
+  if (row.cells.empty())
+    row.cells = read_cells(table, table.contents.layout, table.file->text(), row);
+  return row.cells;
 }
 
 void read_all_rows(const Table& table) { read_rows_for(table, std::nullopt); }

@@ -7,6 +7,7 @@ namespace spolicy {
 
 // Null if the table has no row for the job. It is valid until the next call.
 const Cells* find_row(const Table& table, const JobKeys& keys);
+const Cells& cells_of(const Table& table, const TableRow& row);
 
 // Reads every row now, so that all errors show and no later job pays for it.
 void read_all_rows(const Table& table);

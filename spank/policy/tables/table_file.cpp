@@ -12,11 +12,6 @@
 namespace spolicy {
 namespace {
 
-// The controller reads a whole file under its locks.
-constexpr std::size_t most_table_mebibytes = 16;
-constexpr std::size_t most_table_rows = 200'000;
-constexpr std::size_t most_lines_above_header = 100;
-
 // "Hours left" and "hours-left" both head the column hours_left.
 std::string heading_of(std::string_view name) {
   std::string heading = lower_case(name.substr(name.starts_with("--") ? 2 : 0));
@@ -33,7 +28,9 @@ List headings_wanted(const Table& table) {
 }
 
 List cells_in(std::string_view record, char separator) {
+  constexpr std::size_t usual_cells = 8;
   List cells;
+  cells.reserve(usual_cells);
   for (CellReader reader(record, separator); !reader.done();) cells.emplace_back(reader.take());
   return cells;
 }
@@ -97,6 +94,9 @@ class TableFileReader {
           {.message = fmt::format("a table's file has at most {} MiB", most_table_mebibytes)});
     }
     const std::string_view body = read_header();
+    if (!contents_.only_for)
+      contents_.rows.reserve(
+          std::min(static_cast<std::size_t>(std::ranges::count(body, '\n')), most_table_rows));
     std::size_t count = 0;
     for (RecordSplitter records(body, layout_.separator); !records.done();) {
       const std::size_t start = next_start_;
@@ -189,13 +189,15 @@ class TableFileReader {
       throw RuleFault({.message = "this row has more cells than the header",
                        .hint = "Put double quotes around a cell that holds the separator."});
     }
-    values_in(table_, layout_, cells);
+    Cells values = values_in(table_, layout_, cells);
+    if (!contents_.only_for) values = {};
     List keys{""};
     for (std::size_t key = 0; key < table_.keys.size(); ++key) {
       keys = row_keys(keys, table_.keys[key], cells[layout_.keys[key]]);
     }
     for (std::string& key : keys) {
-      const auto [other, is_new] = contents_.rows.try_emplace(std::move(key), TableRow{start});
+      const auto [other, is_new] =
+          contents_.rows.try_emplace(std::move(key), TableRow{start, values});
       if (is_new || other->second.position == start) continue;
       throw RuleFault(
           {.message = fmt::format("line {} has the same key", line_at(other->second.position))});

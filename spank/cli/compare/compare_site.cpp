@@ -1,0 +1,153 @@
+#include "spank/cli/compare/compare_site.hpp"
+
+#include <algorithm>
+
+#include "parser/values/text.hpp"
+#include "spank/cli/common/installation.hpp"
+#include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/snapshot_site.hpp"
+#include "spank/cli/common/standalone_site.hpp"
+#include "spank/cli/common/terminal.hpp"
+#include "spank/cli/filter/filter_setup.hpp"
+#include "spank/host/system/built_for.hpp"
+#include "spank/host/system/users.hpp"
+
+namespace spolicy {
+namespace {
+
+// For a user whom this host does not know.
+constexpr Count stand_in_id = 60'000;
+
+std::unique_ptr<Site> cluster_source_for(const Arguments& arguments, Policy& policy) {
+  if (auto named = use_named_snapshot(arguments, policy)) return named;
+  if (const auto& own = policy.settings.snapshot_path; own && is_present(*own))
+    return std::make_unique<SnapshotSite>(*own);
+  const auto slurm_conf =
+      arguments.has("offline") ? std::nullopt : find_installation().readable_slurm_conf();
+  if (!slurm_conf) return nullptr;
+  auto live = std::make_unique<StandaloneSite>(LiveSiteSetup{}, slurm_conf);
+  const Answer answer = live->ask(Question::default_partition, {});
+  if (const auto* failure = std::get_if<Failure>(&answer))
+    print_message("warning", failure->reason);
+  const bool has_answered =
+      std::holds_alternative<Value>(answer) || std::holds_alternative<Absent>(answer);
+  return has_answered ? std::move(live) : nullptr;
+}
+
+}  // namespace
+
+CompareSite::CompareSite(const Arguments& arguments, Policy& policy)
+    : stated_(stated_facts(arguments, policy)),
+      default_partition_(policy.settings.default_partition),
+      source_(cluster_source_for(arguments, policy)),
+      cluster_(source_ ? source_->cluster(Question::can_run) : nullptr) {
+  if (cluster_ != nullptr) partitions_ = cluster_->partitions().names;
+  if (const auto name = text_answer(Question::default_partition)) name_partitions({*name});
+}
+
+void CompareSite::name_partitions(const List& names) {
+  for (const std::string& name : names) {
+    if (cluster_ == nullptr && std::ranges::count(partitions_, name) == 0)
+      partitions_.push_back(name);
+  }
+}
+
+Answer CompareSite::ask_of_user(Question question, std::string_view key) {
+  const auto [entry, is_new] = of_users_.try_emplace({job_.user, question, std::string(key)});
+  if (!is_new) return entry->second;
+  const Answer answer = LiveSite({.user = job_.user}).ask(question, key);
+  const bool is_known = std::holds_alternative<Value>(answer);
+  return entry->second = is_known                    ? answer
+                         : question == Question::uid ? Answer(Value(stand_in_id))
+                                                     : Absent{};
+}
+
+Answer CompareSite::ask(Question question, std::string_view key) {
+  if (!stated_.empty()) {
+    if (const auto stated = stated_.find(fact_that_answers(question, key)); stated != stated_.end())
+      return stated->second;
+  }
+  if (question == Question::default_partition && default_partition_)
+    return Value(*default_partition_);
+  if (question == Question::user) return Value(job_.user);
+  if (question == Question::workdir) return Value(job_.folder);
+  if (!is_for_controller(question)) return ask_of_user(question, key);
+  if (source_ && source_of(question) != AnswerSource::submit_node)
+    return source_->ask(question, key);
+  if (question == Question::max_time) return Value(Minutes::everything());
+  return question == Question::can_run ? Answer(Value(true)) : Absent{};
+}
+
+Cluster* CompareSite::cluster(Question question) {
+  return !stated_.empty() && stated_.contains(fact_that_answers(question, {})) ? nullptr : cluster_;
+}
+
+std::optional<std::string> CompareSite::text_answer(Question question, std::string_view key) {
+  const Answer answer = ask(question, key);
+  const auto* value = std::get_if<Value>(&answer);
+  return value != nullptr ? std::optional(to_text(*value)) : std::nullopt;
+}
+
+bool CompareSite::has_accounting() {
+  return cluster_ != nullptr && cluster_->settings().has_accounting;
+}
+
+const UserAccounts* CompareSite::accounts() try {
+  return has_accounting() ? cluster_->user(job_.user) : nullptr;
+} catch (const NotKnown&) {
+  return nullptr;
+}
+
+FilterSetup CompareSite::setup_for_filter() try {
+  if (cluster_ == nullptr) return filter_setup("cluster", {});
+  return filter_setup(cluster_->settings().name, cluster_->lua_records());
+} catch (const NotKnown&) {
+  throw CannotRun(
+      "the cluster's partitions are not all known here. Write a new snapshot, as root.");
+}
+
+bool CompareSite::may_use(const std::string& name, bool is_root) {
+  const Partition* partition = cluster_ != nullptr ? cluster_->partition(name) : nullptr;
+  if (partition == nullptr || is_root) return true;
+  if (partition->is_for_root) return false;
+  if (partition->groups.empty()) return true;
+  const Answer groups = ask(Question::groups, {});
+  const auto* value = std::get_if<Value>(&groups);
+  const List own = value != nullptr ? std::get<List>(*value) : List{};
+  return std::ranges::find_first_of(own, partition->groups) != own.end();
+}
+
+void CompareSite::complete(FilterJob& job) {
+  job.user_id = std::stod(text_answer(Question::uid).value());
+  const auto [group, is_new] = group_ids_.try_emplace(job_.user, stand_in_id);
+  if (is_new) {
+    const auto entry = find_user(job_.user);
+    if (const auto* user = std::get_if<User>(&entry)) group->second = user->gid;
+  }
+  job.fields.insert({{"user_id", job.user_id},
+                     {"group_id", static_cast<double>(group->second)},
+                     {"user_name", job_.user},
+                     {"alloc_node", text_answer(Question::host).value_or("localhost")}});
+  if (job.fields.contains("script")) job.environment["USER"] = job_.user;
+
+  const UserAccounts* user = accounts();
+  auto account = text_answer(Question::default_account);
+  if (!account && user != nullptr) account = user->default_account;
+  if (account) job.fields["default_account"] = *account;
+  for (const Association& each :
+       user != nullptr ? user->associations : std::vector<Association>()) {
+    LuaFields& fields =
+        job.associations[lower_case(each.account) + (each.partition ? " " + *each.partition : "")];
+    if (each.has_default_qos) fields["default_qos"] = each.default_qos;
+    if (built_for >= v24_11) fields["assoc_qos"] = join(each.qos, ",");
+  }
+  if (const auto qos = text_answer(Question::default_qos); qos && account)
+    job.associations[lower_case(*account)]["default_qos"] = *qos;
+
+  const auto usual = text_answer(Question::default_partition);
+  for (const std::string& name : partitions_) {
+    if (may_use(name, job.user_id == 0)) job.partitions[name] = name == usual ? 1.0 : 0.0;
+  }
+}
+
+}  // namespace spolicy

@@ -1,0 +1,52 @@
+// The user and the cluster, as both the filter and the policy are to see them.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "spank/cli/common/arguments.hpp"
+#include "spank/cli/compare/trial_job.hpp"
+#include "spank/cli/filter/lua_value.hpp"
+#include "spank/host/live_site.hpp"
+#include "spank/policy/facts/stated_site.hpp"
+
+namespace spolicy {
+
+// It takes the cluster from --snapshot, the policy's snapshot or the controller. With none of them,
+// every partition that is named exists and has no limits.
+class CompareSite final : public Site {
+ public:
+  CompareSite(const Arguments& arguments, Policy& policy);
+
+  // The later answers are for this job.
+  void select(const TrialJob& job) { job_ = {.user = job.user, .folder = job.folder}; }
+  Answer ask(Question question, std::string_view key) override;
+  Cluster* cluster(Question question) override;
+
+  [[nodiscard]] bool has_cluster() const { return cluster_ != nullptr; }
+  [[nodiscard]] FilterSetup setup_for_filter();
+  // Adds the user, their associations and their partitions.
+  void complete(FilterJob& job);
+  // The cluster's, or else those given to name_partitions().
+  [[nodiscard]] const List& partitions() const { return partitions_; }
+  void name_partitions(const List& names);
+  std::optional<std::string> text_answer(Question question, std::string_view key = {});
+  // Null if the cluster has no accounting, or does not know the user.
+  const UserAccounts* accounts();
+  [[nodiscard]] bool has_accounting();
+
+ private:
+  Answer ask_of_user(Question question, std::string_view key);
+  bool may_use(const std::string& partition, bool is_root);
+
+  FactValues stated_;
+  std::optional<std::string> default_partition_;
+  std::unique_ptr<Site> source_;
+  Cluster* cluster_ = nullptr;
+  List partitions_;
+  TrialJob job_;
+  std::map<std::tuple<std::string, Question, std::string>, Answer> of_users_;
+  std::map<std::string, Count> group_ids_;
+};
+
+}  // namespace spolicy

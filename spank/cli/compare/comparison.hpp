@@ -1,0 +1,40 @@
+// Gives one job to the filter and to the policy, and says how their results differ.
+#pragma once
+
+#include <set>
+
+#include "spank/cli/compare/compare_site.hpp"
+#include "spank/cli/filter/filter_process.hpp"
+
+namespace spolicy {
+
+struct Difference {
+  enum class Kind : std::uint8_t { filter_fails, filter_refuses, policy_refuses, job_differs };
+  Kind kind;
+  std::string cause;   // Jobs with the same one are counted together.
+  std::string filter;  // What each did with this job.
+  std::string policy;
+};
+
+struct ComparedJob {
+  std::vector<Difference> differences;
+  std::vector<FilterAction> stopped;
+  bool is_open = false;  // A rule that could not be judged may be why they differ.
+  bool is_new = false;   // It took the filter or the policy where no earlier job did.
+};
+
+class Comparer {
+ public:
+  Comparer(const Policy& policy, CompareSite& site, FilterProcess& filter);
+  // Nothing if the command itself would refuse the line.
+  std::optional<ComparedJob> compare(const TrialJob& job);
+
+ private:
+  const Policy& policy_;
+  CompareSite& site_;
+  FilterProcess& filter_;
+  std::vector<ExtraOption> extra_options_;
+  std::set<std::pair<std::size_t, Outcome>> outcomes_;
+};
+
+}  // namespace spolicy

@@ -1,0 +1,154 @@
+#include "spank/cli/compare/spellings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "parser/options/option_table.hpp"
+#include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
+
+namespace spolicy {
+namespace {
+
+using Spellings = std::vector<OptionList>;
+
+template <class... Parts>
+GivenOption spelt(const std::string& option, fmt::format_string<Parts...> form, Parts&&... parts) {
+  return {option, fmt::format(form, std::forward<Parts>(parts)...)};
+}
+
+// Larger ones are Slurm's marks for "not set", or its error codes and flags.
+std::set<Count> numbers_around(std::vector<Count> numbers, Count largest,
+                               std::initializer_list<Count> usual) {
+  std::set<Count> around(usual);
+  std::erase(numbers, 65'534);
+  for (const Count number : numbers) {
+    for (const Count each : {number - 1, number, number + 1}) {
+      if (each > 0 && number <= largest) around.insert(each);
+    }
+  }
+  return around;
+}
+
+// A filter may count in hours or in GiB.
+std::vector<Count> with_multiples(std::vector<Count> numbers, Count unit, Count largest_in_unit) {
+  for (const Count number : std::vector(numbers)) {
+    if (number > 1 && number <= largest_in_unit) numbers.push_back(number * unit);
+  }
+  return numbers;
+}
+
+Spellings gpu_spellings(const Mentioned& mentioned) {
+  Spellings all{{spelt("gres", "gpu")}, {spelt("gres", "gpu:0")}};
+  for (const Count count : numbers_around(mentioned.numbers, 64, {1, 2})) {
+    all.insert(all.end(),
+               {{spelt("gres", "gpu:{}", count)},
+                {spelt("gres", "gpu:a100:{}", count)},
+                {spelt("gpus", "{}", count)},
+                {spelt("gpus-per-node", "{}", count)},
+                {spelt("gpus-per-task", "{}", count), spelt("ntasks", "1")},
+                {spelt("gpus-per-task", "1"), spelt("ntasks", "{}", count)},
+                {spelt("gpus-per-socket", "{}", count), spelt("sockets-per-node", "1")}});
+  }
+  for (const std::string& name : mentioned.names) {
+    if (name.starts_with("gpu") || name.starts_with("gres") || name.starts_with("tres") ||
+        name.find_first_of("/:") != std::string::npos)
+      continue;
+    all.insert(all.end(), {{spelt("gres", "gpu:{}:1", name)},
+                           {spelt("gpus", "{}:1", name)},
+                           {spelt("gres", "{}:1", name)}});
+  }
+  return all;
+}
+
+Spellings cpu_spellings(const Mentioned& mentioned) {
+  Spellings all{{{"exclusive"}}};
+  for (const Count count : numbers_around(mentioned.numbers, 10'000, {1, 2})) {
+    for (const char* option :
+         {"cpus-per-task", "ntasks", "ntasks-per-node", "mincpus", "cpus-per-gpu"})
+      all.push_back({spelt(option, "{}", count)});
+    if (count > 2)
+      all.push_back({spelt("ntasks", "2"), spelt("cpus-per-task", "{}", (count + 1) / 2)});
+  }
+  return all;
+}
+
+Spellings memory_spellings(const Mentioned& mentioned) {
+  Spellings all{{spelt("mem", "0")}};
+  for (const Count size :
+       numbers_around(with_multiples(mentioned.numbers, 1024, 4096), Count{1} << 25, {1024})) {
+    if (size < 4) continue;
+    for (const char* option : {"mem", "mem-per-cpu", "mem-per-gpu"})
+      all.push_back({{option, to_text(Mebibytes::of(size))}});
+    all.push_back({spelt("mem-per-cpu", "{}M", (size + 1) / 2), spelt("cpus-per-task", "2")});
+  }
+  return all;
+}
+
+Spellings number_spellings(const std::string& option, ValueType type, const Mentioned& mentioned) {
+  Spellings all;
+  if (type == ValueType::time) {
+    all.push_back({spelt(option, "UNLIMITED")});
+    for (const Count minutes :
+         numbers_around(with_multiples(mentioned.numbers, 60, 1000), 1'000'000, {10}))
+      all.push_back({spelt(option, "{}", minutes)});
+    return all;
+  }
+  for (const Count count : numbers_around(mentioned.numbers, 100'000, {1, 2})) {
+    all.push_back({option == "array" ? spelt(option, "1-{}", count) : spelt(option, "{}", count)});
+    if (option == "array")
+      all.insert(all.end(), {{spelt(option, "0-{}", count)}, {spelt(option, "1-{}%2", count)}});
+    if (option == "nodes" && count > 1) all.push_back({spelt(option, "1-{}", count)});
+  }
+  return all;
+}
+
+Spellings name_spellings(const std::string& option, const Mentioned& mentioned) {
+  const bool is_path = is_keyword(option, {"chdir", "output", "error", "input"});
+  List names = mentioned.names;
+  std::erase_if(names, [&](const std::string& name) {
+    return !option.starts_with("site-") && is_path != name.starts_with('/');
+  });
+  if (option != "partition" && !option.starts_with("site-"))
+    names.emplace_back(is_path ? "/tmp" : option == "mail-type" ? "ALL" : "other");
+  Spellings all;
+  for (const std::string& name : names) {
+    all.push_back({{option, is_path ? normal_path(name + "/x") : name}});
+    std::string capitals = name;
+    std::ranges::transform(name, capitals.begin(),
+                           [](unsigned char letter) { return std::toupper(letter); });
+    if (is_keyword(option, {"account", "qos"})) all.push_back({{option, capitals}});
+    if (option == "licenses") all.push_back({spelt(option, "{}:2", name)});
+    if (option == "job-name" || option == "comment") all.push_back({spelt(option, "x{}x", name)});
+    const std::string& other = names[&name == &names.front() ? names.size() - 1 : 0];
+    if (other == name) continue;
+    if (is_keyword(option, {"partition", "licenses"}))
+      all.push_back({spelt(option, "{},{}", name, other)});
+    if (option == "constraint")
+      all.insert(all.end(),
+                 {{spelt(option, "{}&{}", name, other)}, {spelt(option, "{}|{}", name, other)}});
+  }
+  return all;
+}
+
+}  // namespace
+
+std::vector<OptionList> spellings_of(const std::string& topic, const Mentioned& mentioned) {
+  if (topic == "gpus") return gpu_spellings(mentioned);
+  if (topic == "cpus-per-task") return cpu_spellings(mentioned);
+  if (topic == "mem") return memory_spellings(mentioned);
+  if (topic == "exclusive") return {{{topic}}, {{topic, "user"}}};
+  if (topic == "begin") return {{{topic, "now+1hour"}}};
+  if (topic == "dependency") return {{{topic, "singleton"}}};
+  const Option* option = find_option(topic);
+  if (option == nullptr ? mentioned.names.empty() : option->type == ValueType::flag)
+    return {{{topic}}};
+  if (option != nullptr && (option->type != ValueType::text || topic == "array"))
+    return number_spellings(topic, option->type, mentioned);
+  return name_spellings(topic, mentioned);
+}
+
+}  // namespace spolicy

@@ -1,0 +1,30 @@
+// One submission to give both the filter and the policy.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "spank/cli/sacct/past_request.hpp"
+#include "spank/host/audit/record.hpp"
+
+namespace spolicy {
+
+struct TrialJob {
+  Command command = Command::sbatch;
+  OptionList options;
+  std::string user;
+  std::string folder;  // Where it is typed.
+};
+
+// A command that runs `true`.
+List words_of(const TrialJob& job);
+// The same, quoted for a shell.
+std::string command_line_of(const TrialJob& job);
+
+// Each gives nothing for a heterogeneous job or an update. `usual` has what the record lacks.
+std::optional<TrialJob> trial_job_of(const Record& record, TrialJob usual);
+std::optional<TrialJob> trial_job_of(const SacctJob& job, const PastRequest& request,
+                                     TrialJob usual);
+
+}  // namespace spolicy

@@ -1,0 +1,181 @@
+#include "spank/cli/filter/job_fields.hpp"
+
+#include <fmt/core.h>
+#include <slurm/slurm.h>
+
+#include <array>
+#include <ctime>
+
+#include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
+#include "spank/job_desc/encode.hpp"
+#include "spank/job_desc/field_table.hpp"
+
+namespace spolicy {
+namespace {
+
+// The options that Lua sees as they were typed, and that the controller's gate has no use for.
+struct PlainField {
+  std::string_view option;
+  const char* field;
+  Release since = v22_05;
+};
+constexpr auto plain_fields = std::to_array<PlainField>({
+    {"acctg-freq", "acctg_freq"},
+    {"bb", "burst_buffer"},
+    {"clusters", "clusters"},
+    {"context", "req_context"},
+    {"core-spec", "core_spec", v26_05},
+    {"mcs-label", "mcs_label", v23_11},
+    {"segment", "segment_size", v25_11},
+    {"thread-spec", "thread_spec", v26_05},
+});
+
+// Slurm's own reader needs a slurm.conf. Any other date than these stands for an hour from now.
+std::time_t begin_time_for(const std::string& text) {
+  constexpr std::time_t hour = 3600;
+  for (const char* format : {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d"}) {
+    std::tm date{.tm_isdst = -1};
+    const char* end = strptime(text.c_str(), format, &date);
+    if (end != nullptr && *end == '\0') return std::mktime(&date);
+  }
+  return std::time(nullptr) + (is_keyword(text, {"now"}) ? 0 : hour);
+}
+
+std::string path_from(const std::string& folder, std::string_view path) {
+  return path.starts_with('/') ? std::string(path) : fmt::format("{}/{}", folder, path);
+}
+
+void add_sent_fields(const SentJob& sent, LuaFields& fields) {
+  for (const auto& [name, field] : sent.fields) {
+    if (const auto* text = std::get_if<std::string>(&field.value))
+      fields[std::string(name)] = *text;
+    const auto* number = std::get_if<std::uint64_t>(&field.value);
+    if (number == nullptr) continue;
+    const char* of_memory = (*number & MEM_PER_CPU) != 0 ? "min_mem_per_cpu" : "min_mem_per_node";
+    fields[name == other_fields().pn_min_memory.name ? of_memory : std::string(name)] =
+        static_cast<double>(*number & ~MEM_PER_CPU);
+  }
+  fields.erase("overcommit");
+}
+
+std::uint64_t flags_for(const Component& component) {
+  const auto if_given = [&](const char* option, std::uint64_t flag) {
+    return component.find(option) != nullptr ? flag : 0;
+  };
+  const auto if_says = [&](const char* option, const char* word, std::uint64_t flag) {
+    return has_part(lower_case(component.text(option).value_or("")), word) ? flag : 0;
+  };
+  const std::uint64_t defaults =
+      USE_DEFAULT_ACCT | USE_DEFAULT_PART | USE_DEFAULT_QOS | USE_DEFAULT_WCKEY;
+  const std::uint64_t chosen =
+      if_given("account", USE_DEFAULT_ACCT) | if_given("partition", USE_DEFAULT_PART) |
+      if_given("qos", USE_DEFAULT_QOS) | if_given("wckey", USE_DEFAULT_WCKEY);
+  return (defaults & ~chosen) | if_given("spread-job", SPREAD_JOB) |
+         if_given("use-min-nodes", USE_MIN_NODES) |
+         if_says("gres-flags", "enforce-binding", GRES_ENFORCE_BIND) |
+         if_says("gres-flags", "disable-binding", GRES_DISABLE_BIND) |
+         if_says("kill-on-invalid-dep", "yes", KILL_INV_DEP) |
+         if_says("kill-on-invalid-dep", "no", NO_KILL_INV_DEP);
+}
+
+void add_other_options(const Component& component, Release release, LuaFields& fields) {
+  for (const auto& [option, field, since] : plain_fields) {
+    const auto text = release >= since ? component.text(option) : std::nullopt;
+    if (!text) continue;
+    fields[field] = std::string(*text);
+    if (since >= v25_11) fields[field] = static_cast<double>(parse_integer(*text).value_or(0));
+  }
+  if (const auto text = component.text("gpu-freq"))
+    fields["tres_freq"] = fmt::format("gpu:{}", *text);
+  if (const auto text = component.text("gpu-bind"))
+    fields["tres_bind"] = fmt::format("{}gpu:{}", release >= v23_11 ? "gres/" : "", *text);
+  if (component.text("hint") == "nomultithread") fields["threads_per_core"] = 1.0;
+  if (const GivenOption* wait = component.find("immediate");
+      wait != nullptr && wait->text.value_or("1") == "1")
+    fields["immediate"] = 1.0;
+  const auto seconds_in = [](std::string_view text) {
+    return static_cast<double>(parse_time(text).value_or(Minutes::of(0)).count * 60);
+  };
+  if (const auto text = component.text("delay-boot")) fields["delay_boot"] = seconds_in(*text);
+  if (Cursor switches{component.text("switches").value_or("")}; !switches.done()) {
+    fields["req_switch"] = static_cast<double>(parse_integer(switches.take_field("@")).value_or(0));
+    if (!switches.done()) fields["wait4switch"] = seconds_in(switches.rest);
+  }
+}
+
+// -B 2:8:1 is short for three options.
+Component with_topology(Component component) {
+  const std::string counts(component.text("extra-node-info").value_or(""));
+  Cursor rest{counts};
+  for (const char* option : {"sockets-per-node", "cores-per-socket", "threads-per-core"}) {
+    if (const auto count = leading_number(rest.take_field(":")).number)
+      component.set({option, std::to_string(*count)});
+  }
+  return component;
+}
+
+void add_program(const Submission& submission, FilterJob& job) {
+  const Command command = submission.command;
+  List words(
+      submission.argv.begin() +
+          static_cast<std::ptrdiff_t>(submission.first_operand.value_or(submission.argv.size())),
+      submission.argv.end());
+  if (submission.release < v23_02)
+    words.resize(std::min<std::size_t>(words.size(), command == Command::srun ? 1 : 0));
+  for (const std::string& word : words) job.argv.emplace(std::to_string(job.argv.size()), word);
+  job.fields["argc"] = static_cast<double>(words.size());
+}
+
+}  // namespace
+
+FilterJob filter_job_for(const Submission& submission, const Component& component,
+                         const std::string& folder) {
+  const bool is_batch = submission.command == Command::sbatch;
+  const auto chdir = submission.command != Command::salloc ? component.text("chdir") : std::nullopt;
+  const std::string program =
+      submission.first_operand ? submission.argv.at(*submission.first_operand) : "";
+  const Sender sender{.command = submission.command,
+                      .release = submission.release,
+                      .folder = chdir ? path_from(folder, *chdir) : folder,
+                      .default_name = is_batch                                ? "wrap"
+                                      : submission.command == Command::salloc ? "interactive"
+                                                                              : program,
+                      .parse_date = begin_time_for,
+                      .has_extra_node_info = component.find("extra-node-info") != nullptr};
+  const SentJob sent = encode(with_topology(component), sender);
+  FilterJob job{.fields = {{"work_dir", sender.folder},
+                           {"bitflags", static_cast<double>(sent.flags | flags_for(component))}}};
+  add_sent_fields(sent, job.fields);
+  add_other_options(component, submission.release, job.fields);
+  add_program(submission, job);
+  for (const auto& [name, value] : sent.job_control)
+    job.spank_environment.emplace(std::to_string(job.spank_environment.size()),
+                                  fmt::format("{}={}", name, value));
+  job.fields["spank_job_env_size"] = static_cast<double>(sent.job_control.size());
+  if (!is_batch) {
+    for (const char* field : {"std_out", "std_err"}) job.fields.erase(field);
+    return job;
+  }
+  job.fields["std_in"] = path_from(sender.folder, component.text("input").value_or("/dev/null"));
+  job.fields["script"] =
+      fmt::format("#!/bin/sh\n# This script was created by sbatch --wrap.\n\n{}\n",
+                  component.text("wrap").value_or(""));
+  job.environment.insert(sent.exported.begin(), sent.exported.end());
+  job.environment["SLURM_SUBMIT_DIR"] = folder;
+  return job;
+}
+
+std::vector<std::string> lua_fields_for(std::string_view option) {
+  if (option == "nodes") return {"min_nodes", "max_nodes"};
+  if (option == "chdir") return {"work_dir"};
+  if (option == "input") return {"std_in"};
+  if (const OptionField* row = find_option_field(option == "gpus-per-node" ? "gres" : option);
+      row != nullptr && option != "overcommit")
+    return {row->field.name};
+  const auto* plain = std::ranges::find(plain_fields, option, &PlainField::option);
+  if (plain != plain_fields.end()) return {plain->field};
+  return {};
+}
+
+}  // namespace spolicy

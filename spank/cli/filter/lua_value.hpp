@@ -1,0 +1,36 @@
+// The values that slurmctld hands to a job_submit.lua.
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+
+namespace spolicy {
+
+// std::monostate is nil.
+using LuaField = std::variant<std::monostate, double, std::string, bool>;
+using LuaFields = std::map<std::string, LuaField, std::less<>>;
+using LuaFieldsByName = std::map<std::string, LuaFields, std::less<>>;
+
+// What is the same for every job.
+struct FilterSetup {
+  LuaFields constants;  // Of the table `slurm`.
+  LuaFields blank_job;
+  LuaFields writable;  // The fields of job_desc that a filter may set, each with "n" or "s".
+  LuaFields usual_partition;
+  LuaFields qos_priorities;
+  LuaFieldsByName partitions;
+  LuaFieldsByName reservations;
+};
+
+struct FilterJob {
+  double user_id = 0;
+  LuaFields fields;  // Those that differ from the blank job's.
+  LuaFields environment;
+  LuaFields argv;  // By position, as is the next.
+  LuaFields spank_environment;
+  LuaFieldsByName associations;  // By "ACCOUNT", or "ACCOUNT PARTITION".
+  LuaFields partitions;          // Those that the user may use, with 1 for the default.
+};
+
+}  // namespace spolicy

@@ -1,0 +1,222 @@
+#include "spank/cli/replay/replay_sacct.hpp"
+
+#include <algorithm>
+
+#include "parser/conflicts/exclusive_options.hpp"
+#include "spank/cli/sacct/accounted_site.hpp"
+
+namespace spolicy {
+namespace {
+
+// A request that is too small in one way and too large in another may be right in between.
+bool fail_alike(const Finding& one, const Finding& other) {
+  const auto is_alike = [](const FailedEntry& a, const FailedEntry& b) {
+    return a.entry == b.entry &&
+           (!a.mismatch || !b.mismatch || a.mismatch->kind == b.mismatch->kind);
+  };
+  return one.rule == other.rule &&
+         (one.failed.empty() ||
+          std::ranges::find_first_of(one.failed, other.failed, is_alike) != one.failed.end());
+}
+
+bool is_open(Outcome outcome) {
+  return outcome == Outcome::unjudged || outcome == Outcome::left_to_controller;
+}
+
+class SacctJudge {
+ public:
+  SacctJudge(const Policy& policy, const SacctJob& job, const PastRequest& request, Site& fallback,
+             MissingFacts& missing)
+      : policy_(policy),
+        request_(request),
+        site_(job, request, policy, fallback),
+        missing_(missing) {}
+
+  ReplayedSacctJob run() {
+    std::vector<std::size_t> ways(request_.alternatives.size());
+    ReplayedSacctJob result{{decide_with(ways)}};
+    // A later way may lead a rule to an option that no earlier one did.
+    for (OptionSet varied; varied != read_;) {
+      const OptionSet before = std::exchange(varied, read_);
+      while (advance(ways, varied)) {
+        if (!is_within(ways, before)) keep_common(result.decision, decide_with(ways));
+      }
+    }
+    drop_unjudged(result.decision);
+    result.read_gpus = (read_ & gpu_option_set()).any();
+    result.undecided = !result.rejected() && policy_.settings.mode == Mode::enforce &&
+                       (is_refused_in_some_way_ || has_open_check(result.decision));
+    return result;
+  }
+
+ private:
+  // Steps through every combination of the alternatives for these options, and back to the first.
+  bool advance(std::vector<std::size_t>& ways, const OptionSet& varied) const {
+    for (std::size_t at = 0; at < ways.size(); ++at) {
+      const Alternatives& each = request_.alternatives[at];
+      if ((each.options & varied).none()) continue;
+      if (++ways[at] < each.ways.size()) return true;
+      ways[at] = 0;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool is_within(const std::vector<std::size_t>& ways,
+                               const OptionSet& varied) const {
+    for (std::size_t at = 0; at < ways.size(); ++at) {
+      if (ways[at] > 0 && (request_.alternatives[at].options & varied).none()) return false;
+    }
+    return true;
+  }
+
+  // A fact that has the recorded value in every way needs no second one.
+  void note_read(const Fact& fact) {
+    static const OptionSet of_user = option_set("account qos");
+    static const OptionSet memory = option_set("mem");
+    OptionSet options = options_of(fact);
+    if (fact.kind == Fact::Kind::row && fact.site() == nullptr) {
+      const OptionSet& same = request_.same_by_default;
+      if (!has_moved_) options &= ~(policy_.settings.look_up_defaults ? same : same & ~of_user);
+      static const OptionSet counts = option_set("ntasks gpus");
+      if ((options & memory).any()) options |= counts;
+    }
+    read_ |= options;
+  }
+
+  bool knows(const Fact& fact) {
+    note_read(fact);
+    if (site_.knows(fact) &&
+        (fact.kind == Fact::Kind::given || (options_of(fact) & unclear_).none()))
+      return true;
+    missing_.insert(fact.name);
+    return false;
+  }
+
+  bool makes_edit(const Edit& edit) {
+    if (variable_named(edit.option)) return false;
+    const OptionSet target = option_set(edit.option);
+    static const OptionSet place = option_set("partition account"),
+                           defaults = option_set("time qos");
+    read_ |= target;
+    // Another partition or account has other defaults.
+    if ((target & place).any()) {
+      has_moved_ = true;
+      read_ |= defaults;
+    }
+    return true;
+  }
+
+  // Whether a rewrite changes an option depends on what the user gave.
+  [[nodiscard]] bool edits_unknown_option(const Rule& rule) const {
+    return std::ranges::any_of(rule.edits, [this](const Edit& edit) {
+      return variable_named(edit.option) || (option_set(edit.option) & ~request_.recorded).any();
+    });
+  }
+
+  Decision decide_with(const std::vector<std::size_t>& ways) {
+    const Submission submission = submission_with(request_, ways);
+    const DecideOptions options{
+        .knows = [this](const Fact& fact) { return knows(fact); },
+        .makes_edit = [this](const Edit& edit, bool) { return makes_edit(edit); },
+        .quick_messages = true};
+    for (unclear_.reset();;) {
+      Decision decision = decide_past_job(policy_, submission, site_, options, missing_);
+      const OptionSet before = unclear_;
+      for (const std::size_t index : policy_.rewrites) {
+        const Rule& rule = policy_.rules[index];
+        Outcome& outcome = decision.outcomes[index];
+        if (is_open(outcome)) note_unclear(rule);
+        if (outcome >= Outcome::passed && outcome != Outcome::faulted && edits_unknown_option(rule))
+          outcome = Outcome::unjudged;
+      }
+      if (unclear_ != before) continue;
+      is_refused_in_some_way_ = is_refused_in_some_way_ || refuses(decision, OnError::allow);
+      return decision;
+    }
+  }
+
+  // The rule may have changed these options, or not.
+  void note_unclear(const Rule& rule) {
+    for (const Edit& edit : rule.edits) {
+      if (variable_named(edit.option) || rule.level == Level::audit) continue;
+      unclear_ |= option_set(edit.option);
+      for (const auto other : alternative_options(edit.option)) unclear_ |= option_set(other);
+    }
+  }
+
+  void keep_common(Decision& decision, const Decision& other) {
+    for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
+      Outcome& outcome = decision.outcomes[index];
+      const Outcome theirs = other.outcomes[index];
+      const bool differs = (outcome == Outcome::fired) != (theirs == Outcome::fired);
+      const bool has_faulted = std::max(outcome, theirs) == Outcome::faulted;
+      if (differs) note_typed_facts(policy_.rules[index]);
+      outcome = !has_faulted && (differs || is_open(theirs)) ? Outcome::unjudged
+                                                             : std::max(outcome, theirs);
+    }
+    std::erase_if(decision.findings, [&](const Finding& finding) {
+      const auto is_alike = [&](const Finding& theirs) { return fail_alike(finding, theirs); };
+      if (std::ranges::any_of(other.findings, is_alike)) return false;
+      if (const Rule* rule = find_rule(policy_, finding.rule); rule != nullptr && rule->index)
+        decision.outcomes[*rule->index] = Outcome::unjudged;
+      return true;
+    });
+  }
+
+  void note_typed_facts(const Rule& rule) {
+    const auto note = [this](const std::string& name, const OptionSet& options) {
+      const auto varies = [&](const Alternatives& each) {
+        return each.ways.size() > 1 && (each.options & options).any();
+      };
+      if (std::ranges::any_of(request_.alternatives, varies)) missing_.insert(name);
+    };
+    for (const Fact* fact : facts_read(rule)) {
+      if (fact->details().names != NameKind::partition) note(fact->name, options_of(*fact));
+    }
+    for (const Edit& edit : rule.edits) note("--" + edit.option, option_set(edit.option));
+  }
+
+  void drop_unjudged(Decision& decision) const {
+    const auto is_unjudged = [&](const auto& each) {
+      const Rule* rule = find_rule(policy_, each.rule);
+      return rule != nullptr && rule->kind == Rule::Kind::rewrite &&
+             is_open(decision.outcomes[rule->index.value()]);
+    };
+    std::erase_if(decision.rewrites, is_unjudged);
+    std::erase_if(decision.findings, is_unjudged);
+  }
+
+  [[nodiscard]] bool has_open_check(const Decision& decision) const {
+    const auto may_reject = [&](const Rule& rule) {
+      const bool only_warns =
+          !rule.lints.empty() && !has_requirements(rule) && rule.lint_level != Level::reject;
+      return is_open(decision.outcomes[rule.index.value()]) && rule.kind == Rule::Kind::check &&
+             rule.level == Level::reject && !only_warns;
+    };
+    const auto may_be_wrong = [this](const SiteOption& option) {
+      return option.match && !request_.is_whole_line &&
+             request_.submission.components.front().find("site-" + option.name) == nullptr;
+    };
+    return std::ranges::any_of(policy_.rules, may_reject) ||
+           std::ranges::any_of(policy_.options, may_be_wrong);
+  }
+
+  const Policy& policy_;
+  const PastRequest& request_;
+  AccountedSite site_;
+  MissingFacts& missing_;
+  OptionSet read_;     // The options that the rules have gone by.
+  OptionSet unclear_;  // Those that a rewrite which could not be judged may have changed.
+  bool has_moved_ = false;
+  bool is_refused_in_some_way_ = false;
+};
+
+}  // namespace
+
+ReplayedSacctJob replay_sacct_job(const Policy& policy, const SacctJob& job,
+                                  const PastRequest& request, Site& fallback,
+                                  MissingFacts& missing) {
+  return SacctJudge(policy, job, request, fallback, missing).run();
+}
+
+}  // namespace spolicy

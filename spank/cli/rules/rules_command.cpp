@@ -1,0 +1,184 @@
+#include "spank/cli/rules/rules_command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "parser/values/cursor.hpp"
+#include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/rules/limits_table.hpp"
+#include "spank/cli/rules/page.hpp"
+#include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/lua/analysis.hpp"
+#include "spank/policy/messages/phrases.hpp"
+#include "spank/policy/messages/rule_sentences.hpp"
+#include "spank/policy/tables/keys.hpp"
+#include "spank/policy/tables/lookup.hpp"
+
+namespace spolicy {
+namespace {
+
+bool names_users(const Fact& fact) {
+  const auto question = fact.row != nullptr ? fact.row->source.question : std::nullopt;
+  return question == Question::user || question == Question::uid;
+}
+
+// Puts a phrase in place of a file's path, or of users' names.
+void withhold(Matcher& matcher, bool is_private) {
+  static constexpr FactRow listed{"",
+                                  Type::text,
+                                  "on a list that the site keeps",
+                                  {},
+                                  {},
+                                  Privacy::recorded,
+                                  Comparison::exact};
+  if (matcher.present || (!is_private && !matcher.file)) return;
+  if (is_private) matcher = {};
+  matcher.file.reset();
+  matcher.facts.push_back(fact_of_row(listed));
+}
+
+Rule without_private_parts(Rule rule) {
+  const auto withhold_in = [](Clause& clause, bool exempts) {
+    for (Entry& entry : clause.entries) {
+      const NameKind names = entry.fact.details().names;
+      withhold(entry.matcher, names_users(entry.fact) || (exempts && (names == NameKind::group ||
+                                                                      names == NameKind::account)));
+    }
+  };
+  for (Clause& clause : rule.when) withhold_in(clause, false);
+  for (Clause& clause : rule.unless) withhold_in(clause, true);
+  for (Clause& clause : rule.require) withhold_in(clause, false);
+  if (rule.limit) withhold_in(*rule.limit, false);
+  if (rule.forbid) withhold_in(*rule.forbid, false);
+  return rule;
+}
+
+std::string_view section_for(const Rule& rule) {
+  if (rule.kind == Rule::Kind::exemption) return "Exemptions";
+  if (rule.kind == Rule::Kind::rewrite) return "Defaults and changes";
+  const bool only_warns =
+      rule.level == Level::warn || rule.level == Level::note ||
+      (!rule.lints.empty() && !has_requirements(rule) && rule.lint_level != Level::reject);
+  if (only_warns) return "Warnings and notes";
+  const auto has_bounds = [](const Entry& entry) { return entry.matcher.min || entry.matcher.max; };
+  return rule.limit && rule.require.empty() && !rule.forbid &&
+                 std::ranges::all_of(rule.limit->entries, has_bounds)
+             ? "Limits"
+             : "Requirements";
+}
+
+// The columns that the rules read, and that the table of limits does not show.
+std::optional<PageSection> table_section(const Policy& policy, const Table& table,
+                                         const LimitsTable& limits) {
+  std::vector<const SiteFact*> columns;
+  for (const auto& [name, fact] : policy.site_facts) {
+    const bool is_read = std::ranges::count(policy.facts, name, &Fact::name) > 0;
+    if (fact->table == &table && is_read && !limits.columns.contains(fact.get()))
+      columns.push_back(fact.get());
+  }
+  if (columns.empty()) return std::nullopt;
+  List key_names;
+  PageSection section{.table = {{}}};
+  for (const Fact& key : table.keys) {
+    key_names.push_back(key.name);
+    section.table.front().push_back(heading_of_fact(key));
+  }
+  section.heading = "The site's values by " + each_of(key_names);
+  for (const SiteFact* column : columns)
+    section.table.front().push_back(table.columns[column->column].name);
+  read_all_rows(table);
+  std::multimap<std::size_t, Row> rows;
+  for (const auto& [keys, row] : table.contents.rows) {
+    Row shown;
+    for (Cursor rest{keys}; !rest.done();) {
+      const std::string_view key = rest.take_field({&key_end, 1});
+      shown.emplace_back(key == any_other_key ? "any other" : key);
+    }
+    for (const SiteFact* column : columns) {
+      const auto& cell = cells_of(table, row)[column->column];
+      shown.push_back(cell ? to_text(*cell) : "-");
+    }
+    rows.emplace(row.position, std::move(shown));
+  }
+  for (auto& [position, row] : rows) section.table.push_back(std::move(row));
+  return section;
+}
+
+PageSection lists_section(const Policy& policy) {
+  PageSection section{"Lists"};
+  for (const auto& file : policy.referenced_files) {
+    if (file->use() != FileUse::list) continue;
+    const auto lines = file->lines();
+    section.items.push_back(
+        {fmt::format("{}: {}", file->path(), join(List(lines.begin(), lines.end()), ", "))});
+  }
+  return section;
+}
+
+std::string introduction_for(const Policy& policy) {
+  if (policy.settings.mode == Mode::off) return "These rules are turned off.";
+  if (policy.rules.empty()) return "This site has no rules for jobs.";
+  return std::string(policy.settings.mode == Mode::audit ? "Nothing here is enforced yet. " : "") +
+         "The rules apply to sbatch, salloc and srun. Add --site-check to a command to try it "
+         "without submitting a job.";
+}
+
+Page rules_page(const Policy& policy, SnapshotSite* snapshot, bool shows_private) {
+  find_indirect_facts(policy);
+  const LimitsTable limits = limits_table(policy, snapshot);
+  Page page{"Rules for jobs",
+            introduction_for(policy),
+            {{"Limits", limits.rows},
+             {"Defaults and changes"},
+             {"Requirements"},
+             {"Warnings and notes"},
+             {"Site options"},
+             {"Exemptions"}},
+            policy.settings.help_url.value_or("")};
+  const auto items_of = [&page](std::string_view heading) -> auto& {
+    return std::ranges::find(page.sections, heading, &PageSection::heading)->items;
+  };
+  for (const Rule& rule : policy.rules) {
+    if (limits.rules.contains(&rule) || (rule.kind == Rule::Kind::exemption && !shows_private))
+      continue;
+    items_of(section_for(rule))
+        .push_back(
+            {rule_in_words(policy, shows_private ? rule : without_private_parts(rule), nullptr),
+             rule.name});
+  }
+  for (SiteOption option : policy.options) {
+    if (option.match && !shows_private) withhold(*option.match, false);
+    items_of("Site options").push_back({option_in_words(option)});
+  }
+  for (const auto& table : policy.tables) {
+    if (!shows_private && !is_for_everyone(*table)) continue;
+    if (auto section = table_section(policy, *table, limits))
+      page.sections.push_back(*std::move(section));
+  }
+  if (shows_private) page.sections.push_back(lists_section(policy));
+  std::erase_if(page.sections, [](const PageSection& each) {
+    return each.table.size() < 2 && each.items.empty();
+  });
+  return page;
+}
+
+}  // namespace
+
+ExitStatus run_rules(const Arguments& arguments) {
+  const std::map<std::string, std::string (*)(const Page&)> writers{
+      {"text", page_as_text}, {"markdown", page_as_markdown}, {"html", page_as_html}};
+  const std::string format = arguments.value("format").value_or("text");
+  if (!writers.contains(format))
+    throw CannotRun(fmt::format("--format takes text, markdown or html, not \"{}\"", format));
+  const auto& operands = arguments.operands;
+  Policy policy =
+      valid_policy(policy_path(operands.empty() ? std::nullopt : std::optional(operands.front())));
+  const auto snapshot = use_named_snapshot(arguments, policy);
+  const Page page = rules_page(policy, snapshot.get(), arguments.has("private"));
+  write_output(arguments.has("json") ? page_as_json(page) : writers.at(format)(page));
+  return ExitStatus::success;
+}
+
+}  // namespace spolicy

@@ -1,0 +1,170 @@
+#include "spank/cli/sacct/job_files.hpp"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "parser/values/cursor.hpp"
+#include "spank/cli/common/terminal.hpp"
+#include "spank/cli/sacct/row_layout.hpp"
+#include "spank/cli/sacct/sacct_json.hpp"
+#include "spank/policy/messages/phrases.hpp"
+
+namespace spolicy {
+namespace {
+
+struct SacctHeader {
+  std::size_t line;
+  RowLayout layout;
+};
+
+// It may follow blank lines, or the command that was typed.
+std::optional<SacctHeader> find_sacct_header(std::string_view start) {
+  constexpr std::size_t latest_line = 10;
+  Cursor rest{start};
+  for (std::size_t line = 1; line <= latest_line && !rest.done(); ++line) {
+    std::string_view text = rest.take_field("\n");
+    if (text.ends_with('\r')) text.remove_suffix(1);
+    if (has_part(text, "sacct ") || has_part(text, ": ")) continue;
+    if (auto layout = RowLayout::from_header(text)) return SacctHeader{line, *std::move(layout)};
+  }
+  return std::nullopt;
+}
+
+void check_sacct_layout(const InputFile& file, const RowLayout& layout) {
+  const List missing = layout.missing_columns();
+  if (missing.empty() && !layout.has_fixed_widths()) return;
+  const std::string problem =
+      layout.has_fixed_widths()
+          ? "is from sacct without -P, which cuts values short"
+          : fmt::format("lacks the column{} {}", missing.size() > 1 ? "s" : "", each_of(missing));
+  throw CannotRun(fmt::format("{} {}. Write it with: {}", file.name(), problem, sacct_command));
+}
+
+// What `sacct -nP` writes: a job's id, and many cells.
+bool lacks_its_header(std::string_view start) {
+  constexpr std::ptrdiff_t fewest_cells = 3;
+  Cursor first{start.substr(0, start.find('\n'))};
+  return !first.take_while(decimal_digits).empty() && first.at_one_of("|_+") &&
+         std::ranges::count(first.rest, '|') >= fewest_cells;
+}
+
+class SacctReader {
+ public:
+  explicit SacctReader(const VisitSacctJob& visit) : visit_(visit) {}
+
+  bool read(InputFile& file) {
+    if (is_sacct_json(file.start())) {
+      read_sacct_json(file, [this](const SacctJob& job) { add(job); });
+    } else if (const auto header = find_sacct_header(file.start())) {
+      check_sacct_layout(file, header->layout);
+      read_rows(file, *header);
+    } else if (lacks_its_header(file.start())) {
+      throw CannotRun(
+          fmt::format("{} has no header. Write it with: {}", file.name(), sacct_command));
+    } else {
+      return false;
+    }
+    counts_.sacct = jobs_;
+    return true;
+  }
+
+  void add_counts_to(LineCounts& all) const {
+    all.sacct = counts_.sacct;
+    all.damaged += counts_.damaged;
+    all.first_damaged.insert(all.first_damaged.end(), counts_.first_damaged.begin(),
+                             counts_.first_damaged.end());
+  }
+
+ private:
+  // The lines of one row. A line break in a command makes more than one.
+  struct PendingRow {
+    std::string text;
+    std::size_t line = 0;
+    std::size_t lines = 0;
+    std::optional<SacctJob> job;
+  };
+
+  void read_rows(InputFile& file, const SacctHeader& header) {
+    std::string heading;
+    for (std::size_t number = 0; number < header.line; ++number) file.read_line(heading);
+    std::string line;
+    for (std::size_t number = header.line + 1;; ++number) {
+      const InputFile::Line result = file.read_line(line);
+      if (result == InputFile::Line::end) break;
+      if (result == InputFile::Line::too_long) {
+        note_damaged({file.name(), number, "it is longer than 1 MiB"});
+        continue;
+      }
+      if (line == heading || trim(line).empty()) continue;
+      auto job = header.layout.read_row(line);
+      if (!job && continues_row(header.layout, line)) continue;
+      finish_row(file);
+      row_ = {line, number, 1, std::move(job)};
+    }
+    finish_row(file);
+  }
+
+  bool continues_row(const RowLayout& layout, const std::string& line) {
+    constexpr std::size_t most_lines = 1000;
+    const bool has_code = has_part(row_.text, "--wrap") || has_part(row_.text, " -c ") ||
+                          has_part(row_.text, " -lc ");
+    if (!has_code || ++row_.lines > most_lines) return false;
+    if (!row_.job) {
+      row_.job = layout.read_row(row_.text.append("\n").append(line));
+      return true;
+    }
+    if (!layout.ends_with_submit_line() || layout.has_enough_cells(line)) return false;
+    if (row_.job->submit_line) row_.job->submit_line->append("\n").append(line);
+    return true;
+  }
+
+  void finish_row(const InputFile& file) {
+    if (row_.job) {
+      add(*row_.job);
+    } else if (!row_.text.empty()) {
+      note_damaged({file.name(), row_.line, "its cells do not fit the header"});
+    }
+    row_ = {};
+  }
+
+  void note_damaged(const DamagedLine& damaged) {
+    if (++counts_.damaged > most_kept_damaged) return;
+    counts_.first_damaged.push_back(damaged);
+    print_message("warning", fmt::format("{}:{}: damaged line: {}", damaged.file, damaged.line,
+                                         damaged.reason));
+  }
+
+  void add(const SacctJob& job) {
+    if (job.id <= 0 || job.user.empty()) return;
+    // The rows of one submission are close together.
+    Count& seen = recent_ids_.at(static_cast<std::size_t>(job.id) % recent_ids_.size());
+    const bool has_several_rows =
+        job.kind == SacctJob::Kind::array || job.kind == SacctJob::Kind::heterogeneous;
+    if (has_several_rows && std::exchange(seen, job.id) == job.id) return;
+    ++jobs_;
+    // Of a job that ends within seconds, slurmdbd may have heard only that. Its cells are empty.
+    const bool is_blank = !job.requested.cpus && job.submit_line.value_or("").empty();
+    visit_(is_blank ? SacctJob{.id = job.id, .user = job.user, .day = job.day} : job);
+  }
+
+  const VisitSacctJob& visit_;
+  LineCounts counts_;
+  std::size_t jobs_ = 0;
+  PendingRow row_;
+  std::vector<Count> recent_ids_ = std::vector<Count>(std::size_t{1} << 16);
+};
+
+}  // namespace
+
+LineCounts read_job_files(const Arguments& arguments,
+                          const std::function<void(const RepeatedRecord&)>& visit_record,
+                          const VisitSacctJob& visit_job) {
+  SacctReader sacct(visit_job);
+  LineCounts counts =
+      read_audit_files(arguments, visit_record, [&](InputFile& file) { return sacct.read(file); });
+  sacct.add_counts_to(counts);
+  return counts;
+}
+
+}  // namespace spolicy

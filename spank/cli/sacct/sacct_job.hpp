@@ -1,0 +1,54 @@
+// What Slurm's accounting database holds of a job's request.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "spank/policy/model/value.hpp"
+
+namespace spolicy {
+
+// For the whole job.
+struct SacctResources {
+  std::optional<Count> nodes;
+  std::optional<Count> cpus;
+  std::optional<Count> memory;          // In MiB.
+  std::optional<Count> gpus;            // 0 also where the site does not track them.
+  std::optional<std::string> gpu_type;  // If all of them have this one.
+};
+
+// A member has no value if the file lacks its column, or does not show where its cell ends.
+struct SacctJob {
+  enum class Kind : std::uint8_t { unknown, single, array, heterogeneous };
+  Kind kind = Kind::unknown;
+  Count id = 0;  // An array's tasks share one, and so do the components of a heterogeneous job.
+  std::string user;
+  std::optional<Count> uid;
+  std::optional<Date> day;
+  std::optional<std::string> group, name, partition, account, qos, constraints, reservation, folder,
+      comment, submit_line;
+  // In minutes, or "UNLIMITED". It is empty for a job that has not been given one yet.
+  std::optional<std::string> time_limit;
+  SacctResources requested;
+  SacctResources allocated;
+  std::optional<bool> memory_is_per_cpu;
+};
+
+using VisitSacctJob = std::function<void(const SacctJob&)>;
+
+// Notes one element of a list of trackable resources, such as "gres/gpu:a100" and 2.
+inline void add_resource(SacctResources& resources, std::string_view name, Count count) {
+  constexpr std::string_view typed_gpu = "gres/gpu:";
+  if (name == "node") resources.nodes = count;
+  if (name == "cpu") resources.cpus = count;
+  if (name == "mem") resources.memory = count;
+  const bool is_typed = name.starts_with(typed_gpu);
+  if (!is_typed && name != "gres/gpu") return;
+  if (count > resources.gpus) resources.gpu_type.reset();
+  if (count >= resources.gpus) resources.gpus = count;
+  if (is_typed && count == resources.gpus) resources.gpu_type = name.substr(typed_gpu.size());
+}
+
+}  // namespace spolicy

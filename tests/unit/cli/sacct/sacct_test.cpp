@@ -1,0 +1,104 @@
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "parser/values/text.hpp"
+#include "spank/cli/replay/replay.hpp"
+#include "spank/cli/sacct/row_layout.hpp"
+#include "spank/policy/load/load.hpp"
+
+namespace spolicy {
+namespace {
+
+SacctJob job_in(std::string_view row) {
+  return RowLayout::from_header(
+             "JobID|User|Partition|Timelimit|ReqTRES|AllocTRES|JobName|SubmitLine")
+      .value()
+      .read_row(row)
+      .value();
+}
+
+// Of the last row.
+std::string verdict_on(const std::string& rules, const List& rows) {
+  Replay replay(
+      {parse_policy({{"p.toml", "[[rule]]\nname = 'r'\n" + rules}}, {24, 11}, {}, WithTests::no)});
+  ReplayResult before;
+  for (const std::string& row : rows) {
+    before = replay.result();
+    replay.add(job_in(row));
+  }
+  const ReplayResult& after = replay.result();
+  if (after.summary.total.rejected > before.summary.total.rejected) return "reject";
+  return after.undecided > before.undecided ? "open" : "accept";
+}
+
+TEST(Sacct, JudgesWhatTheRecordShowsAndNoMore) {
+  const std::string script = "1|ada|cpu|03:00:00|cpu=8,mem=16G,node=1||job.sh|sbatch job.sh";
+  const std::string wrap = "1|ada|cpu|Partition_Limit|cpu=1,mem=1G,node=1||wrap|sbatch --wrap ";
+  const std::string whole_node =
+      "1|ada|cpu|01:00:00|cpu=1,node=1|cpu=64,node=1|job.sh|sbatch job.sh";
+  const std::string routed = "unless.--time = true\nset.--partition = 'x'\n[[rule]]\nname = 's'\n";
+  for (const auto& [rules, row, verdict] : std::vector<std::array<std::string, 3>>{
+           {"limit.time = { max = 60 }", script, "reject"},
+           {"limit.cpus = { max = 8 }", script, "accept"},
+           {"limit.ntasks = { max = 4 }", script, "open"},
+           {"limit.mem = { max = '1G' }", script, "reject"},
+           {"limit.mem = { max = '8G' }", script, "open"},
+           {"limit.ntasks = { min = 2, max = 4 }", script, "open"},
+           {"require.--time = true", script, "open"},
+           {"forbid.--exclusive = true", script, "open"},
+           {"default.--time = 5\n[[rule]]\nname = 's'\nlimit.time = { max = 60 }", script, "open"},
+           {routed + "forbid.partition = 'cpu'", script, "open"},
+           {"default.--mail-type = 'END'", script, "accept"},
+           {"lint = true", script, "accept"},
+           {"limit.cpus = { max = 8 }", whole_node, "open"},
+           {"require.--time = true", wrap + "sleep 5", "reject"},
+           {"require.--time = true", wrap + "srun -t 5 x", "reject"},
+           {"forbid.--exclusive = true", wrap + "sleep 5", "accept"},
+           {"forbid.--exclusive = true", wrap + "srun --exclusive x", "open"},
+           {"forbid.--exclusive = true", "1|ada|cpu||cpu=1||a --exclusive|srun -J a --exclusive x",
+            "accept"},
+           {"forbid.--exclusive = true", "1|ada|cpu||cpu=1||a|srun -J a --exclusive x", "reject"},
+           {"require.partition = 'cpu'", "1|ada|||||allocation|", "open"},
+       }) {
+    EXPECT_EQ(verdict_on(rules, {row}), verdict) << rules << " " << row;
+  }
+}
+
+TEST(Sacct, TakesGpusAsTrackedOnlyOnceAJobHasShownSome) {
+  const std::string none = "1|ada|gpu|01:00:00|cpu=1,node=1||job.sh|sbatch job.sh";
+  const std::string some = "2|ada|gpu|01:00:00|cpu=1,gres/gpu=1,node=1||job.sh|sbatch job.sh";
+  EXPECT_EQ(verdict_on("require.gpus = true", {none}), "open");
+  EXPECT_EQ(verdict_on("require.gpus = true", {some, none}), "reject");
+}
+
+RC_GTEST_PROP(Sacct, ACellThatHoldsTheDelimiterIsReadRightOrNotAtAll, ()) {
+  const auto delimiter = *rc::gen::element<std::string>("|", ",", ";", "\t", "<SEP>", " ", ":");
+  const auto text = [] {
+    return *rc::gen::nonEmpty(
+        rc::gen::container<std::string>(rc::gen::elementOf(std::string("a1|,;: ="))));
+  };
+  const std::string name = text();
+  const std::string line = "sbatch --wrap " + text();
+  std::vector<std::pair<std::string, std::string>> cells{
+      {"JobID", "7_[1,3]"},           {"User", "ada"},     {"Partition", "a,b"},
+      {"ReqTRES", "cpu=2,mem=1.50G"}, {"JobName", name},   {"Account", "x1"},
+      {"Timelimit", "1-00:00:00"},    {"SubmitLine", line}};
+  std::swap(cells[*rc::gen::inRange<std::size_t>(0, cells.size())],
+            cells[*rc::gen::inRange<std::size_t>(0, cells.size())]);
+  List headings, values;
+  for (const auto& [heading, value] : cells) {
+    headings.push_back(heading);
+    values.push_back(value);
+  }
+  const auto job =
+      RowLayout::from_header(join(headings, delimiter)).value().read_row(join(values, delimiter));
+  RC_ASSERT(job || delimiter.find_first_of("\t<") != 0);
+  RC_PRE(job.has_value());
+  RC_ASSERT(job->user == "ada" && job->id == 7);
+  RC_ASSERT(job->name.value_or(name) == name && job->submit_line.value_or(line) == line);
+  RC_ASSERT(job->partition.value_or("a,b") == "a,b" && job->time_limit.value_or("1440") == "1440");
+  RC_ASSERT(job->requested.memory.value_or(1536) == 1536);
+}
+
+}  // namespace
+}  // namespace spolicy
