@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 3.20)
 project(spank-site-policy VERSION 1.0.0 LANGUAGES C CXX
   DESCRIPTION "Submit-time job policy for Slurm, from one TOML file")
 
@@ -7,7 +7,7 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 set(SLURM_ROOT "" CACHE PATH "Prefix of the Slurm to build for, if not the system's")
-set(SLURM_CONF_DIR "" CACHE PATH "Folder of slurm.conf, if not /etc/slurm or PREFIX/etc")
+set(SLURM_CONF_DIR "" CACHE PATH "Folder of slurm.conf, if not the one that Slurm was built with")
 option(SITE_POLICY_STATIC
   "Link the C++ libraries into each binary, which saves every submission about 2 ms" ON)
 option(SITE_POLICY_WERROR "Treat warnings as errors" OFF)
@@ -29,42 +29,13 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# A plugin built for another Slurm does not load. So the path is not cached, and with SLURM_ROOT
-# no other place is searched.
-if(SLURM_ROOT)
-  set(only_there PATHS ${SLURM_ROOT}/include NO_DEFAULT_PATH)
-endif()
-find_path(SLURM_INCLUDE_DIR slurm/spank.h ${only_there} NO_CACHE REQUIRED)
-cmake_path(SET SLURM_INCLUDE_DIR NORMALIZE ${SLURM_INCLUDE_DIR})
-string(REGEX REPLACE "/$" "" SLURM_INCLUDE_DIR ${SLURM_INCLUDE_DIR})
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
-  ${SLURM_INCLUDE_DIR}/slurm/slurm_version.h)
-file(STRINGS ${SLURM_INCLUDE_DIR}/slurm/slurm_version.h slurm_version
-  REGEX "^#define SLURM_VERSION_NUMBER")
-string(REGEX MATCH "0x[0-9a-fA-F]+" slurm_version "${slurm_version}")
-math(EXPR SLURM_YEAR "${slurm_version} >> 16")
-math(EXPR SLURM_MONTH "(${slurm_version} >> 8) & 255")
-string(REGEX REPLACE "\\.([0-9])$" ".0\\1" SLURM_RELEASE "${SLURM_YEAR}.${SLURM_MONTH}")
-message(STATUS "Building for Slurm ${SLURM_RELEASE}")
-
+include(cmake/slurm.cmake)
 # A build belongs to one Slurm, so by default it is installed under that Slurm's prefix.
-cmake_path(GET SLURM_INCLUDE_DIR PARENT_PATH slurm_prefix)
 if(CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT)
   set_property(CACHE CMAKE_INSTALL_PREFIX PROPERTY VALUE ${slurm_prefix})
 endif()
 include(GNUInstallDirs)
-
-if(SITE_POLICY_STATIC)
-  find_library(BOOST_OPTIONS_ARCHIVE libboost_program_options.a)
-  if(BOOST_OPTIONS_ARCHIVE)
-    set(Boost_USE_STATIC_LIBS ON)
-  endif()
-endif()
-find_package(Boost 1.74 CONFIG REQUIRED COMPONENTS program_options)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(Lua 5.4 EXACT REQUIRED)
-find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
+include(cmake/libraries.cmake)
 
 # What every target of the project is compiled and linked with.
 add_library(common INTERFACE)
@@ -77,16 +48,7 @@ target_compile_options(common INTERFACE $<$<CONFIG:Release>:-O2>)
 # GCC 12 gives false -Wrestrict warnings inside std::string.
 target_compile_options(common INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_options(common INTERFACE LINKER:--gc-sections LINKER:--as-needed)
-if(SITE_POLICY_STATIC)
-  target_link_libraries(common INTERFACE fmt::fmt-header-only)
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.a
-    OUTPUT_VARIABLE runtime_archive OUTPUT_STRIP_TRAILING_WHITESPACE)
-  if(IS_ABSOLUTE ${runtime_archive})
-    target_link_options(common INTERFACE -static-libstdc++ -static-libgcc)
-  endif()
-else()
-  target_link_libraries(common INTERFACE fmt::fmt)
-endif()
+target_link_libraries(common INTERFACE cxx_libraries)
 
 add_subdirectory(parser)
 add_subdirectory(spank)

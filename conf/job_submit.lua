@@ -1,5 +1,5 @@
--- Enforces the site's policy in slurmctld. Copy this file beside slurm.conf, and set
--- JobSubmitPlugins=lua there. A job_submit.lua of your own can call it: see spank-site-policy(8).
+-- Enforces the site's policy in slurmctld. `spolicy enable --controller` copies this file beside
+-- slurm.conf. A job_submit.lua of your own can call it: see spank-site-policy(8).
 site_policy = {
   policy = "site-policy.toml", -- A file or a folder. A relative path starts beside slurm.conf.
   on_error = "allow",          -- Or "reject": the verdict when the policy or the module is at fault.

@@ -31,6 +31,7 @@ ORDER = {
         "check",
         "install",
         "doctor",
+        "enable",
         "report",
         "sacct",
         "replay",

@@ -25,6 +25,7 @@ inline constexpr Release v24_11{24, 11};
 inline constexpr Release v25_05{25, 5};
 inline constexpr Release v25_11{25, 11};
 inline constexpr Release v26_05{26, 5};
+inline constexpr Release v26_11{26, 11};
 
 // A later release may accept more, so the parser skips most of its checks there.
 inline constexpr Release latest_known = v26_05;

@@ -4,17 +4,20 @@ add_library(cli STATIC ${sources})
 target_link_libraries(cli PUBLIC job_desc host)
 
 # libslurm is opened only to ask a controller, by the name that its run-time package has.
-find_library(slurm_library slurm HINTS ${slurm_prefix}/lib64 ${slurm_prefix}/lib NO_CACHE)
-if(slurm_library)
-  file(REAL_PATH ${slurm_library} slurm_library)
+if(SLURM_LIBRARY)
+  file(REAL_PATH ${SLURM_LIBRARY} slurm_library)
   string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" slurm_library ${slurm_library})
 else()
   set(slurm_library libslurm.so)
 endif()
 
 include(${PROJECT_SOURCE_DIR}/conf/conf_dir.cmake)
+set(conf_places ${SLURM_CONF_DIR} ${SLURM_OWN_CONF_DIR} ${conf_dir} /etc/slurm /run/slurm/conf)
+list(REMOVE_DUPLICATES conf_places)
+list(JOIN conf_places ":" conf_places)
 target_compile_definitions(cli PRIVATE SLURM_LIBRARY_PATH="${slurm_library}"
-  SLURM_CONF_PLACES="${conf_dir}/slurm.conf:/etc/slurm/slurm.conf:/run/slurm/conf/slurm.conf")
+  SLURM_CONF_FOLDERS="${conf_places}" SLURM_PROGRAMS_FOLDER="${slurm_prefix}/bin"
+  DATA_FOLDER="${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME}")
 
 # `spolicy compare` gives a filter the names of this Slurm's errors, and runs it under a Lua file.
 set(errno_header ${SLURM_INCLUDE_DIR}/slurm/slurm_errno.h)

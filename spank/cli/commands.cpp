@@ -12,6 +12,7 @@
 #include "spank/cli/common/terminal.hpp"
 #include "spank/cli/compare/compare_command.hpp"
 #include "spank/cli/doctor/doctor.hpp"
+#include "spank/cli/enable/enable.hpp"
 #include "spank/cli/explain.hpp"
 #include "spank/cli/install/install.hpp"
 #include "spank/cli/replay/replay_command.hpp"
@@ -24,13 +25,17 @@
 namespace spolicy {
 namespace {
 
-std::vector<Subcommand> subcommand_table() {
-  const Flag json{"json", "", "print one JSON object"};
-  const Flag policy{"policy", "PATH", "the policy's file or folder, if not the installed one"};
-  const Flag fact{"fact", "NAME=VALUE", "state a fact that comes from outside the job"};
-  const Flag snapshot{"snapshot", "PATH", "take the cluster from this snapshot"};
-  const Flag gate{"gate", "GATE", "read only the lines of the plugin, or of the controller"};
-  const Flag top{"top", "N", "list this many users (default 20)"};
+struct CommonFlags {
+  Flag json{"json", "", "print one JSON object"};
+  Flag policy{"policy", "PATH", "the policy's file or folder, if not the installed one"};
+  Flag fact{"fact", "NAME=VALUE", "state a fact that comes from outside the job"};
+  Flag snapshot{"snapshot", "PATH", "take the cluster from this snapshot"};
+  Flag gate{"gate", "GATE", "read only the lines of the plugin, or of the controller"};
+  Flag top{"top", "N", "list this many users (default 20)"};
+};
+
+std::vector<Subcommand> commands_to_try_a_policy() {
+  const auto [json, policy, fact, snapshot, gate, top] = CommonFlags();
   return {
       {"check",
        "Validate a policy and run its [[test]] cases",
@@ -88,6 +93,12 @@ std::vector<Subcommand> subcommand_table() {
         json},
        "spolicy compare --lua /etc/slurm/job_submit.lua --policy new.toml",
        run_compare},
+  };
+}
+
+std::vector<Subcommand> commands_to_publish() {
+  const auto [json, policy, fact, snapshot, gate, top] = CommonFlags();
+  return {
       {"rules",
        "Write the rules for the site's user guide",
        Operands::at_most_one,
@@ -112,15 +123,40 @@ std::vector<Subcommand> subcommand_table() {
        {gate, top, json},
        "journalctl -t site-policy | spolicy report -",
        run_report},
+  };
+}
+
+std::vector<Subcommand> commands_to_set_up_a_host() {
+  const Flag json = CommonFlags().json;
+  const Flag dry_run{"dry-run", "", "check it, and only say what would change"};
+  return {
       {"install",
        "Check a policy, put it in place atomically, and keep the one before",
        Operands::one,
        "NEW",
-       {{"to", "PATH", "where to put it, if not where the plugin reads it"},
-        {"dry-run", "", "check it, and only say what would change"},
-        json},
+       {{"to", "PATH", "where to put it, if not where the plugin reads it"}, dry_run, json},
        "spolicy install new-policy.toml",
        run_install},
+      {"enable",
+       "Turn the plugin on, or the controller's gate",
+       Operands::none,
+       "",
+       {{"controller", "", "turn on the gate in slurmctld, in place of the plugin"},
+        {"policy", "PATH", "read the policy there, if not beside slurm.conf"},
+        dry_run,
+        json},
+       "spolicy enable --dry-run",
+       run_enable},
+      {"disable",
+       "Turn the plugin off, or the controller's gate",
+       Operands::none,
+       "",
+       {{"controller", "", "turn off the gate in slurmctld, in place of the plugin"},
+        {"before-removal", "", "turn off this build alone, beside every slurm.conf it knows"},
+        dry_run,
+        json},
+       "spolicy disable",
+       run_disable},
       {"snapshot",
        "Write the cluster's partitions, nodes and accounts to a file, for submissions to read",
        Operands::none,
@@ -183,7 +219,12 @@ ExitStatus dispatch(std::span<const std::string> words) {
 }  // namespace
 
 std::span<const Subcommand> all_subcommands() {
-  static const std::vector<Subcommand> table = subcommand_table();
+  static const std::vector<Subcommand> table = [] {
+    std::vector<Subcommand> all = commands_to_try_a_policy();
+    for (const auto& more : {commands_to_publish(), commands_to_set_up_a_host()})
+      all.insert(all.end(), more.begin(), more.end());
+    return all;
+  }();
   return table;
 }
 

@@ -45,7 +45,8 @@ std::array<std::future<void>, 2> start_loading_files(const Policy& policy) {
   };
   const auto run_site_lua = [&policy] { LuaSandbox(policy).verify_site_file(); };
   const auto launch = [](bool is_needed) {
-    return is_needed ? std::launch::async : std::launch::deferred;
+    // With both, the work is done later by this thread if no other can be started.
+    return is_needed ? std::launch::async | std::launch::deferred : std::launch::deferred;
   };
   return {std::async(launch(!policy.tables.empty()), read_tables),
           std::async(launch(!policy.settings.lua.empty()), run_site_lua)};

@@ -89,6 +89,7 @@ constexpr auto exported_options = std::to_array<ExportedOption>({
     {"open-mode", "SLURM_OPEN_MODE"},
     {"overcommit", "SLURM_OVERCOMMIT"},
     {"profile", "SLURM_PROFILE"},
+    {"runtime", "SLURM_RUNTIME"},
     {"export", "SLURM_EXPORT_ENV", VariableKind::personal},
     {"hint", "SLURM_HINT", VariableKind::personal},
     {"mpi", "SLURM_MPI_TYPE", VariableKind::personal},

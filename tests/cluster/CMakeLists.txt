@@ -13,8 +13,8 @@ target_link_options(directory PRIVATE LINKER:-soname,libnss_directory.so.2)
 
 add_executable(submit_counts programs/submit_counts.c)
 target_include_directories(submit_counts SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})
-target_link_libraries(submit_counts PRIVATE common slurm)
+target_link_libraries(submit_counts PRIVATE common ${SLURM_LIBRARY})
 
 add_executable(print_readings differential/print_readings.cpp)
-target_link_libraries(print_readings PRIVATE parser nlohmann_json::nlohmann_json)
+target_link_libraries(print_readings PRIVATE parser)
 target_compile_options(print_readings PRIVATE -O0)

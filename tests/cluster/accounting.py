@@ -10,8 +10,8 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import HOST, Cluster, Daemon, free_port
-from harness.build import public_folder
+from harness import HOST, Cluster, Daemon, free_port, slurm_program
+from harness.build import public_folder, slurm_plugins
 from harness.process import PATH
 
 _numbers = itertools.count()
@@ -35,6 +35,7 @@ def _database() -> tuple[int, Path]:
 
 
 def _start_slurmdbd(cluster: Cluster, port: int) -> None:
+    slurm_plugins("accounting_storage_mysql.so")
     database_port, data = _database()
     name = f"accounts{next(_numbers)}"
     (data / name).mkdir()  # Debian 13's slurmdbd fails if it has to create it.
@@ -53,7 +54,7 @@ def _start_slurmdbd(cluster: Cluster, port: int) -> None:
         """
     cluster.server.write_etc("slurmdbd.conf", re.sub(r"(?m)^ +", "", settings), 0o600)
     cluster.start_munge()
-    cluster.start_daemon("slurmdbd", "-D").wait_for_port(port)
+    cluster.start_daemon(slurm_program("slurmdbd"), "-D").wait_for_port(port)
 
 
 @contextlib.contextmanager

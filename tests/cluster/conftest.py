@@ -18,7 +18,7 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from harness import Client, Cluster, plugin_line, sanitizers, slurm_release
+from harness import SLURM, Client, Cluster, plugin_line, sanitizers, slurm_program, slurm_release
 from harness.build import BUILD
 
 
@@ -29,7 +29,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_report_header() -> str:
-    return "Slurm {}.{:02}, build {}".format(*slurm_release(), BUILD)
+    return "Slurm {}.{:02} under {}, build {}".format(*slurm_release(), SLURM, BUILD)
 
 
 def pytest_runtest_setup(item: pytest.Item) -> None:
@@ -39,6 +39,8 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
         pytest.skip("needs real clients: use tests/run --clients")
     if item.get_closest_marker("sanitizers") and not item.config.getoption("--sanitizers"):
         pytest.skip("needs a build with ASan and UBSan: use .ci/run sanitizers")
+    for marker in item.iter_markers("program"):
+        slurm_program(*marker.args)
     for marker in item.iter_markers("since"):
         if slurm_release() < marker.args:
             pytest.skip("needs Slurm {}.{:02} or later".format(*marker.args))

@@ -3,16 +3,16 @@
 import functools
 import json
 import re
-import subprocess
 from typing import Any
 
-from harness import USER, Cluster, Result, slurm_release
+from harness import USER, Cluster, Result, slurm_program, slurm_release
+from harness.build import slurm_plugins
 
 
 @functools.cache
 def newest_api() -> str:
     """The latest version of the API that the installed slurmrestd serves."""
-    files = subprocess.check_output(["dpkg", "-S", "_v0_0_"], text=True)
+    files = " ".join(path.name for path in slurm_plugins("*_v0_0_*.so"))
     return "v0.0." + max(re.findall(r"_v0_0_(\d+)\.so", files))
 
 
@@ -24,7 +24,12 @@ def post(cluster: Cluster, path: str, body: dict[str, Any]) -> Result:
         f"Content-Type: application/json\r\nContent-Length: {len(sent)}\r\n\r\n{sent}"
     )
     plugins = newest_api() if slurm_release() < (23, 2) else "slurmctld"
-    serve = ["sh", "-c", f"cat | slurmrestd -a rest_auth/local -s {plugins} | cat"]
+    serve = [
+        "sh",
+        "-c",
+        f'cat | "$0" -a rest_auth/local -s {plugins} | cat',
+        slurm_program("slurmrestd"),
+    ]
     result = cluster.admin.run(serve, input=request, user=USER)
     assert result.stdout.startswith("HTTP/1.1"), result
     return result

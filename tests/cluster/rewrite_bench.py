@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from harness import HOST, Client, Cluster, plugin_line, wait_for
+from harness import HOST, SLURM, Client, Cluster, plugin_line, wait_for
 from harness.records import parse_records
 from plugin_support import variables, wait_until_idle
 
@@ -21,7 +21,7 @@ UNSTABLE_VARIABLES = re.compile(
 REPORT = """#!/bin/sh
 [ "${{SLURM_PROCID:-0}}" = 0 ] || exit 0
 /usr/bin/env > {work}/environment
-SLURM_CONF={conf} /usr/bin/scontrol show job "$SLURM_JOB_ID" > {work}/record
+SLURM_CONF={conf} {slurm}/bin/scontrol show job "$SLURM_JOB_ID" > {work}/record
 """
 
 
@@ -50,7 +50,9 @@ class Bench:
         self.ours = cluster.client(plugin_line("on_error=reject"))
         self.bare = cluster.client()
         self.work = self.ours.work
-        self.ours.write("report", REPORT.format(work=self.work, conf=self.bare.slurm_conf))
+        self.ours.write(
+            "report", REPORT.format(slurm=SLURM, work=self.work, conf=self.bare.slurm_conf)
+        )
         files = {"this-host": f"{HOST}\n", "other-host": "c1\n"}
         for name, text in (files | {"exported-a": "A=1\0", "exported-b": "B=2\0"}).items():
             self.ours.write(name, text)

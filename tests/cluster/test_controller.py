@@ -1,6 +1,5 @@
 """slurmctld refuses what the plugin would, from clients that never load the plugin."""
 
-import shutil
 from collections.abc import Iterator
 
 import pytest
@@ -106,7 +105,7 @@ def test_knows_the_submitting_host_and_the_working_directory(gated: Cluster) -> 
     assert refused_by(gated.admin.run("sbatch -H --wrap true")) == set()
 
 
-@pytest.mark.skipif(not shutil.which("scrontab"), reason="Debian 12 does not package scrontab")
+@pytest.mark.program("scrontab")
 @pytest.mark.parametrize(
     ("directives", "rules"),
     [

@@ -282,7 +282,7 @@ def test_what_a_rest_client_gave_is_capped_and_routed(site: Site) -> None:
 NOT_FOR_SCRONTAB = ("hold", "begin", "array", "no-requeue")
 
 
-@pytest.mark.since(23, 2)  # Debian 12 has no scrontab.
+@pytest.mark.program("scrontab")
 @pytest.mark.parametrize(
     "option", cases([each for each in OPTIONS if each not in NOT_FOR_SCRONTAB])
 )

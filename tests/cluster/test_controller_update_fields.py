@@ -4,11 +4,10 @@ import gzip
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 from gated import gated_cluster
-from harness import HOST, USER, Cluster, Result, slurm_release, wait_for
+from harness import HOST, SLURM, USER, Cluster, Result, slurm_release, wait_for
 from spolicy_tools import spolicy, spolicy_json
 
 
@@ -130,10 +129,10 @@ def gaps(cluster: Cluster) -> dict[str, str]:
 
 
 def test_every_field_in_slurms_manual_is_here() -> None:
-    page = Path("/usr/share/man/man1/scontrol.1.gz")
-    if not page.exists():
-        pytest.skip("this machine has no manual page for scontrol")
-    text = gzip.decompress(page.read_bytes()).decode()
+    page = next(SLURM.glob("share/man/man1/scontrol.1*"), None)
+    if not page:
+        pytest.skip("this Slurm has no manual page for scontrol")
+    text = (gzip.decompress if page.suffix == ".gz" else bytes)(page.read_bytes()).decode()
     (section,) = re.findall(r'(?ms)^\.SH "JOBS[^\n]*UPDATE COMMAND"(.*?)^\.SH', text)
     fields = set(re.findall(r"(?m)^\.TP\n\\fB(?:I(?=Requeue))?([A-Z]\w+)\\fR", section))
     assert len(fields) > 50

@@ -1,7 +1,10 @@
 """The private cluster does what the other tests rely on."""
 
+import re
+from pathlib import Path
+
 import pytest
-from harness import HOST, USER, Client, Cluster
+from harness import HOST, SLURM, USER, Client, Cluster, built
 
 
 def test_runs_a_batch_job_of_an_unprivileged_user(bare: Client, cluster: Cluster) -> None:
@@ -40,3 +43,27 @@ def test_jobs_survive_a_restart_of_the_controller() -> None:
         cluster.start_controller()
         assert cluster.job_ids() == [job_id]
     assert not cluster.folder.exists()
+
+
+def test_no_program_or_library_is_another_slurms(bare: Client, cluster: Cluster) -> None:
+    """On a machine that has Debian's Slurm too, `tests/run --slurm` must use none of it."""
+    mapped = [
+        Path(f"/proc/{daemon.pid}/maps").read_text()
+        for daemon in (cluster.controller, cluster.node)
+    ]
+    mapped.append(bare.run(f"ldd {built('submit_counts')}", check=True).stdout)
+    paths = re.findall(
+        r"/\S*(?:/libslurm|/slurm(?:-wlm)?/\w+\.so|/slurm(?:ctl)?d)\S*", "".join(mapped)
+    )
+    for name in ("sbatch", "salloc", "srun", "scontrol", "sinfo", "sacct", "sacctmgr"):
+        paths.append(bare.run(f"sh -c 'command -v {name}'", check=True).stdout.strip())
+    # The one that spolicy opens.
+    [opened] = re.findall(rb"(/[^\0]*/libslurm\.so[.\d]*)\0", built("spolicy").read_bytes())
+    others = {
+        path
+        for path in [*paths, opened.decode()]
+        if not Path(path).resolve().is_relative_to(SLURM.resolve())
+    }
+    assert len(paths) > 20 and not {
+        path for path in others if not path.startswith(str(cluster.folder))
+    }

@@ -1,7 +1,7 @@
 """set.env, default.env and unset reach the job in each command, whatever --export says."""
 
 import pytest
-from harness import CHECKOUT, USER, Client, Cluster
+from harness import CHECKOUT, SLURM, USER, Client, Cluster
 from plugin_support import COMMANDS, HERE, variables
 
 POLICY = """
@@ -66,7 +66,7 @@ def test_holds_under_export_file(client: Client, cluster: Cluster) -> None:
 
 def test_a_step_gets_them_and_the_script_may_change_them(client: Client, cluster: Cluster) -> None:
     client.write_policy(POLICY)
-    step = "/usr/bin/srun /usr/bin/env"
+    step = f"{SLURM}/bin/srun /usr/bin/env"
     seen = seen_by_job(client, cluster, "sbatch", "--export=NONE", program=step)
     assert seen == {"FIXED": TEXT, "THREADS": "2", "OWN": "ours"}
     changed = f"export FIXED=later; unset THREADS; {step}"

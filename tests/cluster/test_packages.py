@@ -1,5 +1,6 @@
 """`cmake --install` and the packages. Packages go into a throwaway copy of this machine."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -8,12 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from harness import CHECKOUT, USER, Client, Cluster, Daemon, Result, slurm_release
-from harness.build import BUILD
+from harness import CHECKOUT, SLURM, Cluster, slurm_release
+from harness.build import BUILD, slurm_conf_folder
+from machine import Machine
 
 RELEASE = "{}.{:02}".format(*slurm_release())
-NAME = f"spank-site-policy-slurm{RELEASE}"
-DROP_IN = "/etc/slurm/plugstack.conf.d/zz-site-policy.conf"
+NAME = "spank-site-policy"
+DROP_IN = slurm_conf_folder() / "plugstack.conf.d/zz-site-policy.conf"
 POLICY = '[[rule]]\nname = "time"\nrequire.--time = true\n'
 PROMISED = [
     "bin/spolicy",
@@ -22,8 +24,10 @@ PROMISED = [
     "share/bash-completion/completions/spolicy",
     "share/man/man1/spolicy.1",
     "share/man/man5/site-policy.toml.5",
+    "share/man/man7/spank-site-policy-guide.7",
     "share/man/man8/spank-site-policy.8",
     "share/spank-site-policy/job_submit.lua",
+    "share/spank-site-policy/site-policy.schema.json",
     "share/spank-site-policy/site-policy.toml",
     *(
         f"share/spank-site-policy/recipes/{recipe.name}"
@@ -72,16 +76,26 @@ class Manager:
     suffix: str
     install: str
     remove: str
+    version: str
 
 
-DPKG = Manager("deb", "dpkg --install", "dpkg --remove")
+DPKG = Manager("deb", "dpkg --install", "dpkg --remove", "dpkg-query --show")
+APT = Manager("deb", "apt-get -y --no-download install", "apt-get -y remove", DPKG.version)
 # Debian's rpm knows none of the installed packages, and a plugin of it hides /tmp from scripts.
-RPM = Manager("rpm", "rpm --upgrade --replacepkgs --nodeps --noplugins", "rpm --erase --nodeps")
+RPM = Manager(
+    "rpm",
+    "rpm --upgrade --replacepkgs --nodeps --noplugins",
+    "rpm --erase --nodeps --noplugins",
+    "rpm --query",
+)
 each_manager = pytest.mark.parametrize("manager", [DPKG, RPM], ids=["deb", "rpm"])
 
 
-def pack(build: Path, folder: Path, *options: str) -> dict[str, Path]:
-    output_of("cpack", "--config", build / "CPackConfig.cmake", "-B", folder, *options)
+QUICKLY = ["-DCPACK_DEBIAN_COMPRESSION_TYPE=gzip", "-DCPACK_RPM_COMPRESSION_TYPE=gzip"]
+
+
+def pack(build: Path, folder: Path) -> dict[str, Path]:
+    output_of("cpack", "--config", build / "CPackConfig.cmake", "-B", folder, *QUICKLY)
     return {path.suffix[1:]: path for path in folder.glob("spank-site-policy*")}
 
 
@@ -92,49 +106,39 @@ def packages(tmp_path_factory: pytest.TempPathFactory) -> dict[str, Path]:
     return pack(BUILD, tmp_path_factory.mktemp("packages"))
 
 
-class Machine:
-    """A mount namespace in which changes to the system's folders last only as long as it does."""
-
-    SET_UP = """
-        mount -t tmpfs none layers
-        for top in etc opt usr var root; do
-          mkdir layers/$top layers/$top.w
-          mount -t overlay none /$top -o lowerdir=/$top,upperdir=layers/$top,workdir=layers/$top.w
-        done
-        rm -rf /etc/slurm/* && mkdir -p /etc/slurm && touch ready && exec sleep 1h
-    """
-
-    def __init__(self, client: Client) -> None:
-        self.client = client
-        (client.work / "layers").mkdir()
-        self.holder = Daemon(
-            ["unshare", "--mount", "sh", "-ec", self.SET_UP], client.work / "machine.log", {}
-        )
-        self.holder.wait_until((client.work / "ready").exists)
-
-    def run(self, line: str, check: bool = True) -> Result:
-        enter = ["nsenter", f"--target={self.holder.pid}", "--mount", "--root", "--wd"]
-        return self.client.run([*enter, "sh", "-ec", line], check=check)
-
-    def submit(self) -> Result:
-        return self.run(f"runuser -u {USER} -- sbatch -H --wrap true", check=False)
-
-
 @pytest.fixture
 def machine(cluster: Cluster) -> Iterator[Machine]:
-    made = Machine(cluster.client("include /etc/slurm/plugstack.conf.d/*.conf", policy=POLICY))
+    made = Machine(cluster.client(policy=POLICY))
     yield made
     made.holder.kill()
 
 
-def test_packages_name_and_require_the_slurm_release(packages: dict[str, Path]) -> None:
-    year, month = slurm_release()
-    after = f"{year}.{month + 1:02}"
-    assert all(path.name.startswith(NAME) for path in packages.values())
+def empty_rpm(folder: Path, name: str, version: str) -> Path:
+    spec = folder / "empty.spec"
+    fields = f"Name: {name}\nVersion: {version}\nRelease: 1\nSummary: none\nLicense: none\n"
+    spec.write_text(fields + "%description\n%files\n")
+    output_of("rpmbuild", "-bb", "--define", f"_topdir {folder}", spec)
+    return next(folder.glob(f"RPMS/*/{name}-{version}-*.rpm"))
+
+
+def test_the_deb_requires_the_slurm_release(packages: dict[str, Path]) -> None:
+    assert all(f"slurm{RELEASE}" in path.name for path in packages.values())
     depends = output_of("dpkg-deb", "--field", packages["deb"], "Depends")
-    assert f"slurm-client (>= {RELEASE})" in depends and f"slurm-client (<< {after})" in depends
-    requires = output_of("rpm", "-qp", "--requires", packages["rpm"]).splitlines()
-    assert f"slurm >= {RELEASE}" in requires and f"slurm < {after}" in requires
+    year, month = slurm_release()
+    assert f"slurm-client (>= {RELEASE})" in depends
+    assert f"slurm-client (<< {year}.{month + 1:02})" in depends
+
+
+@pytest.mark.parametrize("name", ["slurm", "slurm-ohpc"])
+def test_the_rpm_takes_each_makers_slurm_of_its_release(
+    packages: dict[str, Path], tmp_path: Path, name: str
+) -> None:
+    for version, fits in [(f"{RELEASE}.3", True), ("21.08.8", False), ("99.05.0", False)]:
+        slurm = empty_rpm(tmp_path, name, version)
+        words = ["rpm", f"--dbpath={tmp_path}/db", "--install", "--test", slurm, packages["rpm"]]
+        lacking = subprocess.run(words, capture_output=True, text=True).stderr
+        # This database knows of no other package, so it also lists each library.
+        assert "lua-libs" in lacking and ("slurm-ohpc >=" in lacking) != fits, lacking
 
 
 @each_manager
@@ -146,51 +150,120 @@ def test_package_from_install_to_removal(
     machine.run("cd /usr; ls " + " ".join(f"{name}*" for name in PROMISED))
     assert machine.submit().job_id
 
-    policy = "/etc/slurm/site-policy.toml"
-    machine.run(f"mv {machine.client.policy} {policy}")
-    machine.run(f"sed -i 's,^#required.*so,& policy={policy},; s,^#required,required,' {DROP_IN}")
+    machine.run("spolicy enable")
     assert "--time is required" in machine.submit().stderr
-
     machine.run(put_in)
     assert "--time is required" in machine.submit().stderr
 
-    machine.run("echo 'required /usr/lib/slurm/site_policy.so' >/etc/slurm/plugstack.conf.d/a.conf")
+    # The package manager knows none of these slurm.conf.
+    line = "required /usr/lib/slurm/site_policy.so"
+    machine.run(f"echo '{line}' >/etc/slurm/plugstack.conf.d/a.conf")
     machine.run("echo 'required /opt/other/site_policy.so' >/etc/slurm/plugstack.conf")
     machine.run("cp /usr/share/spank-site-policy/job_submit.lua /etc/slurm")
-    said = machine.run(f"{manager.remove} {NAME}").stdout
+    machine.run(
+        f"mkdir /opt/x; echo PlugStackConfig=/opt/y >/opt/x/slurm.conf; echo '{line}' >/opt/y"
+    )
+    machine.run("echo 'export SLURM_CONF=/opt/x/slurm.conf' >/etc/profile.d/zz-slurm.sh")
+    said = machine.run(f"env -u SLURM_CONF {manager.remove} {NAME}").stdout
     assert "now off" in said and "job_submit.lua still calls" in said
     machine.run("test ! -e /usr/lib/slurm/site_policy.so")
     assert machine.submit().job_id
-    assert machine.run(f"cat {policy}").stdout == POLICY
-    assert machine.run("cat /etc/slurm/plugstack.conf").stdout.startswith("required")
+    assert machine.client.policy.read_text() == POLICY
+    left = machine.run("grep -rh ^required /etc/slurm /opt/y").stdout
+    assert left == "required /opt/other/site_policy.so\n"
 
 
-def build_for_slurm_under(prefix: Path, number: str, build: Path) -> dict[str, Path]:
-    """Packages for this Slurm's headers, copied to `prefix` and given another version number."""
-    version = shutil.copytree("/usr/include/slurm", prefix / "include/slurm") / "slurm_version.h"
-    version.write_text(re.sub(r"(?<=NUMBER )0x\w+", number, version.read_text()))
-    quick = ["-DCMAKE_BUILD_TYPE=None", "-DBUILD_TESTING=OFF"]
-    output_of("cmake", "-GNinja", "-S", CHECKOUT, "-B", build, f"-DSLURM_ROOT={prefix}", *quick)
+@each_manager
+def test_removal_fails_rather_than_leave_a_required_line(
+    packages: dict[str, Path], machine: Machine, manager: Manager
+) -> None:
+    machine.run(f"{manager.install} {packages[manager.suffix]} && spolicy enable")
+    machine.run(f"mount --bind -o ro {machine.client.etc} {machine.client.etc}")
+    assert machine.run(f"{manager.remove} {NAME}", check=False).returncode != 0
+    assert "--time is required" in machine.submit().stderr
+
+
+def build_for_slurm_under(slurm: Path, prefix: Path, build: Path) -> dict[str, Path]:
+    options = [f"-DSLURM_ROOT={slurm}", f"-DCMAKE_INSTALL_PREFIX={prefix}"]
+    options += ["-DCMAKE_BUILD_TYPE=None", "-DBUILD_TESTING=OFF"]
+    output_of("cmake", "-GNinja", "-S", CHECKOUT, "-B", build, *options)
     output_of("cmake", "--build", build)
     return pack(build, build / "packages")
 
 
-@pytest.mark.full
-def test_builds_for_two_releases_sit_side_by_side(machine: Machine, tmp_path: Path) -> None:
-    built = {
-        release: build_for_slurm_under(tmp_path / release, number, tmp_path / "build" / release)
-        for release, number in [("24.05", "0x180500"), ("25.05", "0x190500")]
-    }
-    old, new = (tmp_path / release / "lib/slurm/site_policy.so" for release in built)
-    for manager in (DPKG, RPM):
-        for each in built.values():
-            machine.run(f"{manager.install} {each[manager.suffix]}")
-        assert old.exists() and new.exists()
-        machine.run(f"{manager.remove} spank-site-policy-slurm24.05")
-        assert new.exists() and not old.exists()
-        machine.run(f"{manager.remove} spank-site-policy-slurm25.05")
+each_upgrader = pytest.mark.parametrize("manager", [APT, DPKG, RPM], ids=["apt", "dpkg", "rpm"])
 
-    shutil.rmtree(tmp_path / "24.05/include")
+
+@pytest.fixture(scope="module")
+def renumbered(
+    packages: dict[str, Path], tmp_path_factory: pytest.TempPathFactory
+) -> dict[str, Path]:
+    """The same build, with the version that the one for a later release would have."""
+    config = (BUILD / "CPackConfig.cmake").read_text()
+    folder = tmp_path_factory.mktemp("renumbered")
+    (folder / "CPackConfig.cmake").write_text(config.replace(f"slurm{RELEASE}", "slurm99.05"))
+    return pack(folder, folder / "packages")
+
+
+@each_upgrader
+def test_an_upgrade_keeps_the_policy_on(
+    packages: dict[str, Path], renumbered: dict[str, Path], machine: Machine, manager: Manager
+) -> None:
+    machine.run(f"{manager.install} {packages[manager.suffix]} && spolicy enable")
+    machine.run(f"{manager.install} {renumbered[manager.suffix]}")
+    assert "slurm99.05" in machine.run(f"{manager.version} {NAME}").stdout
+    assert "--time is required" in machine.submit().stderr
+
+
+@pytest.fixture(scope="module")
+def later_slurm() -> Path:
+    prefix = os.environ.get("SITE_POLICY_LATER_SLURM")
+    if not prefix:
+        pytest.skip("set SITE_POLICY_LATER_SLURM to the prefix of a later release of Slurm")
+    return Path(prefix)
+
+
+@pytest.fixture(scope="module")
+def later_build(later_slurm: Path, tmp_path_factory: pytest.TempPathFactory) -> dict[str, Path]:
+    return build_for_slurm_under(later_slurm, Path("/usr"), tmp_path_factory.mktemp("later"))
+
+
+@pytest.mark.full
+@each_upgrader
+def test_an_upgrade_to_a_real_later_release_keeps_the_policy_on(
+    packages: dict[str, Path],
+    later_slurm: Path,
+    later_build: dict[str, Path],
+    machine: Machine,
+    manager: Manager,
+) -> None:
+    """The plugin refuses the job before sbatch asks the controller, which is of the old release."""
+    later_sbatch = f"{later_slurm}/bin/sbatch -H --wrap true"
+    machine.run(f"{manager.install} {packages[manager.suffix]} && spolicy enable")
+    assert "--time is required" in machine.submit().stderr
+    assert "Incompatible" in machine.run(later_sbatch, check=False).stderr
+    machine.run(f"{manager.install} {later_build[manager.suffix]}")
+    assert "--time is required" in machine.run(later_sbatch, check=False).stderr
+
+
+@pytest.mark.full
+def test_a_build_under_a_prefix_for_its_release_sits_beside_another(
+    packages: dict[str, Path], machine: Machine, tmp_path: Path
+) -> None:
+    prefix = tmp_path / "slurm-99.05"
+    version = shutil.copytree(SLURM / "include/slurm", prefix / "include/slurm") / "slurm_version.h"
+    version.write_text(re.sub(r"(?<=NUMBER )0x\w+", "0x630500", version.read_text()))
+    beside = build_for_slurm_under(prefix, prefix, tmp_path / "build")
     for manager in (DPKG, RPM):
-        refused = machine.run(f"{manager.install} {built['24.05'][manager.suffix]}", check=False)
-        assert refused.returncode != 0 and "needs Slurm 24.05" in refused.stderr
+        machine.run(f"{manager.install} {packages[manager.suffix]} && spolicy enable")
+        machine.run(f"{manager.install} {beside[manager.suffix]}")
+        assert (prefix / "lib/slurm/site_policy.so").exists()
+        machine.run(f"{manager.remove} {NAME}-slurm99.05")
+        assert not (prefix / "lib/slurm/site_policy.so").exists()
+        assert "--time is required" in machine.submit().stderr
+        machine.run(f"{manager.remove} {NAME}")
+
+    shutil.rmtree(prefix / "include")
+    for manager in (DPKG, RPM):
+        refused = machine.run(f"{manager.install} {beside[manager.suffix]}", check=False)
+        assert refused.returncode != 0 and "needs Slurm 99.05" in refused.stderr

@@ -48,7 +48,10 @@ def test_the_option_table_is_slurms(oracle: Oracle, command: str) -> None:
     }
     rows = {(name, row["arity"], row["letter"] or "-") for name, row in ours.table(command).items()}
     assert not slurms - rows, f"parser/options/option_table.cpp lacks {sorted(slurms - rows)}"
-    assert not rows - slurms, f"this {command} lacks {sorted(rows - slurms)}"
+    lacking = {name for name, _, _ in rows - slurms}
+    assert lacking <= {"x11"}, f"this {command} lacks {sorted(rows - slurms)}"
+    if lacking:
+        pytest.skip("the other options agree, but this Slurm was built without X11")
 
 
 def test_agrees_on_public_scripts(oracle: Oracle, full: bool) -> None:

@@ -1,6 +1,5 @@
 """The plugin beside other plugins, in other commands, and in a Slurm with options it never saw."""
 
-import shutil
 import subprocess
 
 import pytest
@@ -64,7 +63,7 @@ def test_an_option_that_only_slurm_knows_breaks_no_job(cluster: Cluster, command
     assert cluster.job(cluster.job_ids()[-1])["TimeLimit"] == "00:10:00"
 
 
-@pytest.mark.skipif(not shutil.which("scrontab"), reason="this Slurm has no scrontab")
+@pytest.mark.program("scrontab")
 def test_scrontab_is_left_alone() -> None:
     with Cluster(conf=["ScronParameters=enable"], slurmd=False) as own:
         client = own.client(plugin_line("on_error=reject"), policy="not TOML")

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 
 import pytest
 from differential.ours import table
-from harness import CHECKOUT, Client, Cluster, plugin_line, wait_for
+from harness import CHECKOUT, SLURM, Client, Cluster, plugin_line, wait_for
 from plugin_support import COMMANDS, HERE, variables
 from rewrite_cases import BATCH_ONLY, COMPANIONS, VALUES
 
 # Each ends in a step that runs {program}. srun asks for a new job only without SLURM_JOB_ID.
 SUBMITTERS = [
-    "sbatch {options} --wrap '/usr/bin/srun {program}'",
+    f"sbatch {{options}} --wrap '{SLURM}/bin/srun {{program}}'",
     "salloc {options} srun {program}",
-    "sbatch --export=NONE {options} --wrap '/usr/bin/srun {program}'",
+    f"sbatch --export=NONE {{options}} --wrap '{SLURM}/bin/srun {{program}}'",
     "env -u SLURM_JOB_ID srun {options} {program}",
 ]
 
@@ -147,7 +147,7 @@ def inherited_options(
     cluster: Cluster, client: Client, parent: str, before: str = ""
 ) -> dict[str, str]:
     """The variables that a held child of that job has, and that a command reads as an option."""
-    submit = "/usr/bin/sbatch -H -J held -D /tmp --wrap true"
+    submit = f"{SLURM}/bin/sbatch -H -J held -D /tmp --wrap true"
     run_as_parent(cluster, client, parent, [before, f"{submit} > {client.work}/child"])
     job_id = (client.work / "child").read_text().split()[-1]
     [saved] = cluster.folder.glob(f"state/hash.*/job.{job_id}/environment")

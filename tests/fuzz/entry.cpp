@@ -16,7 +16,8 @@ void expect(bool holds, std::string_view promise) {
 }
 
 Release any_release(Input& input) {
-  return input.PickValueInArray({v22_05, v23_02, v23_11, v24_05, v24_11, v25_05, v25_11, v26_05});
+  return input.PickValueInArray(
+      {v22_05, v23_02, v23_11, v24_05, v24_11, v25_05, v25_11, v26_05, v26_11});
 }
 
 Command any_command(Input& input) {

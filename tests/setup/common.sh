@@ -19,12 +19,14 @@ as_root() {
   if ((EUID == 0)); then "$@"; else sudo -- "$@"; fi
 }
 
-# listed NAME...: the packages in tests/setup/NAME.packages, less those marked "not in SUITE".
+# listed NAME...: the packages in tests/setup/NAME.packages, less those marked "not in SUITE", and
+# less Debian's Slurm if the tests are to use another.
 listed() {
   local name suite
   suite=$(sed -n 's/^VERSION_CODENAME=//p' /etc/os-release)
   for name; do
-    sed -e "/# not in $suite\$/d" -e 's/ *#.*//' -e '/^$/d' "$checkout/tests/setup/$name.packages"
+    sed -e "/# not in $suite\$/d" -e 's/ *#.*//' -e '/^$/d' \
+      -e "${SITE_POLICY_SLURM:+/slurm\|sackd/d}" "$checkout/tests/setup/$name.packages"
   done
 }
 
@@ -66,11 +68,20 @@ conda_tools() {
   echo "$prefix/bin"
 }
 
-# configure FOLDER [CMAKE_OPTION...]: runs CMake and sets $build. Each suite has its own folder.
+# configure FOLDER [CMAKE_OPTION...]: runs CMake and sets $build. Each Slurm has its own folder.
 configure() {
-  build=$checkout/$1${SITE_POLICY_SUITE:+-$SITE_POLICY_SUITE}
+  local slurm=${SITE_POLICY_SLURM:-}
+  build=$checkout/$1${SITE_POLICY_SUITE:+-$SITE_POLICY_SUITE}${slurm//[^[:alnum:].]/-}
   shift
-  cmake -S "$checkout" -B "$build" -G Ninja --log-level=WARNING "$@" >/dev/null
+  cmake -S "$checkout" -B "$build" -G Ninja --log-level=WARNING -DSLURM_ROOT="$slurm" "$@" >/dev/null
+}
+
+# use_slurm PREFIX: builds for, and tests with, the Slurm that is installed there.
+use_slurm() {
+  SITE_POLICY_SLURM=$(realpath "$1")
+  [[ -x $SITE_POLICY_SLURM/bin/sbatch && -e $SITE_POLICY_SLURM/include/slurm/spank.h ]] ||
+    die "no Slurm is installed under $1: it needs bin/sbatch and include/slurm"
+  export SITE_POLICY_SLURM PATH=$SITE_POLICY_SLURM/bin:$SITE_POLICY_SLURM/sbin:$PATH
 }
 
 # shellcheck disable=SC2034
@@ -98,5 +109,6 @@ compile() {
 # harness_python ARGUMENT...: runs Debian's Python as root, set up to test $build.
 harness_python() {
   as_root env PATH="$PATH" PYTHONDONTWRITEBYTECODE=1 SITE_POLICY_BUILD="$build" \
+    SITE_POLICY_SLURM="${SITE_POLICY_SLURM:-}" \
     PYTHONPATH="$checkout/tests/cluster:$checkout/tests" /usr/bin/python3 "$@"
 }

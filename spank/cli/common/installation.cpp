@@ -5,11 +5,13 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <span>
 #include <sstream>
 
 #include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cli/common/arguments.hpp"
 #include "spank/host/system/policy_files.hpp"
 
 namespace spolicy {
@@ -20,13 +22,13 @@ namespace fs = std::filesystem;
 // Stops the recursion if a file includes itself.
 constexpr std::size_t most_plugstack_files = 1000;
 
-// Each line without its comment, and with spaces for tabs.
+// Each line, with spaces for tabs.
 std::vector<std::string> plugstack_lines(const fs::path& path) {
   std::vector<std::string> lines;
   std::istringstream text(file_text(path).value_or(""));
   for (std::string line; std::getline(text, line);) {
     std::replace(line.begin(), line.end(), '\t', ' ');
-    lines.push_back(line.substr(0, line.find('#')));
+    lines.push_back(line);
   }
   return lines;
 }
@@ -47,18 +49,23 @@ void read_stack_file(const fs::path& file, PluginStack& stack) {
   std::size_t number = 0;
   for (const auto& line : plugstack_lines(file)) {
     ++number;
-    const auto words = split(line, ' ');
+    const std::size_t start = std::min(line.find_first_not_of("# "), line.size());
+    const bool is_comment = line.find('#') < start;
+    const auto words =
+        split(std::string_view(line).substr(start, line.find('#', start) - start), ' ');
     if (words.size() < 2) continue;
-    if (words[0] == "include") {
+    if (words[0] == "include" && !is_comment) {
       for (const auto& each : matching_paths(file.parent_path() / words[1])) {
         read_stack_file(each, stack);
       }
     } else if (words[0] == "required" || words[0] == "optional") {
-      stack.lines.push_back({.place = fmt::format("{}:{}", file.string(), number),
-                             .file = file,
-                             .required = words[0] == "required",
-                             .plugin = words[1],
-                             .arguments = {words.begin() + 2, words.end()}});
+      (is_comment ? stack.commented_lines : stack.lines)
+          .push_back({.place = fmt::format("{}:{}", file.string(), number),
+                      .file = file,
+                      .number = number,
+                      .required = words[0] == "required",
+                      .plugin = words[1],
+                      .arguments = {words.begin() + 2, words.end()}});
     }
   }
 }
@@ -67,8 +74,8 @@ fs::path slurm_conf_path() {
   if (const char* named = std::getenv("SLURM_CONF"); named != nullptr && *named != '\0') {
     return fs::absolute(named);
   }
-  const auto places = split(SLURM_CONF_PLACES, ':');
-  const auto found = std::ranges::find_if(places, [](auto place) { return is_present(place); });
+  const auto places = usual_slurm_confs();
+  const auto found = std::ranges::find_if(places, is_present);
   return found == places.end() ? places.front() : *found;
 }
 
@@ -120,6 +127,39 @@ GateState Installation::gate() const {
   return gate_state(setting("jobsubmitplugins"), slurm_conf.string());
 }
 
+bool Installation::is_configless() const {
+  return leads_to_configless_cache((slurm_conf.parent_path() / "").string());
+}
+
+std::vector<fs::path> Installation::files_near_stack() const {
+  std::set<fs::path> files;
+  for (const auto& file : {plugstack_conf, slurm_conf}) {
+    files.insert(file.parent_path() / "plugstack.conf");
+    std::error_code absent;
+    for (const auto& entry :
+         fs::directory_iterator(file.parent_path() / "plugstack.conf.d", absent))
+      files.insert(entry.path());
+  }
+  return {files.begin(), files.end()};
+}
+
+std::optional<fs::path> Installation::slurm_plugin(std::string_view name) const {
+  const fs::path libraries = fs::path(SLURM_LIBRARY_PATH).parent_path();
+  std::string folders = setting("plugindir");
+  if (folders.empty()) folders = fmt::format("{0}/slurm:{0}/slurm-wlm", libraries.string());
+  for (const fs::path folder : split(folders, ':')) {
+    if (is_present(folder / name)) return folder / name;
+  }
+  return std::nullopt;
+}
+
+std::vector<fs::path> usual_slurm_confs() {
+  std::vector<fs::path> files;
+  for (const fs::path folder : split(SLURM_CONF_FOLDERS, ':'))
+    files.push_back(folder / "slurm.conf");
+  return files;
+}
+
 Installation read_installation(const fs::path& slurm_conf) {
   Installation installation{.slurm_conf = slurm_conf,
                             .has_slurm_conf = file_text(slurm_conf).has_value(),
@@ -132,5 +172,12 @@ Installation read_installation(const fs::path& slurm_conf) {
 }
 
 Installation find_installation() { return read_installation(slurm_conf_path()); }
+
+Installation required_installation() {
+  Installation installation = find_installation();
+  if (installation.has_slurm_conf) return installation;
+  throw CannotRun(fmt::format("cannot read {}. Set SLURM_CONF to this cluster's slurm.conf.",
+                              installation.slurm_conf.string()));
+}
 
 }  // namespace spolicy

@@ -18,6 +18,7 @@ namespace spolicy {
 struct StackLine {
   std::string place;  // FILE:LINE
   std::filesystem::path file;
+  std::size_t number = 0;
   bool required = false;
   std::filesystem::path plugin;
   std::vector<std::string> arguments;
@@ -30,6 +31,7 @@ struct StackLine {
 struct PluginStack {
   std::vector<std::filesystem::path> files;  // Those that Slurm reads.
   std::vector<StackLine> lines;              // In the order that Slurm loads them.
+  std::vector<StackLine> commented_lines;    // Those that would be lines without their "#".
 };
 // Follows `include` lines. Like Slurm, it treats a missing file as empty.
 PluginStack read_plugin_stack(const std::filesystem::path& file);
@@ -50,11 +52,21 @@ struct Installation {
   // A value from slurm.conf, or empty. The key is in lower case.
   [[nodiscard]] std::string setting(std::string_view key) const;
   [[nodiscard]] GateState gate() const;
+  // Whether slurm.conf is a configless host's copy, which the controller replaces.
+  [[nodiscard]] bool is_configless() const;
+  // Each plugstack.conf and drop-in beside slurm.conf or the stack, whether Slurm reads it or not.
+  [[nodiscard]] std::vector<std::filesystem::path> files_near_stack() const;
+  // One of Slurm's own plugins, such as job_submit_lua.so, if this Slurm was built with it.
+  [[nodiscard]] std::optional<std::filesystem::path> slurm_plugin(std::string_view name) const;
 };
 
 Installation read_installation(const std::filesystem::path& slurm_conf);
+// Where this build looks for slurm.conf, in order.
+std::vector<std::filesystem::path> usual_slurm_confs();
 // From $SLURM_CONF, or else from the first usual place that has a slurm.conf.
 Installation find_installation();
+// The same, but it throws CannotRun if slurm.conf cannot be read.
+Installation required_installation();
 
 // The file's contents, or nothing if it cannot be read.
 std::optional<std::string> file_text(const std::filesystem::path& path);

@@ -39,21 +39,14 @@ void check_policy_settings(const Policy& policy, DoctorReport& report) {
 
 std::string report_text(const DoctorReport& report) {
   std::string text;
-  for (const auto& [level, check, message, hint] : report.findings) {
-    text += fmt::format("{}: {} [{}]\n", to_text(level), printable(message), check);
-    if (!hint.empty()) text += fmt::format("  hint: {}\n", printable(hint));
-  }
+  for (const DoctorFinding& finding : report.findings) text += to_text(finding);
   return text + fmt::format("{}, {}\n", counted(report.count(DoctorLevel::error), "error"),
                             counted(report.count(DoctorLevel::warning), "warning"));
 }
 
 std::string to_json(const DoctorReport& report) {
-  auto findings = Json::array();
-  for (const auto& [level, check, message, hint] : report.findings) {
-    findings.push_back(
-        {{"level", to_text(level)}, {"check", check}, {"message", message}, {"hint", hint}});
-  }
-  return json_line({{"sound", report.count(DoctorLevel::error) == 0}, {"findings", findings}});
+  return json_line({{"sound", report.count(DoctorLevel::error) == 0},
+                    {"findings", findings_json(report.findings)}});
 }
 
 }  // namespace
@@ -61,6 +54,20 @@ std::string to_json(const DoctorReport& report) {
 std::string_view to_text(DoctorLevel level) {
   constexpr std::array<std::string_view, 3> names{"ok", "warning", "error"};
   return names.at(static_cast<std::size_t>(level));
+}
+
+std::string to_text(const DoctorFinding& finding) {
+  const auto& [level, check, message, hint] = finding;
+  return fmt::format("{}: {} [{}]\n", to_text(level), printable(message), check) +
+         (hint.empty() ? "" : fmt::format("  hint: {}\n", printable(hint)));
+}
+
+Json findings_json(const std::vector<DoctorFinding>& findings) {
+  auto list = Json::array();
+  for (const auto& [level, check, message, hint] : findings)
+    list.push_back(
+        {{"level", to_text(level)}, {"check", check}, {"message", message}, {"hint", hint}});
+  return list;
 }
 
 void DoctorReport::warning(std::string check, std::string message, std::string hint) {
@@ -102,11 +109,7 @@ void check_installed_policy(const std::filesystem::path& path, const Installatio
 }
 
 ExitStatus run_doctor(const Arguments& arguments) {
-  const Installation installation = find_installation();
-  if (!installation.has_slurm_conf) {
-    throw CannotRun(fmt::format("cannot read {}. Set SLURM_CONF to this cluster's slurm.conf.",
-                                installation.slurm_conf.string()));
-  }
+  const Installation installation = required_installation();
   DoctorReport report;
   check_plugstack(installation, report);
   if (check_plugin_loads(installation, report)) check_rewrites(installation, report);

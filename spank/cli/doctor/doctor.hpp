@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -33,9 +34,12 @@ struct DoctorReport {
   void error(std::string check, std::string message, std::string hint);
   [[nodiscard]] std::size_t count(DoctorLevel level) const;
 };
+std::string to_text(const DoctorFinding& finding);
+nlohmann::json findings_json(const std::vector<DoctorFinding>& findings);
 
 // Whether plugstack.conf names the plugin, and how.
 void check_plugstack(const Installation& installation, DoctorReport& report);
+void check_plugin_arguments(const StackLine& line, DoctorReport& report);
 // Whether Slurm's own commands load it. Returns true if they all do.
 bool check_plugin_loads(const Installation& installation, DoctorReport& report);
 // Whether a rewrite reaches the options of each command. The plugin must load.

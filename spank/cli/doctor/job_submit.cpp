@@ -1,8 +1,7 @@
-// Checks that slurmctld is set up to run the policy. job_submit.lua is only read as text, because a
-// site's own Lua could do anything if it were run.
+// Checks that slurmctld is set up to run the policy.
 #include <fmt/core.h>
 
-#include "parser/values/text.hpp"
+#include "spank/cli/common/shim.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
@@ -11,29 +10,6 @@ namespace spolicy {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct ShimSettings {
-  fs::path module;
-  fs::path policy = "site-policy.toml";
-};
-
-// A site's own job_submit.lua can load the shim from another file, and then change its settings.
-void read_shim_settings(const fs::path& file, bool follow_includes, ShimSettings& shim) {
-  const std::string text = file_text(file).value_or("");
-  for (const auto line : split(text, '\n')) {
-    if (trim(line).starts_with("--")) continue;
-    const auto open = line.find_first_of("\"'");
-    if (open == std::string_view::npos) continue;
-    const auto quoted = line.substr(open + 1, line.find(line[open], open + 1) - open - 1);
-    std::string before(line.substr(0, open));
-    std::erase_if(before, [](char letter) { return letter == ' ' || letter == '\t'; });
-    if (quoted.ends_with("site_policy_controller.so")) shim.module = quoted;
-    if (before == "policy=" || before == "site_policy.policy=") shim.policy = quoted;
-    if (follow_includes && quoted.ends_with(".lua")) {
-      read_shim_settings(file.parent_path() / quoted, false, shim);
-    }
-  }
-}
 
 void check_controller_rules(const fs::path& path, DoctorReport& report) {
   const Policy policy = load_policy(path);
@@ -57,15 +33,15 @@ void check_controller_rules(const fs::path& path, DoctorReport& report) {
 
 void check_job_submit(const Installation& installation, DoctorReport& report) {
   const fs::path script = installation.slurm_conf.parent_path() / "job_submit.lua";
-  ShimSettings shim;
-  read_shim_settings(script, true, shim);
+  const ShimSettings shim = shim_settings(script);
   if (shim.module.empty()) {
     report.ok("controller", "no job_submit.lua on this host runs the policy in slurmctld");
     return;
   }
   if (!runs_job_submit_lua(installation.setting("jobsubmitplugins"))) {
-    report.error("controller", fmt::format("slurmctld never runs {}", script.string()),
-                 "Set JobSubmitPlugins=lua in slurm.conf, and restart slurmctld.");
+    report.error(
+        "controller", fmt::format("slurmctld never runs {}", script.string()),
+        R"(Set JobSubmitPlugins=lua with "spolicy enable --controller", and restart slurmctld.)");
     return;
   }
   if (!is_present(shim.module)) {

@@ -3,32 +3,13 @@
 
 #include <algorithm>
 
+#include "spank/cli/common/own_files.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 
 namespace spolicy {
 namespace {
 
 namespace fs = std::filesystem;
-
-// spolicy is in PREFIX/bin.
-fs::path installed_plugin() {
-  std::error_code no_proc;
-  const fs::path prefix = fs::read_symlink("/proc/self/exe", no_proc).parent_path().parent_path();
-  return prefix / "lib/slurm/site_policy.so";
-}
-
-std::vector<fs::path> files_near_stack(const Installation& installation) {
-  std::vector<fs::path> files;
-  for (const auto& file : {installation.plugstack_conf, installation.slurm_conf}) {
-    files.push_back(file.parent_path() / "plugstack.conf");
-    std::error_code absent;
-    for (const auto& entry :
-         fs::directory_iterator(file.parent_path() / "plugstack.conf.d", absent)) {
-      files.push_back(entry.path());
-    }
-  }
-  return files;
-}
 
 std::string how_to_include(const fs::path& file, const Installation& installation) {
   const std::string stack = installation.plugstack_conf;
@@ -40,7 +21,7 @@ std::string how_to_include(const fs::path& file, const Installation& installatio
 }
 
 void explain_missing_line(const Installation& installation, DoctorReport& report) {
-  for (const auto& file : files_near_stack(installation)) {
+  for (const auto& file : installation.files_near_stack()) {
     for (const auto& line : read_plugin_stack(file).lines) {
       if (!line.is_ours()) continue;
       report.error("plugstack", line.place + " names the plugin, but Slurm never reads that file",
@@ -50,30 +31,15 @@ void explain_missing_line(const Installation& installation, DoctorReport& report
   }
   for (const auto& file : installation.stack.files) {
     if (file_text(file).value_or("").find("site_policy.so") == std::string::npos) continue;
-    report.error("plugstack",
-                 fmt::format("the plugin is off: its line in {} is not active", file.string()),
-                 R"(The line must start with "required", in lower case and without a "#".)");
+    report.error(
+        "plugstack", fmt::format("the plugin is off: its line in {} is not active", file.string()),
+        R"(Run "spolicy enable". The line must start with "required", in lower case and without a "#".)");
     return;
   }
-  report.error(
-      "plugstack", fmt::format("{} does not name the plugin", installation.plugstack_conf.string()),
-      fmt::format("Add the line \"required {}\" at its end.", installed_plugin().string()));
-}
-
-void check_plugin_arguments(const StackLine& line, DoctorReport& report) {
-  const std::string last = line.arguments.empty() ? line.plugin.string() : line.arguments.back();
-  if (last.ends_with('\r')) {
-    report.error("plugstack", line.place + " ends in a carriage return, which Slurm keeps",
-                 "Save the file with Unix line ends.");
-    return;
-  }
-  for (const auto& each : line.arguments) {
-    if (each.starts_with("policy=/") || each == "on_error=allow" || each == "on_error=reject") {
-      continue;
-    }
-    report.error("arguments", fmt::format("{} has the argument \"{}\"", line.place, each),
-                 "The plugin takes policy=/ABSOLUTE/PATH, and on_error=allow or on_error=reject.");
-  }
+  report.error("plugstack",
+               fmt::format("{} does not name the plugin", installation.plugstack_conf.string()),
+               fmt::format(R"(Run "spolicy enable", or add the line "required {}" at its end.)",
+                           own_library("site_policy.so").string()));
 }
 
 void check_plugin_order(const PluginStack& stack, const StackLine& ours, DoctorReport& report) {
@@ -92,6 +58,22 @@ void check_plugin_order(const PluginStack& stack, const StackLine& ours, DoctorR
 }
 
 }  // namespace
+
+void check_plugin_arguments(const StackLine& line, DoctorReport& report) {
+  const std::string last = line.arguments.empty() ? line.plugin.string() : line.arguments.back();
+  if (last.ends_with('\r')) {
+    report.error("plugstack", line.place + " ends in a carriage return, which Slurm keeps",
+                 "Save the file with Unix line ends.");
+    return;
+  }
+  for (const auto& each : line.arguments) {
+    if (each.starts_with("policy=/") || each == "on_error=allow" || each == "on_error=reject") {
+      continue;
+    }
+    report.error("arguments", fmt::format("{} has the argument \"{}\"", line.place, each),
+                 "The plugin takes policy=/ABSOLUTE/PATH, and on_error=allow or on_error=reject.");
+  }
+}
 
 void check_plugstack(const Installation& installation, DoctorReport& report) {
   for (const auto& file : installation.stack.files) check_permissions(file, installation, report);

@@ -9,24 +9,18 @@
 //   option that only the temporary policy declares.
 // - The job asks for a partition that no cluster has.
 #include <fmt/core.h>
-#include <netinet/in.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
-#include <cstdlib>
-#include <fstream>
 #include <system_error>
 
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/cli/doctor/run_command.hpp"
+#include "spank/cli/doctor/trial_conf.hpp"
 
 namespace spolicy {
 namespace {
-
-namespace fs = std::filesystem;
 
 constexpr const char* trial_option = "--site-doctor-trial";
 constexpr std::string_view trial_policy = R"([option.doctor-trial]
@@ -36,66 +30,6 @@ help = "for spolicy doctor"
 name = "cap-time"
 cap.--time = 5
 )";
-
-// A loopback port that is bound and never listened on, so it refuses every connection.
-class ClosedPort {
- public:
-  ClosedPort() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    auto* generic = reinterpret_cast<sockaddr*>(&address_);
-    socklen_t size = sizeof address_;
-    if (bind(socket_, generic, size) == 0 && getsockname(socket_, generic, &size) == 0) return;
-    const int error = errno;
-    close(socket_);
-    throw std::system_error(error, std::generic_category(), "cannot reserve a port");
-  }
-  ClosedPort(const ClosedPort&) = delete;
-  ClosedPort& operator=(const ClosedPort&) = delete;
-  ~ClosedPort() { close(socket_); }
-
-  [[nodiscard]] int number() const { return ntohs(address_.sin_port); }
-
- private:
-  int socket_;
-  sockaddr_in address_{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-};
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(fs::absolute(fs::temp_directory_path()) / "spolicy-doctor-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) {
-      throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
-    }
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  [[nodiscard]] std::string path(std::string_view name) const { return fs::path(path_) / name; }
-
-  void write(std::string_view name, std::string_view text) const {
-    if (std::ofstream(path(name)) << text << std::flush) return;
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path(name));
-  }
-
- private:
-  std::string path_;
-};
-
-// Copies only those settings of the site's slurm.conf that a command needs to load its plugins.
-std::string trial_slurm_conf(const Installation& installation, const ClosedPort& port) {
-  std::string text = fmt::format(
-      "ClusterName=spolicy-doctor\nSlurmctldHost=localhost(127.0.0.1)\nSlurmctldPort={}\n"
-      "MessageTimeout=1\n",
-      port.number());
-  for (const char* key : {"plugindir", "authtype", "authinfo", "credtype"}) {
-    const std::string value = installation.setting(key);
-    if (!value.empty()) text += fmt::format("{}={}\n", key, value);
-  }
-  return text;
-}
 
 // Slurm's variables are left out, since they could add options or name a cluster or a running job.
 std::vector<std::string> trial_environment(const std::string& slurm_conf) {
@@ -140,15 +74,10 @@ bool try_rewrite(const std::string& command, const std::string& slurm_conf, Doct
 }  // namespace
 
 void check_rewrites(const Installation& installation, DoctorReport& report) try {
-  const ClosedPort port;
-  const TemporaryFolder folder;
-  folder.write("slurm.conf", trial_slurm_conf(installation, port));
-  folder.write("plugstack.conf", fmt::format("required {} on_error=reject\n",
-                                             installation.our_line()->plugin.string()));
-  folder.write("site-policy.toml", trial_policy);
+  const TrialConf trial(installation, installation.our_line()->plugin, trial_policy);
   bool all_work = true;
   for (const char* command : {"sbatch", "salloc", "srun"}) {
-    if (!try_rewrite(command, folder.path("slurm.conf"), report)) all_work = false;
+    if (!try_rewrite(command, trial.slurm_conf(), report)) all_work = false;
   }
   if (all_work) report.ok("rewrite", "a trial rewrite works in sbatch, salloc and srun");
 } catch (const std::system_error& error) {

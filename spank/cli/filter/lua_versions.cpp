@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
 #include "parser/values/cursor.hpp"
 #include "spank/cli/common/installation.hpp"
@@ -21,11 +20,8 @@ List lua_library_names(const std::string& version) {
 
 // Slurm's plugin names the library that it was linked to.
 std::string slurms_lua_plugin() {
-  const std::filesystem::path libraries = std::filesystem::path(SLURM_LIBRARY_PATH).parent_path();
-  for (const char* folder : {"slurm", "slurm-wlm"}) {
-    if (auto bytes = file_text(libraries / folder / "job_submit_lua.so")) return *std::move(bytes);
-  }
-  return {};
+  const auto plugin = find_installation().slurm_plugin("job_submit_lua.so");
+  return plugin ? file_text(*plugin).value_or("") : "";
 }
 
 struct LuaNeeds {

@@ -29,7 +29,7 @@ bool holds_word(Cell cell, Cell delimiter) {
   return !has_part(cell, delimiter) && !has_part(cell, "\n");
 }
 bool holds_name(Cell cell, Cell delimiter) {
-  return holds_word(cell, delimiter) && cell.find_first_of(" =/") == Cell::npos;
+  return holds_word(cell, delimiter) && cell.find_first_of(" =/:") == Cell::npos;
 }
 bool holds_names(Cell cell, Cell delimiter) {
   return holds_name(cell, delimiter == "," ? "|" : delimiter) &&
@@ -40,7 +40,11 @@ bool holds_amount(Cell cell, Cell delimiter) {
 }
 bool holds_date(Cell cell, Cell delimiter) {
   const bool is_usual = has_part(cell, "T") && made_of(cell, "0123456789-T:");
-  return is_usual ? cell.size() == sizeof "2030-01-31T12:00:00" - 1 : holds_word(cell, delimiter);
+  if (is_usual) return cell.size() == sizeof "2030-01-31T12:00:00" - 1;
+  // SLURM_TIME_FORMAT gives other forms.
+  return cell.empty() || is_keyword(cell, {"Unknown", "None"}) ||
+         (holds_word(cell, delimiter) && !has_part(cell, "=") &&
+          cell.find_first_of(decimal_digits) != Cell::npos);
 }
 bool holds_time(Cell cell, Cell /*delimiter*/) {
   return cell.empty() || is_keyword(cell, {"UNLIMITED", "Partition_Limit", "INVALID"}) ||

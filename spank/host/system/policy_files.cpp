@@ -91,14 +91,14 @@ bool is_configless_cache(std::string_view folder) {
          (folder.starts_with("/run/") && folder.ends_with("/conf") && folder != "/run/conf");
 }
 
+}  // namespace
+
 bool leads_to_configless_cache(const std::string& folder) {
   if (folder.starts_with('/') && is_configless_cache(normal_path(folder))) return true;
   std::array<char, PATH_MAX> real{};
   return realpath((folder + ".").c_str(), real.data()) != nullptr &&
          is_configless_cache(real.data());
 }
-
-}  // namespace
 
 std::string policy_folder(std::string_view slurm_conf) {
   constexpr const char* configless_folder = "/etc/slurm/";

@@ -12,6 +12,9 @@ namespace spolicy {
 
 inline constexpr std::size_t largest_policy = std::size_t{4} << 20;
 
+// Whether slurmd or sackd keeps the controller's files in this folder, which ends in a slash.
+bool leads_to_configless_cache(const std::string& folder);
+
 // The policy's default folder: that of slurm.conf, or /etc/slurm if Slurm has fetched slurm.conf
 // from the controller. The result is empty or ends in a slash.
 std::string policy_folder(std::string_view slurm_conf);

@@ -26,7 +26,7 @@ constexpr int own_symbols_first = RTLD_DEEPBIND;
 void* found_or_fault(void* address) {
   if (address != nullptr) return address;
   const char* reason = dlerror();
-  throw RuleFault({.message = std::string("cannot open Lua 5.4: ") +
+  throw RuleFault({.message = std::string("cannot open " LUA_VERSION ": ") +
                               (reason != nullptr ? reason : LUA_SONAME)});
 }
 

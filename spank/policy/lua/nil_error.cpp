@@ -19,6 +19,9 @@ constexpr auto nil_phrases = std::to_array<std::pair<std::string_view, LuaOperat
     {" with nil", LuaOperation::compare},
     {"index is nil", LuaOperation::store_at_key},
     {"expected, got nil)", LuaOperation::arithmetic},  // Outside the library, a bound of a `for`.
+    {"'for' initial value must be a number", LuaOperation::arithmetic},  // As Lua 5.3 says that.
+    {"'for' limit must be a number", LuaOperation::arithmetic},
+    {"'for' step must be a number", LuaOperation::arithmetic},
 });
 
 std::string_view text_after(std::string_view text, std::string_view marker) {

@@ -145,7 +145,8 @@ int string_gmatch(lua_State* state) {
   const std::size_t from = start_argument(state, text);
   // The iterator holds both strings, so that they outlive the search. A ^ is no anchor here.
   lua.lua_settop(state, 2);
-  new (lua.lua_newuserdatauv(state, sizeof(PatternSearch), 0))
+  // Lua 5.4 has a macro of this name, for lua_newuserdatauv.
+  new (lua.lua_newuserdata(state, sizeof(PatternSearch)))
       PatternSearch{LuaPattern(pattern, text), from};
   lua.lua_pushcclosure(state, continue_gmatch, 3);
   return 1;
@@ -206,7 +207,10 @@ int string_gsub(lua_State* state) {
   const int type = lua.lua_type(state, replacement_argument);
   const bool is_text = type == LUA_TSTRING || type == LUA_TNUMBER;
   if (!is_text && type != LUA_TFUNCTION && type != LUA_TTABLE) {
-    return lua.luaL_typeerror(state, replacement_argument, "string/function/table");
+    // No std::string here, since the error does not return and would leak it.
+    return lua.luaL_argerror(state, replacement_argument,
+                             lua.lua_pushfstring(state, "string/function/table expected, got %s",
+                                                 lua.lua_typename(state, type)));
   }
   luaL_Buffer result;
   lua.luaL_buffinit(state, &result);

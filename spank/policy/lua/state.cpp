@@ -127,9 +127,9 @@ std::vector<int> compile_chunk(LuaRun& run, std::string_view source, const std::
   };
   LuaSource scanned = scan_lua(*run.policy, source);
   // Compiling leaves little garbage, and the collector would go over a large table many times.
-  lua_library().lua_gc(run.state, LUA_GCSTOP);
+  lua_library().lua_gc(run.state, LUA_GCSTOP, 0);
   int status = load(scanned.runnable);
-  lua_library().lua_gc(run.state, LUA_GCRESTART);
+  lua_library().lua_gc(run.state, LUA_GCRESTART, 0);
   if (status == LUA_OK) return std::move(scanned.added_lines);
   // The message should have the line numbers of the source as it was written.
   if (status == LUA_ERRSYNTAX && load(source) == LUA_OK) status = load(scanned.runnable);
@@ -168,7 +168,7 @@ void prepare_snapshot(LuaRun& run) {
   call_lua_chunk(run);
   start_chunk(run);
   // The collector writes to every object. After a full cycle, it rests until memory has doubled.
-  lua.lua_gc(run.state, LUA_GCCOLLECT);
+  lua.lua_gc(run.state, LUA_GCCOLLECT, 0);
 }
 
 void load_lua_state(LuaRun& run, bool with_snapshot) {

@@ -3,7 +3,7 @@
 conftest.py shows how a test uses it, and site.py lists the nodes and partitions.
 """
 
-from .build import CHECKOUT, SHARED, built, plugin_line, slurm_release
+from .build import CHECKOUT, SHARED, SLURM, built, plugin_line, slurm_program, slurm_release
 from .client import USER, Client, Result
 from .cluster import Cluster
 from .process import Daemon, free_port, wait_for
@@ -13,6 +13,7 @@ __all__ = [
     "CHECKOUT",
     "HOST",
     "SHARED",
+    "SLURM",
     "USER",
     "Client",
     "Cluster",
@@ -21,6 +22,7 @@ __all__ = [
     "built",
     "free_port",
     "plugin_line",
+    "slurm_program",
     "slurm_release",
     "wait_for",
 ]

@@ -7,10 +7,13 @@ import re
 import shutil
 import subprocess
 import tempfile
+import unittest
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("SITE_POLICY_BUILD", CHECKOUT / "build")).resolve()
+SLURM = Path(os.environ.get("SITE_POLICY_SLURM") or "/usr")
+"""The prefix of the Slurm under test. tests/run puts its programs first on PATH."""
 SHARED = CHECKOUT.parent / "shared"
 """Optional data beside the checkout. A test that needs a missing file skips."""
 
@@ -56,3 +59,32 @@ def slurm_release() -> tuple[int, int]:
         )
     year, month = re.findall(r"\d+", said)[:2]
     return int(year), int(month)
+
+
+def lacking(part: str) -> unittest.SkipTest:
+    return unittest.SkipTest(f"the Slurm under {SLURM} has no {part}")
+
+
+def slurm_program(name: str) -> Path:
+    """Skips the test if this Slurm lacks it, rather than run another Slurm's from PATH."""
+    for path in (SLURM / "bin" / name, SLURM / "sbin" / name):
+        if path.exists():
+            return path
+    raise lacking(name)
+
+
+def slurm_plugins(pattern: str) -> list[Path]:
+    """Slurm's own plugins, such as "job_submit_lua.so". Skips the test if none matches."""
+    folders = ["lib/slurm", "lib64/slurm", "lib/*/slurm-wlm"]
+    found = [path for folder in folders for path in SLURM.glob(f"{folder}/{pattern}")]
+    if not found:
+        raise lacking(pattern)
+    return found
+
+
+@functools.cache
+def slurm_conf_folder() -> Path:
+    """Where this Slurm's programs look for slurm.conf when SLURM_CONF is not set."""
+    [library, *_] = [*SLURM.glob("lib*/libslurm.so"), *SLURM.glob("lib/*/libslurm.so")]
+    paths = re.findall(rb"\0(/(?!run/)[^\0 %]+)/slurm\.conf\0", library.read_bytes())
+    return Path(os.fsdecode(paths[0]))

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from . import sanitizers, site
-from .build import public_folder, slurm_release
+from .build import public_folder, slurm_plugins, slurm_program, slurm_release
 from .client import Client
 from .process import Daemon, free_port, wait_for
 from .records import parse_records
@@ -40,6 +40,8 @@ class Cluster:
         epilog: str | None = None,
         slurmd: bool = True,
     ) -> None:
+        if "JobSubmitPlugins=lua" in conf:
+            slurm_plugins("job_submit_lua.so")
         self.folder = public_folder("spolicy-")
         self.controller_port = free_port()
         self.munge_socket = self.folder / "munge.socket"
@@ -90,6 +92,8 @@ class Cluster:
         `cli_filter` is the text of a cli_filter.lua. With no arguments it is bare Slurm.
         With conf=[f"SlurmctldPort={free_port()}", "MessageTimeout=1"], the controller seems down.
         """
+        if cli_filter:
+            slurm_plugins("cli_filter_lua.so")
         lines = [*conf, *(["CliFilterPlugins=lua"] if cli_filter else [])]
         folder = self.folder / f"client{next(self._numbers)}"
         client = Client(folder, _overridden(self._conf, lines), plugstack)
@@ -131,7 +135,7 @@ class Cluster:
     def start_controller(self, env: Mapping[str, str] | None = None) -> None:
         (self.folder / "state").mkdir(exist_ok=True)
         env = {**sanitizers.environment, **(env or {})}
-        words = [*self.controller_prefix, "slurmctld", "-D", "-i"]
+        words = [*self.controller_prefix, slurm_program("slurmctld"), "-D", "-i"]
         self.controller = self.start_daemon(*words, env=env)
         self.controller.wait_for_port(self.controller_port)
         self.controller.wait_until(lambda: self.admin.run("scontrol show partition").stdout)
@@ -175,7 +179,9 @@ class Cluster:
 
     def _start_node(self) -> None:
         (self.folder / "spool").mkdir()
-        self.node = self.start_daemon("slurmd", "-D", "-N", site.HOST, env=sanitizers.environment)
+        self.node = self.start_daemon(
+            slurm_program("slurmd"), "-D", "-N", site.HOST, env=sanitizers.environment
+        )
         self.node.wait_until(lambda: self.show("node", site.HOST)[0]["State"] == "IDLE")
 
     def remove(self) -> None:

@@ -2,17 +2,23 @@
 
 import pwd
 import shlex
+import unittest
 from collections.abc import Mapping
 from pathlib import Path
 
 from . import sanitizers
+from .build import slurm_conf_folder, slurm_program
 from .client import USER, Result
 from .cluster import Cluster
 from .site import HOST
 
 ENABLE_CONFIGLESS = "SlurmctldParameters=enable_configless"
 
-_OWN_FOLDERS = 'mount --bind "$0/etc" /etc/slurm && mount --bind "$0/run" /run && exec "$@"'
+# $1 is where this Slurm would find a site's own slurm.conf.
+_OWN_FOLDERS = """
+if [ -d "$1" ]; then mount --bind "$0/etc" "$1"; fi
+mount --bind "$0/etc" /etc/slurm && mount --bind "$0/run" /run && shift && exec "$@"
+"""
 
 
 class ConfiglessHost:
@@ -22,6 +28,8 @@ class ConfiglessHost:
     """
 
     def __init__(self, cluster: Cluster) -> None:
+        if not Path("/etc/slurm").is_dir():
+            raise unittest.SkipTest("needs a folder /etc/slurm, to mount its own over")
         self._cluster = cluster
         self._client = cluster.client()
         self._server = f"127.0.0.1:{cluster.controller_port}"
@@ -34,7 +42,15 @@ class ConfiglessHost:
         # Until Slurm has its configuration, it looks for munged in the usual place.
         (self.run_folder / "munge").mkdir(parents=True)
         (self.run_folder / "munge/munge.socket.2").symlink_to(cluster.munge_socket)
-        self._prefix = ["unshare", "--mount", "sh", "-ec", _OWN_FOLDERS, str(folder)]
+        self._prefix = [
+            "unshare",
+            "--mount",
+            "sh",
+            "-ec",
+            _OWN_FOLDERS,
+            folder,
+            slurm_conf_folder(),
+        ]
 
     def start_slurmd(self) -> None:
         words = [*self._prefix, "slurmd", "-D", "-N", HOST, f"--conf-server={self._server}"]
@@ -48,7 +64,7 @@ class ConfiglessHost:
         """
         for name in ("slurm", runtime_directory):
             (self.run_folder / name).mkdir(parents=True, exist_ok=True)
-        words = [*self._prefix, "sackd", "-D", f"--conf-server={self._server}"]
+        words = [*self._prefix, slurm_program("sackd"), "-D", f"--conf-server={self._server}"]
         env = {"RUNTIME_DIRECTORY": f"/run/{runtime_directory}"}
         sackd = self._cluster.start_daemon(*words, env=env)
         sackd.wait_until(lambda: "running" in sackd.output())
