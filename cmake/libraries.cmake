@@ -5,6 +5,8 @@ find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 find_path(JSON_INCLUDE_DIR nlohmann/json_fwd.hpp REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
+find_package(Threads REQUIRED)
+
 find_package(Lua 5.3 REQUIRED)
 set(LUA_RELEASE ${LUA_VERSION_MAJOR}.${LUA_VERSION_MINOR})
 if(LUA_RELEASE VERSION_GREATER 5.4)

@@ -1,8 +1,7 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/entry\\.cpp$")
 add_library(controller STATIC ${sources})
-find_package(Threads REQUIRED)
-target_link_libraries(controller PUBLIC host job_desc PRIVATE Threads::Threads)
+target_link_libraries(controller PUBLIC host job_desc)
 
 add_library(site_policy_controller MODULE entry.cpp)
 target_link_libraries(site_policy_controller PRIVATE controller)

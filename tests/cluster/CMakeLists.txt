@@ -13,7 +13,7 @@ target_link_options(directory PRIVATE LINKER:-soname,libnss_directory.so.2)
 
 add_executable(submit_counts programs/submit_counts.c)
 target_include_directories(submit_counts SYSTEM PRIVATE ${SLURM_INCLUDE_DIR})
-target_link_libraries(submit_counts PRIVATE common ${SLURM_LIBRARY})
+target_link_libraries(submit_counts PRIVATE common $<IF:$<BOOL:${SLURM_LIBRARY}>,${SLURM_LIBRARY},slurm>)
 
 add_executable(print_readings differential/print_readings.cpp)
 target_link_libraries(print_readings PRIVATE parser)

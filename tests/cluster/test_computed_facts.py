@@ -11,6 +11,7 @@ import re
 from dataclasses import dataclass
 
 from harness import Client, Cluster, built, slurm_release, wait_for
+from harness.site import QUICK_SCHEDULER
 
 NODES = 8
 NODE = "Sockets=2 CoresPerSocket=64 ThreadsPerCore=1 RealMemory=512000 Gres=gpu:a100:32"
@@ -27,7 +28,7 @@ DEFAULTS = [
 ]
 CONF = [
     "SelectTypeParameters=CR_Core_Memory",
-    "SchedulerParameters=batch_sched_delay=0,sched_interval=1,default_queue_depth=10000",
+    f"SchedulerParameters={QUICK_SCHEDULER},default_queue_depth=10000",
 ]
 
 SHAPES = [

@@ -5,7 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import CHECKOUT, Client, Result, built
+from harness import CHECKOUT, Client, Result
+from installed import installed_prefix
 from spolicy_tools import spolicy, spolicy_json
 
 NEEDS_TAPLO = pytest.mark.skipif(not shutil.which("taplo"), reason="needs taplo: use .ci/run")
@@ -98,21 +99,24 @@ def test_a_copy_is_checked_as_it_would_be_read_and_nothing_is_written(client: Cl
 
 
 def test_the_manuals_ansible_task_installs_only_a_sound_policy(client: Client) -> None:
-    page = (CHECKOUT / "man/spolicy.1.md").read_text()
+    page = (CHECKOUT / "man/spank-site-policy-guide.7.md").read_text()
     [task] = re.findall(r"^```yaml\n(- name:[^`]*ansible\.builtin[^`]*)```", page, re.MULTILINE)
     client.write("tasks.yml", task.replace("/etc/slurm", str(client.etc)))
     client.write(
         "play.yml", "- hosts: all\n  gather_facts: false\n  tasks:\n  - import_tasks: tasks.yml\n"
     )
     client.write_etc("users.txt", "ada\n")
-    path = {"PATH": f"{built('spolicy').parent}:{client.env['PATH']}"}
+    path = {"PATH": f"{installed_prefix()}/bin:{client.env['PATH']}"}
+    client.write_plugstack()
 
     def play(policy: str) -> Result:
         client.write("site-policy.toml", policy)
         local = "-i localhost, -c local -e ansible_python_interpreter=/usr/bin/python3"
         return client.run(f"ansible-playbook {local} play.yml", env=path, timeout=180)
 
-    assert "changed=1" in play(LISTED).stdout
+    assert "changed=2" in play(LISTED).stdout
+    assert "--site-rules" in client.run("sbatch --help").stdout
+    assert "changed=0" in play(LISTED).stdout
     refused = play(LISTED.replace("users.txt", "missing.txt"))
     assert refused.returncode != 0
     assert "missing.txt" in refused.stdout

@@ -1,73 +1,77 @@
-"""Runs the examples of the README and the manual.
+"""The examples of the README and the manual hold. examples.py says how they are read."""
 
-A block after <!-- file: NAME --> is saved as that file, and so is the output of `$ cat NAME`. Each
-toml block must pass `spolicy check`; one without a name is the installed policy from there on. A
-block of `$ ` commands that are all spolicy's or Slurm's is run, and must print what it shows;
-there, "..." stands for any text. A script that it quotes is rebuilt from the quoted lines.
-"""
-
+import json
 import re
-import shlex
-import subprocess
-from pathlib import Path
+from collections.abc import Iterator
 
 import pytest
-from harness import CHECKOUT, Client, built
-from spolicy_tools import spolicy
+from accounting import accounted
+from examples import Reader
+from harness import CHECKOUT, Client, Cluster, built, slurm_release, wait_for
+from harness.build import slurm_plugins
+from installed import installed_prefix
+from rest_api import post
 
-PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("man/*.md"))]
-BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\s*)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-RUNNABLE = {"spolicy", "sbatch", "salloc", "srun", "cat"}
-
-
-def commands_and_output(block: str) -> list[tuple[str, str]]:
-    pieces = re.split(r"^\$ (.*)\n", block, flags=re.MULTILINE)
-    return list(zip(pieces[1::2], pieces[2::2], strict=True))
-
-
-def matches(shown: str, printed: str) -> bool:
-    pieces = re.split(r"^ *\.\.\.\n|\.\.\.", shown, flags=re.MULTILINE)
-    pattern = ".*".join(map(re.escape, pieces))
-    pattern = re.sub(r"(batch\\ job\\ )\d+", r"\1\\d+", pattern)
-    return re.fullmatch(pattern, printed, re.DOTALL) is not None
+REFERENCE = ["man/site-policy.toml.5.md", "man/spank-site-policy.8.md", "man/spolicy.1.md"]
+GUIDE = (CHECKOUT / "man/spank-site-policy-guide.7.md").read_text()
+# These are lists and figures, or introduce the page.
+NEEDS_NO_EXAMPLE = {
+    *("NAME", "DESCRIPTION", "COMMANDS", "LIMITS", "MEASURED COST"),
+    *("FILES", "EXIT STATUS", "ENVIRONMENT", "SEE ALSO"),
+}
 
 
-def write_quoted_scripts(client: Client, block: str) -> None:
-    scripts: dict[str, dict[int, str]] = {}
-    for name, number, line in re.findall(r"^ +(\S+\.sh):(\d+) \| (.*)", block, re.MULTILINE):
-        scripts.setdefault(name, {1: "#!/bin/sh"})[int(number)] = line
-    for name, lines in scripts.items():
-        client.write(name, "".join(lines.get(n + 1, "") + "\n" for n in range(max(lines))))
-
-
-def run_console(client: Client, block: str) -> int:
-    """The number of commands that it ran."""
-    session = commands_and_output(block)
-    if any(command.split()[0] not in RUNNABLE for command, _ in session):
-        return 0
-    write_quoted_scripts(client, block)
-    path = {"PATH": f"{built('spolicy').parent}:{client.env['PATH']}"}
-    for command, shown in session:
-        if command.startswith("cat "):
-            client.write(shlex.split(command)[1], shown)
-            continue
-        printed = client.run(["sh", "-c", command], env=path, stderr=subprocess.STDOUT).stdout
-        printed = printed.replace(f"{client.work}/", "").replace(str(client.etc), "/etc/slurm")
-        assert matches(shown, printed), f"$ {command}\n{printed}"
-    return len(session)
-
-
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_hold(client: Client, page: Path) -> None:
+@pytest.mark.parametrize("page", ["README.md", *REFERENCE])
+def test_the_examples_hold(client: Client, page: str) -> None:
     client.write("job.sh", "#!/bin/sh\n")
-    examples = 0
-    for name, language, block in BLOCK.findall(page.read_text()):
-        if name:
-            client.write(name, block)
-        if language == "toml":
-            result = spolicy(client, f"check {name or client.write_policy(block)}")
-            assert result.returncode == 0, f"{block}\n{result.stdout}"
-            examples += 1
-        elif block.startswith("$ "):
-            examples += run_console(client, block)
-    assert examples > 0
+    assert Reader(client, built("spolicy")).follow((CHECKOUT / page).read_text()) > 0
+
+
+@pytest.mark.parametrize("page", REFERENCE)
+def test_each_section_starts_with_an_example(page: str) -> None:
+    """At most one paragraph may come before it."""
+    sections = re.findall(r"(?ms)^## ([^\n]*)\n\n(.*?)(?=^## |\Z)", (CHECKOUT / page).read_text())
+    starts = {name: re.sub(r"<!--.*\n\n", "", text).split("\n\n")[:2] for name, text in sections}
+    lacking = {
+        name for name, start in starts.items() if not any(each.startswith("```") for each in start)
+    }
+    assert len(starts) > 5 and lacking <= NEEDS_NO_EXAMPLE
+
+
+@pytest.fixture
+def new_site() -> Iterator[Cluster]:
+    """It has no policy yet. One of its past jobs asked for two days in gpu."""
+    slurm_plugins("job_submit_lua.so")
+    with accounted(Cluster(), "", "add account physics\nadd user mail Account=physics") as cluster:
+        cluster.server.policy.unlink()
+        for time in ("2-0", "60"):
+            cluster.admin.run(
+                f"sbatch -p gpu -t {time} --wrap 'sleep 600'", user="mail", check=True
+            )
+        recorded = "sacct -anXP -o SubmitLine"
+        wait_for(lambda: cluster.admin.run(recorded).stdout.count("sbatch") == 2, "slurmdbd")
+        yield cluster
+
+
+def test_the_guide_can_be_followed(new_site: Cluster) -> None:
+    def restart() -> None:
+        new_site.stop_controller()
+        new_site.start_controller()
+
+    instead = {"systemctl restart slurmctld": restart}
+    reader = Reader(new_site.server, installed_prefix() / "bin/spolicy", instead)
+    start, _, end = GUIDE.partition("## A LARGE SITE")
+    assert reader.follow(start) > 20
+    # The guide's request has the form of the API of 23.02 and later.
+    if slurm_release() >= (23, 2):
+        request = json.loads((new_site.server.work / "job.json").read_text())
+        post(new_site, "job/submit", request)
+        assert new_site.job(new_site.job_ids()[-1])["TimeLimit"] == "01:00:00"
+        request["job"]["time_limit"] = {"set": True, "number": 3 * 24 * 60}
+        refused = post(new_site, "job/submit", request)
+        assert (
+            "Access\\/permission denied" in refused.stdout
+            or "Access/permission denied" in refused.stdout
+        )
+        assert "[gpu-time]" in refused.stdout + refused.stderr
+    assert reader.follow(end) > 3

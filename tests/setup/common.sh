@@ -62,7 +62,8 @@ conda_tools() {
   shift
   if [[ $(cat "$prefix/wanted" 2>/dev/null) != "$*" ]]; then
     command -v micromamba >/dev/null || die "this needs micromamba, to install from conda-forge: $*"
-    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 || exit
+    micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 ||
+      die "micromamba could not install: $*"
     echo "$*" >"$prefix/wanted"
   fi
   echo "$prefix/bin"

@@ -105,7 +105,7 @@ std::string circumstances_of(const DifferenceGroup& group, const TrialJob& plain
   return parts.empty() ? "" : "    # " + join(parts, ", ");
 }
 
-std::string to_text(const CompareResult& result) {
+std::string result_text(const CompareResult& result) {
   constexpr std::size_t longest_shown = 300;
   const auto shown = [](const std::string& text) {
     return printable(shortened(text, longest_shown));
@@ -195,7 +195,7 @@ ExitStatus run_compare(const Arguments& arguments) {
   }
   const CompareResult result{tally, tally.shortest_differences(plain), plain, skipped,
                              filter.lua_version()};
-  write_output(arguments.has("json") ? to_json(result) : to_text(result));
+  write_output(arguments.has("json") ? to_json(result) : result_text(result));
   return tally.differing > 0 ? ExitStatus::failure : ExitStatus::success;
 }
 

@@ -40,9 +40,10 @@ void check_groups(const Policy& policy, DoctorReport& report) {
     // A group with no name goes by its number.
     if (kind != NameKind::group || parse_integer(name)) continue;
     if (!std::holds_alternative<Absent>(find_group(name))) continue;
-    report.warning("names",
-                   to_text({where, fmt::format("this host knows no group \"{}\"", name), "", rule}),
-                   "Mend the name, or check the directory service.");
+    report.warning(
+        "names",
+        to_text(Diagnostic{where, fmt::format("this host knows no group \"{}\"", name), "", rule}),
+        "Mend the name, or check the directory service.");
   }
 }
 

@@ -143,9 +143,7 @@ class SacctReader {
         job.kind == SacctJob::Kind::array || job.kind == SacctJob::Kind::heterogeneous;
     if (has_several_rows && std::exchange(seen, job.id) == job.id) return;
     ++jobs_;
-    // Of a job that ends within seconds, slurmdbd may have heard only that. Its cells are empty.
-    const bool is_blank = !job.requested.cpus && job.submit_line.value_or("").empty();
-    visit_(is_blank ? SacctJob{.id = job.id, .user = job.user, .day = job.day} : job);
+    visit_(without_blank_cells(job));
   }
 
   const VisitSacctJob& visit_;

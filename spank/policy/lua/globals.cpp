@@ -183,6 +183,7 @@ void open_lua_globals(lua_State* state) {
   push_facts(state, "");
   lua.lua_setglobal(state, "job");
   replace_pattern_functions(state);
+  if constexpr (LUA_VERSION_NUM < 504) replace_random_functions(state);
   guard_long_calls(state);
 }
 

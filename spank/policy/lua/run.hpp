@@ -55,6 +55,7 @@ void open_lua_globals(lua_State* state);
 void replace_lua_function(lua_State* state, const char* library, const char* name,
                           lua_CFunction function);
 void replace_pattern_functions(lua_State* state);
+void replace_random_functions(lua_State* state);
 void guard_long_calls(lua_State* state);
 
 }  // namespace spolicy

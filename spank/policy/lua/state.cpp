@@ -250,12 +250,15 @@ void restore_site_line(const LuaRun& run, std::string& message) {
 Diagnostic lua_failure(LuaRun& run, int status) {
   constexpr std::size_t longest_error = 300;
   if (run.stopped_by) return *run.stopped_by;
-  if (status == LUA_ERRMEM) {
+  const auto& lua = lua_library();
+  const bool has_text = lua.lua_type(run.state, -1) == LUA_TSTRING;
+  const std::string_view text =
+      has_text ? lua.lua_tolstring(run.state, -1, nullptr) : "Lua raised an error";
+  // In Lua 5.3, that is an ordinary error.
+  if (status == LUA_ERRMEM || text.ends_with("not enough memory for buffer allocation")) {
     return {.message = fmt::format("Lua ran past its limit of {} MiB", most_lua_mebibytes)};
   }
-  const auto& lua = lua_library();
-  if (lua.lua_type(run.state, -1) != LUA_TSTRING) return {.message = "Lua raised an error"};
-  return {.message = shortened(lua.lua_tolstring(run.state, -1, nullptr), longest_error)};
+  return {.message = shortened(text, longest_error)};
 }
 
 }  // namespace spolicy

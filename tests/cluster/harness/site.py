@@ -10,6 +10,10 @@ from pathlib import Path
 
 HOST = socket.gethostname().split(".")[0]
 
+# With no accounting, the main scheduler of Slurm 23.11 and 24.05 takes every account for invalid,
+# and only the backfill scheduler starts a batch job.
+QUICK_SCHEDULER = "batch_sched_delay=0,sched_min_interval=0,sched_interval=1,bf_interval=1"
+
 _SHAPE = "Sockets=2 CoresPerSocket=16 ThreadsPerCore=1 RealMemory=128000"
 _NO_SLURMD = f"State=CLOUD Weight=10 {_SHAPE}"
 
@@ -63,7 +67,7 @@ TaskPlugin=task/none
 SlurmdParameters=config_overrides
 SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+SchedulerParameters={QUICK_SCHEDULER}
 ReturnToService=2
 KillWait=1
 MaxJobCount=200000

@@ -119,7 +119,7 @@ std::string any_constraint() {
 }
 
 void assert_means_both(const std::string& own, const std::string& added, const std::string& both) {
-  RC_LOG() << own << " and " << added << " gave " << both;
+  RC_LOG() << own << " and " << added << " gave " << both << "\n";
   for (unsigned node = 0; node < 1U << node_features.size(); ++node) {
     RC_ASSERT(meets(both, node) == (meets(own, node) && meets(added, node)));
   }

@@ -25,6 +25,7 @@ constexpr std::string_view pattern_driver = R"(
   if call == 'function' then return shown(text:gsub(pattern, shown, number)) end
   if call == 'table' then return shown(text:gsub(pattern, { a = 1, b = false, [2] = 'x', ab = {} })) end
   if call ~= 'gmatch' then return shown(string[call](text, pattern, number)) end
+  if _VERSION == 'Lua 5.3' then number = nil end -- Its own gmatch takes no start.
   local found, next_match = {}, text:gmatch(pattern, number)
   repeat found[#found + 1] = shown(next_match()) until found[#found] == ''
   return table.concat(found, ';'))";
