@@ -81,7 +81,7 @@ constexpr auto options = std::to_array<Option>({
     row("exclude", required, Grammar::any, job, all, 'x'),
     row("exclusive", optional, Grammar::exclusive, component, all),
     row("export", required, Grammar::any, job, sbatch | srun),
-    row("export-file", required, Grammar::any, job, sbatch),
+    row("export-file", required, Grammar::any, job, sbatch.before(v23_11)),
     row("external", none, Grammar::any, component, sbatch.since(v25_05)),
     row("external-launcher", optional, Grammar::any, job, srun.since(v23_11)),
     row("extra", required, Grammar::any, job, all.since(v23_02)),
@@ -211,6 +211,7 @@ struct TraitsOverride {
 };
 
 constexpr auto traits_overrides = std::to_array<TraitsOverride>({
+    {"export-file", {required, Grammar::any, job}, sbatch.since(v24_05)},
     {"external", {none, Grammar::any, job}, sbatch.since(v25_05).before(v26_05)},
     {"external-launcher", {none, Grammar::any, job}, srun.since(v23_11).before(v24_05)},
     {"get-user-env", {none, Grammar::any, job}, sbatch.since(v25_05)},

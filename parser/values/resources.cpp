@@ -84,6 +84,14 @@ std::vector<Resource> parse_tres(std::string_view text, std::string_view kind) {
   return resources;
 }
 
+std::optional<Count> cpus_in_tres(std::string_view text, Release release) {
+  std::optional<Count> cpus;
+  for (const Resource& each : parse_tres(text, "cpu")) {
+    if (release >= v24_05 || each.text.find(':') != std::string::npos) cpus = each.count;
+  }
+  return cpus;
+}
+
 std::vector<Resource> parse_licenses(std::string_view text) {
   std::vector<Resource> licenses;
   for (Cursor list{text}; !list.done();) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "parser/model/release.hpp"
 #include "parser/model/units.hpp"
 
 namespace spolicy {
@@ -25,6 +26,8 @@ std::vector<Resource> parse_gpus(std::string_view text);
 // One element of --gres, and one element of a --gpus option.
 Resource gres_element(std::string_view element);
 Resource gpus_element(std::string_view element);
+// The CPUs in --tres-per-task. Before 24.05, Slurm reads "cpu:2" and ignores "cpu=2".
+std::optional<Count> cpus_in_tres(std::string_view text, Release release);
 // The elements of --tres-per-task that are of one kind: "gres", "license" or "cpu".
 std::vector<Resource> parse_tres(std::string_view text, std::string_view kind);
 std::vector<Resource> parse_licenses(std::string_view text);

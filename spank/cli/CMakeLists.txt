@@ -15,8 +15,11 @@ include(${PROJECT_SOURCE_DIR}/conf/conf_dir.cmake)
 set(conf_places ${SLURM_CONF_DIR} ${SLURM_OWN_CONF_DIR} ${conf_dir} /etc/slurm /run/slurm/conf)
 list(REMOVE_DUPLICATES conf_places)
 list(JOIN conf_places ":" conf_places)
+# A host with no slurm.conf is taken as configless, and the plugin then has its policy in /etc/slurm.
+set(folder_without_slurm_conf $<IF:$<BOOL:${SLURM_CONF_DIR}>,${SLURM_CONF_DIR},/etc/slurm>)
 target_compile_definitions(cli PRIVATE SLURM_LIBRARY_PATH="${slurm_library}"
   SLURM_CONF_FOLDERS="${conf_places}" SLURM_PROGRAMS_FOLDER="${slurm_prefix}/bin"
+  FOLDER_WITHOUT_SLURM_CONF="${folder_without_slurm_conf}"
   DATA_FOLDER="${CMAKE_INSTALL_DATADIR}/${PROJECT_NAME}")
 
 # `spolicy compare` gives a filter the names of this Slurm's errors, and runs it under a Lua file.

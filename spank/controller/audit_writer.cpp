@@ -20,7 +20,7 @@ constexpr std::chrono::milliseconds longest_wait_for_syslog{100};
 
 AuditWriter::~AuditWriter() {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     stopping_ = true;
   }
   wake_.notify_one();
@@ -29,7 +29,7 @@ AuditWriter::~AuditWriter() {
 
 void AuditWriter::add(Record record) {
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (queue_.size() < most_queued_records) queue_.push_back(std::move(record));
   }
   // The new thread inherits the signal mask of slurmctld's threads for requests.

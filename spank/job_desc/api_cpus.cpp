@@ -17,10 +17,9 @@ bool counts_by_gpus(const Amounts& asked) {
          std::ranges::any_of(asked.gpus, [](const GresRequest& each) { return each.per_task > 0; });
 }
 
-// Beside a task count, Slurm 22.05 allocates min_cpus and 24.11 does not. The releases between them
-// are taken not to, so that a good job is not refused.
+// Beside a task count, Slurm allocates min_cpus only before 24.05.
 bool slurm_applies_min_cpus(const Amounts& asked, Release release) {
-  return !asked.overcommit && !asked.tasks_per_node && (!asked.tasks || release < Release{23, 2});
+  return !asked.overcommit && !asked.tasks_per_node && (!asked.tasks || release < v24_05);
 }
 
 // Whether min_cpus is surely more than a command would have sent, and Slurm allocates that many.

@@ -15,7 +15,7 @@ namespace spolicy {
 namespace {
 
 template <class Item>
-bool is_listed(const std::vector<Item>& items, Item item) {
+bool is_listed(const std::vector<Item>& items, const Item& item) {
   return std::ranges::find(items, item) != items.end();
 }
 

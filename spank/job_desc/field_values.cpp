@@ -60,7 +60,7 @@ std::optional<std::string_view> tres_element(std::string_view element, Encoding 
   if (encoding == Encoding::gres) return resource;
   const auto gpus = resource ? gpu_request(*resource) : std::nullopt;
   if (encoding != Encoding::other_per_task) return gpus;
-  if (gpus || !parse_tres(element, "cpu").empty()) return std::nullopt;
+  if (gpus || cpus_in_tres(element, release)) return std::nullopt;
   return element;
 }
 

@@ -64,6 +64,8 @@ constexpr auto exported_options = std::to_array<ExportedOption>({
     {"tres-per-task", "SLURM_TRES_PER_TASK", VariableKind::size},
     {"cpus-per-task", "SLURM_TRES_PER_TASK", VariableKind::other, "", "cpu="},
     {"gpus-per-task", "SLURM_TRES_PER_TASK", VariableKind::other, "", "gres/gpu="},
+    {"cpus-per-task", "SLURM_TRES_PER_TASK", VariableKind::other, "", "cpu:"},  // In 23.11.
+    {"gpus-per-task", "SLURM_TRES_PER_TASK", VariableKind::other, "", "gres/gpu:"},
     {"gpu-bind", "SLURM_GPU_BIND", VariableKind::other, "gpus-per-task"},
     {"tres-bind", "SLURM_TRES_BIND", VariableKind::other, "tres-per-task"},
     {"gpu-bind", "SLURM_TRES_BIND", VariableKind::other, "", "gres/gpu:"},
@@ -141,7 +143,7 @@ bool holds_value_of(const Edit& edit, const ExportedOption& row, const NewJob& j
   if (edit.option != row.option) return false;
   const auto constant = constant_value(edit);
   const auto exported = option_in_variable(row, job);
-  return constant && exported && same_value(*exported, {edit.option, *constant});
+  return constant && exported && same_value(*exported, {edit.option, constant});
 }
 
 // Memory is left out, since a step's memory follows its size and never the other way round.

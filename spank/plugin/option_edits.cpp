@@ -4,24 +4,43 @@
 #include <array>
 #include <cstdlib>
 
+#include "parser/options/option_queries.hpp"
 #include "parser/values/text.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
+#include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
 namespace {
 
+// Slurm 23.11.0 to 23.11.6 keep --gpus-per-task in the field of --tres-per-task, and refuse the two
+// together. Every 23.11 takes the GPUs as part of --tres-per-task.
+constexpr bool joins_per_task_options = built_for.year == 23 && built_for.month == 11;
+
 // Each row lists options that Slurm stores in the same fields. Setting or resetting one of them
 // changes the others.
-constexpr std::array<std::string_view, 8> shared_fields = {
+constexpr std::array<std::string_view, 9> shared_fields = {
     "bell no-bell",
     "core-spec thread-spec",
     "exclusive oversubscribe exact overlap",
     "extra-node-info sockets-per-node cores-per-socket threads-per-core cpu-bind",
     "gpu-bind tres-bind",
+    joins_per_task_options ? "gpus-per-task tres-per-task" : "",
     "mem mem-per-cpu mem-per-gpu",
     "nodelist nodefile",
     "requeue no-requeue",
 };
+
+Component as_slurm_takes_it(Component wanted) {
+  const auto gpus = wanted.text("gpus-per-task");
+  const auto others = wanted.text("tres-per-task");
+  if (!joins_per_task_options || !gpus || !others || tres_per_task_has_same_gpus(wanted))
+    return wanted;
+  std::string joined(*others);
+  for (const auto each : split(*gpus, ',')) joined.append(",gres/gpu:").append(each);
+  wanted.erase("gpus-per-task");
+  wanted.set({"tres-per-task", std::move(joined)});
+  return wanted;
+}
 
 void set_in_slurm(const SlurmOptions& slurm, const GivenOption& given, bool from_environment) {
   const option* row = slurm.find(given.name);
@@ -70,7 +89,8 @@ void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const 
   for (const option& row : slurm.rows()) {
     if (covers(long_name(row))) reset_option(row);
   }
-  for (const GivenOption& wanted : wanted_[component].options) {
+  const Component all_wanted = as_slurm_takes_it(wanted_[component]);
+  for (const GivenOption& wanted : all_wanted.options) {
     if (covers(wanted.name))
       set_in_slurm(slurm, wanted, wanted.origin.kind == Origin::Kind::environment);
   }

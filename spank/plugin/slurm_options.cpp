@@ -30,6 +30,19 @@ std::vector<ExtraOption> unknown_to_parser(std::span<const option> rows, Command
   return extra;
 }
 
+// In 24.05 and 24.11.0, a reset leaves ntasks_opt_set, so srun does not count the tasks again for
+// the nodes that it gets. That flag follows ntasks_set, which is the one byte that a reset changes
+// when the count is 1.
+void reset_task_count(const option& row) {
+  set_command_option(row.val, "1", false);
+  const auto now = std::as_writable_bytes(command_options_memory());
+  const std::vector<std::byte> before(now.begin(), now.end());
+  reset_command_option(row.name);
+  const auto [flag, old] = std::ranges::mismatch(now, before);
+  if (now.end() - flag > 1 && std::equal(flag + 1, now.end(), old + 1) && flag[1] == std::byte{1})
+    flag[1] = std::byte{0};
+}
+
 }  // namespace
 
 std::vector<ExtraOption> spank_options(Command command) {
@@ -67,7 +80,11 @@ void reset_option(const option& row) {
   // From 23.02, resetting --nodes leaves a list of sizes (-N 1,4,8) in place. Setting the option
   // first clears the list.
   if (long_name(row) == "nodes") set_command_option(row.val, "1", false);
-  reset_command_option(row.name);
+  if (long_name(row) == "ntasks" && built_for >= v24_05 && built_for <= v24_11) {
+    reset_task_count(row);
+  } else {
+    reset_command_option(row.name);
+  }
 }
 
 std::string_view long_name(const option& row) {

@@ -36,7 +36,17 @@ _OPTIONS: list[tuple[float, list[str]]] = [
     (0.05, ["--mail-type=END", "--mail-type=NONE", "--mail-user=me", "--begin=now+1day", "-H"]),
     (0.05, ["-D /usr", "-D ../work/."]),
 ]
-_LATER = [(0.08, ["--tres-per-task=gres/gpu=1", "--tres-per-task=cpu=8", "--extra=x"])]
+_LATER = [
+    (
+        0.08,
+        [
+            "--tres-per-task=gres/gpu=1",
+            "--tres-per-task=cpu=8",
+            "--tres-per-task=cpu:4",
+            "--extra=x",
+        ],
+    )
+]
 _BATCH = [
     (0.15, ["-a 1-200", "-a 0-9%2", "-a 1,5"]),
     (0.1, ["--requeue", "--no-requeue", "-o out.txt"]),

@@ -3,7 +3,8 @@
 import re
 import shlex
 
-from harness import HOST, Client, Cluster, Result, wait_for
+import pytest
+from harness import HOST, Client, Cluster, Result, slurm_release, wait_for
 
 COMMANDS = ["sbatch", "salloc", "srun"]
 
@@ -19,6 +20,11 @@ NEEDS_TIME = """
 name = "needs-time"
 require.--time = true
 """
+
+
+def skip_if_slurm_lacks(options: str) -> None:
+    if "--export-file" in options and slurm_release() == (23, 11):
+        pytest.skip("Slurm 23.11 has no --export-file")
 
 
 def job_line(command: str, options: str, program: str = "true") -> str:

@@ -1,6 +1,6 @@
 """Values for the differential test of rewrites."""
 
-from harness import HOST
+from harness import HOST, slurm_release
 
 FLAG = None
 
@@ -102,7 +102,7 @@ VALUES: dict[str, tuple[str | None, str | None]] = {
     "time-min": ("5", "10"),
     "tmp": ("1G", "0"),
     "tres-bind": ("gres/gpu:closest", "gres/gpu:none"),
-    "tres-per-task": ("cpu=4", "cpu=2"),
+    "tres-per-task": ("cpu=4", "cpu=2") if slurm_release() >= (24, 5) else ("cpu:4", "cpu:2"),
     "uid": ("1", "65534"),
     "wait-all-nodes": ("0", "1"),
     "wckey": ("a", "b"),

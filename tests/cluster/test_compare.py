@@ -180,11 +180,22 @@ def test_a_side_effect_is_stopped_unless_a_flag_allows_it(
 
 
 def test_a_c_module_works_and_is_stopped_too(laptop: Client) -> None:
+    has_posix = "--lua-version=5.3"  # Debian 12 has no lua-posix for 5.4.
     reads = 'if require("posix").getpasswd(0).name ~= "root" then return -1 end'
-    assert compared(laptop, reads, 0)["submissions"] == 1
-    [group] = compared(laptop, 'require("posix.sys.stat").mkdir("made")', 1)["differences"]
+    assert compared(laptop, reads, 0, has_posix)["submissions"] == 1
+    [group] = compared(laptop, 'require("posix.sys.stat").mkdir("made")', 1, has_posix)[
+        "differences"
+    ]
     assert "it was stopped" in group["filter"]
     assert not (laptop.work / "made").exists()
+
+
+@pytest.mark.parametrize("version", ["5.3", "5.4"])
+def test_a_missing_module_is_reported_at_the_filters_line(laptop: Client, version: str) -> None:
+    [group] = compared(laptop, 'local m = require("nosuch")', 1, f"--lua-version={version}")[
+        "differences"
+    ]
+    assert "job_submit.lua:3: module 'nosuch' not found" in group["cause"]
 
 
 def test_files_are_read_where_they_are_or_else_beside_the_filter(laptop: Client) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 from harness import CHECKOUT, SLURM, USER, Client, Cluster
-from plugin_support import COMMANDS, HERE, variables
+from plugin_support import COMMANDS, HERE, skip_if_slurm_lacks, variables
 
 POLICY = """
 [[rule]]
@@ -57,6 +57,7 @@ def test_holds_under_export(
 
 def test_holds_under_export_file(client: Client, cluster: Cluster) -> None:
     client.write("variables", "FIXED=mine\0OWN=mine\0")
+    skip_if_slurm_lacks("--export-file")
     # Slurm 26.05 itself loses the file's variables.
     plain = seen_by_job(client, cluster, "sbatch", "--export-file=variables")
     client.write_policy(POLICY)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import USER, Client, Cluster, Result, slurm_release
+from harness import SLURM, USER, Client, Cluster, Result, slurm_release
 from plugin_support import HERE, refused_by
 from spolicy_tools import spolicy_json
 
@@ -87,7 +87,9 @@ def test_a_file_system_that_hangs_holds_no_job(
 def test_the_environment_is_as_the_lint_says(
     linted: Client, cluster: Cluster, lint: str, option: str, body: str, printed: str
 ) -> None:
-    linted.write("job.sh", f"#!/bin/sh\nexport SLURM_CONF={linted.slurm_conf}\n{body}\n")
+    linted.write(
+        "job.sh", f"#!/bin/sh\nexport SLURM_CONF={linted.slurm_conf} PATH={SLURM}/bin\n{body}\n"
+    )
     result = linted.run(f"sbatch {HERE} -o out --export={option} job.sh", env={"MINE": "set"})
     cluster.wait(result.job_id)
     assert (lints_in(result), (linted.work / "out").read_text()) == ([lint], printed + "\n")

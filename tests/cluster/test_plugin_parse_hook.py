@@ -4,7 +4,7 @@ import re
 
 import pytest
 from harness import Client, Cluster, wait_for
-from plugin_support import COMMANDS, job_line
+from plugin_support import COMMANDS, job_line, skip_if_slurm_lacks
 from rewrite_bench import Bench, Job
 
 CAP_TIME = '[[rule]]\nname = "cap"\ncap.--time = 5'
@@ -27,6 +27,7 @@ def test_swapping_a_word_of_argv_lets_a_rewrite_beat_the_command_line(
 def test_a_256_kib_value_hides_the_hooks_variable_from_the_job(
     cluster: Cluster, export: str
 ) -> None:
+    skip_if_slurm_lacks(export)
     job = Job("sbatch", export, "#SBATCH -t 60\n#SBATCH hetjob\n#SBATCH -t 60")
     outcome = Bench(cluster).rewritten(job, "cap.--time = 5")
     assert not [name for name in outcome.environment if "site_check" in name], (

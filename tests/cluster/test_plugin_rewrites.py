@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 from differential.ours import table
 from harness import Client, Cluster, plugin_line, slurm_release
-from plugin_support import COMMANDS, PREFIX, job_line
+from plugin_support import COMMANDS, HERE, PREFIX, job_line, skip_if_slurm_lacks, wait_until_idle
 from rewrite_bench import Bench, Job
 from rewrite_cases import (
     BATCH_ONLY,
@@ -157,6 +157,7 @@ HET = "#SBATCH hetjob\n"
     ],
 )
 def test_other_shapes_equal_typing(bench: Bench, job: Job, edits: str, equal: Job) -> None:
+    skip_if_slurm_lacks(job.options)
     outcome = bench.rewritten(job, edits)
     assert outcome == bench.typed(equal)
     assert outcome != bench.typed(job)
@@ -253,3 +254,39 @@ def test_a_dropped_option_excludes_no_other(
     line = job_line(command, "-n1" if by_variable else f"-n1 --{dropped}=1")
     result = client.run(line, env={variable: "1"} if by_variable else {})
     assert (result.returncode, "exclusive" in result.stderr) == (0, False), result
+
+
+@pytest.mark.since(23, 2)
+@pytest.mark.parametrize(
+    ("options", "edits"),
+    [
+        ("--tres-per-task=cpu:2", "default.--gpus-per-task = 1"),
+        ("--tres-per-task=cpu:2", "set.--gpus-per-task = 1"),
+        ("--gpus-per-task=1", 'default.--tres-per-task = "cpu:2"'),
+        ("--gpus-per-task=1 --tres-per-task=cpu:4", 'set.--tres-per-task = "cpu:2"'),
+        ("--gpus-per-task=2 -c2", "cap.--gpus-per-task = 1"),
+    ],
+)
+def test_a_rewrite_of_gpus_per_task_and_tres_per_task_keep_each_other(
+    client: Client, cluster: Cluster, options: str, edits: str
+) -> None:
+    client.write_policy(f'[[rule]]\nname = "r"\n{edits}')
+    record = cluster.job(client.run(f"sbatch -H -p gpu -n3 {options} --wrap true").job_id)
+    assert record["CPUs/Task"] == "2" and re.search(r"gpu[:=]1\b", record["TresPerTask"]), record
+
+
+def test_srun_counts_its_tasks_again_once_ntasks_is_dropped(
+    client: Client, bare: Client, cluster: Cluster
+) -> None:
+    """With a range of nodes, it can count them only when it has its allocation."""
+    client.write_policy('[[rule]]\nname = "r"\nunset = ["--ntasks"]')
+    for options in (
+        "--ntasks-per-node=3",
+        "-N1-2 --ntasks-per-node=3",
+        "--ntasks-per-node=3 --exclusive",
+    ):
+        line = f"srun -Q {HERE} -x c[1-10] {options}"
+        wait_until_idle(cluster)
+        typed_so = bare.run(f"{line} echo task", check=True).stdout
+        wait_until_idle(cluster)
+        assert client.run(f"{line} -n2 echo task", check=True).stdout == typed_so == "task\n" * 3

@@ -2,7 +2,15 @@
 
 import pytest
 from harness import Client, Cluster, plugin_line, wait_for
-from plugin_support import COMMANDS, HERE, NEEDS_TIME, job_line, refused_by, variables
+from plugin_support import (
+    COMMANDS,
+    HERE,
+    NEEDS_TIME,
+    job_line,
+    refused_by,
+    skip_if_slurm_lacks,
+    variables,
+)
 
 OPTIONS = """
 [option.project]
@@ -61,6 +69,7 @@ def test_a_value_is_checked(client: Client, command: str) -> None:
     ],
 )
 def test_values_reach_the_job(client: Client, cluster: Cluster, command: str, export: str) -> None:
+    skip_if_slurm_lacks(export)
     client.write_policy(OPTIONS)
     client.write("exported", "A=1\0")
     options = f"{export} --site-proj ab1234 --site-scratch '--site-cost-centre=a \"b\" $c %s'"

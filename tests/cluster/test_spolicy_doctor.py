@@ -41,7 +41,7 @@ def test_cannot_run_without_a_slurm_conf(client: Client) -> None:
 @pytest.mark.parametrize(
     ("files", "advice"),
     [
-        ({}, 'Add the line "required '),
+        ({}, 'add the line "required '),
         ({"plugstack.conf": "#LINE"}, "is not active"),
         ({"plugstack.conf.d/zz.conf": "LINE"}, 'Add "include '),
         (

@@ -32,7 +32,6 @@ check_el8_glibc() {
   for name in site_policy.so site_policy_controller.so spolicy; do
     newest=$(objdump -p "$build/$name" | sed -n 's/.* GLIBC_//p' | sort -V | tail -n 1)
     echo "$name needs glibc $newest"
-    [[ $newest =~ ^[0-9] ]] && sort -VC <<<"$newest"$'\n'$el8_glibc ||
-      die "RHEL 8 has only glibc $el8_glibc"
+    sort -VC <<<"${newest:-unknown}"$'\n'$el8_glibc || die "RHEL 8 has only glibc $el8_glibc"
   done
 }

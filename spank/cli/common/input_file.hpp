@@ -28,9 +28,10 @@ class InputFile final : public std::streambuf {
   // Without the line's end. A line of more than 1 MiB is skipped.
   Line read_line(std::string& line);
 
- private:
+ protected:
   int_type underflow() override;
 
+ private:
   std::string name_;
   int descriptor_;
   std::optional<std::uintmax_t> size_;

@@ -76,7 +76,7 @@ fs::path slurm_conf_path() {
   }
   const auto places = usual_slurm_confs();
   const auto found = std::ranges::find_if(places, is_present);
-  return found == places.end() ? places.front() : *found;
+  return found == places.end() ? fs::path(FOLDER_WITHOUT_SLURM_CONF) / "slurm.conf" : *found;
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ class CompareSite final : public Site {
 
  private:
   Answer ask_of_user(Question question, std::string_view key);
-  bool may_use(const std::string& partition, bool is_root);
+  bool may_use(const std::string& name, bool is_root);
 
   FactValues stated_;
   std::optional<std::string> default_partition_;

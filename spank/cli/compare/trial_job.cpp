@@ -36,7 +36,7 @@ std::optional<TrialJob> trial_job_of(const Record& record, TrialJob usual) {
 }
 
 std::optional<TrialJob> trial_job_of(const SacctJob& job, const PastRequest& request,
-                                     TrialJob usual) {
+                                     const TrialJob& usual) {
   if (job.kind == SacctJob::Kind::heterogeneous) return std::nullopt;
   Submission likeliest = submission_with(request, {});
   Component& component = likeliest.components.front();

@@ -25,6 +25,6 @@ std::string command_line_of(const TrialJob& job);
 // Each gives nothing for a heterogeneous job or an update. `usual` has what the record lacks.
 std::optional<TrialJob> trial_job_of(const Record& record, TrialJob usual);
 std::optional<TrialJob> trial_job_of(const SacctJob& job, const PastRequest& request,
-                                     TrialJob usual);
+                                     const TrialJob& usual);
 
 }  // namespace spolicy

@@ -102,9 +102,10 @@ FilterProcess::FilterProcess(FilterOptions options, const FilterSetup& setup)
 
 FilterResult FilterProcess::start() {
   std::array<int, 2> sockets{};
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) != 0 ||
-      std::fflush(nullptr) != 0 || (child_ = fork()) < 0)
-    throw CannotRun(fmt::format("cannot start the filter: {}", std::strerror(errno)));
+  const bool is_ready = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0 &&
+                        std::fflush(nullptr) == 0;
+  child_ = is_ready ? fork() : -1;
+  if (child_ < 0) throw CannotRun(fmt::format("cannot start the filter: {}", std::strerror(errno)));
   if (child_ == 0) {
     close(sockets[0]);
     run_filter_child(sockets[1], lua_version_, options_.stops_side_effects);

@@ -81,7 +81,10 @@ function require(name)
   for pattern in package.path:gmatch("[^;]+") do
     if not package.loaded[name] then report("loads", (gsub(pattern, "%?", { ["?"] = file }))) end
   end
-  return real_require(name)
+  -- Called from here, it would put this file's line in front of "module not found".
+  local found, module = pcall(real_require, name)
+  if not found then error(module, match(tostring(module), "^module '") and 2 or 0) end
+  return module
 end
 function io.lines(path, ...) return real_lines(readable(path), ...) end
 

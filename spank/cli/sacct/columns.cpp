@@ -67,7 +67,7 @@ bool holds_constraints(Cell cell, Cell /*delimiter*/) {
 }
 bool holds_folder(Cell cell, Cell /*delimiter*/) { return cell.empty() || cell.starts_with('/'); }
 bool holds_command(Cell cell, Cell delimiter) {
-  return holds_word(cell, delimiter) ||
+  return (holds_word(cell, delimiter) && !has_part(cell.substr(0, cell.find(' ')), "=")) ||
          (command_named(cell.substr(0, cell.find(' '))) &&
           (delimiter == "/" || !has_part(cell.substr(0, cell.find(' ')), delimiter)));
 }

@@ -54,7 +54,8 @@ inline void add_resource(SacctResources& resources, std::string_view name, Count
 // Of a job that ends within seconds, slurmdbd may have heard only that. Its empty cells are
 // unknown.
 inline SacctJob without_blank_cells(const SacctJob& job) {
-  const bool is_blank = !job.requested.cpus && job.submit_line.value_or("").empty();
+  const bool is_blank = !job.requested.cpus && job.submit_line.value_or("").empty() &&
+                        job.partition.value_or("").empty();
   return is_blank ? SacctJob{.id = job.id, .user = job.user, .day = job.day} : job;
 }
 

@@ -110,7 +110,7 @@ void read_sacct_json(InputFile& file, const VisitSacctJob& visit) try {
     }
     if (!is_in_jobs || depth != 2 || event != Json::parse_event_t::object_end) return true;
     if (!json.contains("tres") || !json.contains("user"))
-      throw CannotRun(file.name() + " is not from sacct: its jobs lack \"user\" or \"tres\"");
+      throw CannotRun(file.name() + R"( is not from sacct: its jobs lack "user" or "tres")");
     visit(job_in_json(json));
     return false;
   };

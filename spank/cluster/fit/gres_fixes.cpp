@@ -20,7 +20,7 @@ Fix replace_in_options(const Component& component, const std::string& word, cons
   for (const std::string_view option : split(gres_options, ' ')) {
     const std::string text(component.text(option).value_or(""));
     if (auto changed = with_word_replaced(text, word, by)) {
-      fix.push_back({std::string(option), *std::move(changed)});
+      fix.push_back({std::string(option), std::move(changed)});
     }
   }
   return fix;

@@ -19,11 +19,6 @@ std::optional<Count> if_positive(std::optional<Count> count) {
   return count > 0 ? count : std::nullopt;
 }
 
-std::optional<Count> cpus_in_tres(std::string_view list) {
-  const auto elements = parse_tres(list, "cpu");
-  return elements.empty() ? std::nullopt : if_positive(elements.back().count);
-}
-
 bool hints_at_one_thread(const Component& component, Release release) {
   return is_keyword(component.text("hint").value_or(""),
                     {"nomultithread", "compute_bound", "memory_bound"}) &&
@@ -80,7 +75,11 @@ Amounts amounts_of(const Component& component, Release release) {
           .tasks_per_node = positive_option(component, "ntasks-per-node"),
           .tasks_per_gpu = tasks_per_gpu,
           .cpus_per_task = positive_option(component, "cpus-per-task"),
-          .cpus_in_tres_per_task = parsed_option(component, "tres-per-task", cpus_in_tres),
+          .cpus_in_tres_per_task =
+              parsed_option(component, "tres-per-task",
+                            [release](std::string_view list) {
+                              return if_positive(cpus_in_tres(list, release).value_or(0));
+                            }),
           .cpus_per_gpu = positive_option(component, "cpus-per-gpu"),
           .least_cpus_per_node = positive_option(component, "mincpus"),
           .overcommit = component.find("overcommit") != nullptr,

@@ -8,6 +8,8 @@
 
 #include <string>
 
+#include <tuple>
+
 namespace spolicy {
 
 Syslog::Syslog(std::chrono::milliseconds longest_wait)
@@ -19,7 +21,7 @@ Syslog::Syslog(std::chrono::milliseconds longest_wait)
   setsockopt(socket_, SOL_SOCKET, SO_SNDTIMEO, &wait, sizeof wait);
   sockaddr_un address{.sun_family = AF_UNIX};
   syslog_socket.copy(&address.sun_path[0], sizeof address.sun_path - 1);
-  static_cast<void>(connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address));
+  std::ignore = connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address);
 }
 
 Syslog::~Syslog() {

@@ -43,6 +43,7 @@ constexpr FactSource with_default(Question question) {
 
 template <auto read, Question question>
 constexpr FactSource of_cluster{
+    // NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes the template's arguments for casts.
     [](Job& job, std::string_view) { return job.from_cluster(question, read); }, question};
 
 constexpr FactSource asked(Question question) { return {nullptr, question}; }

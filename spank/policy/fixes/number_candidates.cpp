@@ -32,6 +32,7 @@ std::optional<Count> number_of_bound(const std::optional<Bound>& bound) {
 std::vector<Move> moves_to_choices(Job& job, const Matcher& matcher, Count now) {
   constexpr std::size_t most_tried = 4;
   std::vector<Count> goals;
+  goals.reserve(matcher.values.size());
   for (const Value& value : matcher.values) goals.push_back(number_of(value).value_or(0));
   for (const Fact& fact : matcher.facts)
     goals.push_back(number_of(job.read(fact).value).value_or(0));
@@ -218,7 +219,7 @@ class NumberCandidates {
       const bool is_alternative = std::ranges::find(alternatives, option) != alternatives.end();
       const bool adds_tasks =
           direction == Direction::raise && (option == "ntasks" || option == "nodes");
-      return option != first && !is_alternative && !(adds_tasks && !fact_.details().counts_gpus);
+      return option != first && !is_alternative && (!adds_tasks || fact_.details().counts_gpus);
     });
     return options;
   }

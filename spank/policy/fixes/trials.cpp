@@ -43,6 +43,7 @@ bool fails_later(const Component& component, Release release) {
 std::vector<Objection> objections_in(const Finding& finding) {
   if (finding.failed.empty()) return {{finding.rule, finding.component}};
   std::vector<Objection> objections;
+  objections.reserve(finding.failed.size());
   for (const FailedEntry& failed : finding.failed) {
     objections.push_back({finding.rule, finding.component, identity_of_entry(failed)});
   }

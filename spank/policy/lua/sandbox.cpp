@@ -36,8 +36,8 @@ List list_on_stack(lua_State* state) {
       throw RuleFault({.message = "Lua gave a list that holds more than text"});
     std::size_t length = 0;
     const char* text = lua.lua_tolstring(state, -1, &length);
-    if ((bytes += length + 1) > most_bytes)
-      throw RuleFault({.message = "Lua gave a list above 1 MiB"});
+    bytes += length + 1;
+    if (bytes > most_bytes) throw RuleFault({.message = "Lua gave a list above 1 MiB"});
     list.emplace_back(text, length);
     lua.lua_settop(state, -2);
   }

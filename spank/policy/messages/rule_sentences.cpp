@@ -55,8 +55,8 @@ std::string check_in_words(const Rule& rule) {
   if (rule.forbid) add(*rule.forbid, false);
   if (!rule.lints.empty()) {
     const bool refuses = std::max(rule.level, rule.lint_level) == Level::reject;
-    parts.push_back(refuses ? "a job with a common mistake is refused"
-                            : "you are warned of common mistakes");
+    parts.emplace_back(refuses ? "a job with a common mistake is refused"
+                               : "you are warned of common mistakes");
   }
   if (parts.empty() && rule.level == Level::note) return "you get a note";
   if (parts.empty()) return rule.level == Level::warn ? "you get a warning" : "the job is refused";

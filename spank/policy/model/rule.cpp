@@ -39,6 +39,7 @@ std::vector<const Clause*> clauses_of(const Rule& rule) {
 
 std::vector<const Fact*> facts_read(const LuaExpression& expression) {
   std::vector<const Fact*> facts;
+  facts.reserve(expression.facts.size() + expression.indirect.facts.size());
   for (const Fact& fact : expression.facts) facts.push_back(&fact);
   for (const Fact& fact : expression.indirect.facts) facts.push_back(&fact);
   return facts;

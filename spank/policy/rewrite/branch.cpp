@@ -182,6 +182,7 @@ void add_findings(DecisionBuilder& builder, const Job& before, const Rule& rule,
   }
   if (!rule.message && !audited && rule.level == Level::reject) return;
   std::vector<OptionChange> changes;
+  changes.reserve(draft.edits.size());
   for (const AppliedEdit& edit : draft.edits) changes.push_back(edit.change);
   const GivenOption* typed =
       rule.level != Level::note ? before.given.find(changes.front().option) : nullptr;

@@ -36,6 +36,7 @@ UP_TO_THE_SITE = re.compile(
     r"|requires Launch|step management must be enabled"
     r"|governor of .* is not allowed|explicitly choose a governor|In order to use --gres-flags"
     r"|chdir\(|slurm_read_hostfile|Invalid --(bbf|uid|gid|nodefile)|Incompatible begin and deadline"
+    r"|Invalid user id 99"  # salloc --get-user-env of 23.11 looks up that user, by mistake.
 )
 """Refusals that rest on slurm.conf, a file or the clock, which the parser leaves to Slurm."""
 

@@ -36,6 +36,7 @@ inline std::string summary(const ParseResult& result) {
   std::vector<std::string> components;
   for (const Component& component : std::get<Submission>(result).components) {
     std::vector<std::string> options;
+    options.reserve(component.options.size());
     for (const GivenOption& given : component.options) {
       options.push_back(given.text ? given.name + "=" + *given.text : given.name);
     }

@@ -58,7 +58,7 @@ TEST(TableScan, GivesAnErrorItsRealLine) {
 
 RC_GTEST_PROP(TableScan, FindsWhatReadingTheWholeFileDoes, ()) {
   const auto note =
-      rc::gen::element<std::string>("", "a", "5\" disk", "\"\"", "\"a,\"", "\"a\"\"\"",
+      rc::gen::element<std::string>("", "a", "5\" disk", "\"\"", "\"a,\"", R"("a""")",
                                     "\"x\n,physics,66\n\"", "\"\"\"\n,*,67\n\"", "\"");
   const auto key =
       rc::gen::element<std::string>("physics", " Physics ", "\"physics\"", "physics2", "*", "b");
