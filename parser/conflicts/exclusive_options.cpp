@@ -39,6 +39,10 @@ bool mentions_cpus_with_colon(const Component& component) {
   return tres_per_task_mentions(component, "cpu:");
 }
 
+bool mentions_gpus_with_colon(const Component& component) {
+  return tres_per_task_mentions(component, "gpu:");
+}
+
 bool mentions_cpus(const Component& component) { return tres_per_task_mentions(component, "cpu"); }
 
 bool is_typed_or_mentions_gpus(const Component& component) {
@@ -83,7 +87,9 @@ constexpr auto exclusive_groups = std::to_array<ExclusiveGroup>({
      mentions_cpus_with_colon},
     {"tres-per-task cpus-per-gpu", distinct, Refused::if_same_source, in::all.since(v24_05),
      mentions_cpus},
-    {"tres-per-task gpus-per-task", distinct, Refused::if_both_typed, in::all,
+    {"tres-per-task gpus-per-task", distinct, Refused::always, in::all.before(v23_11),
+     mentions_gpus_with_colon},
+    {"tres-per-task gpus-per-task", distinct, Refused::if_both_typed, in::all.since(v23_11),
      tres_per_task_has_same_gpus},
     {"gres gpus-per-node", distinct, Refused::always, in::all.since(v26_05), gres_names_gpus},
     {"exact whole", distinct, Refused::always, in::srun},

@@ -17,9 +17,9 @@ bool counts_by_gpus(const Amounts& asked) {
          std::ranges::any_of(asked.gpus, [](const GresRequest& each) { return each.per_task > 0; });
 }
 
-// Beside a task count, Slurm allocates min_cpus only before 24.05.
+// Beside a task count, Slurm allocates min_cpus only before 24.11.
 bool slurm_applies_min_cpus(const Amounts& asked, Release release) {
-  return !asked.overcommit && !asked.tasks_per_node && (!asked.tasks || release < v24_05);
+  return !asked.overcommit && !asked.tasks_per_node && (!asked.tasks || release < v24_11);
 }
 
 // Whether min_cpus is surely more than a command would have sent, and Slurm allocates that many.
@@ -40,7 +40,7 @@ void add_cpus_of_api(const SlurmRecord& job_desc, Release release, Component& co
   // This is so for nearly every job, and saves parsing its other options.
   if (min_cpus <= saturating_product(typed_tasks, task_size)) return;
   Amounts asked = amounts_of(component, release);
-  asked.topology_counts_tasks = false;
+  asked.is_as_typed = false;
   if (!only_api_asks_for(min_cpus, asked, release)) return;
   const auto raise = [&](std::string_view option, Count from, Count to) {
     if (to <= from) return false;

@@ -296,9 +296,11 @@ class Encoder {
     add_count("SLURM_CPUS_PER_TASK", sizes.task_size);
     if (asked_.mem_per_gpu) add_count("SLURM_MEM_PER_GPU", asked_.mem_per_gpu->count);
     add("SLURM_JOB_DEPENDENCY", text_of("dependency"));
+    if (sender_.release == v24_05) add("SLURM_NETWORK", text_of("network"));
     if (sender_.release < v24_11) add_field("SLURM_JOB_NAME", find_option_field("job-name")->field);
-    if (sender_.release < v23_02) {
+    if (sender_.release < v23_11) {
       add("SLURM_GPUS_PER_TASK", text_of("gpus-per-task"));
+      add("SLURM_TRES_PER_TASK", text_of("tres-per-task"));
     } else {
       add_field("SLURM_TRES_PER_TASK", find_option_field("tres-per-task")->field);
       add_field("SLURM_TRES_BIND", other_fields().tres_bind);

@@ -57,7 +57,7 @@ def generate(chance: random.Random, count: int) -> list[str]:
     lines = []
     for _ in range(count):
         command = chance.choice(["sbatch", "sbatch", "salloc", "srun"])
-        options = _OPTIONS + (_LATER if slurm_release() >= (23, 11) else [])
+        options = _OPTIONS + (_LATER if slurm_release() >= (23, 2) else [])
         options += _BATCH if command == "sbatch" else []
         words = [chance.choice(each) for often, each in options if chance.random() < often]
         chance.shuffle(words)

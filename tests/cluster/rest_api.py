@@ -23,7 +23,7 @@ def post(cluster: Cluster, path: str, body: dict[str, Any]) -> Result:
         f"POST /slurm/{newest_api()}/{path} HTTP/1.1\r\nConnection: close\r\n"
         f"Content-Type: application/json\r\nContent-Length: {len(sent)}\r\n\r\n{sent}"
     )
-    plugins = newest_api() if slurm_release() < (23, 2) else "slurmctld"
+    plugins = newest_api() if slurm_release() < (23, 11) else "slurmctld"
     serve = [
         "sh",
         "-c",

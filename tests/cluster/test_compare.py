@@ -195,7 +195,7 @@ def test_a_missing_module_is_reported_at_the_filters_line(laptop: Client, versio
     [group] = compared(laptop, 'local m = require("nosuch")', 1, f"--lua-version={version}")[
         "differences"
     ]
-    assert "job_submit.lua:3: module 'nosuch' not found" in group["cause"]
+    assert "fails: job_submit.lua:2: module 'nosuch' not found" in group["filter"]
 
 
 def test_files_are_read_where_they_are_or_else_beside_the_filter(laptop: Client) -> None:

@@ -33,6 +33,8 @@ def allocated(cluster: Cluster, fields: str, fact: str) -> int:
 @pytest.mark.parametrize(
     ("fields", "fact"),
     [
+        # First, since Slurm spreads this one over several nodes if none has 20 CPUs free.
+        ("min_cpus=20 cpus_per_task=2 overcommit=1", "cpus"),
         ("max_nodes=3", "nodes"),
         ("min_nodes=0 max_nodes=3", "nodes"),
         ("max_nodes=3 num_tasks=2", "nodes"),
@@ -42,13 +44,12 @@ def allocated(cluster: Cluster, fields: str, fact: str) -> int:
         ("min_cpus=20 cpus_per_task=3", "cpus"),
         ("min_cpus=20 cpus_per_task=3 num_tasks=2", "cpus"),
         ("min_cpus=20 min_nodes=2 max_nodes=2", "cpus"),
-        ("min_cpus=20 cpus_per_task=2 overcommit=1", "cpus"),
     ],
 )
 def test_a_limit_holds_at_just_what_slurm_gives(gated: Cluster, fields: str, fact: str) -> None:
     count = allocated(gated, fields, fact)
     assert refusals(gated, fields, f"{fact} = {{ max = {count} }}") == set()
-    assert refusals(gated, fields, f"{fact} = {{ below = {count} }}") == {"limit"}
+    assert refusals(gated, fields, f"{fact} = {{ below = {count} }}") == {"limit"}, count
 
 
 def test_a_time_that_sbatch_cannot_send_does_not_wrap_around(gated: Cluster) -> None:

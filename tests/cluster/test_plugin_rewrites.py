@@ -275,6 +275,7 @@ def test_a_rewrite_of_gpus_per_task_and_tres_per_task_keep_each_other(
     assert record["CPUs/Task"] == "2" and re.search(r"gpu[:=]1\b", record["TresPerTask"]), record
 
 
+@pytest.mark.since(24, 5)
 def test_srun_counts_its_tasks_again_once_ntasks_is_dropped(
     client: Client, bare: Client, cluster: Cluster
 ) -> None:

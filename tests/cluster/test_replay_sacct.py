@@ -213,6 +213,8 @@ def test_a_file_as_people_save_it_gives_the_same_result(history: History) -> Non
     assert history.replay(f"$ {manual_command()}\n{recorded}") == usual
     piped = spolicy_json(history.client, "replay -", 1, input=recorded)
     assert piped == usual
+    refused = spolicy(history.client, "replay -", input=recorded.replace("\n", "\r"))
+    assert refused.returncode == 2 and "a CR alone" in refused.stderr
 
 
 @pytest.mark.parametrize(

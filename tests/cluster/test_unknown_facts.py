@@ -29,8 +29,8 @@ def outcomes(client: Client, options: str, env: dict[str, str] | None = None) ->
     return dict(re.findall(r"^  (\S+) +(.*)$", rules, re.MULTILINE))
 
 
-def assert_accepted_in_silence(client: Client, options: str) -> None:
-    result = client.run(job_line("sbatch", options), user=USER)
+def assert_accepted_in_silence(client: Client, options: str, user: str = USER) -> None:
+    result = client.run(job_line("sbatch", options), user=user)
     assert (result.returncode, result.stderr) == (0, "")
 
 
@@ -202,16 +202,17 @@ def test_doctor_minds_private_data_only_where_a_rule_needs_it(
 
 
 def test_a_private_reservation_does_not_fall_back_on_the_default_partition() -> None:
+    owner = "daemon"  # From 25.11, a reservation cannot be for "nobody".
     with Cluster(conf=["PrivateData=cloud,reservations"], slurmd=False) as cluster:
-        for name, user, node in [("mine", USER, "c1"), ("theirs", "root", "c2")]:
+        for name, user, node in [("mine", owner, "c1"), ("theirs", "root", "c2")]:
             when = "StartTime=now+1hour Duration=5 Partition=short"
             create = f"scontrol create reservation ReservationName={name} {when}"
             cluster.admin.run(f"{create} Users={user} Nodes={node}", check=True)
         policy = '[[rule]]\nname = "r"\nrequire.partition = "short"'
         client = cluster.client(plugin_line(), policy=policy)
-        assert_accepted_in_silence(client, "--reservation=mine")
+        assert_accepted_in_silence(client, "--reservation=mine", owner)
         for name, outcome in [("mine", "passes"), ("theirs", UNJUDGED)]:
             result = client.run(
-                job_line("sbatch", f"--site-check -v --reservation={name}"), user=USER
+                job_line("sbatch", f"--site-check -v --reservation={name}"), user=owner
             )
             assert re.search(f"^  r +{outcome}$", result.stdout, re.MULTILINE), result

@@ -50,6 +50,16 @@ Difference one_refuses(const FilterResult& filtered, const Finding* refusal) {
           verdict_of(refusal)};
 }
 
+// The commands refuse these after they have parsed the line, so no filter ever sees one.
+bool cannot_count_gpus(const Component& typed) {
+  const auto has_any = [&typed](std::string_view options) {
+    return std::ranges::any_of(split(options, ' '),
+                               [&](auto name) { return typed.find(name) != nullptr; });
+  };
+  return (has_any("gpus-per-socket") && !has_any("sockets-per-node extra-node-info")) ||
+         (has_any("gpus-per-task") && !has_any("ntasks gpus nodes nodelist ntasks-per-node"));
+}
+
 }  // namespace
 
 Comparer::Comparer(const Policy& policy, CompareSite& site, FilterProcess& filter)
@@ -63,6 +73,7 @@ std::optional<ComparedJob> Comparer::compare(const TrialJob& job) {
   const auto* submission = std::get_if<Submission>(&parsed);
   if (submission == nullptr || submission->components.size() != 1) return std::nullopt;
   const Component& typed = submission->components.front();
+  if (cannot_count_gpus(typed)) return std::nullopt;
   site_.select(job);
   const auto partitions = split(typed.text("partition").value_or(""), ',');
   site_.name_partitions({partitions.begin(), partitions.end()});

@@ -11,10 +11,11 @@ namespace spolicy {
 namespace {
 
 constexpr std::string_view page_style =
-    "body{font:16px/1.5 system-ui,sans-serif;max-width:52rem;margin:2rem auto;padding:0 1rem;"
+    "body{font:16px/1.5 system-ui,sans-serif;max-width:58rem;margin:2rem auto;padding:0 1rem;"
     "overflow-wrap:break-word}:root{color-scheme:light dark}div{overflow-x:auto}"
     "table{border-collapse:collapse}th,td{border-bottom:1px solid #8886;padding:.3rem .8rem;"
-    "text-align:left}th:first-child,td:first-child{padding-left:0}li{margin:.3rem 0}"
+    "text-align:left}td{white-space:nowrap}"
+    "th:first-child,td:first-child{padding-left:0}li{margin:.3rem 0}"
     "small{opacity:.7}code{font-size:.95em;white-space:nowrap}";
 
 // Any other scheme, such as javascript:, is shown as text.

@@ -49,6 +49,13 @@ bool lacks_its_header(std::string_view start) {
          std::ranges::count(first.rest, '|') >= fewest_cells;
 }
 
+// A spreadsheet's "Macintosh" format has them.
+bool has_only_cr_line_ends(std::string_view start) {
+  const std::size_t end = start.find('\r');
+  return end != std::string_view::npos && !has_part(start, "\n") &&
+         RowLayout::from_header(start.substr(0, end));
+}
+
 class SacctReader {
  public:
   explicit SacctReader(const VisitSacctJob& visit) : visit_(visit) {}
@@ -56,6 +63,9 @@ class SacctReader {
   bool read(InputFile& file) {
     if (is_sacct_json(file.start())) {
       read_sacct_json(file, [this](const SacctJob& job) { add(job); });
+    } else if (has_only_cr_line_ends(file.start())) {
+      throw CannotRun(file.name() +
+                      " has a CR alone at the end of each line. Save it with LF or CRLF.");
     } else if (const auto header = find_sacct_header(file.start())) {
       check_sacct_layout(file, header->layout);
       read_rows(file, *header);

@@ -164,8 +164,8 @@ Demand demand_of(const FitContext& context, const Component& component, const Pl
                  std::optional<Count> node_limit) {
   const Submission& submission = context.submission;
   const Partition& partition = placement.partition;
-  Demand demand{.asked = amounts_of(component, submission.release)};
-  demand.asked.topology_counts_tasks = !submission.tasks_counted;
+  Demand demand{.asked = amounts_of(component, submission.release), .release = submission.release};
+  demand.asked.is_as_typed = !submission.tasks_counted;
   const Request request{demand.asked, submission.command, submission.release, RangeEnd::least};
   const TaskLayout& layout = lay_out(request);
   count_nodes(demand, layout, placement, node_limit);

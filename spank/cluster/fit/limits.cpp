@@ -40,19 +40,28 @@ std::string tres_text(std::string_view resource, Count amount) {
 
 // A job may take all the memory of its nodes, or all their CPUs and GPUs.
 void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const NodeGroups& nodes) {
-  const auto raise = [&](const std::string& resource, const auto& amount) {
+  const auto raise = [&](const std::string& resource, const auto& amount, Count counted_nodes) {
     const auto of_group = [&amount](const NodeGroup& group) { return amount(*group.kind); };
     const Count each = of_group(std::ranges::min(nodes, {}, of_group));
     auto usage = std::ranges::find(usages, resource, &Usage::resource);
     if (usage == usages.end()) usage = usages.insert(usage, {resource});
     usage->per_node = std::max(usage->per_node, each);
-    usage->in_job = std::max(usage->in_job, saturating_product(each, demand.least_nodes));
+    usage->in_job = std::max(usage->in_job, saturating_product(each, counted_nodes));
     usage->options += " nodes exclusive";
   };
-  if (demand.takes_all_memory) raise("mem", [](const NodeKind& kind) { return kind.memory.count; });
+  if (demand.takes_all_memory)
+    raise(
+        "mem", [](const NodeKind& kind) { return kind.memory.count; }, demand.least_nodes);
   if (!demand.whole_nodes) return;
-  raise("cpu", [](const NodeKind& kind) { return kind.cpus; });
-  raise("gres/gpu", [](const NodeKind& kind) { return gres_on(kind, "gpu"); });
+  raise(
+      "cpu", [](const NodeKind& kind) { return kind.cpus; }, demand.least_nodes);
+  // Slurm 23.02 counts such a job's GPUs on only one node, and of only one type. So may its
+  // neighbours.
+  const bool counts_all = demand.release >= v24_05;
+  const auto gpus = [counts_all](const NodeKind& kind) {
+    return counts_all || gres_types_of({kind}, "gpu").size() < 2 ? gres_on(kind, "gpu") : 0;
+  };
+  raise("gres/gpu", gpus, counts_all ? demand.least_nodes : 1);
 }
 
 // Slurm compares the job's average over its nodes with a limit per node.

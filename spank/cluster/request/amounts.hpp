@@ -24,8 +24,8 @@ struct Amounts {
   bool unknown_hosts = false;  // They are listed in a file, or by switch or block.
   Topology topology;
   bool extra_node_info = false;  // The topology was given with -B.
-  // False if the command has already turned the topology into a task count wherever it would.
-  bool topology_counts_tasks = true;
+  // False if the command has already worked out its task counts, as for a job in the controller.
+  bool is_as_typed = true;
   bool whole_nodes = false;
 
   std::optional<Count> tasks;

@@ -39,7 +39,7 @@ NodeBounds typed_nodes(const Request& request) {
 // Without a task count, a fixed set of nodes gets a task for each socket, core or thread named.
 std::optional<Count> tasks_by_topology(const Request& request, const NodeBounds& bounds) {
   const Topology& topology = request.asked.topology;
-  if (!request.asked.topology_counts_tasks) return std::nullopt;
+  if (!request.asked.is_as_typed) return std::nullopt;
   if (!bounds.given && !request.asked.extra_node_info) return std::nullopt;
   if (bounds.most.value_or(bounds.least) != bounds.least) return std::nullopt;
   const auto named = std::ranges::count_if(topology, [](auto level) { return level.has_value(); });
@@ -76,8 +76,8 @@ Tasks tasks_sent(const Request& request, const NodeBounds& bounds) {
   auto per_node = asked.tasks_per_node;
   if (const auto typed = asked.tasks) {
     // Before 24.05, srun drops a --ntasks-per-node that does not fit.
-    const bool checks_fit =
-        srun && bounds.given && request.release < Release{24, 5} && !gpus_decide_nodes(gpus);
+    const bool checks_fit = srun && asked.is_as_typed && bounds.given &&
+                            request.release < Release{24, 5} && !gpus_decide_nodes(gpus);
     if (checks_fit && per_node != *typed / std::min(bounds.least, *typed)) per_node.reset();
     return {typed, per_node};
   }

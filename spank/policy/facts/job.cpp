@@ -56,7 +56,7 @@ const Request& Job::request() {
   const Submission& submission = evaluation.submission;
   asked_ = amounts_of(current, submission.release);
   if (submission.has_hostfile && !current.text("nodelist")) asked_.unknown_hosts = true;
-  asked_.topology_counts_tasks = !submission.tasks_counted;
+  asked_.is_as_typed = !submission.tasks_counted;
   return request_.emplace(
       Request{asked_, submission.command, submission.release, variant.end,
               [this](PartitionSetting setting) { return partition_setting(setting); }});

@@ -37,6 +37,7 @@ UP_TO_THE_SITE = re.compile(
     r"|governor of .* is not allowed|explicitly choose a governor|In order to use --gres-flags"
     r"|chdir\(|slurm_read_hostfile|Invalid --(bbf|uid|gid|nodefile)|Incompatible begin and deadline"
     r"|Invalid user id 99"  # salloc --get-user-env of 23.11 looks up that user, by mistake.
+    r"|memory allocation failure"  # What srun of 23.02 calls a host list that it cannot read.
 )
 """Refusals that rest on slurm.conf, a file or the clock, which the parser leaves to Slurm."""
 
