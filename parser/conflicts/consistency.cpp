@@ -20,7 +20,7 @@ using Conflict = std::optional<std::string>;
 // Whether the command accepts the list. It leaves some malformed ones for the controller to refuse.
 bool is_host_list(std::string_view hosts, Release release) {
   const auto left_open = std::ranges::count(hosts, '[') - std::ranges::count(hosts, ']');
-  if (left_open != 0) return left_open < 0 || release < v24_11;
+  if (left_open != 0) return left_open < 0 || release < v24_05;
   if (has_part(hosts, "[[")) return release >= v23_02;
   return count_hosts(hosts) && !has_part(hosts, ",]");
 }
@@ -70,15 +70,18 @@ struct ConsistencyChecks {
     return "the variables for --cpus-per-task and --tres-per-task differ";
   }
 
-  // 24.05 and 24.11 compare the number of GPUs with --cpus-per-task, by mistake.
+  // The two variables must agree. 24.05 and 24.11 compare one with --cpus-per-task, by mistake.
   [[nodiscard]] Conflict check_gpus_per_task() const {
-    if (release < v24_05 || release >= v25_05 || !has("gpus-per-task") ||
+    if (release < v23_11 || release >= v25_05 || !has("gpus-per-task") ||
         is_typed(component, "gpus-per-task") || is_typed(component, "tres-per-task") ||
         !tres_per_task_has_same_gpus(component)) {
       return std::nullopt;
     }
     const auto asked = parse_tres(text("tres-per-task"), "gres");
-    if (asked.empty() || number("cpus-per-task") == asked.front().count) return std::nullopt;
+    const std::string_view gpus = text("gpus-per-task");
+    const auto other =
+        release < v24_05 ? parse_integer(gpus.substr(gpus.find(':') + 1)) : number("cpus-per-task");
+    if (asked.empty() || other == asked.front().count) return std::nullopt;
     return "the variables for --gpus-per-task and --tres-per-task are both set";
   }
 

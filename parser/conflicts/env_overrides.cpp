@@ -84,7 +84,7 @@ void drop_overridden_variables(Component& component, Release release) {
     }
   }
   if (release < v23_11) return;
-  if (tres_per_task_mentions(component, "cpu")) {
+  if (tres_per_task_mentions(component, release < v24_05 ? "cpu:" : "cpu")) {
     override_variables(component, {"tres-per-task"}, {"cpus-per-task", "cpus-per-gpu"});
   }
   if (tres_per_task_has_same_gpus(component))

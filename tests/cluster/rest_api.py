@@ -44,6 +44,7 @@ def post_job(cluster: Cluster, time: int | None, gres: str | None, **job: Any) -
     if time:
         job["time_limit"] = time if old else {"set": True, "number": time}
     if gres:
-        job |= {"gres": gres} if old else {"tres_per_node": f"gres/{gres}"}
+        prefix = "gres:" if slurm_release() < (23, 11) else "gres/"
+        job |= {"gres": gres} if old else {"tres_per_node": prefix + gres}
     result = post(cluster, "job/submit", {"job": job, "script": "#!/bin/sh\ntrue\n"})
     return result.stdout + result.stderr

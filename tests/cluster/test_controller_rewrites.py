@@ -402,6 +402,8 @@ def test_a_copy_of_the_first_shim_rewrites_too() -> None:
 
 @pytest.mark.since(23, 2)
 def test_a_refused_rest_update_gets_the_reason(site: Site) -> None:
+    if slurm_release() == (23, 2):
+        pytest.skip("this slurmrestd sends no update without slurmdbd")
     site.install(rule('forbid.comment = "no"', "quiet"))
     job_id = site.bare.run("sbatch -H --wrap true", user=USER).job_id
     answer = post(site.cluster, f"job/{job_id}", {"comment": "no"})

@@ -54,7 +54,9 @@ def update(cluster: Cluster, job_id: int, change: str, user: str | None = USER) 
     shown = slurm_release() >= (23, 2)
     rules = rules_in(result.stderr if shown else cluster.controller.output()[logged:])
     assert (result.returncode != 0) == bool(rules), result
-    assert (cluster.job(job_id) == before) == bool(rules)
+    changed = {key for key, value in cluster.job(job_id).items() if before.get(key) != value}
+    # The scheduler sets these by itself.
+    assert bool(changed - {"AccrueTime", "LastSchedEval", "Scheduler"}) != bool(rules), changed
     return rules
 
 

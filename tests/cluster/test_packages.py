@@ -80,7 +80,7 @@ class Manager:
 
 
 DPKG = Manager("deb", "dpkg --install", "dpkg --remove", "dpkg-query --show")
-APT = Manager("deb", "apt-get -y --no-download install", "apt-get -y remove", DPKG.version)
+APT = Manager("deb", "apt-get -y install", "apt-get -y remove", DPKG.version)
 # Debian's rpm knows none of the installed packages, and a plugin of it hides /tmp from scripts.
 RPM = Manager(
     "rpm",

@@ -66,6 +66,7 @@ UNASKED = [
     ("requeue", "unset"),
     ("no-requeue", "unset"),
     ("bell", "bell-after-delay"),
+    ("no-bell", "bell-after-delay"),
     ("stepmgr", "unset"),  # srun clears it for each component.
 ]
 

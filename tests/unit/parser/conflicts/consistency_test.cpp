@@ -12,6 +12,7 @@ TEST(Conflicts, AreRefusedInTheReleasesThatRefuseThem) {
        {std::tuple{"sbatch -c2 --cpus-per-gpu=2", v23_02, v23_11},
         {"sbatch -N1 -w n[1-2]", v23_02, v22_05},
         {"sbatch --ntasks-per-core=2 --threads-per-core=1", v22_05, v23_02},
+        {"sbatch -w n[1-", v23_11, v24_05},
         {"sbatch --gres=gpu:1 --gpus-per-node=1", v25_11, v26_05},
         {"SLURM_GPUS_PER_TASK=1 SLURM_TRES_PER_TASK=gres/gpu=1 srun true", v25_05, v24_11},
         {"sbatch -N3 --segment=2", v25_11, v26_05}}) {
