@@ -140,6 +140,8 @@ MaybeStop Reader::set_options(const ParsedWords& command_line) {
 }
 
 MaybeStop Reader::check_and_add_component() {
+  if (auto conflict = find_conflict_before_overrides(store.current(), submission.release))
+    return Refusal{*std::move(conflict)};
   Component as_checked = store.with_reset_options();
   drop_overridden_variables(as_checked, submission.release);
   drop_overridden_variables(store.current(), submission.release);

@@ -71,6 +71,26 @@ bool hint_applies(const Component& component, Release release) {
                               [&](auto name) { return component.find(name) != nullptr; });
 }
 
+std::optional<std::string> find_conflict_before_overrides(const Component& component,
+                                                          Release release) {
+  const auto list = component.text("tres-per-task");
+  if (!list || release < v23_11 || release > latest_known) return std::nullopt;
+  const auto is_variable = [&](std::string_view name) {
+    return component.find(name) != nullptr && !is_typed(component, name);
+  };
+  // Slurm has by then copied --cpus-per-task into --tres-per-task.
+  if (is_variable("tres-per-task") && is_variable("cpus-per-gpu") &&
+      component.find("cpus-per-task") != nullptr)
+    return "the variables for --tres-per-task and --cpus-per-gpu exclude each other";
+  // It looks for the variable's "gres/gpu" in "gres/gpu:a100=1", and takes the type for its count.
+  Cursor gpus{list->substr(std::min(list->find("gres/gpu"), list->size()))};
+  if (is_variable("gpus-per-task") &&
+      !has_part(component.text("gpus-per-task").value_or(""), ":") && gpus.skip("gres/gpu:") &&
+      !gpus.at_one_of(decimal_digits))
+    return "--tres-per-task names a type of GPU, and the variable for --gpus-per-task does not";
+  return std::nullopt;
+}
+
 void drop_overridden_variables(Component& component, Release release) {
   OptionNames memory = alternative_options("mem");
   memory.emplace_back("mem");

@@ -17,4 +17,8 @@ bool overrides_another_option(const Component& component, std::string_view optio
 // as --threads-per-core.
 bool hint_applies(const Component& component, Release release);
 
+// What Slurm refuses although a typed option would override one of the variables.
+std::optional<std::string> find_conflict_before_overrides(const Component& component,
+                                                          Release release);
+
 }  // namespace spolicy

@@ -1,7 +1,6 @@
 """`cmake --install` and the packages. Packages go into a throwaway copy of this machine."""
 
 import os
-import re
 import shutil
 import subprocess
 from collections.abc import Iterator
@@ -250,15 +249,14 @@ def test_an_upgrade_to_a_real_later_release_keeps_the_policy_on(
 def test_a_build_under_a_prefix_for_its_release_sits_beside_another(
     packages: dict[str, Path], machine: Machine, tmp_path: Path
 ) -> None:
-    prefix = tmp_path / "slurm-99.05"
-    version = shutil.copytree(SLURM / "include/slurm", prefix / "include/slurm") / "slurm_version.h"
-    version.write_text(re.sub(r"(?<=NUMBER )0x\w+", "0x630500", version.read_text()))
+    prefix = tmp_path / f"slurm-{RELEASE}"
+    shutil.copytree(SLURM / "include/slurm", prefix / "include/slurm")
     beside = build_for_slurm_under(prefix, prefix, tmp_path / "build")
     for manager in (DPKG, RPM):
         machine.run(f"{manager.install} {packages[manager.suffix]} && spolicy enable")
         machine.run(f"{manager.install} {beside[manager.suffix]}")
         assert (prefix / "lib/slurm/site_policy.so").exists()
-        machine.run(f"{manager.remove} {NAME}-slurm99.05")
+        machine.run(f"{manager.remove} {NAME}-slurm{RELEASE}")
         assert not (prefix / "lib/slurm/site_policy.so").exists()
         assert "--time is required" in machine.submit().stderr
         machine.run(f"{manager.remove} {NAME}")
@@ -266,4 +264,4 @@ def test_a_build_under_a_prefix_for_its_release_sits_beside_another(
     shutil.rmtree(prefix / "include")
     for manager in (DPKG, RPM):
         refused = machine.run(f"{manager.install} {beside[manager.suffix]}", check=False)
-        assert refused.returncode != 0 and "needs Slurm 99.05" in refused.stderr
+        assert refused.returncode != 0 and f"needs Slurm {RELEASE}" in refused.stderr

@@ -15,6 +15,7 @@ TEST(Conflicts, AreRefusedInTheReleasesThatRefuseThem) {
         {"sbatch -w n[1-", v23_11, v24_05},
         {"sbatch --gres=gpu:1 --gpus-per-node=1", v25_11, v26_05},
         {"SLURM_GPUS_PER_TASK=1 SLURM_TRES_PER_TASK=gres/gpu=1 srun true", v25_05, v24_11},
+        {"SBATCH_CPUS_PER_GPU=1 SBATCH_TRES_PER_TASK=gres/gpu=1 sbatch -c1", v23_02, v25_05},
         {"sbatch -N3 --segment=2", v25_11, v26_05}}) {
     EXPECT_NE(options_of(line, "", accepted), "refused") << line;
     EXPECT_EQ(options_of(line, "", refused), "refused") << line;
