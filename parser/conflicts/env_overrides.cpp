@@ -92,6 +92,7 @@ std::optional<std::string> find_conflict_before_overrides(const Component& compo
 }
 
 void drop_overridden_variables(Component& component, Release release) {
+  if (component.options.size() < 2) return;
   OptionNames memory = alternative_options("mem");
   memory.emplace_back("mem");
   override_variables(component, memory, memory);

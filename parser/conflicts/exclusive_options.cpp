@@ -144,6 +144,7 @@ bool refuses_pair(const ExclusiveGroup& group, const Component& component, std::
 
 std::optional<std::string> find_exclusion(const Component& component, Command command,
                                           Release release) {
+  if (component.options.size() < 2) return std::nullopt;
   for (const ExclusiveGroup& group : exclusive_groups) {
     if (group.refused == Refused::never || !group.refused_in.holds(command, release)) continue;
     for (Cursor members{group.members}; !members.done();) {

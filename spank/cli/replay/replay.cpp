@@ -56,9 +56,11 @@ bool may_change_verdict(const Rule& rule) {
 Replay::Replay(ReplaySetup setup)
     : setup_(std::move(setup)),
       visibility_(setup_.policy),
+      needed_ways_(setup_.policy),
       extra_options_(plugins_options(setup_.policy)) {
   if (setup_.older) {
     older_visibility_.emplace(*setup_.older);
+    older_needed_ways_.emplace(*setup_.older);
     result_.changes.emplace();
   }
   if_gpus_untracked_ = result_;
@@ -102,30 +104,35 @@ bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
   FallbackSite quiet(setup_, job.user, nullptr);
   FallbackSite fallback(setup_, job.user, &judged.missing);
   const PastRequest request = past_request(job, extra_options_, quiet);
-  ReplayedSacctJob now = replay_sacct_job(setup_.policy, job, request, fallback, judged.missing);
+  ReplayedSacctJob now = replay_sacct_job(needed_ways_, job, request, fallback, judged.missing);
   bool read_gpus = now.read_gpus;
   judged.now = std::move(now);
   if (setup_.older) {
     ReplayedSacctJob before =
-        replay_sacct_job(*setup_.older, job, request, fallback, judged.missing);
+        replay_sacct_job(*older_needed_ways_, job, request, fallback, judged.missing);
     read_gpus = read_gpus || before.read_gpus;
     judged.before = std::move(before);
   }
   return read_gpus && !request.is_whole_line;
 }
 
-void Replay::add(const SacctJob& job) {
-  JudgedJob judged{{.time = job.day ? to_text(*job.day) : "unknown", .user = job.user}};
-  const bool read_gpus = evaluate(job, judged);
-  count_job(result_, setup_.policy, judged);
-  if (job.requested.gpus > 0) if_gpus_untracked_.reset();
-  if (!if_gpus_untracked_) return;
-  if (read_gpus) {
+JudgedSacctJob Replay::judge(const SacctJob& job, bool gpus_may_be_untracked) {
+  const Stamp stamp{.time = job.day ? to_text(*job.day) : "unknown", .user = job.user};
+  JudgedSacctJob judged{&setup_.policy, {stamp}, job.requested.gpus > 0};
+  if (evaluate(job, judged.as_recorded) && gpus_may_be_untracked && !judged.has_gpus) {
     SacctJob untracked = job;
     untracked.requested.gpus.reset();
-    evaluate(untracked, judged);
+    evaluate(untracked, judged.if_gpus_untracked.emplace(judged.as_recorded));
   }
-  count_job(*if_gpus_untracked_, setup_.policy, judged);
+  return judged;
+}
+
+void Replay::count(const JudgedSacctJob& job) {
+  count_job(result_, *job.policy, job.as_recorded);
+  if (job.has_gpus) if_gpus_untracked_.reset();
+  if (!if_gpus_untracked_) return;
+  count_job(*if_gpus_untracked_, *job.policy,
+            job.if_gpus_untracked ? *job.if_gpus_untracked : job.as_recorded);
 }
 
 }  // namespace spolicy

@@ -7,6 +7,7 @@
 
 #include "spank/cli/common/snapshot_site.hpp"
 #include "spank/cli/replay/current_cluster_site.hpp"
+#include "spank/cli/replay/needed_ways.hpp"
 #include "spank/cli/replay/replay_result.hpp"
 #include "spank/cli/sacct/sacct_job.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
@@ -19,6 +20,14 @@ struct ReplaySetup {
   FactValues stated;                          // From --fact.
   std::unique_ptr<CurrentClusterSite> today;  // With --look-up.
   std::unique_ptr<SnapshotSite> snapshot;
+  bool had_other_mode = false;  // `policy` is now at "enforce".
+};
+
+struct JudgedSacctJob {
+  const Policy* policy = nullptr;
+  JudgedJob as_recorded;
+  bool has_gpus = false;
+  std::optional<JudgedJob> if_gpus_untracked;  // Only if that may differ.
 };
 
 class Replay {
@@ -27,7 +36,11 @@ class Replay {
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
   void add(const Record& record, std::size_t times);
-  void add(const SacctJob& job);
+  void add(const SacctJob& job) { count(judge(job, has_seen_no_gpus())); }
+  // The two halves of that, so that another Replay of the same policy can do the first.
+  JudgedSacctJob judge(const SacctJob& job, bool gpus_may_be_untracked);
+  void count(const JudgedSacctJob& job);
+  [[nodiscard]] bool has_seen_no_gpus() const { return if_gpus_untracked_.has_value(); }
   [[nodiscard]] const ReplayResult& result() const {
     return if_gpus_untracked_ ? *if_gpus_untracked_ : result_;
   }
@@ -41,6 +54,8 @@ class Replay {
   // Each refers to its policy in setup_.
   ControllerVisibility visibility_;
   std::optional<ControllerVisibility> older_visibility_;
+  NeededWays needed_ways_;
+  std::optional<NeededWays> older_needed_ways_;
   std::vector<ExtraOption> extra_options_;
   ReplayResult result_;
   // sacct shows GPUs only where AccountingStorageTRES lists them. Until a job has shown some, this

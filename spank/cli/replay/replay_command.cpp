@@ -9,7 +9,7 @@
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
-#include "spank/cli/replay/replay.hpp"
+#include "spank/cli/replay/parallel_replay.hpp"
 #include "spank/cli/report/report.hpp"
 #include "spank/cli/sacct/job_files.hpp"
 
@@ -26,9 +26,7 @@ ReplaySetup replay_setup(const Arguments& arguments) {
   if (setup.older && setup.snapshot)
     setup.older->settings.snapshot_path = setup.policy.settings.snapshot_path;
   setup.stated = stated_facts(arguments, setup.policy);
-  if (std::exchange(setup.policy.settings.mode, Mode::enforce) != Mode::enforce) {
-    print_message("note", "the policy is replayed as if its mode were \"enforce\"");
-  }
+  setup.had_other_mode = std::exchange(setup.policy.settings.mode, Mode::enforce) != Mode::enforce;
   return setup;
 }
 
@@ -94,10 +92,17 @@ std::string to_json(const ReplayResult& result, const LineCounts& lines) {
 
 ExitStatus run_replay(const Arguments& arguments) {
   const std::size_t users = users_to_list(arguments);
-  Replay replay(replay_setup(arguments));
+  ReplaySetup setup = replay_setup(arguments);
+  if (setup.had_other_mode)
+    print_message("note", "the policy is replayed as if its mode were \"enforce\"");
+  Replay replay(std::move(setup));
+  // --look-up asks the controller, which one thread should do, and once.
+  ParallelReplay parallel(replay, arguments.has("look-up") ? 1 : threads_for_replay(),
+                          [&arguments] { return replay_setup(arguments); });
   const LineCounts lines = read_job_files(
       arguments, [&replay](const RepeatedRecord& each) { replay.add(each.record, each.times); },
-      [&replay](const SacctJob& job) { replay.add(job); });
+      [&parallel](const SacctJob& job) { parallel.add(job); });
+  parallel.flush();
   const ReplayResult& result = replay.result();
   write_output(arguments.has("json") ? to_json(result, lines)
                                      : line_notes(lines) + to_text(result, users));

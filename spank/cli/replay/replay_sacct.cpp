@@ -25,21 +25,24 @@ bool is_open(Outcome outcome) {
 
 class SacctJudge {
  public:
-  SacctJudge(const Policy& policy, const SacctJob& job, const PastRequest& request, Site& fallback,
+  SacctJudge(NeededWays& needed, const SacctJob& job, const PastRequest& request, Site& fallback,
              MissingFacts& missing)
-      : policy_(policy),
+      : needed_(needed),
+        policy_(needed.policy()),
         request_(request),
-        site_(job, request, policy, fallback),
+        site_(job, request, policy_, fallback),
         missing_(missing) {}
 
   ReplayedSacctJob run() {
     std::vector<std::size_t> ways(request_.alternatives.size());
+    needed_.start(request_);
+    needed_.take(ways);
     ReplayedSacctJob result{{decide_with(ways)}};
     // A later way may lead a rule to an option that no earlier one did.
     for (OptionSet varied; varied != read_;) {
-      const OptionSet before = std::exchange(varied, read_);
+      varied = read_;
       while (advance(ways, varied)) {
-        if (!is_within(ways, before)) keep_common(result.decision, decide_with(ways));
+        if (needed_.take(ways)) keep_common(result.decision, decide_with(ways));
       }
     }
     drop_unjudged(result.decision);
@@ -61,30 +64,8 @@ class SacctJudge {
     return false;
   }
 
-  [[nodiscard]] bool is_within(const std::vector<std::size_t>& ways,
-                               const OptionSet& varied) const {
-    for (std::size_t at = 0; at < ways.size(); ++at) {
-      if (ways[at] > 0 && (request_.alternatives[at].options & varied).none()) return false;
-    }
-    return true;
-  }
-
-  // A fact that has the recorded value in every way needs no second one.
-  void note_read(const Fact& fact) {
-    static const OptionSet of_user = option_set("account qos");
-    static const OptionSet memory = option_set("mem");
-    OptionSet options = options_of(fact);
-    if (fact.kind == Fact::Kind::row && fact.site() == nullptr) {
-      const OptionSet& same = request_.same_by_default;
-      if (!has_moved_) options &= ~(policy_.settings.look_up_defaults ? same : same & ~of_user);
-      static const OptionSet counts = option_set("ntasks gpus");
-      if ((options & memory).any()) options |= counts;
-    }
-    read_ |= options;
-  }
-
   bool knows(const Fact& fact) {
-    note_read(fact);
+    read_ |= options_to_vary(fact, has_moved_ ? OptionSet() : same_under(policy_, request_));
     if (site_.knows(fact) &&
         (fact.kind == Fact::Kind::given || (options_of(fact) & unclear_).none()))
       return true;
@@ -118,7 +99,8 @@ class SacctJudge {
     const DecideOptions options{
         .knows = [this](const Fact& fact) { return knows(fact); },
         .makes_edit = [this](const Edit& edit, bool) { return makes_edit(edit); },
-        .quick_messages = true};
+        .quick_messages = true,
+        .only_counts = true};
     for (unclear_.reset();;) {
       Decision decision = decide_past_job(policy_, submission, site_, options, missing_);
       const OptionSet before = unclear_;
@@ -201,6 +183,7 @@ class SacctJudge {
            std::ranges::any_of(policy_.options, may_be_wrong);
   }
 
+  NeededWays& needed_;
   const Policy& policy_;
   const PastRequest& request_;
   AccountedSite site_;
@@ -213,10 +196,10 @@ class SacctJudge {
 
 }  // namespace
 
-ReplayedSacctJob replay_sacct_job(const Policy& policy, const SacctJob& job,
+ReplayedSacctJob replay_sacct_job(NeededWays& needed, const SacctJob& job,
                                   const PastRequest& request, Site& fallback,
                                   MissingFacts& missing) {
-  return SacctJudge(policy, job, request, fallback, missing).run();
+  return SacctJudge(needed, job, request, fallback, missing).run();
 }
 
 }  // namespace spolicy

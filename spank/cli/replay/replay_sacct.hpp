@@ -2,6 +2,7 @@
 // them is the result, and any other rule is unjudged.
 #pragma once
 
+#include "spank/cli/replay/needed_ways.hpp"
 #include "spank/cli/replay/replayed.hpp"
 #include "spank/cli/sacct/past_request.hpp"
 
@@ -11,7 +12,7 @@ struct ReplayedSacctJob : Replayed {
   bool read_gpus = false;  // Whether a rule went by the job's GPUs.
 };
 
-ReplayedSacctJob replay_sacct_job(const Policy& policy, const SacctJob& job,
+ReplayedSacctJob replay_sacct_job(NeededWays& needed, const SacctJob& job,
                                   const PastRequest& request, Site& fallback,
                                   MissingFacts& missing);
 

@@ -1,5 +1,6 @@
 #include "spank/cli/sacct/option_set.hpp"
 
+#include <map>
 #include <vector>
 
 #include "parser/options/option_table.hpp"
@@ -19,7 +20,12 @@ OptionSet option_set(std::string_view names) {
 }
 
 OptionSet options_of(const Fact& fact) {
-  if (fact.kind != Fact::Kind::row) return option_set(fact.key);
+  if (fact.kind != Fact::Kind::row) {
+    thread_local std::map<std::string, OptionSet> by_key;
+    const auto [place, is_new] = by_key.try_emplace(fact.key);
+    if (is_new) place->second = option_set(fact.key);
+    return place->second;
+  }
   if (fact.site() != nullptr) return option_set(fact.details().options);
   static const auto of_rows = [] {
     std::vector<OptionSet> sets;

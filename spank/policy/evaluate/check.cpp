@@ -97,7 +97,9 @@ class ProblemFinder {
     for (const Entry& entry : clause.entries) {
       const auto found = resolve([&] { return mismatch(job_, entry, mode); });
       if (!found.value) continue;
-      add(describe_mismatch(job_, entry, *found.value), {.entry = &entry, .mismatch = found.value});
+      add(job_.evaluation.options.only_counts ? Problem{.message = entry.fact.name}
+                                              : describe_mismatch(job_, entry, *found.value),
+          {.entry = &entry, .mismatch = found.value});
     }
     if (clause.lua && is_false(resolve([&] { return holds(job_, *clause.lua); }))) {
       add(describe_lua(job_, *clause.lua, true), {.lua = &*clause.lua});

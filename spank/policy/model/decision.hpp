@@ -36,6 +36,8 @@ struct DecideOptions {
   std::size_t longest_regex_text = std::size_t{1} << 22;
   // For the controller: a message that lists the allowed values makes no look-up or long search.
   bool quick_messages = false;
+  // For a replay, which only counts: a finding's message need be no more than the name of its fact.
+  bool only_counts = false;
   // For the controller, which checks the job once it has written the rewrites into it.
   bool only_rewrites = false;
   // For a job that is decided several times. Unset: each decision has a command's limit.

@@ -1,0 +1,34 @@
+// Judges the jobs from sacct in batches, on several threads. A policy caches what it has read, so
+// each thread has a copy of its own.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "spank/cli/replay/replay.hpp"
+
+namespace spolicy {
+
+class ParallelReplay {
+ public:
+  // `main` gets the counts. The other threads start only once there is a whole batch.
+  ParallelReplay(Replay& main, std::size_t threads, std::function<ReplaySetup()> load_again);
+
+  void add(const SacctJob& job);
+  // Judges the jobs that are waiting.
+  void flush();
+
+ private:
+  Replay& main_;
+  std::size_t threads_;
+  std::function<ReplaySetup()> load_again_;
+  std::vector<std::unique_ptr<Replay>> helpers_;
+  std::vector<SacctJob> batch_;
+};
+
+// The CPUs that this process may use, up to a number that is polite on a login node.
+std::size_t threads_for_replay();
+
+}  // namespace spolicy
