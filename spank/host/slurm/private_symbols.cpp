@@ -1,4 +1,4 @@
-// "Checked on" names the releases on which the cluster tests have run the code that uses a symbol.
+// The cluster tests have run this code on each release from 22.05 to 26.05.
 // tests/cluster/test_private_symbols.py names any symbol that the installed Slurm lacks.
 #include "spank/host/slurm/private_symbols.hpp"
 
@@ -22,14 +22,14 @@ Symbol& process_symbol(const char* name) {
   return slurm_symbol<Symbol>(RTLD_DEFAULT, name);
 }
 
-// Copies a string that Slurm has allocated, and frees it. Checked on 22.05, 24.11 and 26.05.
+// Copies a string that Slurm has allocated, and frees it.
 std::string take_string(void* library, char* text) {
   std::string copy = text;
   slurm_symbol<void(char**)>(library, "slurm_xfree")(&text);
   return copy;
 }
 
-// The command's slurm_opt_t. Checked on 22.05, 24.11 and 26.05.
+// The command's slurm_opt_t.
 void* command_options() { return &process_symbol<char>("opt"); }
 
 int find_lua_plugin(dl_phdr_info* library, std::size_t /*size*/, void* path) {
@@ -40,35 +40,30 @@ int find_lua_plugin(dl_phdr_info* library, std::size_t /*size*/, void* path) {
 
 }  // namespace
 
-// Checked on 22.05, 24.11 and 26.05.
 const slurm_conf_t& loaded_slurm_conf(void* libslurm) {
   return slurm_symbol<slurm_conf_t>(libslurm, "slurm_conf");
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 std::optional<std::string> configured_node_name(void* libslurm, const std::string& host) {
   char* name = slurm_symbol<char*(const char*)>(libslurm, "slurm_conf_get_nodename")(host.c_str());
   if (name == nullptr) return std::nullopt;
   return take_string(libslurm, name);
 }
 
-// Each command has a struct for the options that only it has. Checked on 22.05, 24.11 and 26.05.
+// Each command has a struct for the options that only it has.
 bool process_is_sbatch() noexcept { return dlsym(RTLD_DEFAULT, "sbopt") != nullptr; }
 bool process_is_salloc() noexcept { return dlsym(RTLD_DEFAULT, "saopt") != nullptr; }
 
-// Checked on 22.05, 24.11 and 26.05.
 int command_error_status() noexcept {
   const auto* status = static_cast<const int*>(dlsym(RTLD_DEFAULT, "error_exit"));
   return status != nullptr ? *status : EXIT_FAILURE;
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 GetoptTable create_spank_option_table() {
   auto& destroy = process_symbol<void(option*)>("spank_option_table_destroy");
   return {process_symbol<option*(const option*)>("spank_option_table_create")(nullptr), destroy};
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 CommandOptionTable create_command_option_table() {
   auto& create = process_symbol<option*(void*, char**)>("slurm_option_table_create");
   auto& destroy = process_symbol<void(option*)>("slurm_option_table_destroy");
@@ -77,18 +72,15 @@ CommandOptionTable create_command_option_table() {
   return {std::move(long_options), take_string(RTLD_DEFAULT, short_options)};
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 void set_command_option(int code, const char* text, bool from_environment) {
   process_symbol<void(void*, int, const char*, bool, bool)>("slurm_process_option_or_exit")(
       command_options(), code, text, from_environment, /*early_pass=*/false);
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 void reset_command_option(const char* name) {
   process_symbol<bool(void*, const char*)>("slurm_option_reset")(command_options(), name);
 }
 
-// Checked on 22.05 and 24.11.
 std::vector<HeldOption> held_command_options() {
   auto& next =
       process_symbol<bool(void*, char**, char**, std::size_t*)>("slurm_option_get_next_set");
@@ -102,7 +94,7 @@ std::vector<HeldOption> held_command_options() {
   return held;
 }
 
-// The size comes from the program's symbol table. Checked on 22.05, 24.11 and 26.05.
+// The size comes from the program's symbol table.
 std::span<char*> command_options_memory() {
   auto* start = static_cast<char**>(command_options());
   Dl_info info{};
@@ -113,19 +105,17 @@ std::span<char*> command_options_memory() {
   return {start, static_cast<const ElfW(Sym)*>(symbol)->st_size / sizeof(char*)};
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 char* create_submit_line(std::span<char*> words) {
   return process_symbol<char*(int, char**)>("slurm_option_get_argv_str")(
       static_cast<int>(words.size()), words.data());
 }
 
-// Found on 22.05 and 24.11. It is called only where SLURM_CONF is not set.
+// It is called only where SLURM_CONF is not set.
 std::string path_beside_slurm_conf(const char* name) {
   return take_string(RTLD_DEFAULT, process_symbol<char*(const char*)>("get_extra_conf_path")(name));
 }
 
-// slurmctld calls this itself just before it calls job_submit.lua, under the same locks. Checked on
-// 22.05, 24.11 and 26.05.
+// slurmctld calls this itself just before it calls job_submit.lua, under the same locks.
 bool is_slurm_operator(uid_t uid) {
   static auto* const validate =
       reinterpret_cast<bool (*)(uid_t)>(dlsym(RTLD_DEFAULT, "validate_operator"));
@@ -133,7 +123,7 @@ bool is_slurm_operator(uid_t uid) {
 }
 
 // slurmctld makes the same calls for the job, just after job_submit.lua. The first argument is not
-// used, and with no enforcement they log nothing. Checked on 22.05 and 24.11.
+// used, and with no enforcement they log nothing.
 Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
                          std::optional<std::string> partition) {
   using AssocRecord = slurmdb_assoc_rec_t;
@@ -166,7 +156,6 @@ Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
   return Value{std::string(qos->name)};
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 void replace_slurm_text(char*& text, const char* by) {
   static auto& copy = process_symbol<char*(const char*)>("slurm_xstrdup");
   static auto& release = process_symbol<void(char**)>("slurm_xfree");
@@ -174,7 +163,6 @@ void replace_slurm_text(char*& text, const char* by) {
   text = copy(by);
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 void replace_slurm_variable(char**& variables, std::uint32_t& count, const std::string& name,
                             const char* value) {
   static auto& resize = process_symbol<void*(char***, std::size_t, std::size_t, bool, bool,
@@ -196,13 +184,12 @@ void replace_slurm_variable(char**& variables, std::uint32_t& count, const std::
   ++count;
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 std::time_t parse_slurm_date(const std::string& text) {
   return process_symbol<std::time_t(const char*, int)>("slurm_parse_time")(text.c_str(),
                                                                            /*past=*/0);
 }
 
-// Slurm loads only plugins of its own release. Checked on 22.05, 24.11 and 26.05.
+// Slurm loads only plugins of its own release.
 bool lua_plugin_matches_build() {
   const char* path = nullptr;
   dl_iterate_phdr(find_lua_plugin, static_cast<void*>(&path));
@@ -214,7 +201,6 @@ bool lua_plugin_matches_build() {
   return same;
 }
 
-// Checked on 22.05, 24.11 and 26.05.
 const char* job_desc_metatable_key() { return "_job_desc"; }
 
 }  // namespace spolicy

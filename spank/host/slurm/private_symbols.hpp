@@ -23,7 +23,7 @@ namespace spolicy {
 // In libslurm, once it is initialised. `libslurm` is a handle for dlsym.
 
 const slurm_conf_t& loaded_slurm_conf(void* libslurm);
-// The bits of AccountingStorageEnforce. Checked on 22.05, 24.11 and 26.05.
+// The bits of AccountingStorageEnforce.
 enum class Enforced : std::uint8_t { associations = 1, limits = 2, qos = 8 };
 inline bool is_enforced(const slurm_conf_t& conf, Enforced what) {
   return (conf.accounting_storage_enforce & static_cast<unsigned>(what)) != 0;
