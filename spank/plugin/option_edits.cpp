@@ -31,10 +31,10 @@ constexpr std::array<std::string_view, 9> shared_fields = {
 };
 
 Component as_slurm_takes_it(Component wanted) {
+  if (!joins_per_task_options) return wanted;
   const auto gpus = wanted.text("gpus-per-task");
   const auto others = wanted.text("tres-per-task");
-  if (!joins_per_task_options || !gpus || !others || tres_per_task_has_same_gpus(wanted))
-    return wanted;
+  if (!gpus || !others || tres_per_task_has_same_gpus(wanted)) return wanted;
   std::string joined(*others);
   for (const auto each : split(*gpus, ',')) joined.append(",gres/gpu:").append(each);
   wanted.erase("gpus-per-task");
