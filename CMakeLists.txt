@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(spank-site-policy VERSION 1.0.0 LANGUAGES C CXX
+project(spank-site-policy VERSION 2.0.0 LANGUAGES C CXX
   DESCRIPTION "Submit-time job policy for Slurm, from one TOML file")
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -51,7 +51,7 @@ std::string rule_list(std::string text, const std::vector<RuleAndReason>& rules)
 
 Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
   auto list = Json::array();
-  for (const auto& [where, message, hint, rule] : diagnostics) {
+  for (const auto& [where, message, hint, rule, blame] : diagnostics) {
     Json json{{"message", message}, {"hint", hint}};
     if (!rule.empty()) json["rule"] = rule;
     if (where.file) json["file"] = where.file->path;

@@ -51,13 +51,13 @@ LuaNeeds needs_of_source(std::string_view source) {
 List lua_versions_for(std::string_view source) {
   List versions{"5.4", "5.3", "5.2", "5.1"};
   const std::string plugin = slurms_lua_plugin();
-  std::ranges::stable_partition(versions, [&plugin](const std::string& version) {
+  std::stable_partition(versions.begin(), versions.end(), [&plugin](const std::string& version) {
     return std::ranges::any_of(lua_library_names(version),
                                [&](auto& name) { return has_part(plugin, name); });
   });
   const LuaNeeds needs = needs_of_source(source);
   if (needs.old_names != needs.new_names) {
-    std::ranges::stable_partition(versions, [&](const std::string& version) {
+    std::stable_partition(versions.begin(), versions.end(), [&](const std::string& version) {
       return (version == "5.1") == needs.old_names;
     });
   }

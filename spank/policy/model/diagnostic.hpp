@@ -23,11 +23,16 @@ struct Location {
   std::uint32_t length = 0;
 };
 
+// A job is to blame for a fault that its own values cause: Lua raises an error on them, or they
+// pass a limit of size or time. The controller's gate refuses such a job, whatever on_error says.
+enum class Blame : std::uint8_t { site, job };
+
 struct Diagnostic {
   Location where;
   std::string message;
   std::string hint;
   std::string rule;  // Empty if it is not about a single rule.
+  Blame blame = Blame::site;
 };
 
 // Thrown when a part of the policy that is only read on first use, such as a list file, is broken.
