@@ -48,10 +48,11 @@ MaybeValue read_derived(Job& job, const SiteFact& fact, const LuaExpression& exp
   }
   if (auto value = converted(*given, type)) return {std::move(value)};
   return {std::nullopt,
-          job.evaluation.fault(
-              {expression.where,
-               fmt::format("{} takes {}, and its Lua gave \"{}\"", fact.name, describe_type(type),
-                           shortened(to_text(*given), longest_shown))})};
+          job.evaluation.fault({.where = expression.where,
+                                .message = fmt::format("{} takes {}, and its Lua gave \"{}\"",
+                                                       fact.name, describe_type(type),
+                                                       shortened(to_text(*given), longest_shown)),
+                                .blame = Blame::job})};
 }
 
 }  // namespace

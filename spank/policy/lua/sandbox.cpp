@@ -74,9 +74,8 @@ Diagnostic with_written_line(const LuaRun& run, Diagnostic error) {
 
 // Lua would take a misspelt name for nil, and the rule would pass silently.
 void check_defined(LuaRun& run, const std::string& name) {
-  push_lua_source(run, name);
-  if (const int status = call_lua_chunk(run); status != LUA_OK)
-    throw RuleFault(lua_failure(run, status));
+  throw_unless_ok(run, push_lua_source(run, name));
+  throw_unless_ok(run, call_lua_chunk(run));
   if (lua_library().lua_type(run.state, -1) != LUA_TNIL) return;
   throw RuleFault({.message = fmt::format("Lua has no name \"{}\"", name),
                    .hint = find_fact(*run.policy, name)
@@ -107,10 +106,15 @@ MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
   TimeBudget& budget = job.evaluation.lua_time();
   const TimeBudget::Running running(budget);
   LuaRun& run = run_within(budget);
+  Blame blame = Blame::job;
   try {
     if (is_out_of_time(run)) throw RuleFault(lua_failure(run, LUA_ERRRUN));
+    blame = Blame::site;
     if (std::exchange(needs_reset_, false)) reset_lua_state(run, ExpectedJobs::one);
-    push_lua_expression(run, expression);
+    // An earlier expression may have used up the job's time or memory.
+    const int compiled = push_lua_expression(run, expression);
+    if (compiled != LUA_ERRSYNTAX) blame = Blame::job;
+    throw_unless_ok(run, compiled);
     run.job = &job;
     run.expression = &expression;
     const int status = call_lua_chunk(run);
@@ -119,7 +123,8 @@ MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
     Diagnostic error = lua_failure(run, status);
     if (failed_on_absent_fact(run, error)) return {};
     throw RuleFault(with_written_line(run, std::move(error)));
-  } catch (const RuleFault& fault) {
+  } catch (RuleFault& fault) {
+    fault.diagnostic.blame = blame;
     return {std::nullopt, job.evaluation.fault(after_fault(fault.diagnostic, expression.where))};
   }
 }
@@ -145,7 +150,7 @@ std::optional<Diagnostic> LuaSandbox::verify_site_file() {
 
 std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {
   return error_of(expression.where, [&](LuaRun& run) {
-    push_lua_expression(run, expression);
+    throw_unless_ok(run, push_lua_expression(run, expression));
     for (const auto& name : scan_lua(policy_, expression.source).globals) {
       if (defined_names_.contains(name)) continue;
       check_defined(run, name);

@@ -119,8 +119,8 @@ void start_chunk(LuaRun& run) {
   lua_library().lua_settop(run.state, handler_slot);
 }
 
-// Gives the lines that it added to the source.
-std::vector<int> compile_chunk(LuaRun& run, std::string_view source, const std::string& name) {
+int compile_chunk(LuaRun& run, std::string_view source, const std::string& name,
+                  std::vector<int>& added_lines) {
   const auto load = [&](std::string_view code) {
     start_chunk(run);
     return lua_library().luaL_loadbufferx(run.state, code.data(), code.size(), name.c_str(), "t");
@@ -130,10 +130,10 @@ std::vector<int> compile_chunk(LuaRun& run, std::string_view source, const std::
   lua_library().lua_gc(run.state, LUA_GCSTOP, 0);
   int status = load(scanned.runnable);
   lua_library().lua_gc(run.state, LUA_GCRESTART, 0);
-  if (status == LUA_OK) return std::move(scanned.added_lines);
+  added_lines = std::move(scanned.added_lines);
   // The message should have the line numbers of the source as it was written.
   if (status == LUA_ERRSYNTAX && load(source) == LUA_OK) status = load(scanned.runnable);
-  throw RuleFault(lua_failure(run, status));
+  return status;
 }
 
 void call_or_throw(LuaRun& run) {
@@ -146,7 +146,8 @@ void call_or_throw(LuaRun& run) {
 
 void run_site_file(LuaRun& run, const ReferencedFile& file) {
   try {
-    run.added_lines[file.path()] = compile_chunk(run, file.text(), "@" + file.path());
+    throw_unless_ok(
+        run, compile_chunk(run, file.text(), "@" + file.path(), run.added_lines[file.path()]));
     call_or_throw(run);
   } catch (RuleFault& fault) {
     fault.diagnostic.where = file.named_at();
@@ -157,11 +158,7 @@ void run_site_file(LuaRun& run, const ReferencedFile& file) {
 void prepare_snapshot(LuaRun& run) {
   const auto& lua = lua_library();
   for (const LuaExpression* expression : lua_expressions(*run.policy)) {
-    try {
-      push_lua_expression(run, *expression);
-    } catch (const RuleFault&) {
-      continue;  // It is a fault only for the jobs that reach it.
-    }
+    push_lua_expression(run, *expression);  // An error is a fault only for the jobs that reach it.
   }
   start_chunk(run);
   lua.lua_pushcclosure(run.state, make_room_for_strings, 0);
@@ -220,18 +217,20 @@ void reset_lua_state(LuaRun& run, ExpectedJobs expected) {
   if (!run.site_sets_seed) seed_random_numbers(run);
 }
 
-void push_lua_source(LuaRun& run, std::string_view expression) {
-  compile_chunk(run, lua_chunk_of(expression), "=lua");
+int push_lua_source(LuaRun& run, std::string_view expression) {
+  std::vector<int> added_lines;
+  return compile_chunk(run, lua_chunk_of(expression), "=lua", added_lines);
 }
 
-void push_lua_expression(LuaRun& run, const LuaExpression& expression) {
+int push_lua_expression(LuaRun& run, const LuaExpression& expression) {
   const auto& lua = lua_library();
   const auto key = static_cast<lua_Integer>(expression.number) + 1;
   start_chunk(run);
-  if (lua.lua_rawgeti(run.state, compiled_slot, key) != LUA_TNIL) return;
-  push_lua_source(run, expression.source);
+  if (lua.lua_rawgeti(run.state, compiled_slot, key) != LUA_TNIL) return LUA_OK;
+  if (const int status = push_lua_source(run, expression.source); status != LUA_OK) return status;
   lua.lua_pushvalue(run.state, -1);
   lua.lua_rawseti(run.state, compiled_slot, key);
+  return LUA_OK;
 }
 
 int call_lua_chunk(LuaRun& run) {
@@ -259,6 +258,10 @@ Diagnostic lua_failure(LuaRun& run, int status) {
     return {.message = fmt::format("Lua ran past its limit of {} MiB", most_lua_mebibytes)};
   }
   return {.message = shortened(text, longest_error)};
+}
+
+void throw_unless_ok(LuaRun& run, int status) {
+  if (status != LUA_OK) throw RuleFault(lua_failure(run, status));
 }
 
 }  // namespace spolicy

@@ -52,6 +52,39 @@ TEST(Lua, WhatRunsAwayOrReachesOutIsALocatedFaultAndOtherRulesStillApply) {
   }
 }
 
+Blame blame_for(const std::string& toml, const std::string& site_lua = {}) {
+  Trial trial("site.lua = 's.lua'\n" + toml, {}, {{"s.lua", site_lua}});
+  trial.run("sbatch --comment=abc");
+  EXPECT_EQ(trial.decision.faults.size(), 1U) << toml << trial.faults();
+  return trial.decision.faults.at(0).blame;
+}
+
+TEST(Lua, TheJobIsToBlameForWhatGoesWrongOnItsValues) {
+  for (const char* lua : {"tonumber(job.comment or 0) >= 1000", "error(job.comment)",
+                          "job[job.comment]", "job.comment:rep(1 << 30)", "#job.comment * 1e30",
+                          "(function() while job.comment do end end)()"}) {
+    EXPECT_EQ(blame_for(requiring(lua)), Blame::job) << lua;
+  }
+  EXPECT_EQ(blame_for("[fact.n]\ntype = 'count'\nlua = 'job.comment'\n" +
+                      one_rule("limit.n = { max = 1 }")),
+            Blame::job);
+
+  Trial trial(requiring("job.script:find('(.*)(.*)(.*)%1!!')") +
+              "[[rule]]\nname = 's'\nrequire.lua = 'true'");
+  TimeBudget budget(std::chrono::milliseconds(10));
+  trial.options.lua_time = &budget;
+  const auto of_job = testing::Field(&Diagnostic::blame, Blame::job);
+  EXPECT_THAT(trial.run("sbatch j", std::string(100'000, 'a')).decision.faults,
+              ElementsAre(of_job, of_job));
+}
+
+TEST(Lua, TheSiteIsToBlameForLuaThatDoesNotLoad) {
+  EXPECT_EQ(blame_for(requiring("1 +")), Blame::site);
+  for (const char* site_lua : {"= 1", "error('no')", "while true do end", "n = job.cpus"}) {
+    EXPECT_EQ(blame_for(requiring("true"), site_lua), Blame::site) << site_lua;
+  }
+}
+
 TEST(Lua, OrdinaryPatternsWorkOnALongScript) {
   Trial trial(
       requiring("job.script:match('module%s+load%s+(%S+)') == 'gcc' and "
