@@ -1,12 +1,13 @@
-"""What `require.can_run` adds to an accepted job at the large site, with slurmdbd."""
+"""What `require.can_run` adds to an accepted job at the large site."""
 
+import statistics
 import time
 
 from accounting import accounted
 from harness import Cluster, built, plugin_line
 from known_cluster import CAN_RUN, requests_sent
 
-from .large_site import LABS, NAMES, conf_lines
+from .large_site import BUDGETS, LABS, NAMES, Site, conf_lines, report_longest, timed_cluster
 from .measure import Contender, report, times
 
 SUBMIT = f"sbatch -H -p {LABS[0]} -t 60 -N 4 --exclusive --wrap true"
@@ -22,7 +23,29 @@ def accounts() -> str:
     return "\n".join(lines)
 
 
+def measure_gate(rounds: int) -> None:
+    """A job that lists every partition, and 1,000 hosts to keep off."""
+    hosts = [line.split()[0].removeprefix("NodeName=") for line in conf_lines()[:1000]]
+    lists = f"-p {','.join(LABS)} -x {','.join(hosts)} -t 60"
+    with timed_cluster(1, BUDGETS, conf_lines()) as cluster:
+        site = Site(cluster)
+
+        def milliseconds(policy: str, options: str) -> list[float]:
+            cluster.server.write_policy(f'site.snapshot = "snapshot"\n{policy}')
+            cluster.server.run([built("spolicy"), "snapshot"], check=True)
+            count = max(rounds // 30, 7)
+            each = site.milliseconds(lambda: [site.sbatch(options) for _ in range(count)])
+            return each[2:]  # The first ones load the policy and the snapshot.
+
+        print("\nA large site: the milliseconds in the gate for a job with long lists")
+        peer = milliseconds("[[rule]]\nname = 'r'\nlimit.time.max = 60", lists)
+        report("with a limit on time", f"median {statistics.median(peer):.2f}")
+        report_longest("with can_run", milliseconds(CAN_RUN, lists), 10)
+        report_longest("if it fits no partition", milliseconds(CAN_RUN, f"{lists} -c 99"), 40)
+
+
 def run(rounds: int) -> None:
+    measure_gate(rounds)
     large = set(conf_lines())
     site = Cluster(conf=conf_lines(), slurmd=False)
     with accounted(site, "associations,limits,qos", accounts()) as cluster:

@@ -57,14 +57,16 @@ std::optional<Cause> first_cause(const FitContext& context, const Component& com
   return cause;
 }
 
-bool takes_all(Cluster& cluster, const Reservation& reservation,
+bool takes_all(const FitContext& context, const Reservation& reservation,
                const std::vector<Prospect>& prospects, const Component& component) {
-  const auto reserved = hosts_in(reservation.node_list);
+  Cluster& cluster = context.cluster;
+  const auto reserved = hosts_in(context, reservation.node_list);
   if (!reserved) throw NotKnown();
   const auto is_reserved = [&](const std::string& host) { return reserved->contains(host); };
-  const auto listed = hosts_in(component.text("nodelist").value_or(""));
+  const auto listed = hosts_in(context, component.text("nodelist").value_or(""));
   if (listed && !listed->empty()) return std::ranges::all_of(*listed, is_reserved);
   return std::ranges::all_of(prospects, [&](const Prospect& prospect) {
+    context.check_time();
     return std::ranges::all_of(prospect.nodes, [&](const NodeGroup& group) {
       return std::ranges::all_of(cluster.hosts_of(*prospect.partition)[group.index], is_reserved);
     });
@@ -73,24 +75,29 @@ bool takes_all(Cluster& cluster, const Reservation& reservation,
 
 }  // namespace
 
-bool can_run(const FitContext& context, const Component& component) {
-  const auto prospects = prospects_of(context, component);
+bool can_run(const FitContext& context, const Component& component) try {
+  const auto is_open = [](const Prospect& each) { return each.is_complete && !each.is_blocked(); };
+  const auto prospects = prospects_of(context, component, is_open);
   if (std::ranges::all_of(prospects, &Prospect::is_blocked)) return false;
-  const auto is_known = [](const Prospect& each) { return each.is_complete && !each.is_blocked(); };
-  if (std::ranges::none_of(prospects, is_known)) throw NotKnown();
+  if (!is_open(prospects.back())) throw NotKnown();
+  return true;
+} catch (const OutOfTime&) {
   return true;
 }
 
-bool can_run_without_doubt(const FitContext& context, const Component& component) {
+bool can_run_without_doubt(const FitContext& context, const Component& component) try {
   const Names& existing = context.cluster.partitions().names;
   const auto exists = [&](const std::string& name) {
     return std::ranges::count(existing, name) > 0;
   };
   if (!std::ranges::all_of(partitions_of(context, component), exists)) return false;
-  auto prospects = prospects_of(context, component);
+  auto prospects =
+      prospects_of(context, component, [](const Prospect& each) { return each.is_clear(); });
   std::erase_if(prospects, [](const Prospect& each) { return !each.obstacles.empty(); });
   if (prospects.empty()) return false;
-  if (std::ranges::none_of(prospects, &Prospect::is_complete)) throw NotKnown();
+  if (!prospects.back().is_complete) throw NotKnown();
+  return true;
+} catch (const OutOfTime&) {
   return true;
 }
 
@@ -132,7 +139,7 @@ const Reservation* find_maintenance(const FitContext& context, const Component& 
   std::erase_if(prospects, [](const Prospect& each) { return each.nodes.empty(); });
   if (prospects.empty()) return nullptr;
   const auto next = std::ranges::find_if(found, [&](const Reservation* each) {
-    return takes_all(cluster, *each, prospects, component);
+    return takes_all(context, *each, prospects, component);
   });
   return next != found.end() ? *next : nullptr;
 }

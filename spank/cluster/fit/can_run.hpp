@@ -1,4 +1,5 @@
-// Whether a job could ever start, and if not, why. These throw as Cluster does.
+// Whether a job could ever start, and if not, why. These throw as Cluster does. The two that
+// give a bool are true if the time runs out, and the others then throw OutOfTime.
 #pragma once
 
 #include <functional>

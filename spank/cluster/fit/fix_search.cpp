@@ -216,6 +216,8 @@ Remedies find_remedies(const FitContext& context, const Component& component,
     remedies.partition = search.other_partition();
   } catch (const NotKnown&) {
     // What has been found so far still holds.
+  } catch (const OutOfTime&) {
+    // The same.
   }
   // A job that another partition takes as it is should go there, and not lose a part of itself.
   const auto drops = [](const OptionValue& each) { return !each.value; };

@@ -12,26 +12,16 @@
 namespace spolicy {
 namespace {
 
-using HostSet = std::set<std::string>;
-
-bool is_a_node(Cluster& cluster, const std::string& host) {
-  return std::ranges::any_of(cluster.partitions().names, [&](const std::string& name) {
-    const Partition* partition = cluster.partition(name);
-    return partition != nullptr && contains_host(partition->node_list, host);
-  });
-}
-
 // Slurm also takes a node's host name and a set of nodes, which the records lack. And from 23.02 it
 // may choose among the listed nodes.
-Obstacle foreign_host(Cluster& cluster, const Partition& partition, const std::string& host,
-                      bool is_required) {
+Obstacle foreign_host(const Partition& partition, const std::string& host, bool is_certain) {
   return {Check::hosts,
           {},
           fmt::format("the {} partition has no node {}; its nodes are {}", partition.name,
                       quoted_name(host), quoted_name(partition.node_list)),
           "nodelist",
           {{{"nodelist", std::nullopt}}},
-          !is_required || !is_a_node(cluster, host)};
+          !is_certain};
 }
 
 bool has_feature(const NodeKind& kind, std::string_view name) {
@@ -53,43 +43,64 @@ Count count_nodes_in(const NodeGroups& groups) {
   return sum;
 }
 
-std::optional<HostSet> hosts_in(std::string_view list) {
+std::optional<HostSet> hosts_in(const FitContext& context, std::string_view list) {
   constexpr Count most_hosts = 100'000;
   if (list.find_first_of("/{") != std::string_view::npos) return std::nullopt;
   HostSet hosts;
   Count seen = 0;
   const bool is_whole = for_each_host(list, [&](const std::string& host) {
-    hosts.insert(host);
+    context.check_time();
+    hosts.insert(hosts.end(), host);
     return ++seen <= most_hosts;
   });
   return is_whole ? std::optional(std::move(hosts)) : std::nullopt;
 }
 
-NodeChoice nodes_by_name(const FitContext& context, const Component& component,
-                         const Partition& partition, const Demand& demand) {
-  const auto& kinds = context.cluster.nodes_of(partition);
+NodeRequest::NodeRequest(const FitContext& context, const Component& component)
+    : context_(context),
+      listed_(hosts_in(context, component.text("nodelist").value_or("")).value_or(HostSet{})),
+      excluded_(hosts_in(context, component.text("exclude").value_or("")).value_or(HostSet{})),
+      constraint_(component.text("constraint").value_or("")) {}
+
+bool NodeRequest::is_a_node(const std::string& host) {
+  if (const auto known = is_a_node_.find(host); known != is_a_node_.end()) return known->second;
+  Cluster& cluster = context_.cluster;
+  const bool is_found = std::ranges::any_of(cluster.partitions().names, [&](const auto& name) {
+    context_.check_time();
+    const Partition* partition = cluster.partition(name);
+    return partition != nullptr && contains_host(partition->node_list, host);
+  });
+  return is_a_node_[host] = is_found;
+}
+
+NodeChoice NodeRequest::nodes_by_name(const Partition& partition, const Demand& demand) {
+  const auto& kinds = context_.cluster.nodes_of(partition);
   NodeChoice choice;
   for (std::size_t at = 0; at < kinds.size(); ++at) {
     choice.groups.push_back({&kinds[at], at, kinds[at].count});
   }
-  HostSet listed = hosts_in(component.text("nodelist").value_or("")).value_or(HostSet{});
-  const HostSet excluded = hosts_in(component.text("exclude").value_or("")).value_or(HostSet{});
-  if (listed.empty() && excluded.empty()) return choice;
+  if (listed_.empty() && excluded_.empty()) return choice;
 
-  const bool only_listed = std::ssize(listed) >= demand.most_nodes;
-  const bool all_listed = std::ssize(listed) <= demand.least_nodes;
+  const bool only_listed = std::ssize(listed_) >= demand.most_nodes;
+  const bool all_listed = std::ssize(listed_) <= demand.least_nodes;
   const Count before = count_nodes_in(choice.groups);
+  const auto& hosts = context_.cluster.hosts_of(partition);
+  std::set<std::string_view> listed_here;
   for (NodeGroup& group : choice.groups) {
     group.count = 0;
-    for (const std::string& host : context.cluster.hosts_of(partition)[group.index]) {
-      const bool is_listed = listed.erase(host) > 0;
+    for (const std::string& host : hosts[group.index]) {
+      const bool is_listed = listed_.contains(host);
+      if (is_listed) listed_here.insert(host);
       if (is_listed && all_listed) ++group.required;
-      if (is_listed || (!only_listed && !excluded.contains(host))) ++group.count;
+      if (is_listed || (!only_listed && !excluded_.contains(host))) ++group.count;
     }
   }
   std::erase_if(choice.groups, [](const NodeGroup& group) { return group.count == 0; });
-  if (!listed.empty())
-    choice.obstacle = foreign_host(context.cluster, partition, *listed.begin(), all_listed);
+  const auto foreign = std::ranges::find_if(
+      listed_, [&listed_here](const std::string& host) { return !listed_here.contains(host); });
+  if (foreign != listed_.end()) {
+    choice.obstacle = foreign_host(partition, *foreign, all_listed && is_a_node(*foreign));
+  }
   if (count_nodes_in(choice.groups) < before) {
     choice.description = only_listed ? "in --nodelist" : "outside --exclude";
   }
@@ -107,13 +118,13 @@ bool meets_constraint(const NodeKind& kind, const FeatureTerms& terms) {
   return meets;
 }
 
-std::optional<Obstacle> unknown_feature(const FitContext& context, std::string_view constraint,
-                                        const std::vector<NodeKind>& of_partition) {
+std::optional<Obstacle> NodeRequest::unknown_feature(const std::vector<NodeKind>& of_partition) {
   const Names here = features_of(of_partition);
-  Names asked = feature_names(constraint);
+  Names asked = feature_names(constraint_);
   std::erase_if(asked, [&](const auto& name) { return std::ranges::binary_search(here, name); });
   if (asked.empty()) return std::nullopt;
-  const Names anywhere = features_of(all_node_kinds(context.cluster));
+  if (!features_of_cluster_) features_of_cluster_ = features_of(all_node_kinds(context_.cluster));
+  const Names& anywhere = *features_of_cluster_;
   const auto unknown = std::ranges::find_if(
       asked, [&](const auto& name) { return !std::ranges::binary_search(anywhere, name); });
   if (unknown == asked.end()) return std::nullopt;
@@ -128,7 +139,7 @@ std::optional<Obstacle> unknown_feature(const FitContext& context, std::string_v
                     .options = "constraint",
                     .is_doubtful = true};
   if (const auto meant = nearest(lower_case(*unknown), anywhere)) {
-    FeatureTerms terms = parse_constraint(constraint).value_or(FeatureTerms{});
+    FeatureTerms terms = parse_constraint(constraint_).value_or(FeatureTerms{});
     rename_feature(terms, *unknown, *meant);
     obstacle.suggestions.push_back({{"constraint", to_text(terms)}});
   }

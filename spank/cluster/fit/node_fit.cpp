@@ -34,10 +34,11 @@ std::string options_for_cpus(const Demand& demand) {
 // together. Each step returns whether enough nodes are left.
 class NodeFit {
  public:
-  NodeFit(const FitContext& context, const Component& component, const Partition& partition,
+  NodeFit(const FitContext& context, const Component& component, NodeRequest& request, const Partition& partition,
           const Demand& demand, Reading reading, std::vector<Obstacle>& found)
       : context_(context),
         component_(component),
+        request_(request),
         partition_(partition),
         demand_(demand),
         capacity_(context.cluster.settings(), partition, demand, reading),
@@ -106,7 +107,7 @@ class NodeFit {
   }
 
   bool by_name() {
-    NodeChoice choice = nodes_by_name(context_, component_, partition_, demand_);
+    NodeChoice choice = request_.nodes_by_name(partition_, demand_);
     if (choice.obstacle) return fail(*std::move(choice.obstacle));
     groups_ = std::move(choice.groups);
     chosen_ = std::move(choice.description);
@@ -119,7 +120,7 @@ class NodeFit {
     if (!terms || terms->empty()) return true;
     const auto& kinds = context_.cluster.nodes_of(partition_);
     try {
-      if (auto unknown = unknown_feature(context_, constraint, kinds)) {
+      if (auto unknown = request_.unknown_feature(kinds)) {
         found_.push_back(*std::move(unknown));
       }
     } catch (const NotKnown&) {
@@ -383,6 +384,7 @@ class NodeFit {
 
   const FitContext& context_;
   const Component& component_;
+  NodeRequest& request_;
   const Partition& partition_;
   const Demand& demand_;
   NodeCapacity capacity_;
@@ -395,15 +397,15 @@ class NodeFit {
 
 }  // namespace
 
-NodeGroups fit_to_nodes(const FitContext& context, const Component& component,
+NodeGroups fit_to_nodes(const FitContext& context, const Component& component, NodeRequest& request,
                         const Partition& partition, const Demand& demand,
                         std::vector<Obstacle>& found) {
   const std::size_t before = found.size();
-  NodeGroups groups = NodeFit(context, component, partition, demand, Reading::likely, found).run();
+  NodeGroups groups = NodeFit(context, component, request, partition, demand, Reading::likely, found).run();
   if (!groups.empty() || found.size() == before || found.back().check < Check::cpus_on_node)
     return groups;
   std::vector<Obstacle> certain;
-  groups = NodeFit(context, component, partition, demand, Reading::certain, certain).run();
+  groups = NodeFit(context, component, request, partition, demand, Reading::certain, certain).run();
   found.back().is_doubtful = !groups.empty();
   return groups;
 }

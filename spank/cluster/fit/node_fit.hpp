@@ -9,7 +9,7 @@ namespace spolicy {
 
 // Gives the nodes that could take a part of the job, and adds the first request that rules out too
 // many. Throws as Cluster does.
-NodeGroups fit_to_nodes(const FitContext& context, const Component& component,
+NodeGroups fit_to_nodes(const FitContext& context, const Component& component, NodeRequest& request,
                         const Partition& partition, const Demand& demand,
                         std::vector<Obstacle>& found);
 

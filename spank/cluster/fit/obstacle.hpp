@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <string>
@@ -30,6 +31,8 @@ struct OptionValue {
 };
 using Fix = std::vector<OptionValue>;
 
+struct OutOfTime : std::exception {};
+
 // All that judging a component needs, apart from its options.
 struct FitContext {
   Cluster& cluster;
@@ -37,6 +40,12 @@ struct FitContext {
   Submitter submitter;
   // Whether the site's rules would take the changed job. A fix that they refuse is not offered.
   std::function<bool(const Fix&)> permits = [](const Fix& /*fix*/) { return true; };
+  // It is asked for each partition, and for each host of a list.
+  std::function<bool()> has_time_left = [] { return true; };
+
+  void check_time() const {
+    if (!has_time_left()) throw OutOfTime();
+  }
 };
 
 // In the order that they are reported.

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "parser/values/arithmetic.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/gres_rules.hpp"
@@ -18,9 +20,13 @@ namespace {
 Names names_in(const Component& component, std::string_view option) {
   // A longer list is no real job's, and each name costs a look-up.
   constexpr std::size_t most_names = 256;
-  const auto names = split(component.text(option).value_or(""), ',');
-  if (names.size() > most_names) throw NotKnown();
-  return {names.begin(), names.end()};
+  Names names;
+  std::set<std::string_view> seen;
+  for (const std::string_view name : split(component.text(option).value_or(""), ',')) {
+    if (seen.insert(name).second) names.emplace_back(name);
+    if (names.size() > most_names) throw NotKnown();
+  }
+  return names;
 }
 
 // For a name in a list. Each fix has another name in its place.
@@ -125,11 +131,12 @@ Qos most_lenient_qos(Cluster& cluster) try {
   return {.overrides_max_time = true, .overrides_max_nodes = true, .overrides_min_nodes = true};
 }
 
-Prospect prospect_in(const FitContext& context, const Component& component,
+Prospect prospect_in(const FitContext& context, const Component& component, NodeRequest& nodes,
                      const Partition& partition, const std::optional<std::string>& qos) {
+  context.check_time();
   Cluster& cluster = context.cluster;
   // Slurm takes the association and the default time from one of the partitions, for all of them.
-  const bool is_one_of_several = names_in(component, "partition").size() > 1;
+  const bool is_one_of_several = has_part(component.text("partition").value_or(""), ",");
   Prospect prospect{&partition};
   std::vector<Obstacle>& found = prospect.obstacles;
   const auto if_known = [&prospect](const auto& check) {
@@ -169,7 +176,7 @@ Prospect prospect_in(const FitContext& context, const Component& component,
   if (!demand.time && limits) demand.time = limits->max_time();
   check_gres_request(demand, found);
   check_partition_limits(placement, demand, found);
-  if_known([&] { prospect.nodes = fit_to_nodes(context, component, partition, demand, found); });
+  if_known([&] { prospect.nodes = fit_to_nodes(context, component, nodes, partition, demand, found); });
   if (limits) limits->check(demand, prospect.nodes, licenses_asked(component), found);
 
   for (Obstacle& obstacle : found) {
@@ -202,7 +209,7 @@ Names partitions_of(const FitContext& context, const Component& component) {
   return default_name ? Names{*default_name} : Names{};
 }
 
-std::vector<Prospect> prospects_of(const FitContext& context, const Component& component) {
+std::vector<Prospect> prospects_of(const FitContext& context, const Component& component, bool (*is_enough)(const Prospect&)) {
   Cluster& cluster = context.cluster;
   const Names partitions = partitions_of(context, component);
   if (partitions.empty()) {
@@ -222,12 +229,14 @@ std::vector<Prospect> prospects_of(const FitContext& context, const Component& c
                                         name, visible_partitions(cluster))}}};
   }
   const Names qos_names = names_in(component, "qos");
+  std::vector<std::optional<std::string>> each_qos(qos_names.begin(), qos_names.end());
+  if (each_qos.empty()) each_qos.emplace_back();
+  NodeRequest nodes(context, component);
   std::vector<Prospect> prospects;
   for (const std::string& name : partitions) {
-    const Partition& partition = *cluster.partition(name);
-    if (qos_names.empty()) prospects.push_back(prospect_in(context, component, partition, {}));
-    for (const std::string& qos : qos_names) {
-      prospects.push_back(prospect_in(context, component, partition, qos));
+    for (const auto& qos : each_qos) {
+      prospects.push_back(prospect_in(context, component, nodes, *cluster.partition(name), qos));
+      if (is_enough != nullptr && is_enough(prospects.back())) return prospects;
     }
   }
   return prospects;

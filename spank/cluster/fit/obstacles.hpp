@@ -23,7 +23,9 @@ struct Prospect {
 // The partitions that the job names, or else those that Slurm gives it. Throws as Cluster does.
 Names partitions_of(const FitContext& context, const Component& component);
 
-// One for each pair of the job's partitions and QOS, and never none. Throws as Cluster does.
-std::vector<Prospect> prospects_of(const FitContext& context, const Component& component);
+// One for each pair of the job's partitions and QOS, and never none. It ends with the first that is
+// enough for the caller. Throws as Cluster does, and OutOfTime.
+std::vector<Prospect> prospects_of(const FitContext& context, const Component& component,
+                                   bool (*is_enough)(const Prospect&) = nullptr);
 
 }  // namespace spolicy

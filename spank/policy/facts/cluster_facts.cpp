@@ -1,12 +1,28 @@
 #include "spank/policy/facts/cluster_facts.hpp"
 
 #include <algorithm>
+#include <variant>
 
 #include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/access.hpp"
 
 namespace spolicy {
+
+// These are about all of a job's partitions, and the rules ask for them once in each. Working them
+// out each time would take quadratic time.
+struct FitResults {
+  template <class Result>
+  using Kept = std::variant<std::monostate, NotKnown, Result>;
+
+  std::vector<GivenOption> options;
+  Kept<bool> can_run;
+  Kept<std::optional<Cause>> cause;
+  Kept<const Reservation*> next_maintenance;
+  Kept<const Reservation*> current_maintenance;
+  Kept<Names> partitions_of_user;
+};
+
 namespace {
 
 // Only where the gate has it at hand, as the controller does.
@@ -46,6 +62,46 @@ FitContext fit_context(Job& job, Cluster& cluster) {
            .is_in_any = [&job](const Names& groups) { return is_in_any_group(job, groups); }}};
 }
 
+template <class Use>
+auto within_fit_time(Job& job, Cluster& cluster, const Use& use) {
+  FitContext context = fit_context(job, cluster);
+  std::optional<TimeBudget::Running> running;
+  if (TimeBudget* time = job.evaluation.options.fit_time) {
+    running.emplace(*time);
+    context.has_time_left = [time] { return !time->is_spent(); };
+  }
+  return use(context, job.current);
+}
+
+template <class Result, class Fit>
+Result fit_once(Job& job, Cluster& cluster, FitResults::Kept<Result> FitResults::*place,
+                const Fit& fit) {
+  const auto is_same = [](const GivenOption& one, const GivenOption& other) {
+    return one.name == other.name && one.text == other.text &&
+           one.origin.kind == other.origin.kind && one.origin.start == other.origin.start;
+  };
+  auto& results = job.evaluation.fit_results;
+  if (!results || !std::ranges::equal(results->options, job.current.options, is_same)) {
+    results = std::make_shared<FitResults>(FitResults{job.current.options});
+  }
+  auto& kept = (*results).*place;
+  try {
+    if (std::holds_alternative<std::monostate>(kept))
+      kept.template emplace<Result>(within_fit_time(job, cluster, fit));
+  } catch (const NotKnown&) {
+    kept = NotKnown();
+  }
+  if (std::holds_alternative<NotKnown>(kept)) throw NotKnown();
+  return std::get<Result>(kept);
+}
+
+const Reservation* maintenance_of(Job& job, Cluster& cluster, Maintenance which) {
+  return fit_once(
+      job, cluster,
+      which == Maintenance::next ? &FitResults::next_maintenance : &FitResults::current_maintenance,
+      [which](auto& context, auto& component) { return find_maintenance(context, component, which); });
+}
+
 // Of the partition that the job is being judged in. Null if there is no such partition.
 const std::vector<NodeKind>* nodes_of_partition(Job& job, Cluster& cluster) {
   const auto name = job.partition();
@@ -77,27 +133,29 @@ MaybeValue read_as_can_run(Job& job, const Job::ReadCluster& read) {
 
 void with_cluster(Job& job, const std::function<void(const FitContext&)>& use) {
   const auto read = [&use](Job& same, Cluster& cluster) {
-    use(fit_context(same, cluster));
+    within_fit_time(same, cluster, [&use](const FitContext& context, const Component&) { use(context); });
     return std::optional<Value>();
   };
   read_as_can_run(job, read);
 }
 
 std::optional<Value> read_can_run(Job& job, Cluster& cluster) {
-  return can_run(fit_context(job, cluster), job.current);
+  return fit_once(job, cluster, &FitResults::can_run, can_run);
 }
 
 MaybeValue surely_runs(Job& job) {
   const auto read = [](Job& same, Cluster& cluster) {
-    return std::optional<Value>(can_run_without_doubt(fit_context(same, cluster), same.current));
+    return std::optional<Value>(within_fit_time(same, cluster, can_run_without_doubt));
   };
   return read_as_can_run(job, read);
 }
 
 std::optional<Cause> explain_can_run(Job& job) {
   std::optional<Cause> cause;
-  with_cluster(job,
-               [&](const FitContext& context) { cause = why_it_cannot_run(context, job.current); });
+  read_as_can_run(job, [&cause](Job& same, Cluster& cluster) {
+    cause = fit_once(same, cluster, &FitResults::cause, why_it_cannot_run);
+    return std::optional<Value>();
+  });
   return cause;
 }
 
@@ -125,20 +183,20 @@ std::optional<Value> read_node_features(Job& job, Cluster& cluster) {
 
 std::optional<Value> read_time_until_maintenance(Job& job, Cluster& cluster) {
   const Reservation* next =
-      find_maintenance(fit_context(job, cluster), job.current, Maintenance::next);
+      maintenance_of(job, cluster, Maintenance::next);
   if (next == nullptr) return std::nullopt;
   return Minutes::of((next->start - cluster.now()) / 60);
 }
 
 std::optional<Value> read_maintenance_start(Job& job, Cluster& cluster) {
   const Reservation* next =
-      find_maintenance(fit_context(job, cluster), job.current, Maintenance::next);
+      maintenance_of(job, cluster, Maintenance::next);
   return next != nullptr ? std::optional<Value>(next->start_text) : std::nullopt;
 }
 
 std::optional<Value> read_in_maintenance_until(Job& job, Cluster& cluster) {
   const Reservation* current =
-      find_maintenance(fit_context(job, cluster), job.current, Maintenance::under_way);
+      maintenance_of(job, cluster, Maintenance::under_way);
   return current != nullptr ? std::optional<Value>(current->end_text) : std::nullopt;
 }
 
@@ -153,7 +211,7 @@ std::optional<Value> read_user_qos(Job& job, Cluster& cluster) {
 }
 
 std::optional<Value> read_user_partitions(Job& job, Cluster& cluster) {
-  return partitions_of_user(fit_context(job, cluster), job.current);
+  return fit_once(job, cluster, &FitResults::partitions_of_user, partitions_of_user);
 }
 
 std::optional<Value> read_qos_max_time(Job& job, Cluster& cluster) {

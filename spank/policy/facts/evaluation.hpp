@@ -4,6 +4,7 @@
 
 #include <forward_list>
 #include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -17,6 +18,8 @@ namespace spolicy {
 
 // The value of the fact `command` for `scontrol update`.
 inline constexpr std::string_view update_command = "update";
+
+struct FitResults;
 
 class LuaRunner {
  public:
@@ -104,6 +107,7 @@ class Evaluation {
   // By component, the name that each `first_fit` has chosen or is trying. None if no name fits.
   std::map<std::pair<std::size_t, const Edit*>, std::optional<std::string>> first_fits;
   std::size_t first_fit_trials = 0;
+  std::shared_ptr<FitResults> fit_results;  // Of the component that was last fitted to the cluster.
 
  private:
   struct CachedAnswer {

@@ -171,6 +171,9 @@ std::optional<Value> Job::from_cluster(Question question, const ReadCluster& rea
     if (unknown_ == nullptr) unknown_ = evaluation.not_visible();
   } catch (const LookUpFailed& error) {
     if (unknown_ == nullptr) unknown_ = evaluation.fault({.message = error.what()});
+  } catch (const OutOfTime&) {
+    const char* message = "the job lists too many partitions, QOS or hosts to be judged in time";
+    if (unknown_ == nullptr) unknown_ = evaluation.fault({.message = message, .blame = Blame::job});
   }
   return std::nullopt;
 }

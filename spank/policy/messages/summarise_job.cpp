@@ -84,6 +84,7 @@ std::string unjudged_in_words(const Decision& decision, const Policy& policy,
   for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
     const Outcome outcome = decision.outcomes[index];
     if (outcome != Outcome::unjudged && outcome != Outcome::left_to_controller) continue;
+    if (policy.rules[index].kind == Rule::Kind::exemption) continue;  // It may be another user's.
     names.push_back(policy.rules[index].name +
                     (outcome == Outcome::unjudged ? "" : " (left to the controller)"));
   }
@@ -107,7 +108,10 @@ std::string summarise_job(const Decision& decision, const Submission& submission
     rows += changes_in_words(decision, index, presentation);
     rows += labelled_row("The job:", job_in_one_line(job), presentation);
     auto can_run = known_value(job, "can_run");
-    if (can_run == Value(false) && site.recheck_cluster()) can_run = known_value(job, "can_run");
+    if (can_run == Value(false) && site.recheck_cluster()) {
+      evaluation.fit_results.reset();
+      can_run = known_value(job, "can_run");
+    }
     rows += labelled_row("Can run:",
                          !can_run            ? "not known here"
                          : is_there(can_run) ? "yes"

@@ -42,6 +42,10 @@ struct DecideOptions {
   bool only_rewrites = false;
   // For a job that is decided several times. Unset: each decision has a command's limit.
   TimeBudget* lua_time = nullptr;
+  // For fitting the job to the cluster. can_run is true if this runs out. Unset: no limit.
+  TimeBudget* fit_time = nullptr;
+  // Gives the contents of sbatch's --export-file. Unset: it is taken to be empty.
+  std::function<std::string(const std::string& name)> read_export_file;
   // Overrides site.mode, to learn what the rules will do once they are enforced.
   std::optional<Mode> mode;
   // Whether the controller's gate judges a rule later. Only a command sets it. Where the user's

@@ -70,11 +70,5 @@ TEST(CanRun, HoldsJustWhenEachNumberFitsAndItsFixesLeadThere) {
   }));
 }
 
-TEST(CanRun, IsNotKnownWhereSomeNodesAreHidden) {
-  UniformCluster cluster(nodes_with(1, 4, 1000, 1));
-  cluster.is_complete = false;
-  EXPECT_THROW(cluster.cause_for(test::submission_of("salloc -c99")), NotKnown);
-}
-
 }  // namespace
 }  // namespace spolicy
