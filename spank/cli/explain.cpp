@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
 
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/shared_flags.hpp"
@@ -135,6 +138,13 @@ class ExplainSite final : public Site {
   bool describes_partition_;
 };
 
+std::string text_of_regular_file(const std::string& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) return {};
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
 Decision decide_here(const ExplainInputs& inputs, const Submission& submission, FactValues stated) {
   const Arguments& arguments = inputs.arguments;
   const bool is_offline = arguments.has("offline") || arguments.has("snapshot");
@@ -152,7 +162,7 @@ Decision decide_here(const ExplainInputs& inputs, const Submission& submission, 
        inputs.invocation,
        submission,
        site,
-       {.report = report, .controller_judges = rules_of_controller(inputs.policy, gate)}},
+       {.report = report, .read_export_file = text_of_regular_file, .controller_judges = rules_of_controller(inputs.policy, gate)}},
       inputs.on_error);
   if (const auto& problem = live.snapshot_problem()) print_message("warning", *problem);
   if (live.missed_controller() && !arguments.has("json")) {

@@ -14,6 +14,8 @@
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
+#include "spank/host/system/process.hpp"
+#include "spank/plugin/export_file.hpp"
 #include "spank/plugin/job_environment.hpp"
 #include "spank/plugin/output.hpp"
 #include "spank/plugin/refusal.hpp"
@@ -125,6 +127,7 @@ CommandJob ClientGate::command_job() {
           submission,
           site_.value(),
           {.report = facts_to_list(policy_, submission),
+           .read_export_file = read_export_file,
            .controller_judges = rules_of_controller(policy_, gate_state_in_command)}};
 }
 
@@ -137,7 +140,11 @@ void ClientGate::decide_job() {
                                 .snapshot = policy_.settings.snapshot()});
   }
   decision_ = decide_in_command(command_job(), arguments_.on_error);
-  const OptionEdits edits(submission->command, submission->components, decision_->components);
+  if (any_component_has(*submission, "export-file")) {
+    with_filtered_files_ = with_export_files_filtered(decision_->components);
+  }
+  const OptionEdits edits(submission->command, submission->components,
+                          with_filtered_files_ ? *with_filtered_files_ : decision_->components);
   if (const auto option = edits.irreversible_option()) {
     decision_->faults.push_back({.message = "a rewrite cannot take back " + *option});
   }
@@ -161,6 +168,7 @@ void ClientGate::decide_if_postponed() {
   reader_->mark_input_consumed();
   // Both refer to the submission that is about to be replaced.
   edits_.reset();
+  with_filtered_files_.reset();
   decision_.reset();
   if (filter_defaults_ || reader_->has_new_spank_options()) parsed_ = reader_->read();
   decide_job();

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "spank/host/live_site.hpp"
 #include "spank/plugin/component_cursor.hpp"
@@ -78,6 +79,7 @@ class ClientGate {
   bool decision_postponed_ = false;
   std::optional<LiveSite> site_;
   std::optional<Decision> decision_;
+  std::optional<std::vector<Component>> with_filtered_files_;  // See export_file.hpp.
   std::optional<OptionEdits> edits_;
   ParseHook hook_;
   bool hook_was_called_ = false;

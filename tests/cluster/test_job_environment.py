@@ -65,6 +65,29 @@ def test_holds_under_export_file(client: Client, cluster: Cluster) -> None:
     assert seen == {"FIXED": TEXT, "THREADS": "2", "OWN": plain.get("OWN", "ours")}
 
 
+@pytest.mark.parametrize(
+    "option",
+    ["--export-file=variables", "--export-file=7 7<variables", "--export-file=<(cat variables)"],
+)
+def test_unset_drops_what_an_export_file_holds(client: Client, cluster: Cluster, option: str) -> None:
+    skip_if_slurm_lacks("--export-file")
+    held = "DROP_2=z\0OWN=mine\0KEPT=a b\0SLURM_NTASKS=1\0"
+    client.write("variables", held)
+    client.write_policy(POLICY.replace('"env.DROP_*"', '"env.DROP_*", "env.SLURM_NTASKS"'))
+    line = f"sbatch {HERE} -n1 -c2 --comment=c --export=ALL {option} --wrap=/usr/bin/env"
+    seen = variables(cluster.output(client.run(["bash", "-c", line], env=GIVEN).job_id))
+    assert {name: seen[name] for name in NAMES if name in seen} == {
+        "FIXED": "c",
+        "THREADS": "2",
+        "OWN": "mine",
+        "KEPT": "a b",
+    }
+    assert seen["SLURM_NTASKS"] == "1", "Slurm sets it afresh"
+    assert (client.work / "variables").read_text() == held
+    checked = client.run(["bash", "-c", line.replace("sbatch", "sbatch --site-check")]).stdout
+    assert "drops $DROP_2" in checked and "$OWN" not in checked
+
+
 def test_a_step_gets_them_and_the_script_may_change_them(client: Client, cluster: Cluster) -> None:
     client.write_policy(POLICY)
     step = f"{SLURM}/bin/srun /usr/bin/env"

@@ -15,6 +15,8 @@ struct Exports {
   bool all = true;
   std::map<std::string, std::optional<std::string>, std::less<>>
       listed;  // None: as in the command.
+  // With --export-file, these take the place of the command's variables.
+  std::optional<std::map<std::string, std::string, std::less<>>> from_file;
 };
 
 Exports exports_of(const Component& component) {
@@ -33,12 +35,35 @@ Exports exports_of(const Component& component) {
   return exports;
 }
 
+Exports exports_with_file(const Job& job, Edit::Verb verb) {
+  Exports exports = exports_of(job.current);
+  const auto name = job.current.text("export-file");
+  const auto& read = job.evaluation.options.read_export_file;
+  if (!name || !read) return exports;
+  exports.from_file.emplace();
+  const auto text = job.current.text("export");
+  const bool is_lost =
+      text ? is_keyword(*text, {"none", "nil"}) : job.evaluation.submission.release >= v26_05;
+  if (is_lost && verb != Edit::Verb::unset) return exports;
+  const std::string bytes = read(std::string(*name));
+  for (const std::string_view entry : export_file_entries(bytes)) {
+    const std::size_t equals = entry.find('=');
+    if (equals == std::string_view::npos) continue;
+    (*exports.from_file)[std::string(entry.substr(0, equals))] = entry.substr(equals + 1);
+  }
+  return exports;
+}
+
 // Slurm passes on its own variables whatever --export says.
 MaybeValue value_in_job(Job& job, const Exports& exports, std::string_view name) {
   const auto& changed = job.current.variables;
   if (const auto found = changed.find(name); found != changed.end()) return {found->second};
   const auto listed = exports.listed.find(name);
   if (listed != exports.listed.end() && listed->second) return {*listed->second};
+  if (exports.from_file) {
+    const auto found = exports.from_file->find(name);
+    return found != exports.from_file->end() ? MaybeValue{found->second} : MaybeValue{};
+  }
   const bool is_passed =
       exports.all || listed != exports.listed.end() || name.starts_with("SLURM_");
   return is_passed ? job.evaluation.ask(Question::env, name) : MaybeValue{};
@@ -56,6 +81,9 @@ MaybeKnown<std::vector<OptionChange>> variables_dropped(Job& job, const Exports&
   };
   if (own) std::ranges::for_each(std::get<List>(*own), consider);
   for (const auto& [name, value] : exports.listed) consider(name);
+  if (exports.from_file) {
+    for (const auto& [name, value] : *exports.from_file) consider(name);
+  }
   for (const auto& [name, value] : job.current.variables) consider(name);
 
   std::vector<OptionChange> changes;
@@ -77,7 +105,7 @@ MaybeKnown<std::vector<OptionChange>> variables_dropped(Job& job, const Exports&
 MaybeKnown<std::vector<OptionChange>> changes_to_variables(
     Job& job, const Edit& edit, const std::optional<std::string>& operand) {
   const std::string name(variable_named(edit.option).value());
-  const Exports exports = exports_of(job.current);
+  const Exports exports = exports_with_file(job, edit.verb);
   if (edit.verb == Edit::Verb::unset) return variables_dropped(job, exports, name);
   const auto [present, unknown] = value_in_job(job, exports, name);
   const std::string value = operand.value_or("1");
@@ -85,6 +113,16 @@ MaybeKnown<std::vector<OptionChange>> changes_to_variables(
       present && (edit.verb == Edit::Verb::set_default || to_text(*present) == value);
   if (unknown != nullptr || stays) return {{}, unknown};
   return {{{edit.option, Change::set, value}}};
+}
+
+// sbatch stops at an empty entry, and skips a last one that no NUL ends.
+std::vector<std::string_view> export_file_entries(std::string_view bytes) {
+  std::vector<std::string_view> entries;
+  for (auto end = bytes.find('\0'); end != 0 && end != std::string_view::npos; end = bytes.find('\0')) {
+    entries.push_back(bytes.substr(0, end));
+    bytes.remove_prefix(end + 1);
+  }
+  return entries;
 }
 
 bool is_assigned_by_export(const Component& component, std::string_view name) {

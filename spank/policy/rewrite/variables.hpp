@@ -13,6 +13,9 @@ namespace spolicy {
 MaybeKnown<std::vector<OptionChange>> changes_to_variables(
     Job& job, const Edit& edit, const std::optional<std::string>& operand);
 
+// Each NAME=VALUE that sbatch takes from the contents of an --export-file.
+std::vector<std::string_view> export_file_entries(std::string_view bytes);
+
 // Whether --export has NAME=VALUE.
 bool is_assigned_by_export(const Component& component, std::string_view name);
 

@@ -1,0 +1,76 @@
+#include "spank/plugin/export_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "parser/values/numbers.hpp"
+#include "spank/plugin/memory_file.hpp"
+#include "spank/policy/rewrite/variables.hpp"
+
+namespace spolicy {
+namespace {
+
+std::string path_of_descriptor(Count descriptor) {
+  return "/proc/self/fd/" + std::to_string(descriptor);
+}
+
+std::string read_to_end(int descriptor) {
+  std::string bytes;
+  std::array<char, 8192> block{};
+  for (ssize_t size = 0;
+       (size = TEMP_FAILURE_RETRY(read(descriptor, block.data(), block.size()))) > 0;) {
+    bytes.append(block.data(), static_cast<std::size_t>(size));
+  }
+  return bytes;
+}
+
+}  // namespace
+
+std::string read_export_file(const std::string& name) {
+  const Count number = parse_integer(name).value_or(0);
+  const bool is_descriptor =
+      number > STDERR_FILENO && access(path_of_descriptor(number).c_str(), F_OK) == 0;
+  const std::string path = is_descriptor ? path_of_descriptor(number) : name;
+  struct stat status {};
+  if (stat(path.c_str(), &status) != 0) return {};
+  if (S_ISREG(status.st_mode)) {
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (file < 0) return {};
+    std::string bytes = read_to_end(file);
+    close(file);
+    return bytes;
+  }
+  const auto pipe = S_ISFIFO(status.st_mode) ? descriptor_named(path) : std::nullopt;
+  if (!pipe) return {};
+  std::string bytes = read_to_end(*pipe);
+  replace_with_memory_file(*pipe, bytes);
+  return bytes;
+}
+
+std::vector<Component> with_export_files_filtered(std::vector<Component> components) {
+  for (Component& component : components) {
+    const auto name = component.text("export-file");
+    const auto& changed = component.variables;
+    if (!name || std::ranges::all_of(changed, [](auto& each) { return each.second.has_value(); }))
+      continue;
+    const std::string bytes = read_export_file(std::string(*name));
+    std::string kept;
+    bool drops_any = false;
+    for (const std::string_view entry : export_file_entries(bytes)) {
+      const auto found = changed.find(entry.substr(0, entry.find('=')));
+      if (found != changed.end() && !found->second) {
+        drops_any = true;
+      } else {
+        kept.append(entry).push_back('\0');
+      }
+    }
+    if (drops_any) component.set({"export-file", path_of_descriptor(memory_file(kept))});
+  }
+  return components;
+}
+
+}  // namespace spolicy
