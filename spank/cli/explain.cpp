@@ -157,13 +157,15 @@ Decision decide_here(const ExplainInputs& inputs, const Submission& submission, 
   const FactReport report =
       arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
   const auto gate = [&inputs] { return inputs.installation.gate(); };
-  Decision decision = decide_in_command(
-      {inputs.policy,
-       inputs.invocation,
-       submission,
-       site,
-       {.report = report, .read_export_file = text_of_regular_file, .controller_judges = rules_of_controller(inputs.policy, gate)}},
-      inputs.on_error);
+  Decision decision =
+      decide_in_command({inputs.policy,
+                         inputs.invocation,
+                         submission,
+                         site,
+                         {.report = report,
+                          .read_export_file = text_of_regular_file,
+                          .controller_judges = rules_of_controller(inputs.policy, gate)}},
+                        inputs.on_error);
   if (const auto& problem = live.snapshot_problem()) print_message("warning", *problem);
   if (live.missed_controller() && !arguments.has("json")) {
     print_message("note", "no controller was asked, so its facts are unknown; --fact states one");

@@ -198,7 +198,10 @@ void ClientGate::start_rewriting() {
 }
 
 void ClientGate::print_rules() {
-  print_site_rules(policy_);
+  LiveSite site({.environment = process_environment(),
+                 .libslurm = RTLD_DEFAULT,
+                 .snapshot = policy_.settings.snapshot()});
+  print_site_rules(policy_, command_, site);
   next_action_ = NextAction::exit_success;
 }
 

@@ -1,5 +1,5 @@
-// sbatch reads --export-file after the plugin's last call. So to drop a variable from it, the plugin
-// gives sbatch a copy that lacks the variable.
+// sbatch reads --export-file after the plugin's last call. So to drop a variable from it, the
+// plugin gives sbatch a copy that lacks the variable.
 #pragma once
 
 #include <string>

@@ -7,7 +7,10 @@
 #include <csignal>
 #include <ctime>
 
+#include "spank/host/system/built_for.hpp"
 #include "spank/host/system/process.hpp"
+#include "spank/policy/evaluate/match.hpp"
+#include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
@@ -73,9 +76,22 @@ void print_explanation(const Decision& decision, const Submission& submission, c
     print_output("\n" + list_details(decision, submission, policy));
 }
 
-void print_site_rules(const Policy& policy) {
+void print_site_rules(const Policy& policy, Command command, Site& site) {
+  const Submission bare{.command = command, .release = built_for, .components = {{}}};
+  const DecideOptions options;
+  LuaSandbox lua(policy);
+  Evaluation evaluation(policy, bare, site, options, lua);
+  const JobVariant whole_job;
+  Job job(evaluation, 0, bare.components.front(), whole_job);
+  const auto meets = [&](const auto& condition) {
+    return is_true(evaluation.resolve([&] { return holds(job, condition, MatchMode::condition); }));
+  };
+  const auto matching_name = [&](const Entry& entry) {
+    return meets(entry) ? matching_part(job, entry) : std::nullopt;
+  };
   constexpr std::size_t usual_width = 80;
-  print_output(describe_policy(policy, terminal_width(STDOUT_FILENO).value_or(usual_width)));
+  print_output(describe_policy(policy, terminal_width(STDOUT_FILENO).value_or(usual_width),
+                               {matching_name, meets}));
 }
 
 Presentation presentation_for(Command command, int descriptor, OnError on_error) {

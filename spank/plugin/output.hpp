@@ -19,7 +19,7 @@ void print_decision(const Decision& decision, const Submission& submission, cons
 void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
                        Site& site, OnError on_error);
 // The answer to --site-rules, on standard output.
-void print_site_rules(const Policy& policy);
+void print_site_rules(const Policy& policy, Command command, Site& site);
 // With colour and wrapped lines if the descriptor is a terminal.
 Presentation presentation_for(Command command, int descriptor, OnError on_error = OnError::allow);
 

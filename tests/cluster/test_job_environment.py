@@ -69,7 +69,9 @@ def test_holds_under_export_file(client: Client, cluster: Cluster) -> None:
     "option",
     ["--export-file=variables", "--export-file=7 7<variables", "--export-file=<(cat variables)"],
 )
-def test_unset_drops_what_an_export_file_holds(client: Client, cluster: Cluster, option: str) -> None:
+def test_unset_drops_what_an_export_file_holds(
+    client: Client, cluster: Cluster, option: str
+) -> None:
     skip_if_slurm_lacks("--export-file")
     held = "DROP_2=z\0OWN=mine\0KEPT=a b\0SLURM_NTASKS=1\0"
     client.write("variables", held)

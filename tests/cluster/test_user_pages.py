@@ -7,7 +7,7 @@ import re
 import termios
 
 import pytest
-from harness import CHECKOUT, Client, Cluster, plugin_line
+from harness import CHECKOUT, USER, Client, Cluster, plugin_line
 
 POLICY = """
 [[rule]]
@@ -109,6 +109,62 @@ def test_site_rules_groups_the_rules_and_shows_no_source(site: Client) -> None:
         "  - The number of GPUs per node must be from 1 to 4. [gpu-count]\n"
         "  - Share the GPU nodes: they are scarce. [whole-nodes]\n"
     )
+
+
+PRIVATE = f"""
+[[rule]]
+name = "short"
+when.user = ["games", "{USER}"]
+unless.groups = "mail"
+limit.time = {{ max = 60 }}
+
+[[rule]]
+name = "known"
+when.comment = "known"
+require.user = ["games", "lp"]
+forbid.lua = "job.user ~= 'games'"
+
+[[rule]]
+name = "known-or-held"
+when.comment = "known"
+require = [{{ user = "games" }}, {{ --hold = true }}]
+
+[[rule]]
+name = "deadline-of-games"
+when = [{{ user = "games" }}, {{ groups = "mail" }}, {{ account = "elsewhere" }}]
+exempt = ["short"]
+
+[[rule]]
+name = "big-runs"
+when = [{{ user = ["games", "{USER}"], partition = "long" }}, {{ user = "lp" }}]
+exempt = ["short"]
+"""
+
+
+def names_of_others_in(text: str) -> list[str]:
+    return re.findall(r"\b(?:games|lp|elsewhere)\b", text)
+
+
+def test_site_rules_names_no_user_but_the_reader(client: Client) -> None:
+    client.write_policy(PRIVATE)
+    own, other = (
+        " ".join(client.run("sbatch --site-rules", user=user, check=True).stdout.split())
+        for user in (USER, "root")
+    )
+    assert not names_of_others_in(own + other) and "mail" not in own + other
+    assert "Not in force" not in own
+    assert f'If the user is "{USER}", ' in own and f'"{USER}"' not in other
+    assert re.search(r"Your exemptions: - If .*long.*exempt from short\. \[big-runs\]$", own)
+    assert "xempt" not in other and "If the user is on a list that the site keeps" in other
+
+
+@pytest.mark.parametrize("option", ["", "--site-check", "--site-check --verbose"])
+def test_a_refusal_names_no_other_user(client: Client, option: str) -> None:
+    client.write_policy(PRIVATE)
+    result = client.run(f"sbatch {option} --comment=known -t 90 --wrap true", user=USER)
+    printed = result.stdout + result.stderr
+    assert printed.count("[known]") == 2 and "[known-or-held]" in printed and "[short]" in printed
+    assert not names_of_others_in(printed)
 
 
 def test_no_recipe_shows_users_a_template_or_lua(cluster: Cluster) -> None:

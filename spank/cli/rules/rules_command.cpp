@@ -12,48 +12,13 @@
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/messages/phrases.hpp"
+#include "spank/policy/messages/private_parts.hpp"
 #include "spank/policy/messages/rule_sentences.hpp"
 #include "spank/policy/tables/keys.hpp"
 #include "spank/policy/tables/lookup.hpp"
 
 namespace spolicy {
 namespace {
-
-bool names_users(const Fact& fact) {
-  const auto question = fact.row != nullptr ? fact.row->source.question : std::nullopt;
-  return question == Question::user || question == Question::uid;
-}
-
-// Puts a phrase in place of a file's path, or of users' names.
-void withhold(Matcher& matcher, bool is_private) {
-  static constexpr FactRow listed{"",
-                                  Type::text,
-                                  "on a list that the site keeps",
-                                  {},
-                                  {},
-                                  Privacy::recorded,
-                                  Comparison::exact};
-  if (matcher.present || (!is_private && !matcher.file)) return;
-  if (is_private) matcher = {};
-  matcher.file.reset();
-  matcher.facts.push_back(fact_of_row(listed));
-}
-
-Rule without_private_parts(Rule rule) {
-  const auto withhold_in = [](Clause& clause, bool exempts) {
-    for (Entry& entry : clause.entries) {
-      const NameKind names = entry.fact.details().names;
-      withhold(entry.matcher, names_users(entry.fact) || (exempts && (names == NameKind::group ||
-                                                                      names == NameKind::account)));
-    }
-  };
-  for (Clause& clause : rule.when) withhold_in(clause, false);
-  for (Clause& clause : rule.unless) withhold_in(clause, true);
-  for (Clause& clause : rule.require) withhold_in(clause, false);
-  if (rule.limit) withhold_in(*rule.limit, false);
-  if (rule.forbid) withhold_in(*rule.forbid, false);
-  return rule;
-}
 
 std::string_view section_for(const Rule& rule) {
   if (rule.kind == Rule::Kind::exemption) return "Exemptions";
@@ -149,7 +114,7 @@ Page rules_page(const Policy& policy, SnapshotSite* snapshot, bool shows_private
              rule.name});
   }
   for (SiteOption option : policy.options) {
-    if (option.match && !shows_private) withhold(*option.match, false);
+    if (option.match && !shows_private) withhold_file(*option.match);
     items_of("Site options").push_back({option_in_words(option)});
   }
   for (const auto& table : policy.tables) {

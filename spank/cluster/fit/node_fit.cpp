@@ -34,8 +34,9 @@ std::string options_for_cpus(const Demand& demand) {
 // together. Each step returns whether enough nodes are left.
 class NodeFit {
  public:
-  NodeFit(const FitContext& context, const Component& component, NodeRequest& request, const Partition& partition,
-          const Demand& demand, Reading reading, std::vector<Obstacle>& found)
+  NodeFit(const FitContext& context, const Component& component, NodeRequest& request,
+          const Partition& partition, const Demand& demand, Reading reading,
+          std::vector<Obstacle>& found)
       : context_(context),
         component_(component),
         request_(request),
@@ -401,7 +402,8 @@ NodeGroups fit_to_nodes(const FitContext& context, const Component& component, N
                         const Partition& partition, const Demand& demand,
                         std::vector<Obstacle>& found) {
   const std::size_t before = found.size();
-  NodeGroups groups = NodeFit(context, component, request, partition, demand, Reading::likely, found).run();
+  NodeGroups groups =
+      NodeFit(context, component, request, partition, demand, Reading::likely, found).run();
   if (!groups.empty() || found.size() == before || found.back().check < Check::cpus_on_node)
     return groups;
   std::vector<Obstacle> certain;

@@ -176,7 +176,8 @@ Prospect prospect_in(const FitContext& context, const Component& component, Node
   if (!demand.time && limits) demand.time = limits->max_time();
   check_gres_request(demand, found);
   check_partition_limits(placement, demand, found);
-  if_known([&] { prospect.nodes = fit_to_nodes(context, component, nodes, partition, demand, found); });
+  if_known(
+      [&] { prospect.nodes = fit_to_nodes(context, component, nodes, partition, demand, found); });
   if (limits) limits->check(demand, prospect.nodes, licenses_asked(component), found);
 
   for (Obstacle& obstacle : found) {
@@ -209,7 +210,8 @@ Names partitions_of(const FitContext& context, const Component& component) {
   return default_name ? Names{*default_name} : Names{};
 }
 
-std::vector<Prospect> prospects_of(const FitContext& context, const Component& component, bool (*is_enough)(const Prospect&)) {
+std::vector<Prospect> prospects_of(const FitContext& context, const Component& component,
+                                   bool (*is_enough)(const Prospect&)) {
   Cluster& cluster = context.cluster;
   const Names partitions = partitions_of(context, component);
   if (partitions.empty()) {

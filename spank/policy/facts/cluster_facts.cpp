@@ -99,7 +99,9 @@ const Reservation* maintenance_of(Job& job, Cluster& cluster, Maintenance which)
   return fit_once(
       job, cluster,
       which == Maintenance::next ? &FitResults::next_maintenance : &FitResults::current_maintenance,
-      [which](auto& context, auto& component) { return find_maintenance(context, component, which); });
+      [which](auto& context, auto& component) {
+        return find_maintenance(context, component, which);
+      });
 }
 
 // Of the partition that the job is being judged in. Null if there is no such partition.
@@ -133,7 +135,8 @@ MaybeValue read_as_can_run(Job& job, const Job::ReadCluster& read) {
 
 void with_cluster(Job& job, const std::function<void(const FitContext&)>& use) {
   const auto read = [&use](Job& same, Cluster& cluster) {
-    within_fit_time(same, cluster, [&use](const FitContext& context, const Component&) { use(context); });
+    within_fit_time(same, cluster,
+                    [&use](const FitContext& context, const Component&) { use(context); });
     return std::optional<Value>();
   };
   read_as_can_run(job, read);
@@ -182,21 +185,18 @@ std::optional<Value> read_node_features(Job& job, Cluster& cluster) {
 }
 
 std::optional<Value> read_time_until_maintenance(Job& job, Cluster& cluster) {
-  const Reservation* next =
-      maintenance_of(job, cluster, Maintenance::next);
+  const Reservation* next = maintenance_of(job, cluster, Maintenance::next);
   if (next == nullptr) return std::nullopt;
   return Minutes::of((next->start - cluster.now()) / 60);
 }
 
 std::optional<Value> read_maintenance_start(Job& job, Cluster& cluster) {
-  const Reservation* next =
-      maintenance_of(job, cluster, Maintenance::next);
+  const Reservation* next = maintenance_of(job, cluster, Maintenance::next);
   return next != nullptr ? std::optional<Value>(next->start_text) : std::nullopt;
 }
 
 std::optional<Value> read_in_maintenance_until(Job& job, Cluster& cluster) {
-  const Reservation* current =
-      maintenance_of(job, cluster, Maintenance::under_way);
+  const Reservation* current = maintenance_of(job, cluster, Maintenance::under_way);
   return current != nullptr ? std::optional<Value>(current->end_text) : std::nullopt;
 }
 

@@ -10,6 +10,7 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/messages/phrases.hpp"
+#include "spank/policy/messages/private_parts.hpp"
 
 namespace spolicy {
 namespace {
@@ -83,6 +84,9 @@ Choices choices_for(Job& job, const Entry& entry, std::string_view users_value) 
 }
 
 std::string describe_choices_for(Job& job, const Entry& entry, std::string_view users_value) {
+  if (names_users(entry.fact)) {
+    return describe_choices(without_private_parts(Clause{{entry}}).entries.front().matcher);
+  }
   const Matcher& matcher = entry.matcher;
   const bool lists_all = matcher.values.size() <= most_choices_listed;
   if (lists_all && matcher.facts.empty() && !matcher.file) return describe_choices(matcher);

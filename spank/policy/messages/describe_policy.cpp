@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "parser/values/text.hpp"
+#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/messages/rule_sentences.hpp"
@@ -33,7 +34,7 @@ const Entry* partition_entry(const Rule& rule) {
 }
 
 std::string heading_for(const Rule& rule, const Entry* partitions) {
-  if (rule.kind == Rule::Kind::exemption) return "Exemptions:";
+  if (rule.kind == Rule::Kind::exemption) return "Your exemptions:";
   if (partitions == nullptr) return {};
   List names;
   for (const Value& name : partitions->matcher.values) names.push_back(to_text(name));
@@ -42,11 +43,16 @@ std::string heading_for(const Rule& rule, const Entry* partitions) {
 }
 
 // The rules for all jobs come first, and the exemptions last.
-std::string describe_rules(const Policy& policy, std::size_t width) {
+std::string describe_rules(const Policy& policy, const RuleReader& reader, std::size_t width) {
+  find_indirect_facts(policy);
   std::vector<std::pair<std::string, std::string>> groups{{}};
   for (const bool exemptions : {false, true}) {
-    for (const Rule& rule : policy.rules) {
-      if (rule.broken || (rule.kind == Rule::Kind::exemption) != exemptions) continue;
+    for (const Rule& whole : policy.rules) {
+      if (whole.broken || (whole.kind == Rule::Kind::exemption) != exemptions) continue;
+      const auto shown =
+          exemptions ? readers_part_of(whole, reader) : without_private_parts(whole, reader);
+      if (!shown) continue;
+      const Rule& rule = *shown;
       const Entry* partitions = partition_entry(rule);
       const std::string heading = heading_for(rule, partitions);
       auto group = std::ranges::find(
@@ -102,16 +108,21 @@ std::string_view headline_of(const Policy& policy) {
 
 }  // namespace
 
-std::string describe_policy(const Policy& policy, std::size_t width) {
+std::string describe_policy(const Policy& policy, std::size_t width, const RuleReader& reader) {
   std::string text = fmt::format("{}\n", headline_of(policy));
   if (policy.settings.mode != Mode::off) {
-    text += describe_rules(policy, width);
+    text += describe_rules(policy, reader, width);
     for (const auto& table : policy.tables) text += describe_table(policy, *table, width);
   }
   if (!policy.options.empty()) text += "\nThis site's own options:\n";
-  for (const SiteOption& option : policy.options) text += list_item(option_in_words(option), width);
+  for (SiteOption option : policy.options) {
+    if (option.match) withhold_file(*option.match);
+    text += list_item(option_in_words(option), width);
+  }
+  // An error's own words may name a user or an exemption.
   for (const Diagnostic& error : policy.errors) {
-    text += "\n" + wrapped("Not in force: " + printable(to_text(error)), 0, 4, width) + "\n";
+    const Diagnostic place{error.where, "the policy has an error here"};
+    text += "\n" + wrapped("Not in force: " + printable(to_text(place)), 0, 4, width) + "\n";
   }
   if (const auto& url = policy.settings.help_url)
     text += fmt::format("\nSee {}\n", printable(*url));

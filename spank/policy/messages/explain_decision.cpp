@@ -90,7 +90,7 @@ std::string describe_verdict(const Decision& decision, OnError on_error) {
 }
 
 std::string list_details(const Decision& decision, const Submission& submission,
-                         const Policy& policy) {
+                         const Policy& policy, Exemptions shown) {
   std::string text;
   for (std::size_t index = 0; index < submission.components.size(); ++index) {
     text += explain_component(decision, submission, index);
@@ -98,6 +98,9 @@ std::string list_details(const Decision& decision, const Submission& submission,
   if (!decision.outcomes.empty()) text += "Rules:\n";
   for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
     const Rule& rule = policy.rules.at(index);
+    const bool is_for_others =
+        rule.kind == Rule::Kind::exemption && decision.outcomes[index] != Outcome::fired;
+    if (is_for_others && shown == Exemptions::of_job) continue;
     text += two_columns(rule.name, describe_outcome(rule, decision.outcomes[index]));
   }
   return text;
@@ -105,7 +108,7 @@ std::string list_details(const Decision& decision, const Submission& submission,
 
 std::string explain_decision(const Decision& decision, const Submission& submission,
                              const Policy& policy, const Presentation& presentation) {
-  std::string text = list_details(decision, submission, policy);
+  std::string text = list_details(decision, submission, policy, Exemptions::all);
   std::string messages = render_decision(decision, submission, policy, presentation);
   for (const Finding& finding : decision.findings) {
     if (finding.level != Level::audit) continue;

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 
+#include "spank/policy/messages/private_parts.hpp"
 #include "spank/policy/model/decision.hpp"
 
 namespace spolicy {
@@ -41,8 +43,9 @@ std::string render_cause(const Cause& cause, std::size_t component, const Submis
 // With the policy's line underlined. `severity` is "error" or "warning".
 std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity, bool colour);
 
-// For --site-rules.
-std::string describe_policy(const Policy& policy, std::size_t width = 80);
+// For --site-rules. It names no user but the reader, and shows only their exemptions.
+std::string describe_policy(const Policy& policy, std::size_t width = 80,
+                            const RuleReader& reader = {});
 
 // For --site-check: the verdict, the problems, the rewrites, the job and whether it can run.
 std::string summarise_job(const Decision& decision, const Submission& submission,
@@ -50,9 +53,11 @@ std::string summarise_job(const Decision& decision, const Submission& submission
 
 // "reject", "accept", or a sentence if some rules could not be judged.
 std::string describe_verdict(const Decision& decision, OnError on_error);
+// A user is shown only the exemptions that their job has.
+enum class Exemptions : std::uint8_t { of_job, all };
 // The options, the facts and each rule's outcome. It needs a Decision that lists its facts.
 std::string list_details(const Decision& decision, const Submission& submission,
-                         const Policy& policy);
+                         const Policy& policy, Exemptions shown = Exemptions::of_job);
 // For `spolicy explain`: those details, then the messages and the verdict.
 std::string explain_decision(const Decision& decision, const Submission& submission,
                              const Policy& policy, const Presentation& presentation);

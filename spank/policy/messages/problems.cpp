@@ -2,12 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/can_run.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/messages/choices.hpp"
 #include "spank/policy/messages/hints.hpp"
 #include "spank/policy/messages/phrases.hpp"
+#include "spank/policy/messages/private_parts.hpp"
 
 namespace spolicy {
 namespace {
@@ -109,9 +112,10 @@ Problem describe_forbidden(Job& job, const Entry& entry, const std::optional<Val
 }
 
 Problem describe_alternatives(Job& job, std::span<const Clause> alternatives) {
-  Problem problem{"one of these must hold: " + describe(alternatives),
-                  {},
-                  origin_in_clauses(job, alternatives)};
+  std::vector<Clause> shown;
+  for (const Clause& clause : alternatives) shown.push_back(without_private_parts(clause));
+  Problem problem{
+      "one of these must hold: " + describe(shown), {}, origin_in_clauses(job, alternatives)};
   const auto& first = alternatives.front().entries;
   if (first.size() == 1 && first.front().matcher.present != false && !problem.origin) {
     problem.hint = fix_by_adding(job, first.front());
@@ -120,8 +124,11 @@ Problem describe_alternatives(Job& job, std::span<const Clause> alternatives) {
 }
 
 Problem describe_lua(const Job& job, const LuaExpression& expression, bool required) {
-  Problem problem{fmt::format("the job {} meet the condition ({})", required ? "must" : "must not",
-                              trim(expression.source))};
+  // The source of a condition on the user may hold other users' names.
+  const std::string condition = std::ranges::any_of(expression.facts, names_users)
+                                    ? describe(expression)
+                                    : fmt::format("the condition ({})", trim(expression.source));
+  Problem problem{fmt::format("the job {} meet {}", required ? "must" : "must not", condition)};
   for (const Fact* fact : facts_to_blame(job.evaluation.policy, expression)) {
     if (!problem.origin) problem.origin = origin_of_fact(job, *fact);
   }

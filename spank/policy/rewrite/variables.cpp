@@ -118,7 +118,8 @@ MaybeKnown<std::vector<OptionChange>> changes_to_variables(
 // sbatch stops at an empty entry, and skips a last one that no NUL ends.
 std::vector<std::string_view> export_file_entries(std::string_view bytes) {
   std::vector<std::string_view> entries;
-  for (auto end = bytes.find('\0'); end != 0 && end != std::string_view::npos; end = bytes.find('\0')) {
+  for (auto end = bytes.find('\0'); end != 0 && end != std::string_view::npos;
+       end = bytes.find('\0')) {
     entries.push_back(bytes.substr(0, end));
     bytes.remove_prefix(end + 1);
   }

@@ -105,7 +105,8 @@ TEST(Obstacles, EachHasItsCauseAndWhatItSuggests) {
       {"-c16 --mem-per-cpu=5G", memory_on_node, "80G of memory (5G for each of 16 CPUs)"},
       {"--tmp=1G", disk_on_node, "1G of temporary disk"},
       {"-pgpu --gpus=11", gres_in_job, "the 3 nodes in the gpu partition can hold 10", "mem=256G"},
-      {"-N2 -n33", cpus_in_job, "the 2 nodes that it can have in the cpu partition can hold 32", "mem=64G"},
+      {"-N2 -n33", cpus_in_job, "the 2 nodes that it can have in the cpu partition can hold 32",
+       "mem=64G"},
       {"-psmall --mem=9G", partition_memory, "allows 8G of memory on each node"},
       {"-psmall --mem=0", partition_memory, "takes all of a node's", "mem=8G"},
       {"-t601", partition_time, "allows 10:00:00, and the job asks for 10:01:00", "time=10:00:00"},
@@ -187,9 +188,21 @@ TEST(CanRun, IsTrueIfTheTimeRunsOut) {
 TEST(Maintenance, CountsOnlyIfItTakesEveryNodeThatTheJobCouldUse) {
   test::SmallCluster source;
   source.state(RecordKind::reservations, "",
-               ReservationList{{{.name = "all", .is_maintenance = true, .start = 3000, .end = 4000, .node_list = "gpu-[1-3]"},
-                                {.name = "a100", .is_maintenance = true, .start = 2000, .end = 4000, .node_list = "gpu-[1-2]"},
-                                {.name = "now", .is_maintenance = true, .start = 0, .end = 4000, .node_list = "cpu-1"}}});
+               ReservationList{{{.name = "all",
+                                 .is_maintenance = true,
+                                 .start = 3000,
+                                 .end = 4000,
+                                 .node_list = "gpu-[1-3]"},
+                                {.name = "a100",
+                                 .is_maintenance = true,
+                                 .start = 2000,
+                                 .end = 4000,
+                                 .node_list = "gpu-[1-2]"},
+                                {.name = "now",
+                                 .is_maintenance = true,
+                                 .start = 0,
+                                 .end = 4000,
+                                 .node_list = "cpu-1"}}});
   const std::vector<std::tuple<const char*, Maintenance, const char*>> cases{
       {"-pgpu", Maintenance::next, "all"},
       {"-pgpu -Camd", Maintenance::next, "a100"},

@@ -95,10 +95,11 @@ struct SmallCluster : StatedCluster {
     const auto association = [](const char* account, Names qos, JobLimits limits) {
       return Association{account, {}, Names{}, std::move(qos), "normal", true, std::move(limits)};
     };
-    state(RecordKind::user, "ada",
-          UserAccounts{.default_account = "chem",
-                       .associations = {association("chem", {"brief", "normal"}, {}),
-                                        association("bio", {"normal"}, {.per_job = {{"node", 2}}})}});
+    state(
+        RecordKind::user, "ada",
+        UserAccounts{.default_account = "chem",
+                     .associations = {association("chem", {"brief", "normal"}, {}),
+                                      association("bio", {"normal"}, {.per_job = {{"node", 2}}})}});
   }
 };
 

@@ -33,7 +33,8 @@ TEST(CanRunInARule, LeavesTheOtherRulesToBeJudgedWhenItsTimeRunsOut) {
 
 TEST(CanRunInARule, IsWorkedOutAgainAfterARewrite) {
   test::SmallCluster source;
-  TrialOnCluster trial(source, one_rule("when.can_run = false\nset.--partition = 'gpu'") + can_run_rule);
+  TrialOnCluster trial(source,
+                       one_rule("when.can_run = false\nset.--partition = 'gpu'") + can_run_rule);
   EXPECT_TRUE(trial.accepts("-c32"));
   EXPECT_FALSE(trial.accepts("-c33"));
 }
