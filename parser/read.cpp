@@ -10,6 +10,7 @@
 #include "parser/conflicts/env_overrides.hpp"
 #include "parser/conflicts/exclusive_options.hpp"
 #include "parser/model/limits.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/options/env_options.hpp"
 #include "parser/reader.hpp"
 #include "parser/values/numbers.hpp"
@@ -40,7 +41,7 @@ bool is_step(std::span<const OptionGroup> groups, const Environment& environment
 // is checked for an unknown release, which may accept what the known ones refuse.
 std::optional<std::string> conflict_in(const Submission& submission, const Component& as_checked,
                                        const Component& in_effect, const Environment& environment) {
-  if (submission.release > latest_known) return std::nullopt;
+  if (by_release::is_unknown(submission.release)) return std::nullopt;
   // Slurm looks at the marks of these two only while one of them is in effect.
   if (as_checked.find("core-spec") != nullptr && in_effect.find("core-spec") == nullptr &&
       in_effect.find("thread-spec") == nullptr) {
@@ -63,7 +64,8 @@ void export_last_component(const Submission& submission, Environment& environmen
     environment.entries.insert(environment.entries.begin(), fmt::format("{}={}", variable, *text));
   };
   if (submission.command == Command::srun) {
-    if (submission.release >= v24_05) export_as("network", "SLURM_NETWORK");
+    if (by_release::srun_passes_network_on(submission.release))
+      export_as("network", "SLURM_NETWORK");
   } else if (hint_applies(component, submission.release)) {
     export_as("hint", "SLURM_HINT");
   }
@@ -155,7 +157,7 @@ MaybeStop Reader::check_and_add_component() {
 
 ParseResult Reader::finish(MaybeStop stop) {
   for (const Component& component : submission.components) {
-    if (stop || submission.release > latest_known) break;
+    if (stop || by_release::is_unknown(submission.release)) break;
     if (auto conflict =
             find_late_conflict(component, submission.command, submission.release, environment))
       stop = Refusal{std::move(*conflict)};

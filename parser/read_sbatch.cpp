@@ -2,6 +2,7 @@
 #include <iterator>
 #include <utility>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/options/env_options.hpp"
 #include "parser/reader.hpp"
 #include "parser/script/directives.hpp"
@@ -37,7 +38,7 @@ MaybeStop run_first_pass(Reader& reader, std::vector<Word>& operands) {
 // An --external job has no script. Since 26.05, only the first component decides that.
 bool is_external(const Reader& reader, const Component& first_pass) {
   if (first_pass.find("external") == nullptr) return false;
-  if (reader.submission.release < v26_05) return true;
+  if (!by_release::external_is_strict(reader.submission.release)) return true;
   const auto first_group = parse_words(reader.arguments, reader.getopt_table, {}).options;
   return std::ranges::find(first_group, "external", &GivenOption::name) != first_group.end();
 }
@@ -96,7 +97,7 @@ MaybeStop read_sbatch(Reader& reader, const ScriptReader& read_script) {
   if (auto stop = run_first_pass(reader, operands)) return stop;
   const bool wraps = reader.store.current().find("wrap") != nullptr;
   const bool external = is_external(reader, reader.store.current());
-  if (wraps && external && reader.submission.release >= v26_05)
+  if (wraps && external && by_release::external_is_strict(reader.submission.release))
     return Refusal{"--external takes no --wrap"};
   if (!wraps && !external) {
     if (auto stop = load_script(operands, read_script, reader)) return stop;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "parser/conflicts/exclusive_options.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/options/option_queries.hpp"
 #include "parser/values/cursor.hpp"
 
@@ -29,10 +30,11 @@ void override_both_ways(Component& component, const OptionNames& some, const Opt
 
 OptionNames options_overriding_hint(const Component& component, Release release) {
   OptionNames stronger{"ntasks-per-core", "threads-per-core", "extra-node-info"};
-  if (release >= v25_11) stronger.insert(stronger.end(), {"cores-per-socket", "sockets-per-node"});
+  if (by_release::cores_and_sockets_override_hint(release))
+    stronger.insert(stronger.end(), {"cores-per-socket", "sockets-per-node"});
   const auto binds = [](auto item) { return !is_keyword(item, {"v", "verbose", "q", "quiet"}); };
   if (std::ranges::any_of(split(component.text("cpu-bind").value_or(""), ','), binds) ||
-      (release < v23_11 && !is_typed(component, "hint"))) {
+      (by_release::any_cpu_bind_overrides_hint(release) && !is_typed(component, "hint"))) {
     stronger.emplace_back("cpu-bind");
   }
   return stronger;
@@ -74,7 +76,9 @@ bool hint_applies(const Component& component, Release release) {
 std::optional<std::string> find_conflict_before_overrides(const Component& component,
                                                           Release release) {
   const auto list = component.text("tres-per-task");
-  if (!list || release < v23_11 || release > latest_known) return std::nullopt;
+  if (!list || !by_release::tres_per_task_repeats_options(release) ||
+      by_release::is_unknown(release))
+    return std::nullopt;
   const auto is_variable = [&](std::string_view name) {
     return component.find(name) != nullptr && !is_typed(component, name);
   };
@@ -104,8 +108,9 @@ void drop_overridden_variables(Component& component, Release release) {
       override_variables(component, {"hint"}, stronger);
     }
   }
-  if (release < v23_11) return;
-  if (tres_per_task_mentions(component, release < v24_05 ? "cpu:" : "cpu")) {
+  if (!by_release::tres_per_task_repeats_options(release)) return;
+  if (tres_per_task_mentions(component,
+                             by_release::tres_per_task_uses_equals(release) ? "cpu" : "cpu:")) {
     override_variables(component, {"tres-per-task"}, {"cpus-per-task", "cpus-per-gpu"});
   }
   if (tres_per_task_has_same_gpus(component))

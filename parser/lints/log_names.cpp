@@ -5,6 +5,7 @@
 
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -23,8 +24,8 @@ std::string pattern_letters(std::string_view name) {
 }
 
 std::string letters_that_slurm_fills(Release release) {
-  return std::string("AJNajnstux") + (release >= v24_11 ? "b" : "") +
-         (release >= v25_11 ? "rS" : "");
+  return std::string("AJNajnstux") + (by_release::log_names_take_b(release) ? "b" : "") +
+         (by_release::log_names_take_r_and_s(release) ? "rS" : "");
 }
 
 // "run.out" becomes "run_%a.out".
@@ -84,7 +85,8 @@ std::optional<MessageAndHint> bad_log_name(const Submission& submission, const G
   }
   const std::string letters = pattern_letters(name);
   const auto unknown = letters.find_first_not_of(letters_that_slurm_fills(submission.release));
-  if (unknown == std::string::npos || submission.release > latest_known) return std::nullopt;
+  if (unknown == std::string::npos || by_release::is_unknown(submission.release))
+    return std::nullopt;
   const std::string pattern = {'%', letters[unknown]};
   const bool is_letter = lower_case(pattern)[1] >= 'a' && lower_case(pattern)[1] <= 'z';
   // LSF writes an array's index as %I. After a stray "%", the "j" has usually been left out.

@@ -6,6 +6,7 @@
 
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -33,7 +34,7 @@ bool overrides_on_purpose(const GivenOption& earlier, const GivenOption& later) 
 bool is_for_this_lint(const Submission& submission, const GivenOption& earlier,
                       const GivenOption& later) {
   if (earlier.origin.kind != later.origin.kind) return false;
-  if (later.name == "mail-type") return submission.release >= v25_05;
+  if (later.name == "mail-type") return !by_release::mail_types_add_up(submission.release);
   return later.origin.kind == Origin::Kind::command_line;
 }
 

@@ -6,6 +6,7 @@
 
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -43,7 +44,9 @@ class PathChecker {
     return job_.find("dependency") != nullptr || job_.find("begin") != nullptr;
   }
 
-  [[nodiscard]] bool slurm_makes_folders() const { return submission_.release >= v23_02; }
+  [[nodiscard]] bool slurm_makes_folders() const {
+    return by_release::makes_folders_for_logs(submission_.release);
+  }
 
   // Another lint reports a variable in a directive.
   static bool is_literal(const GivenOption& given) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/options/variable_table.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
@@ -11,7 +12,8 @@ namespace {
 
 bool is_early_variable(const Variable& variable, Release release) {
   return variable.name.view() == "SBATCH_IGNORE_PBS" ||
-         (variable.name.view() == "SBATCH_DEBUG" && release >= v23_02);
+         (variable.name.view() == "SBATCH_DEBUG" &&
+          by_release::sbatch_debug_is_read_early(release));
 }
 
 bool turns_flag_on(std::string_view text) {

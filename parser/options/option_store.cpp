@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "parser/model/limits.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/options/option_queries.hpp"
 #include "parser/values/cursor.hpp"
 
@@ -42,14 +43,14 @@ MaybeStop OptionStore::set(GivenOption given) {
     if (traits->arity != Arity::required && given.text == "") given.text.reset();
     const Option& option = *find_option(given.name);
     // An unknown release may have new keywords, so only its numbers, times and sizes are checked.
-    const bool checked = release_ <= latest_known || option.type != ValueType::text;
+    const bool checked = !by_release::is_unknown(release_) || option.type != ValueType::text;
     if (checked && !accepts(option, given.text, command_, release_)) {
       return Refusal{
           fmt::format("\"{}\" is not a valid --{}", given.text.value_or(""), given.name)};
     }
     if (only_prints_text(given)) return NoJob{fmt::format("--{} only prints text", given.name)};
   }
-  if (given.name == "mail-type" && release_ < v25_05) {
+  if (given.name == "mail-type" && by_release::mail_types_add_up(release_)) {
     add_mail_types(std::move(given));
   } else if (given.name == "accel-bind" || given.name == "mem-bind") {
     extend(std::move(given), End::back);
@@ -114,7 +115,9 @@ void OptionStore::set_filter_default(GivenOption held) {
 // Before 25.05, Slurm adds the types of the directives to the filter's, and holds the sum.
 void OptionStore::add_filter_mail_types(const GivenOption& held) {
   const auto given = std::ranges::find(current_.options, held.name, &GivenOption::name);
-  if (release_ >= v25_05 || given == current_.options.end() || !given->text || !held.text) return;
+  if (!by_release::mail_types_add_up(release_) || given == current_.options.end() || !given->text ||
+      !held.text)
+    return;
   const std::string listed = "," + lower_case(*given->text) + ",";
   const bool has_all = has_part(listed, ",all,");
   for (const auto type : split(*held.text, ',')) {

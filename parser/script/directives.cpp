@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "parser/model/limits.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -18,7 +19,9 @@ Refusal refusal_at(std::size_t line, std::string_view reason) {
 class ScriptScanner {
  public:
   ScriptScanner(std::string_view script, Release release)
-      : script_(script), unread_{script}, escapes_space_(release >= v24_05) {}
+      : script_(script),
+        unread_{script},
+        escapes_space_(by_release::directives_escape_space(release)) {}
 
   bool next_line() {
     if (unread_.done()) return false;

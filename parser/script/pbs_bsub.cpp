@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 
@@ -62,7 +63,8 @@ constexpr auto pbs_options = std::to_array<GetoptEntry>({
 
 ParsedWords parse_pbs_words(std::span<const Word> words, Release release) {
   const auto getopt_table =
-      std::span(pbs_options).first(pbs_options.size() - (release < v23_02 ? 2 : 0));
+      std::span(pbs_options)
+          .first(pbs_options.size() - (by_release::pbs_has_later_options(release) ? 0 : 2));
   return parse_words(words, getopt_table,
                      {.kind = Origin::Kind::directive, .dialect = Dialect::pbs});
 }

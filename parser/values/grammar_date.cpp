@@ -1,3 +1,4 @@
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/grammars.hpp"
 #include "parser/values/numbers.hpp"
@@ -57,7 +58,7 @@ bool skip_offset(Cursor& cursor) {
 bool skip_date_or_time(Cursor& cursor, Release release) {
   if (cursor.skip_keyword({"today", "tomorrow", "midnight", "noon", "fika", "teatime"}))
     return true;
-  if (release >= v24_05 && cursor.skip_keyword({"elevenses"})) return true;
+  if (by_release::dates_take_elevenses(release) && cursor.skip_keyword({"elevenses"})) return true;
   if (cursor.skip_keyword({"now"})) return skip_offset(cursor);
   if (!cursor.at_one_of(decimal_digits)) return false;
   return has_part(cursor.rest.substr(1, 2), ":") ? skip_clock(cursor) : skip_day(cursor);

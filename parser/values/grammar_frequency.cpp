@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/grammars.hpp"
 #include "parser/values/numbers.hpp"
@@ -21,7 +22,8 @@ std::optional<Count> frequency_rank(std::string_view text, Release release) {
   if (starts_with_keyword(text, {"him1", "highm1"})) return named + 4;
   if (starts_with_keyword(text, {"hi"})) return named + 3;
   const auto [number, rest] = leading_number(text);
-  if (number == 0 || (release >= v23_11 && !rest.empty())) return std::nullopt;
+  if (number == 0 || (by_release::cpu_freq_is_strict(release) && !rest.empty()))
+    return std::nullopt;
   return number;
 }
 
@@ -39,7 +41,8 @@ bool is_cpu_freq(std::string_view text, Release release) {
   const bool has_governor = has_part(text, ":");
   if (is_governor(range)) return !has_governor && !has_part(range, "-");
   if (has_governor && !is_governor(cursor.rest)) return false;
-  const bool userspace = release >= v23_11 && starts_with_keyword(cursor.rest, {"user"});
+  const bool userspace =
+      by_release::cpu_freq_is_strict(release) && starts_with_keyword(cursor.rest, {"user"});
   Cursor bounds{range};
   const auto least = frequency_rank(bounds.take_field("-"), release);
   if (!least) return false;

@@ -3,6 +3,7 @@
 #include <limits>
 #include <vector>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/grammars.hpp"
 #include "parser/values/numbers.hpp"
@@ -118,23 +119,23 @@ bool is_mem_bind(std::string_view text, Release release) {
   return std::ranges::all_of(binding_items(text), [release](auto item) {
     return is_keyword(item, {"p", "prefer", "q", "quiet", "v", "verbose", "no", "none", "rank",
                              "local"}) ||
-           (release < v25_11 && is_keyword(item, {"sort", "nosort"})) ||
+           (by_release::mem_bind_takes_sort(release) && is_keyword(item, {"sort", "nosort"})) ||
            is_map_or_mask(item, {"map_mem", "mapmem", "mask_mem", "maskmem"});
   });
 }
 
 bool is_gpu_bind(std::string_view text, Release release) {
   // Slurm pastes the value into a --tres-bind list, so text after a list separator is another item.
-  Cursor cursor{Cursor{text}.take_field(release < v23_11 ? ";" : "+")};
+  Cursor cursor{Cursor{text}.take_field(by_release::gpu_bind_is_tres_bind(release) ? "+" : ";")};
   cursor.skip_keyword({"verbose,"});
   if (cursor.skip_keyword({"map_gpu:"})) return is_id_list(cursor.rest, decimal_digits);
   if (cursor.skip_keyword({"mask_gpu:"})) return is_id_list(cursor.rest, hex_digits);
   if (cursor.skip_keyword({"per_task:", "single:"})) {
     return leading_number(cursor.rest).number.value_or(0) >= 0;
   }
-  if (release < v23_02) return cursor.skip_keyword({"c", "n"});
+  if (by_release::gpu_bind_takes_initials(release)) return cursor.skip_keyword({"c", "n"});
   return cursor.skip_keyword({"closest", "none"}) ||
-         (release >= v23_11 && cursor.skip_keyword({"map:", "mask:"}));
+         (by_release::gpu_bind_is_tres_bind(release) && cursor.skip_keyword({"map:", "mask:"}));
 }
 
 }  // namespace spolicy

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 
@@ -26,15 +27,17 @@ bool starts_within(std::string_view text, Count least, Count most) {
 }
 
 bool is_count(std::string_view text, Count least, Release release) {
-  return is_within(text, least,
-                   (release < v23_02 ? std::numeric_limits<Count>::max() : int_limit) - 1);
+  return is_within(
+      text, least,
+      (by_release::counts_fit_an_int(release) ? int_limit : std::numeric_limits<Count>::max()) - 1);
 }
 
 bool is_node_count(std::string_view text, Release release) {
   constexpr Count size_list_limit = 16384;
   const auto range = parse_node_range(text);
   if (text.find_first_of(",:") == std::string_view::npos) return range.has_value();
-  return range && release >= v23_02 && (release < v24_11 || range->most < size_list_limit);
+  return range && by_release::nodes_takes_list(release) &&
+         (!by_release::node_list_sizes_are_limited(release) || range->most < size_list_limit);
 }
 
 bool is_signal_name(std::string_view text, Release release) {
@@ -45,7 +48,8 @@ bool is_signal_name(std::string_view text, Release release) {
   name.skip_keyword({"sig"});
   return is_keyword(name.rest, {"hup", "int", "quit", "abrt", "kill", "alrm", "term", "usr1",
                                 "usr2", "urg", "cont", "stop", "tstp", "ttin", "ttou", "xcpu"}) ||
-         (release >= v23_11 && is_keyword(name.rest, {"chld", "pipe"}));
+         (by_release::signal_takes_chld_and_pipe(release) &&
+          is_keyword(name.rest, {"chld", "pipe"}));
 }
 
 bool are_signal_names(std::string_view text, Release release) {
@@ -60,7 +64,7 @@ bool are_signal_names(std::string_view text, Release release) {
 bool is_warning_signal(std::string_view text, Command command, Release release) {
   Cursor cursor{text};
   cursor.skip_keyword({"r"});
-  if (command == Command::sbatch || release >= v25_05) {
+  if (command == Command::sbatch || by_release::signal_takes_b_everywhere(release)) {
     cursor.skip_keyword({"b"});
     cursor.skip_keyword({"r"});
   }
@@ -78,7 +82,8 @@ bool is_mail_type(std::string_view text) {
 }
 
 bool is_gres_flags(std::string_view text, Command command, Release release) {
-  if (release < v23_11) return is_keyword(text, {"disable-binding", "enforce-binding"});
+  if (!by_release::gres_flags_takes_list(release))
+    return is_keyword(text, {"disable-binding", "enforce-binding"});
   const std::string lower = lower_case(text);
   const auto both = [&lower](std::string_view one, std::string_view other) {
     return has_part(lower, one) && has_part(lower, other);
@@ -93,8 +98,8 @@ bool is_gres_flags(std::string_view text, Command command, Release release) {
 
 bool is_exclusive(std::string_view text, Release release) {
   return is_keyword(text, {"exclusive", "oversubscribe", "user", "mcs"}) ||
-         (release >= v24_05 && is_keyword(text, {"topo"})) ||
-         (release >= v26_05 && is_keyword(text, {"allocation"}));
+         (by_release::exclusive_takes_topo(release) && is_keyword(text, {"topo"})) ||
+         (by_release::exclusive_takes_allocation(release) && is_keyword(text, {"allocation"}));
 }
 
 bool is_profile(std::string_view text) {
@@ -162,7 +167,7 @@ bool matches(Grammar grammar, std::string_view text, Command command, Release re
     case Grammar::open_mode: return starts_with_keyword(text, {"a", "t"});
     case Grammar::priority: return starts_within(text, 0, 2 * int_limit - 1);
     case Grammar::profile: return is_profile(text);
-    case Grammar::requeue: return release < v26_05 || is_keyword(text, {"expedite"});
+    case Grammar::requeue: return !by_release::requeue_checks_value(release) || is_keyword(text, {"expedite"});
     case Grammar::send_libs: return is_keyword(text, {"yes", "y", "no", "n"});
     case Grammar::signal: return is_warning_signal(text, command, release);
     case Grammar::signal_name: return is_signal_name(text, release);

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "spank/cluster/request/request.hpp"
 #include "spank/job_desc/field_values.hpp"
@@ -19,7 +20,8 @@ bool counts_by_gpus(const Amounts& asked) {
 
 // Beside a task count, Slurm allocates min_cpus only before 24.11.
 bool slurm_applies_min_cpus(const Amounts& asked, Release release) {
-  return !asked.overcommit && !asked.tasks_per_node && (!asked.tasks || release < v24_11);
+  return !asked.overcommit && !asked.tasks_per_node &&
+         (!asked.tasks || by_release::min_cpus_holds_beside_tasks(release));
 }
 
 // Whether min_cpus is surely more than a command would have sent, and Slurm allocates that many.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/cluster/request/gres_request.hpp"
@@ -192,7 +193,7 @@ DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec
   }
 
   // The record of sbatch --external has no script, and unlike an interactive job no program.
-  const bool external = release >= v25_05 && !job_rec.text_at("argv", 1);
+  const bool external = by_release::has_external_jobs(release) && !job_rec.text_at("argv", 1);
   const Command command = has_batch_script(job_rec) || external ? Command::sbatch : Command::salloc;
   const Count cpus = std::max<Count>(count_in(job_rec, "min_cpus").value_or(1), 1);
   const Count largest_task = std::min(positive_option(recorded, "mincpus").value_or(1), cpus);

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/options/option_queries.hpp"
 #include "parser/values/text.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 // Slurm 23.11.0 to 23.11.6 keep --gpus-per-task in the field of --tres-per-task, and refuse the two
 // together. Every 23.11 takes the GPUs as part of --tres-per-task.
-constexpr bool joins_per_task_options = built_for.year == 23 && built_for.month == 11;
+constexpr bool joins_per_task_options = by_release::gpus_per_task_shares_field(built_for);
 
 // Each row lists options that Slurm stores in the same fields. Setting or resetting one of them
 // changes the others.

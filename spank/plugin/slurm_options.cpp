@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <climits>
 
+#include "parser/model/release_differences.hpp"
 #include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
@@ -80,7 +81,7 @@ void reset_option(const option& row) {
   // From 23.02, resetting --nodes leaves a list of sizes (-N 1,4,8) in place. Setting the option
   // first clears the list.
   if (long_name(row) == "nodes") set_command_option(row.val, "1", false);
-  if (long_name(row) == "ntasks" && built_for >= v24_05 && built_for <= v24_11) {
+  if (long_name(row) == "ntasks" && by_release::ntasks_needs_own_reset(built_for)) {
     reset_task_count(row);
   } else {
     reset_command_option(row.name);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "parser/model/release_differences.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
@@ -23,7 +24,8 @@ ParseResult SubmissionReader::read() {
   spank_option_count_ = from_plugins.size();
   // A release that is newer than the parser's table may have added an option that the parser would
   // take for an abbreviation of an old one. So Slurm's own table is always used there.
-  if (built_for > latest_known) return read_with(SlurmOptions().extra_options(invocation_.command));
+  if (by_release::is_unknown(built_for))
+    return read_with(SlurmOptions().extra_options(invocation_.command));
   ParseResult parsed = read_with(std::move(from_plugins));
   if (!std::holds_alternative<Refusal>(parsed)) return parsed;
   // The line may hold an option that the running Slurm has and the parser's table lacks.

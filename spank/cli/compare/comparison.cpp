@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/compare/changed_fields.hpp"
@@ -30,8 +31,9 @@ Difference filter_failure(const std::string& error, const Finding* refusal) {
   const std::string shown = without_folder(error);
   const std::size_t end = has_part(shown, ".lua:") ? shown.find(": ") : std::string::npos;
   const char* then = !has_part(shown, ".lua:") ? ""
-                     : built_for >= v26_05     ? "; slurmctld then refuses the job"
-                                               : "; slurmctld then accepts the job";
+                     : by_release::lua_error_refuses_job(built_for)
+                         ? "; slurmctld then refuses the job"
+                         : "; slurmctld then accepts the job";
   return {Difference::Kind::filter_fails,
           end != std::string::npos ? "the filter fails at " + shown.substr(0, end)
                                    : "the filter fails: " + shown,

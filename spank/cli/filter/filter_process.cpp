@@ -11,6 +11,7 @@
 #include <cstring>
 #include <utility>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/cli/common/arguments.hpp"
@@ -75,10 +76,12 @@ FilterProcess::FilterProcess(FilterOptions options, const FilterSetup& setup)
   if (!source)
     throw CannotRun(fmt::format("cannot read {}: {}", options_.path, std::strerror(errno)));
   files_.insert(options_.path);
-  add_record(setup_, {{"path", options_.path},
-                      {"stops_side_effects", options_.stops_side_effects},
-                      {"has_qos_priority", built_for >= v24_11},
-                      {"gres_prefix", std::string(built_for < v23_11 ? "gres:" : "gres/")}});
+  add_record(setup_,
+             {{"path", options_.path},
+              {"stops_side_effects", options_.stops_side_effects},
+              {"has_qos_priority", by_release::lua_has_qos_priority(built_for)},
+              {"gres_prefix",
+               std::string(by_release::gres_prefix_has_slash(built_for) ? "gres/" : "gres:")}});
   for (const LuaFields* each : {&setup.constants, &setup.blank_job, &setup.writable,
                                 &setup.usual_partition, &setup.qos_priorities})
     add_record(setup_, *each);

@@ -3,6 +3,7 @@
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/text.hpp"
 #include "spank/host/system/built_for.hpp"
 
@@ -28,7 +29,7 @@ constexpr NamedNumber slurm_constants[] = {  // NOLINT(modernize-avoid-c-arrays)
   CONSTANT(MAIL_JOB_TIME50), CONSTANT(MAIL_JOB_TIME80), CONSTANT(MEM_PER_CPU), CONSTANT(NICE_OFFSET),
   CONSTANT(NO_KILL_INV_DEP), CONSTANT(NO_VAL), CONSTANT(NO_VAL16), CONSTANT(NO_VAL64), CONSTANT(NO_VAL8),
   CONSTANT(SHARED_FORCE), CONSTANT(SPREAD_JOB), CONSTANT(USE_MIN_NODES),
-#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 2, 0)
+#if !SLURM_LUA_NAMES_EVERY_ERROR
   CONSTANT(ESLURM_ACCESS_DENIED), CONSTANT(ESLURM_ACCOUNTING_POLICY), CONSTANT(ESLURM_INVALID_ACCOUNT),
   CONSTANT(ESLURM_INVALID_LICENSES), CONSTANT(ESLURM_INVALID_NODE_COUNT), CONSTANT(ESLURM_INVALID_TIME_LIMIT),
   CONSTANT(ESLURM_JOB_MISSING_SIZE_SPECIFICATION), CONSTANT(ESLURM_MISSING_TIME_LIMIT),
@@ -36,13 +37,13 @@ constexpr NamedNumber slurm_constants[] = {  // NOLINT(modernize-avoid-c-arrays)
   CONSTANT(SLURM_SUCCESS), CONSTANT(SLURM_ERROR), CONSTANT(EINPROGRESS),
 #include <slurm_errors.inc>
 #endif
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
+#if SLURM_LUA_HAS_GRES_SHARING
   CONSTANT(GRES_ALLOW_TASK_SHARING), CONSTANT(GRES_MULT_TASKS_PER_SHARING), CONSTANT(GRES_ONE_TASK_PER_SHARING),
 #endif
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(24, 5, 0)
+#if SLURM_LUA_HAS_STEPMGR
   CONSTANT(STEPMGR_ENABLED),
 #endif
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+#if SLURM_LUA_HAS_SEGMENTS
   CONSTANT(CONSOLIDATE_SEGMENTS), CONSTANT(EXPEDITED_REQUEUE), CONSTANT(SPREAD_SEGMENTS),
 #endif
 };
@@ -69,8 +70,8 @@ LuaFields blank_job() {
               "min_nodes nice num_tasks pn_min_tmp_disk priority req_switch site_factor time_limit "
               "time_min wait4switch",
               double{NO_VAL});
-  if (built_for < v24_05) fields["power_flags"] = 0.0;
-  if (built_for >= v25_11) fields["segment_size"] = 0.0;
+  if (by_release::lua_has_power_flags(built_for)) fields["power_flags"] = 0.0;
+  if (by_release::lua_has_segment_size(built_for)) fields["segment_size"] = 0.0;
   return fields;
 }
 
@@ -93,10 +94,11 @@ LuaFields writable_fields() {
               "pn_min_tmp_disk priority reboot req_switch requeue shared site_factor "
               "sockets_per_node threads_per_core time_limit time_min wait4switch",
               number);
-  if (built_for < v24_05) fields["power_flags"] = number;
-  if (built_for >= v23_11) fields["mcs_label"] = text;
-  if (built_for >= v25_11) fields["segment_size"] = number;
-  if (built_for >= v26_05) fill_fields(fields, "core_spec thread_spec", number);
+  if (by_release::lua_has_power_flags(built_for)) fields["power_flags"] = number;
+  if (by_release::lua_has_mcs_label(built_for)) fields["mcs_label"] = text;
+  if (by_release::lua_has_segment_size(built_for)) fields["segment_size"] = number;
+  if (by_release::lua_has_core_spec(built_for))
+    fill_fields(fields, "core_spec thread_spec", number);
   return fields;
 }
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <ctime>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/job_desc/encode.hpp"
@@ -18,17 +19,17 @@ namespace {
 struct PlainField {
   std::string_view option;
   const char* field;
-  Release since = v22_05;
+  by_release::Releases exists_in;
 };
 constexpr auto plain_fields = std::to_array<PlainField>({
     {"acctg-freq", "acctg_freq"},
     {"bb", "burst_buffer"},
     {"clusters", "clusters"},
     {"context", "req_context"},
-    {"core-spec", "core_spec", v26_05},
-    {"mcs-label", "mcs_label", v23_11},
-    {"segment", "segment_size", v25_11},
-    {"thread-spec", "thread_spec", v26_05},
+    {"core-spec", "core_spec", by_release::lua_has_core_spec},
+    {"mcs-label", "mcs_label", by_release::lua_has_mcs_label},
+    {"segment", "segment_size", by_release::lua_has_segment_size},
+    {"thread-spec", "thread_spec", by_release::lua_has_core_spec},
 });
 
 // Slurm's own reader needs a slurm.conf. Any other date than these stands for an hour from now.
@@ -80,16 +81,17 @@ std::uint64_t flags_for(const Component& component) {
 }
 
 void add_other_options(const Component& component, Release release, LuaFields& fields) {
-  for (const auto& [option, field, since] : plain_fields) {
-    const auto text = release >= since ? component.text(option) : std::nullopt;
+  for (const auto& [option, field, exists_in] : plain_fields) {
+    const auto text = exists_in(release) ? component.text(option) : std::nullopt;
     if (!text) continue;
     fields[field] = std::string(*text);
-    if (since >= v25_11) fields[field] = static_cast<double>(parse_integer(*text).value_or(0));
+    if (option == "segment") fields[field] = static_cast<double>(parse_integer(*text).value_or(0));
   }
   if (const auto text = component.text("gpu-freq"))
     fields["tres_freq"] = fmt::format("gpu:{}", *text);
   if (const auto text = component.text("gpu-bind"))
-    fields["tres_bind"] = fmt::format("{}gpu:{}", release >= v23_11 ? "gres/" : "", *text);
+    fields["tres_bind"] =
+        fmt::format("{}gpu:{}", by_release::gres_prefix_has_slash(release) ? "gres/" : "", *text);
   if (component.text("hint") == "nomultithread") fields["threads_per_core"] = 1.0;
   if (const GivenOption* wait = component.find("immediate");
       wait != nullptr && wait->text.value_or("1") == "1")
@@ -121,7 +123,7 @@ void add_program(const Submission& submission, FilterJob& job) {
       submission.argv.begin() +
           static_cast<std::ptrdiff_t>(submission.first_operand.value_or(submission.argv.size())),
       submission.argv.end());
-  if (submission.release < v23_02)
+  if (!by_release::interactive_jobs_send_argv(submission.release))
     words.resize(std::min<std::size_t>(words.size(), command == Command::srun ? 1 : 0));
   for (const std::string& word : words) job.argv.emplace(std::to_string(job.argv.size()), word);
   job.fields["argc"] = static_cast<double>(words.size());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
@@ -164,13 +165,13 @@ Placement place_job(const FitContext& context, const Component& component,
   return placement;
 }
 
-// From 23.11, a listed account stands for those below it too.
 bool admits_account(const FitContext& context, const Placement& placement) {
   const Association* association = placement.association;
   if (association == nullptr || !context.cluster.settings().enforces_associations) return true;
   const auto& [allowed, denied] = placement.partition.accounts;
-  const auto parents =
-      context.submission.release < Release{23, 11} ? Names{} : association->parent_accounts;
+  const auto parents = by_release::account_lists_cover_children(context.submission.release)
+                           ? association->parent_accounts
+                           : Names{};
   const auto covers = [&](const std::string& listed) {
     return equal_ignoring_case(listed, association->account) ||
            (parents && lists_name(*parents, listed));

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
@@ -57,7 +58,7 @@ void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const Nod
       "cpu", [](const NodeKind& kind) { return kind.cpus; }, demand.least_nodes);
   // Slurm 23.02 counts such a job's GPUs on only one node, and of only one type. So may its
   // neighbours.
-  const bool counts_all = demand.release >= v24_05;
+  const bool counts_all = by_release::limits_count_all_gpus_of_whole_nodes(demand.release);
   const auto gpus = [counts_all](const NodeKind& kind) {
     return counts_all || gres_types_of({kind}, "gpu").size() < 2 ? gres_on(kind, "gpu") : 0;
   };

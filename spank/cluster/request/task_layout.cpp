@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "spank/cluster/request/request.hpp"
 
@@ -29,7 +30,7 @@ NodeBounds typed_nodes(const Request& request) {
   }
   // From 23.02, Slurm chooses among the listed hosts when --nodes asks for fewer.
   const auto& hosts = request.asked.listed_hosts;
-  if (hosts && (!range || request.release < Release{23, 2})) {
+  if (hosts && (!range || !by_release::chooses_among_listed_hosts(request.release))) {
     bounds.at_least(*hosts);
     bounds.given = true;
   }
@@ -53,7 +54,8 @@ std::optional<Count> tasks_by_topology(const Request& request, const NodeBounds&
 bool command_counts_tasks(const Request& request, const NodeBounds& bounds) {
   if (request.command == Command::srun) return true;
   const bool fixed = bounds.most.value_or(bounds.least) == bounds.least;
-  return request.release < Release{23, 2} && (fixed || request.command == Command::salloc);
+  return by_release::every_command_counts_tasks(request.release) &&
+         (fixed || request.command == Command::salloc);
 }
 
 // GPUs that are asked both per job and per node decide the number of nodes. Slurm 22.05 then
@@ -77,11 +79,12 @@ Tasks tasks_sent(const Request& request, const NodeBounds& bounds) {
   if (const auto typed = asked.tasks) {
     // Before 24.05, srun drops a --ntasks-per-node that does not fit.
     const bool checks_fit = srun && asked.is_as_typed && bounds.given &&
-                            request.release < Release{24, 5} && !gpus_decide_nodes(gpus);
+                            by_release::srun_drops_tasks_per_node(request.release) &&
+                            !gpus_decide_nodes(gpus);
     if (checks_fit && per_node != *typed / std::min(bounds.least, *typed)) per_node.reset();
     return {typed, per_node};
   }
-  if (!per_node || (srun && request.release < Release{23, 11})) {
+  if (!per_node || (srun && by_release::srun_counts_tasks_by_topology_first(request.release))) {
     if (const auto tasks = tasks_by_topology(request, bounds)) return {tasks, per_node};
   }
   if (per_node) {

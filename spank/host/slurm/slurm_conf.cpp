@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 #include "spank/host/system/built_for.hpp"
@@ -101,7 +102,8 @@ bool SlurmConf::read(const std::string& path, const FileReader& read_file, int d
   const auto* text = std::get_if<std::string>(&file);
   if (text == nullptr) whole_ = false;
   // A relative Include starts beside slurm.conf. In 22.05 it starts beside the including file.
-  const std::string folder = built_for < Release{23, 2} ? folder_of(path) : folder_;
+  const std::string folder =
+      by_release::include_starts_at_including_file(built_for) ? folder_of(path) : folder_;
   const std::string& cluster = cluster_["clustername"];
   std::string joined;
   std::vector<ConfSetting> settings;

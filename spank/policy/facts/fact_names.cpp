@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/option_facts.hpp"
@@ -99,7 +100,8 @@ bool is_reserved_name(std::string_view name) {
   const Option* option = find_option(dashed);
   return name == "lua" || dashed.starts_with("site-") ||
          std::ranges::any_of(all_facts(), has_name) ||
-         (option != nullptr && option->availability.added <= v26_05);
+         (option != nullptr &&
+          by_release::option_names_are_reserved(option->availability.added.value_or(Release{})));
 }
 
 bool is_fact_group(const Policy& policy, std::string_view name) {

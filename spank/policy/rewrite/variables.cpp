@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
 #include "spank/policy/rewrite/rewritable.hpp"
 
@@ -42,8 +43,8 @@ Exports exports_with_file(const Job& job, Edit::Verb verb) {
   if (!name || !read) return exports;
   exports.from_file.emplace();
   const auto text = job.current.text("export");
-  const bool is_lost =
-      text ? is_keyword(*text, {"none", "nil"}) : job.evaluation.submission.release >= v26_05;
+  const bool is_lost = text ? is_keyword(*text, {"none", "nil"})
+                            : by_release::loses_export_file(job.evaluation.submission.release);
   if (is_lost && verb != Edit::Verb::unset) return exports;
   const std::string bytes = read(std::string(*name));
   for (const std::string_view entry : export_file_entries(bytes)) {
