@@ -98,8 +98,24 @@ PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
   } else if (const List changed = files_.refresh(log); !changed.empty()) {
     faulted_.clear();
     if (!replace_lists(changed)) reload(log);
+  } else {
+    return *loaded_;
   }
+  log_bad_rows(log);
   return *loaded_;
+}
+
+void LivePolicy::log_bad_rows(LogLines& log) {
+  LogLines lines;
+  for (const auto& table : loaded_->policy.tables) {
+    const std::vector<Diagnostic>& bad_rows = table->contents.bad_rows;
+    if (bad_rows.empty()) continue;
+    const LogLines own = errors_as_lines(
+        bad_rows, fmt::format("the other rows of the table {} are in force", table->name));
+    lines.insert(lines.end(), own.begin(), own.end());
+  }
+  if (lines != last_bad_rows_) log.insert(log.end(), lines.begin(), lines.end());
+  last_bad_rows_ = std::move(lines);
 }
 
 bool LivePolicy::replace_lists(const List& paths) {
@@ -129,7 +145,7 @@ bool LivePolicy::replace_lists(const List& paths) {
 void LivePolicy::reload(LogLines& log) {
   auto prepared = std::make_unique<PreparedPolicy>(load_and_watch(path_, files_));
   const Policy& policy = prepared->policy;
-  std::vector<Diagnostic> errors = deferred_errors(policy);
+  std::vector<Diagnostic> errors = deferred_errors(policy, WithBadRows::no);
   errors.insert(errors.begin(), policy.errors.begin(), policy.errors.end());
 
   LogLines complaints = waivers_as_lines(prepared->visibility);

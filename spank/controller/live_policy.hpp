@@ -33,6 +33,7 @@ class LivePolicy {
 
  private:
   void reload(LogLines& log);
+  void log_bad_rows(LogLines& log);
   // Spares a reload if each of these is a list or table file with no error. Says whether it did.
   bool replace_lists(const List& paths);
 
@@ -42,6 +43,7 @@ class LivePolicy {
   bool good_ = false;
   bool up_to_date_ = false;  // The files as they were last read had no errors.
   LogLines last_complaints_;
+  LogLines last_bad_rows_;
   std::set<std::string> faulted_;
 };
 

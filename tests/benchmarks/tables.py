@@ -41,5 +41,5 @@ def run(rounds: int) -> None:
     report("ms with one row", f"{figures['one row']:.2f}")
     for name in ("plain", "quoted"):
         added = figures[name] - figures["one row"]
-        report(f"added ms, {name} cells", f"{added:.2f}", "1", added.median <= 1)
+        report(f"added ms, {name} cells", f"{added:.2f}", "2", added.median <= 2)
         report("against one row", f"x{figures[name] / figures['one row']:.2f}")

@@ -135,11 +135,11 @@ def test_a_broken_table_file_leaves_the_last_good_one_in_the_controller(known: C
     line = "sbatch -H -n4 -t 60 --wrap true"
     assert refused_by(host.run(line, user=PHYSICIST)) == {"budget"}
     logged = len(gate_log(known))
-    known.server.write_etc("balances.csv", "account,hours_left\nphysics,900\nteaching,lots\n")
+    known.server.write_etc("balances.csv", "account,hours_spent\nphysics,900\nteaching,5\n")
     for _ in range(2):
         assert refused_by(host.run(line, user=PHYSICIST)) == {"budget"}
     [error, consequence] = gate_log(known)[logged:]
-    assert "balances.csv:3" in error and "last good policy" in consequence
+    assert "balances.csv:1" in error and "last good policy" in consequence
 
 
 def test_an_update_is_judged_by_a_table_and_a_derived_fact(known: Cluster) -> None:

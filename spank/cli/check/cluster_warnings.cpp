@@ -70,7 +70,7 @@ void add_names_of_rows(const Table& table, std::vector<NameInPolicy>& found) {
     for (const Fact& key : table.keys) {
       const std::string_view name = rest.take_field({&key_end, 1});
       const NameKind kind = key.details().names;
-      if (kind != NameKind::none && !name.empty() && name != any_other_key)
+      if (kind != NameKind::none && !name.empty() && !is_key_pattern(key, name))
         names.emplace(kind, name);
     }
   }

@@ -171,7 +171,7 @@ class MentionFinder {
     if (own == nullptr || own->table == nullptr) return;
     read_all_rows(*own->table);
     for (const auto& [key, row] : own->table->contents.rows) {
-      if (const auto& cell = cells_of(*own->table, row)[own->column]) add_value(topic, *cell);
+      if (const auto& cell = row.cells[own->column]) add_value(topic, *cell);
     }
   }
 
@@ -183,7 +183,7 @@ class MentionFinder {
         const std::string_view text = rest.take_field({&key_end, 1});
         const auto topic = topic_of_fact(key);
         const auto value = parse_value(key.type == Type::list ? Type::text : key.type, text);
-        if (topic && value && text != any_other_key) add_value(*topic, *value);
+        if (topic && value && !is_key_pattern(key, text)) add_value(*topic, *value);
       }
     }
   }

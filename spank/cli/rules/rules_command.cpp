@@ -62,7 +62,7 @@ std::optional<PageSection> table_section(const Policy& policy, const Table& tabl
       shown.emplace_back(key == any_other_key ? "any other" : key);
     }
     for (const SiteFact* column : columns) {
-      const auto& cell = cells_of(table, row)[column->column];
+      const auto& cell = row.cells[column->column];
       shown.push_back(cell ? to_text(*cell) : "-");
     }
     rows.emplace(row.position, std::move(shown));

@@ -43,35 +43,8 @@ FileText read_open_file(int descriptor, std::size_t limit) {
   return text;
 }
 
-int open_without_waiting(const std::string& path) {
-  return open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-}
-
-bool scan_open_file(int descriptor, const TakeLines& take) {
-  constexpr std::size_t block_size = std::size_t{1} << 14;
-  std::string block(block_size, '\0');
-  for (off_t offset = 0;;) {
-    // It fails on a pipe or a folder.
-    const ssize_t got = TEMP_FAILURE_RETRY(pread(descriptor, block.data(), block_size, offset));
-    if (got <= 0) return got == 0 && offset > 0;
-    std::string_view lines(block.data(), static_cast<std::size_t>(got));
-    if (lines.size() < block_size) return take(lines);
-    lines = lines.substr(0, lines.rfind('\n') + 1);
-    if (lines.empty() || !take(lines)) return false;
-    offset += std::ssize(lines);
-  }
-}
-
-bool scan_file(const std::string& path, const TakeLines& take) {
-  const int descriptor = open_without_waiting(path);
-  if (descriptor < 0) return false;
-  const bool is_done = scan_open_file(descriptor, take);
-  close(descriptor);
-  return is_done;
-}
-
 FileText read_up_to(const std::string& path, std::size_t limit) {
-  const int descriptor = open_without_waiting(path);
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
   if (descriptor < 0) return Failure{std::strerror(errno)};
   FileText text = read_open_file(descriptor, limit);
   close(descriptor);
@@ -136,9 +109,7 @@ std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& 
 
 Policy load_policy(const std::string& path, WithTests with_tests) {
   const auto read_own = [](const std::string& each) { return read_up_to(each, largest_policy); };
-  Policy policy = load_policy(path, read_own, read_regular_file, with_tests);
-  for (const auto& file : policy.referenced_files) file->set_scanner(scan_file);
-  return policy;
+  return load_policy(path, read_own, read_regular_file, with_tests);
 }
 
 Policy load_policy(const std::string& path, const FileReader& read_own,

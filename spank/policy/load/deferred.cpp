@@ -19,8 +19,10 @@ class DeferredErrors {
     catching({}, [&file] { static_cast<void>(file.text()); });
   }
 
-  void try_table(const Table& table) {
+  void try_table(const Table& table, WithBadRows with_bad_rows) {
     catching({}, [&table] { read_all_rows(table); });
+    if (with_bad_rows == WithBadRows::no) return;
+    for (const Diagnostic& error : table.contents.bad_rows) add(error, {});
   }
 
   // The loader sees only the facts that an expression names, and not those that site.lua reads.
@@ -71,10 +73,10 @@ class DeferredErrors {
 
 }  // namespace
 
-std::vector<Diagnostic> deferred_errors(const Policy& policy) {
+std::vector<Diagnostic> deferred_errors(const Policy& policy, WithBadRows with_bad_rows) {
   DeferredErrors found(policy);
   for (const auto& file : policy.referenced_files) found.try_file(*file);
-  for (const auto& table : policy.tables) found.try_table(*table);
+  for (const auto& table : policy.tables) found.try_table(*table, with_bad_rows);
   found.try_site_lua();
   for (const auto& [name, fact] : policy.site_facts) found.try_derived_fact(policy, *fact);
   for (const SiteOption& option : policy.options) {

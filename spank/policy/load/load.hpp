@@ -17,9 +17,13 @@ enum class WithTests : std::uint8_t { no, yes };
 Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileReader& read,
                     WithTests with_tests);
 
-// The errors in regular expressions, Lua and list files. A command finds these only when a job
-// needs that part of the policy.
-std::vector<Diagnostic> deferred_errors(const Policy& policy);
+// A bad row of a table's file harms only the jobs that need it, so the controller goes on with it.
+enum class WithBadRows : std::uint8_t { no, yes };
+
+// The errors in regular expressions, Lua, and list and table files. A command finds these only when
+// a job needs that part of the policy.
+std::vector<Diagnostic> deferred_errors(const Policy& policy,
+                                        WithBadRows with_bad_rows = WithBadRows::yes);
 
 // What is valid and probably not meant. `gate_runs` says whether the controller's gate would run a
 // rule.

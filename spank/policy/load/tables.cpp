@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "spank/policy/load/loader.hpp"
+#include "spank/policy/tables/cells.hpp"
 #include "spank/policy/tables/keys.hpp"
 
 namespace spolicy {
@@ -32,6 +34,16 @@ void load_table_keys(Loader& loader, const toml::node& node, Table& table) {
 
 std::optional<Value> load_cell(Loader& loader, const Column& column, const toml::node& node) {
   if (node.value_exact<std::string>() == "") return std::nullopt;
+  if (column.type == Type::count && (node.is_floating_point() || node.is_string())) {
+    try {
+      const auto number = node.value_exact<double>();
+      return value_in_cell(
+          column, number ? fmt::format("{:.0f}", std::trunc(*number)) : node.as_string()->get());
+    } catch (const RuleFault& fault) {
+      loader.error(node.source(), fault.diagnostic.message, fault.diagnostic.hint);
+      return std::nullopt;
+    }
+  }
   if (column.type != Type::list)
     return load_value(loader, {.type = column.type, .name = column.name}, node);
   if (node.is_string()) return parse_value(Type::list, node.as_string()->get());
@@ -58,7 +70,7 @@ void load_rows(Loader& loader, const toml::table& rows, std::size_t level, const
     if (inner == nullptr) continue;
     List keys;
     try {
-      keys = row_keys(starts, table.keys[level], member.key.str());
+      keys = row_keys(starts, table.keys[level], member.key.str(), table.contents.patterns);
     } catch (const RuleFault& fault) {
       loader.error(member.key.source(), fault.diagnostic.message);
     }

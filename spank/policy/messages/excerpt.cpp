@@ -7,7 +7,6 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/messages/wrap.hpp"
 #include "spank/policy/model/printable.hpp"
-#include "spank/policy/model/referenced_file.hpp"
 
 namespace spolicy {
 namespace {
@@ -117,13 +116,8 @@ std::string excerpt(const Origin& origin, const Submission& submission, const Ex
 std::string excerpt(const Location& where, const ExcerptStyle& style) {
   if (!where.file || where.line == 0) return "";
   std::string_view text = where.file->text;
-  std::vector<std::size_t>& starts = where.file->line_starts;
-  if (starts.empty())
-    starts.push_back(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
-  while (starts.size() < where.line) {
-    starts.push_back(std::min(text.find('\n', starts.back()), text.size() - 1) + 1);
-  }
-  text.remove_prefix(std::min(starts[where.line - 1], text.size()));
+  const auto& starts = where.file->line_starts;
+  text.remove_prefix(where.line <= starts.size() ? starts[where.line - 1] : text.size());
   text = text.substr(0, text.find_first_of("\r\n"));
   const std::size_t start = skip_characters(text, std::max(where.column, 1U) - 1);
   return underlined(std::to_string(where.line), text, start,

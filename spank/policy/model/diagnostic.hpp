@@ -5,15 +5,21 @@
 #include <exception>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 namespace spolicy {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+// The first line starts after the byte order mark, if there is one.
+std::vector<std::size_t> starts_of_lines(std::string_view text);
+
 struct PolicyFile {
   std::string path;
   std::string text;
-  mutable std::vector<std::size_t> line_starts;  // Of the lines that messages have reached.
+  std::vector<std::size_t> line_starts = starts_of_lines(text);
 };
 
 struct Location {

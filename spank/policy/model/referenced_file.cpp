@@ -66,20 +66,8 @@ void ReferencedFile::replace(FileText content) const {
   counted_ = false;
 }
 
-bool ReferencedFile::scan(const TakeLines& take) const {
-  std::size_t size = 0;
-  const auto count_and_take = [&](std::string_view lines) {
-    if (std::exchange(size, size + lines.size()) == 0 && lines.starts_with(byte_order_mark))
-      lines.remove_prefix(byte_order_mark.size());
-    return lines.find('\0') == std::string_view::npos && take(lines);
-  };
-  if (content_ || scanner_ == nullptr || !scanner_(path_, count_and_take)) return false;
-  size_scanned_ = size;
-  return true;
-}
-
 std::optional<std::size_t> ReferencedFile::size_read() const {
-  if (!content_) return size_scanned_;
+  if (!content_) return std::nullopt;
   const auto* bytes = std::get_if<std::string>(&*content_);
   return bytes != nullptr ? std::optional(bytes->size()) : std::nullopt;
 }

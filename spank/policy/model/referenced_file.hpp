@@ -16,8 +16,6 @@
 
 namespace spolicy {
 
-inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-
 // A file that is rewritten in place, as by `cmd > users.txt`, is first empty and then partly there.
 // It is taken to be finished once it has not changed for this long.
 inline constexpr std::chrono::seconds changing_file_settles{1};
@@ -25,10 +23,6 @@ inline constexpr std::chrono::seconds empty_file_settles{10};
 
 using FileText = std::variant<std::string, Failure>;
 using FileReader = std::function<FileText(const std::string& path)>;
-
-// Gives `take` a file in blocks of whole lines. False if it cannot, or if `take` says to stop.
-using TakeLines = std::function<bool(std::string_view lines)>;
-using FileScanner = bool (*)(const std::string& path, const TakeLines& take);
 
 enum class FileUse : std::uint8_t { list, table, lua };
 
@@ -57,11 +51,6 @@ class ReferencedFile {
   // Makes every later search quick, in time linear in the file's size.
   void build_index() const;
 
-  // Passes over the file without keeping it. False if that is not possible, or if its text is at
-  // hand already.
-  [[nodiscard]] bool scan(const TakeLines& take) const;
-  void set_scanner(FileScanner scanner) const { scanner_ = scanner; }
-
   // The number of bytes that were read. Nothing if it has not been read, or could not be.
   [[nodiscard]] std::optional<std::size_t> size_read() const;
   // Takes this for the file's content from now on.
@@ -77,8 +66,6 @@ class ReferencedFile {
   FileUse use_;
   mutable std::size_t version_ = 0;
   mutable std::optional<FileText> content_;
-  mutable FileScanner scanner_ = nullptr;
-  mutable std::optional<std::size_t> size_scanned_;
   mutable int searches_ = 0;
   // A hash table of the lines. It is one block, since a list may have a million of them.
   mutable std::vector<std::string_view> index_;

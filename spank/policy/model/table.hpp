@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -24,29 +25,25 @@ using Cells = std::vector<std::optional<Value>>;
 struct TableRow {
   // Where its record starts in the file, or its place among the rows of the policy.
   std::size_t position = 0;
-  mutable Cells cells;  // A file's are filled when a job first needs them.
+  Cells cells;
+  std::optional<std::size_t> error;  // An index into TableContents::bad_rows.
 };
 
 // By the row's keys: see row_keys().
 using TableRows = std::unordered_map<std::string, TableRow>;
 
-// How a table's file is laid out, as its header shows.
-struct TableLayout {
-  char separator = ',';
-  std::size_t width = 0;  // The number of cells in the header.
-  // The places in a record of the table's keys, and of its columns.
-  std::vector<std::size_t> keys;
-  std::vector<std::size_t> columns;
-};
+// The keys that are shell patterns, by the keys that stand before them in their rows.
+using KeyPatterns = std::unordered_map<std::string, std::set<std::string>>;
 
 // For each key of a table, the values that a job has for it.
 using JobKeys = std::vector<List>;
 
 struct TableContents {
   TableRows rows;
-  TableLayout layout;
+  KeyPatterns patterns;
+  std::vector<Diagnostic> bad_rows;
   std::optional<JobKeys> only_for;  // Set if the rows that these cannot match were left out.
-  std::optional<Diagnostic> error;
+  std::optional<Diagnostic> error;  // Of the file as a whole, which then has no rows.
 };
 
 struct Table {

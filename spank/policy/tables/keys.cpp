@@ -20,7 +20,7 @@ std::string text_key(const Fact& key, std::string_view text) {
 List keys_written(const Fact& key, std::string_view written) {
   constexpr Count most_hosts = 10'000;
   constexpr std::size_t longest_shown = 80;
-  if (written.empty() || written == any_other_key) return {std::string(written)};
+  if (written.empty() || is_key_pattern(key, written)) return {text_key(key, written)};
   if (key.traits.comparison == Comparison::host_list) {
     if (count_hosts(written).value_or(most_hosts + 1) > most_hosts) {
       throw RuleFault({.message = fmt::format("\"{}\" is not a list of at most {} hosts",
@@ -55,24 +55,35 @@ List job_keys(const Fact& key, const std::optional<Value>& value) {
   return keys;
 }
 
-List row_keys(const List& starts, const Fact& key, std::string_view written) {
+bool is_key_pattern(const Fact& key, std::string_view written) {
+  if (!has_text_keys(key)) return written == any_other_key;
+  const bool has_ranges = key.traits.comparison == Comparison::host_list;
+  return std::ranges::any_of(written, [has_ranges](char letter) {
+    return letter == '*' || letter == '?' || (letter == '[' && !has_ranges);
+  });
+}
+
+List row_keys(const List& starts, const Fact& key, std::string_view written,
+              KeyPatterns& patterns) {
+  const bool is_pattern = written != any_other_key && is_key_pattern(key, written);
   List keys;
   for (const std::string& own : keys_written(key, written)) {
-    for (const std::string& start : starts) keys.push_back(start + own + key_end);
+    for (const std::string& start : starts) {
+      keys.push_back(start + own + key_end);
+      if (is_pattern) patterns[start].insert(own);
+    }
   }
   return keys;
 }
 
-bool is_compared_as_text(const Fact& key) {
-  return has_text_keys(key) && key.traits.comparison != Comparison::host_list;
-}
-
 bool is_for_others(const Fact& key, std::string_view written, const List& of_job) {
+  const bool is_text = has_text_keys(key) && key.traits.comparison != Comparison::host_list;
   const bool is_plain_number =
       key.type == Type::count && !written.starts_with('0') && made_of(written, decimal_digits);
-  if ((!is_compared_as_text(key) && !is_plain_number) || written == any_other_key) return false;
+  if ((!is_text && !is_plain_number) || is_key_pattern(key, written)) return false;
   return std::ranges::none_of(of_job, [&](const std::string& each) {
-    return key.ignores_case() ? equal_ignoring_case(each, written) : each == written;
+    return each.size() == written.size() &&
+           (key.ignores_case() ? equal_ignoring_case(each, written) : each == written);
   });
 }
 

@@ -16,12 +16,13 @@ inline constexpr char key_end = '\0';
 // A job has one value for most facts, and several for a list. An absent fact has the empty one.
 List job_keys(const Fact& key, const std::optional<Value>& value);
 
-// Each of `starts` with the key that is written in a row, which for a host list is several keys.
-// Throws RuleFault, with no location, if that is no value of the fact.
-List row_keys(const List& starts, const Fact& key, std::string_view written);
+// Whether a key that is written so is a shell pattern, such as "gpu-*" or "*".
+bool is_key_pattern(const Fact& key, std::string_view written);
 
-// Whether a row has no other way to write such a key than in another case.
-bool is_compared_as_text(const Fact& key);
+// Each of `starts` with the key that is written in a row, which for a host list is several keys. A
+// pattern is noted in `patterns`. Throws RuleFault, with no location, if the key is no value of the
+// fact.
+List row_keys(const List& starts, const Fact& key, std::string_view written, KeyPatterns& patterns);
 
 // Whether a row whose key is written so is for none of these. It is quick, and may wrongly say no.
 bool is_for_others(const Fact& key, std::string_view written, const List& of_job);

@@ -1,40 +1,43 @@
 #include "spank/policy/tables/lookup.hpp"
 
+#include <fnmatch.h>
+
 #include <algorithm>
 
 #include "spank/policy/tables/keys.hpp"
-#include "spank/policy/tables/shortlist.hpp"
 #include "spank/policy/tables/table_file.hpp"
 
 namespace spolicy {
 namespace {
 
-// A key's own row comes before that for any other key. Of the rows for the elements of a list, the
-// first in the table counts.
-const TableRow* best_row(const TableRows& rows, const JobKeys& keys, std::size_t level,
+// A key's own row comes first, then those of the patterns that it matches, then that for any other
+// key. Among several patterns, or the elements of a list, the first row in the table counts.
+const TableRow* best_row(const TableContents& contents, const JobKeys& keys, std::size_t level,
                          const std::string& start) {
   if (level == keys.size()) {
-    const auto found = rows.find(start);
-    return found != rows.end() ? &found->second : nullptr;
+    const auto found = contents.rows.find(start);
+    return found != contents.rows.end() ? &found->second : nullptr;
   }
-  const auto row_for = [&](std::string_view key) {
-    return best_row(rows, keys, level + 1, std::string(start).append(key) + key_end);
-  };
   const TableRow* best = nullptr;
-  for (const std::string& key : keys[level]) {
-    const TableRow* row = row_for(key);
+  const auto try_key = [&](std::string_view key) {
+    const TableRow* row =
+        best_row(contents, keys, level + 1, std::string(start).append(key) + key_end);
     if (row != nullptr && (best == nullptr || row->position < best->position)) best = row;
+  };
+  for (const std::string& key : keys[level]) {
+    if (key != any_other_key) try_key(key);
   }
-  return best != nullptr ? best : row_for(any_other_key);
-}
-
-TableContents contents_for(const Table& table, std::optional<JobKeys> keys) {
-  if (const auto lines = keys ? shortlist_lines(table, *keys) : std::nullopt) {
-    TableContents contents = read_table_file(table, *lines, keys);
-    // Only the whole file gives an error its line.
-    if (!contents.error) return contents;
+  if (const auto patterns = contents.patterns.find(start);
+      best == nullptr && patterns != contents.patterns.end()) {
+    for (const std::string& pattern : patterns->second) {
+      const auto matches = [&pattern](const std::string& key) {
+        return fnmatch(pattern.c_str(), key.c_str(), 0) == 0;
+      };
+      if (std::ranges::any_of(keys[level], matches)) try_key(pattern);
+    }
   }
-  return read_table_file(table, table.file->text(), std::move(keys));
+  if (best == nullptr) try_key(any_other_key);
+  return best;
 }
 
 void read_rows_for(const Table& table, std::optional<JobKeys> keys) {
@@ -42,7 +45,7 @@ void read_rows_for(const Table& table, std::optional<JobKeys> keys) {
   const auto& kept_for = table.contents.only_for;
   if (table.file_version != table.file->version() || (kept_for && kept_for != keys)) {
     ++table.times_read;
-    keep_contents(table, contents_for(table, std::move(keys)));
+    keep_contents(table, read_table_file(table, table.file->text(), std::move(keys)));
   }
   if (const auto& error = table.contents.error) throw RuleFault(*error);
 }
@@ -59,14 +62,9 @@ const Cells* find_row(const Table& table, const JobKeys& keys) {
   const bool passes =
       (is_kept || table.times_read < most_passes) && std::ranges::all_of(keys, is_short);
   read_rows_for(table, passes ? std::optional(keys) : std::nullopt);
-  const TableRow* row = best_row(table.contents.rows, keys, 0, {});
-  return row != nullptr ? &cells_of(table, *row) : nullptr;
-}
-
-const Cells& cells_of(const Table& table, const TableRow& row) {
-  if (row.cells.empty())
-    row.cells = read_cells(table, table.contents.layout, table.file->text(), row);
-  return row.cells;
+  const TableRow* row = best_row(table.contents, keys, 0, {});
+  if (row != nullptr && row->error) throw RuleFault(table.contents.bad_rows[*row->error]);
+  return row != nullptr ? &row->cells : nullptr;
 }
 
 void read_all_rows(const Table& table) { read_rows_for(table, std::nullopt); }

@@ -5,9 +5,9 @@
 
 namespace spolicy {
 
-// Null if the table has no row for the job. It is valid until the next call.
+// Null if the table has no row for the job. It is valid until the next call. It also throws if the
+// job's own row is bad.
 const Cells* find_row(const Table& table, const JobKeys& keys);
-const Cells& cells_of(const Table& table, const TableRow& row);
 
 // Reads every row now, so that all errors show and no later job pays for it.
 void read_all_rows(const Table& table);

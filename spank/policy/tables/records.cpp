@@ -57,18 +57,43 @@ RecordSplitter::RecordSplitter(std::string_view text, char separator)
       line_end_(line_end_of(text)),
       has_quotes_(text.find('"') != no_place) {}
 
-std::optional<std::string_view> RecordSplitter::take() {
-  std::size_t end = std::min(rest_.find(line_end_), rest_.size());
-  for (std::size_t cell = 0; has_quotes_ && cell < end;) {
-    if (const auto opening = opening_quote(rest_.substr(cell))) {
-      cell = closing_quote(rest_, cell + *opening);
-      if (cell == no_place) return std::nullopt;
-      if (cell > end) end = std::min(rest_.find(line_end_, cell), rest_.size());
+std::size_t RecordSplitter::end_of_line(std::size_t from) const {
+  return std::min(rest_.find(line_end_, from), rest_.size());
+}
+
+// A last quote that follows a cell's text opens nothing. That spares most lines the walk through
+// their cells.
+bool RecordSplitter::may_end_in_quotes(std::string_view line) const {
+  const std::size_t last = has_quotes_ ? line.rfind('"') : no_place;
+  if (last == no_place) return false;
+  return last == 0 || line[last - 1] == separator_ || line[last - 1] == ' ' ||
+         line[last - 1] == '"';
+}
+
+std::optional<std::size_t> RecordSplitter::end_of_quoted_record() const {
+  std::size_t end = end_of_line(0);
+  for (std::size_t at = 0; at < end; ++at) {
+    const auto opening = opening_quote(rest_.substr(at));
+    const std::size_t closing = opening ? closing_quote(rest_, at + *opening) : at;
+    if (closing == no_place) return std::nullopt;
+    const bool has_line_break = closing > end;
+    if (has_line_break) end = end_of_line(closing);
+    at = std::min(rest_.substr(0, end).find(separator_, closing), end);
+    // A quote with text after it opens a cell of a later row, and must not hide the rows between.
+    if (has_line_break && !trimmed_cell(rest_.substr(closing + 1, at - closing - 1)).empty()) {
+      return std::nullopt;
     }
-    cell = std::min(rest_.substr(0, end).find(separator_, cell), end) + 1;
   }
-  const std::string_view record = rest_.substr(0, end);
-  rest_.remove_prefix(std::min(end + 1, rest_.size()));
+  return end;
+}
+
+CsvRecord RecordSplitter::take() {
+  CsvRecord record{rest_.substr(0, end_of_line(0))};
+  if (may_end_in_quotes(record.text)) {
+    const auto end = end_of_quoted_record();
+    record = {rest_.substr(0, end.value_or(record.text.size())), !end};
+  }
+  rest_.remove_prefix(std::min(record.text.size() + 1, rest_.size()));
   return record;
 }
 

@@ -24,15 +24,24 @@ class CellReader {
   std::string unquoted_;
 };
 
+struct CsvRecord {
+  std::string_view text;        // A line, or more if a quoted cell holds a line break.
+  bool has_open_quote = false;  // The record is then the line alone.
+};
+
 class RecordSplitter {
  public:
   RecordSplitter(std::string_view text, char separator);
 
   [[nodiscard]] bool done() const { return rest_.empty(); }
-  // A line, or more if a quoted cell holds a line break. Nothing if a quote is not closed.
-  std::optional<std::string_view> take();
+  CsvRecord take();
 
  private:
+  [[nodiscard]] std::size_t end_of_line(std::size_t from) const;
+  [[nodiscard]] bool may_end_in_quotes(std::string_view line) const;
+  // Nothing if a quote is not closed.
+  [[nodiscard]] std::optional<std::size_t> end_of_quoted_record() const;
+
   std::string_view rest_;
   char separator_;
   char line_end_;

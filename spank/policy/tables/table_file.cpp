@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "parser/values/cursor.hpp"
-#include "spank/policy/model/printable.hpp"
+#include "spank/policy/tables/cells.hpp"
 #include "spank/policy/tables/keys.hpp"
 #include "spank/policy/tables/records.hpp"
 
@@ -35,59 +35,21 @@ List cells_in(std::string_view record, char separator) {
   return cells;
 }
 
-std::optional<Value> flag_in_cell(std::string_view cell) {
-  if (is_keyword(cell, {"true", "yes", "y", "1"})) return true;
-  if (is_keyword(cell, {"false", "no", "n", "0"})) return false;
-  return std::nullopt;
-}
-
-List list_in_cell(std::string_view cell) {
-  List elements;
-  for (Cursor rest{cell}; !rest.done();) {
-    const std::string_view element = trim_list_entry(rest.take_field(",;\r\n"));
-    if (!element.empty()) elements.emplace_back(element);
-  }
-  return elements;
-}
-
-// "1.000" is not taken, since it is a thousand in many countries.
-std::string_view without_zero_fraction(std::string_view cell) {
-  for (const std::string_view zeros : {".0", ".00", ",0", ",00"}) {
-    if (cell.ends_with(zeros)) return cell.substr(0, cell.size() - zeros.size());
-  }
-  return cell;
-}
-
-std::optional<Value> value_in_cell(const Column& column, std::string_view cell) {
-  constexpr std::size_t longest_shown = 80;
-  if (cell.empty()) return std::nullopt;
-  if (column.type == Type::list) return list_in_cell(cell);
-  auto value = column.type == Type::flag    ? flag_in_cell(cell)
-               : column.type == Type::count ? parse_value(Type::count, without_zero_fraction(cell))
-                                            : parse_value(column.type, cell);
-  if (value) return value;
-  const bool has_marks = column.type == Type::count && made_of(cell, "0123456789.,' -");
-  throw RuleFault(
-      {.message = fmt::format("{} takes {}, not \"{}\"", column.name, describe_type(column.type),
-                              shortened(cell, longest_shown)),
-       .hint = has_marks ? "Write it with no fraction and no separator." : ""});
-}
-
-Cells values_in(const Table& table, const TableLayout& layout, const List& cells) {
-  Cells values;
-  for (std::size_t at = 0; at < table.columns.size(); ++at) {
-    const std::size_t place = layout.columns[at];
-    values.push_back(value_in_cell(table.columns[at], place < cells.size() ? cells[place] : ""));
-  }
-  return values;
-}
+// How a table's file is laid out, as its header shows.
+struct TableLayout {
+  char separator = ',';
+  std::size_t width = 0;  // The number of cells in the header.
+  // The places in a record of the table's keys, and of its columns.
+  std::vector<std::size_t> keys;
+  std::vector<std::size_t> columns;
+};
 
 class TableFileReader {
  public:
   TableFileReader(const Table& table, std::string_view text, TableContents& contents)
-      : table_(table), text_(text), contents_(contents), layout_(contents.layout) {}
+      : table_(table), text_(text), contents_(contents) {}
 
-  // Throws RuleFault. place() then says where.
+  // Throws RuleFault if the file as a whole is at fault.
   void read() {
     if (text_.size() > most_table_mebibytes << 20U) {
       throw RuleFault(
@@ -99,31 +61,35 @@ class TableFileReader {
           std::min(static_cast<std::size_t>(std::ranges::count(body, '\n')), most_table_rows));
     std::size_t count = 0;
     for (RecordSplitter records(body, layout_.separator); !records.done();) {
-      const std::size_t start = next_start_;
-      position_ = start;
-      const auto record = records.take();
-      if (!record) throw RuleFault({.message = "a quote is not closed"});
-      next_start_ = start + record->size() + 1;
+      const CsvRecord record = records.take();
+      position_ = static_cast<std::size_t>(record.text.data() - text_.data());
       if (++count > most_table_rows || contents_.rows.size() > most_table_rows) {
         throw RuleFault({.message = fmt::format("a table has at most {} rows", most_table_rows)});
       }
-      if (!is_for_other_jobs(*record)) add_row(start, cells_in(*record, layout_.separator));
+      if (record.has_open_quote || !is_for_other_jobs(record.text)) add_row(record);
     }
   }
 
-  [[nodiscard]] Location place() const {
-    const std::string& path = table_.file->path();
-    if (!position_) return {std::make_shared<PolicyFile>(PolicyFile{path})};
-    PolicyFile file{path, std::string(text_)};
-    std::ranges::replace(file.text, line_end_of(text_), '\n');
+  // Places the error at the record that is being read.
+  Diagnostic located(Diagnostic error) {
     constexpr std::uint32_t whole_line = 200;
-    return {std::make_shared<PolicyFile>(std::move(file)), line_at(*position_), 1, whole_line};
+    const std::string& path = table_.file->path();
+    error.where =
+        position_ ? line_at(*position_) : Location{std::make_shared<PolicyFile>(PolicyFile{path})};
+    error.where.length = whole_line;
+    return error;
   }
 
  private:
-  [[nodiscard]] std::uint32_t line_at(std::size_t position) const {
-    return static_cast<std::uint32_t>(
-        1 + std::ranges::count(text_.substr(0, position), line_end_of(text_)));
+  Location line_at(std::size_t position) {
+    if (!file_) {
+      std::string text(text_);
+      std::ranges::replace(text, line_end_of(text_), '\n');
+      file_ = std::make_shared<PolicyFile>(PolicyFile{table_.file->path(), std::move(text)});
+    }
+    const auto& starts = file_->line_starts;
+    const auto line = std::ranges::upper_bound(starts, position) - starts.begin();
+    return {file_, static_cast<std::uint32_t>(line), 1};
   }
 
   // The header is the first line that has every heading. Gives the text below it.
@@ -146,7 +112,6 @@ class TableFileReader {
         fewest_missing = std::move(missing);
         if (!fewest_missing.empty()) continue;
         lay_out(wanted, headings, separator);
-        next_start_ = text_.size() - rest.rest.size();
         return rest.rest;
       }
     }
@@ -179,37 +144,69 @@ class TableFileReader {
     return false;
   }
 
-  // A row with no key is blank, or holds a total. In sacctmgr's output it is an account's own.
-  void add_row(std::size_t start, List cells) {
-    cells.resize(std::max(cells.size(), layout_.width));
-    const auto has_no_key = [&cells](std::size_t place) { return cells[place].empty(); };
-    if (cells.front().starts_with('#') || std::ranges::all_of(layout_.keys, has_no_key)) return;
+  std::size_t note_bad_row(Diagnostic error) {
+    contents_.bad_rows.push_back(located(std::move(error)));
+    return contents_.bad_rows.size() - 1;
+  }
+
+  [[nodiscard]] Cells values_in(const List& cells) const {
     if (!std::all_of(cells.begin() + static_cast<std::ptrdiff_t>(layout_.width), cells.end(),
                      std::mem_fn(&std::string::empty))) {
       throw RuleFault({.message = "this row has more cells than the header",
                        .hint = "Put double quotes around a cell that holds the separator."});
     }
-    Cells values = values_in(table_, layout_, cells);
-    if (!contents_.only_for) values = {};
-    List keys{""};
-    for (std::size_t key = 0; key < table_.keys.size(); ++key) {
-      keys = row_keys(keys, table_.keys[key], cells[layout_.keys[key]]);
+    Cells values;
+    for (std::size_t at = 0; at < table_.columns.size(); ++at) {
+      values.push_back(value_in_cell(table_.columns[at], cells[layout_.columns[at]]));
     }
+    return values;
+  }
+
+  // A row with no key is blank, or holds a total. In sacctmgr's output it is an account's own.
+  void add_row(const CsvRecord& record) {
+    List cells = cells_in(record.text, layout_.separator);
+    cells.resize(std::max(cells.size(), layout_.width));
+    const auto has_no_key = [&cells](std::size_t place) { return cells[place].empty(); };
+    if (cells.front().starts_with('#') || std::ranges::all_of(layout_.keys, has_no_key)) return;
+    TableRow row{position_.value()};
+    List keys;
+    try {
+      List starts{""};
+      for (std::size_t key = 0; key < table_.keys.size(); ++key) {
+        std::string& written = cells[layout_.keys[key]];
+        if (record.has_open_quote) std::erase(written, '"');
+        starts = row_keys(starts, table_.keys[key], written, contents_.patterns);
+      }
+      keys = std::move(starts);
+      if (record.has_open_quote) throw RuleFault({.message = "a quote is not closed"});
+      row.cells = values_in(cells);
+    } catch (const RuleFault& fault) {
+      row.cells.resize(table_.columns.size());
+      row.error = note_bad_row(fault.diagnostic);
+    }
+    keep_row(row, std::move(keys));
+  }
+
+  // Neither of two rows with the same key counts.
+  void keep_row(const TableRow& row, List keys) {
+    std::optional<std::size_t> repeated;
     for (std::string& key : keys) {
-      const auto [other, is_new] =
-          contents_.rows.try_emplace(std::move(key), TableRow{start, values});
-      if (is_new || other->second.position == start) continue;
-      throw RuleFault(
-          {.message = fmt::format("line {} has the same key", line_at(other->second.position))});
+      TableRow& kept = contents_.rows.try_emplace(std::move(key), row).first->second;
+      if (kept.position == row.position) continue;
+      if (!repeated) {
+        repeated = note_bad_row(
+            {.message = fmt::format("line {} has the same key", line_at(kept.position).line)});
+      }
+      kept.error = repeated;
     }
   }
 
   const Table& table_;
   std::string_view text_;
   TableContents& contents_;
-  TableLayout& layout_;
-  std::optional<std::size_t> position_;  // Of the record that is being read.
-  std::size_t next_start_ = 0;
+  TableLayout layout_;
+  std::optional<std::size_t> position_;     // Of the record that is being read.
+  std::shared_ptr<const PolicyFile> file_;  // Made for the first error.
 };
 
 }  // namespace
@@ -221,17 +218,9 @@ TableContents read_table_file(const Table& table, std::string_view text,
   try {
     reader.read();
   } catch (const RuleFault& fault) {
-    contents.rows.clear();
-    contents.error = fault.diagnostic;
-    contents.error->where = reader.place();
+    return {.error = reader.located(fault.diagnostic)};
   }
   return contents;
-}
-
-Cells read_cells(const Table& table, const TableLayout& layout, std::string_view text,
-                 const TableRow& row) {
-  const auto record = RecordSplitter(text.substr(row.position), layout.separator).take();
-  return values_in(table, layout, cells_in(record.value_or(""), layout.separator));
 }
 
 }  // namespace spolicy

@@ -17,8 +17,4 @@ inline constexpr std::size_t most_lines_above_header = 100;
 TableContents read_table_file(const Table& table, std::string_view text,
                               std::optional<JobKeys> only_for = std::nullopt);
 
-// Of a row that read_table_file() has found in this text.
-Cells read_cells(const Table& table, const TableLayout& layout, std::string_view text,
-                 const TableRow& row);
-
 }  // namespace spolicy

@@ -57,8 +57,8 @@ TEST(TableFile, AnErrorHasItsLineAndItsCause) {
   const std::string header = "account,hours_left,owner\n";
   for (const auto& [file, error] : std::vector<std::pair<std::string, std::string>>{
            {header + "a,1,\n\nA,2,\n", "b.csv:4:1: line 2 has the same key"},
-           {header + "a,1.5,\n", "b.csv:2:1: hours_left takes a whole number, not \"1.5\""},
-           {header + "a,1.000,\n", "no fraction and no separator"},
+           {header + "a,1.5h,\n", "b.csv:2:1: hours_left takes a number, not \"1.5h\""},
+           {header + "a,1.000,\n", "may have a thousands separator"},
            {header + "a,1,234,x\n", "b.csv:2:1: this row has more cells than the header"},
            {header + "a,1,\"x\nb,2,y\n", "b.csv:2:1: a quote is not closed"},
            {"account,hours,owner\n", "b.csv:1:1: the header lacks hours_left"},
@@ -76,6 +76,72 @@ TEST(TableFile, AnotherAccountsBadRowStopsNoJobInACommand) {
               {{"b.csv", "account,hours_left,owner\na,x,\nb,2,\n"}});
   EXPECT_EQ(trial.run("sbatch -A b").faults(), "");
   EXPECT_THAT(trial.run("sbatch -A a").faults(), HasSubstr("b.csv:2"));
+}
+
+TEST(TableFile, ACountMayHaveAFraction) {
+  const auto hours = [](const std::string& cell) {
+    return row_of_physics("account;hours_left;owner\nphysics;" + cell + ";x\n");
+  };
+  for (const auto& [cell, count] : std::map<std::string, std::string>{{"10.5", "10"},
+                                                                      {"10,99", "10"},
+                                                                      {"-3.5", "-3"},
+                                                                      {".5", "0"},
+                                                                      {"0.125", "0"},
+                                                                      {"1234.567", "1234"},
+                                                                      {"1.2345", "1"},
+                                                                      {"1.2E+05", "120000"}}) {
+    EXPECT_EQ(hours(cell), count + " x");
+  }
+  for (const char* cell :
+       {"1,234", "-12.500", "1,234.5", "1.234.567", "1'000", "1 000", "1\u202F000"}) {
+    EXPECT_THAT(hours(cell), HasSubstr("may have a thousands separator"));
+  }
+  for (const char* cell : {".", "1.2.3", "1e99", "1e", "x.5"}) {
+    EXPECT_THAT(hours(cell), HasSubstr("takes a number"));
+  }
+}
+
+TEST(TableFile, ABadRowIsAFaultOnlyForTheJobsThatNeedIt) {
+  Trial trial(std::string(bank_table) + "when.bank.hours_left = true", {},
+              {{"b.csv",
+                "account,hours_left,owner\ncell,x,\nwide,1,2,3\ntwice,1,\nopen,1,\"x\ngood,7,y\n"
+                "twice,2,\nlater,8,\"z\"\n\"key,1,\nold-*,x,\n*,9,w\n"}});
+  const auto expect_verdicts = [&trial] {
+    for (const auto& [account, line] : std::map<std::string, std::string>{{"cell", "2"},
+                                                                          {"wide", "3"},
+                                                                          {"open", "5"},
+                                                                          {"twice", "7"},
+                                                                          {"key", "9"},
+                                                                          {"old-1", "10"}}) {
+      EXPECT_THAT(trial.run("sbatch -A " + account).faults(), HasSubstr("b.csv:" + line + ":"));
+      EXPECT_EQ(trial.decision.faults.at(0).blame, Blame::site);
+    }
+    EXPECT_EQ(message_for(trial, "-A good"), "7 y");
+    EXPECT_EQ(message_for(trial, "-A later"), "8 z");
+    EXPECT_EQ(message_for(trial, "-A other"), "9 w");
+    EXPECT_EQ(trial.faults(), "");
+  };
+  expect_verdicts();
+  EXPECT_EQ(deferred_errors(trial.policy).size(), 6U);
+  EXPECT_EQ(deferred_errors(trial.policy, WithBadRows::no).size(), 0U);
+  expect_verdicts();
+}
+
+RC_GTEST_PROP(TableFile, SkippingRowsFindsWhatReadingThemAllDoes, ()) {
+  const auto note =
+      rc::gen::element<std::string>("", "a", "5\" disk", "\"\"", "\"a,\"", R"("a""")",
+                                    "\"x\n,physics,66\n\"", "\"\"\"\n,*,67\n\"", "\"");
+  const auto key = rc::gen::element<std::string>("physics", " Physics ", "\"physics\"", "physics2",
+                                                 "*", "b", "P*", "*s", "[a-o]*");
+  std::string file = "\xEF\xBB\xBFowner,account,hours_left\n";
+  for (int row = *rc::gen::inRange(0, 6); row > 0; --row) {
+    file += *note + "," + *key + "," + *rc::gen::element<std::string>(std::to_string(row), "x") +
+            *rc::gen::element<std::string>("\n", "\r\n");
+  }
+  Trial trial(bank_table, {}, {{"b.csv", file}});
+  const std::string by_skipping = trial.run("sbatch -A physics").printed() + trial.faults();
+  deferred_errors(trial.policy);
+  RC_ASSERT(trial.run("sbatch -A physics").printed() + trial.faults() == by_skipping);
 }
 
 RC_GTEST_PROP(TableFile, GivesBackAnyCellThatIsWrittenWithQuotes, ()) {
@@ -122,6 +188,31 @@ TEST(Table, RowsNestAndAnOwnRowComesFirst) {
   EXPECT_EQ(cell_for(table, "-p a"), "a*");
   EXPECT_EQ(cell_for(table, "-p b -q y"), "*y");
   EXPECT_EQ(cell_for(table, "-p c -q x"), "none");
+}
+
+TEST(Table, AnExactKeyComesFirstAndThenThePatternsInOrder) {
+  const std::string table =
+      "key = 'partition'\nrows.'*'.v = 'other'\nrows.'gpu-?'.v = 'one'\nrows.'gpu-*'.v = 'gpu'\n"
+      "rows.'*-long'.v = 'long'\nrows.gpu-a.v = 'exact'";
+  EXPECT_EQ(cell_for(table, "-p gpu-a"), "exact");
+  EXPECT_EQ(cell_for(table, "-p gpu-b"), "one");
+  EXPECT_EQ(cell_for(table, "-p gpu-long"), "gpu");
+  EXPECT_EQ(cell_for(table, "-p cpu-long"), "long");
+  EXPECT_EQ(cell_for(table, "-p GPU-b"), "other");
+  EXPECT_EQ(cell_for("key = 'qos'\nrows.'H[A-J]*'.v = 'a'", "-q hIgh"), "a");
+  EXPECT_EQ(cell_for("key = 'host'\nrows.'login*'.v = 'a'", "", {{"host", std::string("login2")}}),
+            "a");
+  const std::string nested =
+      "key = ['partition', 'qos']\nrows.gpu.x.v = 'a'\nrows.'g*'.'y*'.v = 'b'";
+  EXPECT_EQ(cell_for(nested, "-p gpu -q y1"), "b");
+  EXPECT_EQ(cell_for(nested, "-p cpu -q y1"), "none");
+}
+
+TEST(Table, ACountInThePolicyMayHaveAFraction) {
+  Trial trial("[table.t]\nkey = 'qos'\ncolumns.n = 'count'\nrows.a.n = 10.9\nrows.b.n = '2,5'\n" +
+              one_rule("message = '{t.n}'"));
+  EXPECT_EQ(message_for(trial, "-q a"), "10");
+  EXPECT_EQ(message_for(trial, "-q b"), "2");
 }
 
 TEST(Table, AMistakeIsALoadError) {
