@@ -96,8 +96,13 @@ void fit_into(Record& record, Room room) {
   }
 }
 
-// The last resort for a line that is too long. It still shows which rules fired.
-std::string truncated_line(Record record) {
+// Drops more and more of the record, until it fits. The last resort still shows which rules fired.
+template <class Fits>
+void cut_down(Record& record, const Fits& fits) {
+  for (const Room room : rooms) {
+    fit_into(record, room);
+    if (fits()) return;
+  }
   record.stamp->truncated = true;
   record.components.clear();
   record.member_of.clear();
@@ -106,13 +111,48 @@ std::string truncated_line(Record record) {
   std::erase_if(record.findings, [&](const Finding& finding) { return repeats(finding.rule); });
   seen.clear();
   std::erase_if(record.rewrites, [&](const auto& each) { return repeats(each.rewrite.rule); });
-  std::string line = to_json(record);
-  while (line.size() > longest_audit_line) {
+  for (auto& [rewrite, withheld] : record.rewrites) {
+    rewrite.option = shortened(rewrite.option, longest_recorded_name);  // A user names variables.
+  }
+  while (!fits()) {
     record.findings.resize(record.findings.size() * 3 / 4);
     record.rewrites.resize(record.rewrites.size() / 2);
-    line = to_json(record);
   }
-  return line;
+}
+
+std::size_t bytes_of(const List& texts) {
+  std::size_t bytes = 0;
+  for (const std::string& text : texts) bytes += sizeof(std::string) + text.size();
+  return bytes;
+}
+
+std::size_t bytes_of(const RecordedComponent& component) {
+  std::size_t bytes = sizeof component + bytes_of(component.absent);
+  for (const auto& option : component.given) {
+    bytes += sizeof option + option.name.size() + option.from.size();
+    if (option.text) bytes += option.text->size();
+  }
+  for (const auto& fact : component.facts) {
+    bytes += sizeof fact + fact.first.size();
+    if (const auto* text = std::get_if<std::string>(&fact.second)) bytes += text->size();
+    if (const auto* list = std::get_if<List>(&fact.second)) bytes += bytes_of(*list);
+  }
+  return bytes;
+}
+
+// It leaves out the allocator's own share.
+std::size_t bytes_of(const Record& record) {
+  std::size_t bytes = sizeof record;
+  for (const auto& component : record.components) bytes += bytes_of(component);
+  for (const Finding& finding : record.findings) {
+    bytes += sizeof finding + finding.rule.size() + finding.message.size() + finding.hint.size();
+  }
+  for (const auto& [rewrite, withheld] : record.rewrites) {
+    bytes += sizeof rewrite + rewrite.rule.size() + rewrite.option.size();
+    if (rewrite.value) bytes += rewrite.value->size();
+  }
+  for (const auto& group : record.member_of) bytes += sizeof group + group.first.size();
+  return bytes;
 }
 
 }  // namespace
@@ -134,7 +174,11 @@ Record audit_record(Decision decision, const Submission& submission, const Polic
   Record record = make_record(std::move(decision), submission, on_error);
   record.stamp = std::move(stamp);
   secrets.remove_from(record);
-  for (Finding& finding : record.findings) finding.fix.clear();
+  for (Finding& finding : record.findings) {
+    finding.fix.clear();
+    finding.failed.clear();
+    finding.origin.reset();
+  }
   for (std::size_t index = 0; index < absent.size(); ++index) {
     RecordedComponent& component = record.components.at(index);
     component.absent = absent_names(absent[index], component.facts);
@@ -143,13 +187,25 @@ Record audit_record(Decision decision, const Submission& submission, const Polic
   return record;
 }
 
+std::size_t shrink_to_wait(Record& record) {
+  std::size_t bytes = 0;
+  const auto fits = [&] {
+    bytes = bytes_of(record);
+    return bytes <= largest_waiting_record;
+  };
+  if (fits()) return bytes;
+  cut_down(record, fits);
+  record = Record(record);  // A copy has no spare capacity.
+  return bytes;
+}
+
 std::string audit_line(Record record) {
-  for (const Room room : rooms) {
-    fit_into(record, room);
-    std::string line = to_json(record);
-    if (line.size() <= longest_audit_line) return line;
-  }
-  return truncated_line(std::move(record));
+  std::string line;
+  cut_down(record, [&] {
+    line = to_json(record);
+    return line.size() <= longest_audit_line;
+  });
+  return line;
 }
 
 void log_faults(const Decision& decision, const Policy& policy) {
