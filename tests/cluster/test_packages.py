@@ -208,8 +208,9 @@ def renumbered(
 def test_an_upgrade_keeps_the_policy_on(
     packages: dict[str, Path], renumbered: dict[str, Path], machine: Machine, manager: Manager
 ) -> None:
-    machine.run(f"{manager.install} {packages[manager.suffix]} && spolicy enable")
-    machine.run(f"{manager.install} {renumbered[manager.suffix]}")
+    first = machine.run(f"{manager.install} {packages[manager.suffix]} && spolicy enable")
+    assert "restart it" not in first.stdout
+    assert "restart it" in machine.run(f"{manager.install} {renumbered[manager.suffix]}").stdout
     assert "slurm99.05" in machine.run(f"{manager.version} {NAME}").stdout
     assert "--time is required" in machine.submit().stderr
 
