@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from gated import THREE_RULES, gated_cluster
 from harness import CHECKOUT, USER, Client, Cluster, built, plugin_line, slurm_release
 from plugin_support import COMMANDS
 from spolicy_tools import spolicy, spolicy_json, with_dev_log
@@ -233,6 +234,26 @@ def test_finds_a_gate_that_is_half_set_up(cluster: Cluster, client: Client) -> N
     found = problems(client)
     assert "other.toml" in found["warning controller"]
     assert "other.toml" in found["error policy"]
+
+
+def test_finds_that_slurmctld_runs_a_module_that_was_replaced(tmp_path: Path) -> None:
+    def advice() -> str:
+        found = spolicy(cluster.server, "doctor --json").stdout
+        return " ".join(each["hint"] for each in json.loads(found)["findings"])
+
+    def load_module() -> None:
+        assert "[time-and-qos]" in cluster.admin.run("sbatch -H --wrap true").stderr
+
+    module = Path(shutil.copy(built("site_policy_controller.so"), tmp_path))
+    with gated_cluster(THREE_RULES, module=module) as cluster:
+        load_module()
+        assert "Restart slurmctld" not in advice()
+        Path(shutil.copy(module, tmp_path / "new")).rename(module)
+        assert "Restart slurmctld" in advice()
+        cluster.stop_controller()
+        cluster.start_controller()
+        load_module()
+        assert "Restart slurmctld" not in advice()
 
 
 def test_finds_an_exemption_that_the_controller_cannot_tell(cluster: Cluster) -> None:

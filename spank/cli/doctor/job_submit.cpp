@@ -1,6 +1,10 @@
 // Checks that slurmctld is set up to run the policy.
 #include <fmt/core.h>
 
+#include <fstream>
+#include <string>
+#include <system_error>
+
 #include "spank/cli/common/shim.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/host/system/policy_files.hpp"
@@ -29,6 +33,22 @@ void check_controller_rules(const fs::path& path, DoctorReport& report) {
                                       policy.rules.size()));
 }
 
+// slurmctld never unloads the module. Where the file has been replaced, the kernel lists the old
+// one as deleted. Only root may be able to read that list.
+bool runs_replaced_module(const Installation& installation, const fs::path& module) {
+  const std::string pid_file = installation.setting("slurmctldpidfile");
+  int pid = 0;
+  std::ifstream(pid_file.empty() ? "/var/run/slurmctld.pid" : pid_file) >> pid;
+  std::error_code ignored;
+  const std::string replaced =
+      fmt::format(" {} (deleted)", fs::canonical(module, ignored).string());
+  std::ifstream mappings(fmt::format("/proc/{}/maps", pid));
+  for (std::string line; std::getline(mappings, line);) {
+    if (line.ends_with(replaced)) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 void check_job_submit(const Installation& installation, DoctorReport& report) {
@@ -48,6 +68,12 @@ void check_job_submit(const Installation& installation, DoctorReport& report) {
     report.error("controller", fmt::format("there is no {}", shim.module.string()),
                  fmt::format("Install it on the controller's host, or mend the path in {}.",
                              script.string()));
+  } else if (runs_replaced_module(installation, shim.module)) {
+    report.warning(
+        "controller",
+        fmt::format("slurmctld still runs an older {} than the installed one",
+                    shim.module.string()),
+        "Restart slurmctld. Until then, it may take the policy's newer keys for errors.");
   }
   const fs::path policy = script.parent_path() / shim.policy;
   if (policy != installation.policy()) {

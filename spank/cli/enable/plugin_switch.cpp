@@ -12,7 +12,7 @@
 #include "parser/values/text.hpp"
 #include "spank/cli/common/own_files.hpp"
 #include "spank/cli/common/shim.hpp"
-#include "spank/cli/doctor/trial_conf.hpp"
+#include "spank/cli/doctor/temporary_conf.hpp"
 
 namespace spolicy {
 namespace {
@@ -37,7 +37,7 @@ bool is_read_by_slurm(const Installation& installation, const fs::path& file) {
 }
 
 DoctorReport try_loading(const Installation& installation, const StackLine& line) {
-  const TrialConf conf(installation, line.plugin, "");
+  const TemporaryConf conf(installation, line.plugin, "");
   Installation trial = installation;
   trial.slurm_conf = conf.slurm_conf();
   trial.stack.lines = {line};

@@ -36,8 +36,8 @@ std::size_t allocated_bytes() {
 }
 
 TEST(AuditWriter, KeepsLittleMemoryWhileSyslogIsStuck) {
-  for (const auto& [value_size, rewrites] :
-       {std::pair(120'000U, 0U), std::pair(20'000U, 0U), std::pair(120'000U, 2U), std::pair(1U, 700U)}) {
+  for (const auto& [value_size, rewrites] : {std::pair(120'000U, 0U), std::pair(20'000U, 0U),
+                                             std::pair(120'000U, 2U), std::pair(1U, 700U)}) {
     std::promise<void> is_stuck;
     std::promise<void> goes_on;
     std::vector<std::string> sent;

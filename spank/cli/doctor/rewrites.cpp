@@ -17,13 +17,13 @@
 
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/cli/doctor/run_command.hpp"
-#include "spank/cli/doctor/trial_conf.hpp"
+#include "spank/cli/doctor/temporary_conf.hpp"
 
 namespace spolicy {
 namespace {
 
-constexpr const char* trial_option = "--site-doctor-trial";
-constexpr std::string_view trial_policy = R"([option.doctor-trial]
+constexpr const char* temporary_option = "--site-doctor-trial";
+constexpr std::string_view temporary_policy = R"([option.doctor-trial]
 help = "for spolicy doctor"
 
 [[rule]]
@@ -32,7 +32,7 @@ cap.--time = 5
 )";
 
 // Slurm's variables are left out, since they could add options or name a cluster or a running job.
-std::vector<std::string> trial_environment(const std::string& slurm_conf) {
+std::vector<std::string> environment_with(const std::string& slurm_conf) {
   constexpr std::array<std::string_view, 4> prefixes{"SLURM", "SBATCH_", "SALLOC_", "SRUN_"};
   std::vector<std::string> entries{"SLURM_CONF=" + slurm_conf};
   for (char** next = environ; *next != nullptr; ++next) {
@@ -47,16 +47,16 @@ std::vector<std::string> trial_environment(const std::string& slurm_conf) {
 // Returns whether Slurm lists the rewritten time, in a line such as "srun: time   : 00:05:00".
 bool try_rewrite(const std::string& command, const std::string& slurm_conf, DoctorReport& report) {
   const std::string output =
-      output_of({command, "--time=60", "--verbose", "--site-check", trial_option,
+      output_of({command, "--time=60", "--verbose", "--site-check", temporary_option,
                  "--partition=spolicy-doctor-no-such-partition",
                  command == "sbatch" ? "--wrap=true" : "true"},
-                trial_environment(slurm_conf))
+                environment_with(slurm_conf))
           .value_or("");
   const auto times = lines_with(output, ": time  ");
   const bool finished = !lines_with(output, "Verdict: accept").empty();
   if (finished && !times.empty() && times.back().ends_with(": 00:05:00")) return true;
 
-  if (times.empty() && !lines_with(output, trial_option).empty()) {
+  if (times.empty() && !lines_with(output, temporary_option).empty()) {
     report.warning(
         "rewrite", fmt::format("cannot try a rewrite, since {} ignores SLURM_CONF", command),
         "If it is a wrapper, put Slurm's own commands first on PATH and run doctor again.");
@@ -74,10 +74,10 @@ bool try_rewrite(const std::string& command, const std::string& slurm_conf, Doct
 }  // namespace
 
 void check_rewrites(const Installation& installation, DoctorReport& report) try {
-  const TrialConf trial(installation, installation.our_line()->plugin, trial_policy);
+  const TemporaryConf conf(installation, installation.our_line()->plugin, temporary_policy);
   bool all_work = true;
   for (const char* command : {"sbatch", "salloc", "srun"}) {
-    if (!try_rewrite(command, trial.slurm_conf(), report)) all_work = false;
+    if (!try_rewrite(command, conf.slurm_conf(), report)) all_work = false;
   }
   if (all_work) report.ok("rewrite", "a trial rewrite works in sbatch, salloc and srun");
 } catch (const std::system_error& error) {

@@ -9,11 +9,11 @@
 
 namespace spolicy {
 
-class TrialConf {
+class TemporaryConf {
  public:
   // Throws std::system_error.
-  TrialConf(const Installation& installation, const std::filesystem::path& plugin,
-            std::string_view policy);
+  TemporaryConf(const Installation& installation, const std::filesystem::path& plugin,
+                std::string_view policy);
 
   [[nodiscard]] std::string slurm_conf() const { return folder_.path + "/slurm.conf"; }
 

@@ -1,4 +1,4 @@
-#include "spank/cli/doctor/trial_conf.hpp"
+#include "spank/cli/doctor/temporary_conf.hpp"
 
 #include <fmt/core.h>
 #include <netinet/in.h>
@@ -15,14 +15,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void write_trial_file(const std::string& path, std::string_view text) {
+void write_temporary_file(const std::string& path, std::string_view text) {
   if (std::ofstream(path) << text << std::flush) return;
   throw std::system_error(errno, std::generic_category(), "cannot write " + path);
 }
 
 }  // namespace
 
-TrialConf::ClosedPort::ClosedPort() : descriptor(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
+TemporaryConf::ClosedPort::ClosedPort()
+    : descriptor(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
   auto* generic = reinterpret_cast<sockaddr*>(&address);
   socklen_t size = sizeof address;
@@ -34,22 +35,22 @@ TrialConf::ClosedPort::ClosedPort() : descriptor(socket(AF_INET, SOCK_STREAM | S
   number = ntohs(address.sin_port);
 }
 
-TrialConf::ClosedPort::~ClosedPort() { close(descriptor); }
+TemporaryConf::ClosedPort::~ClosedPort() { close(descriptor); }
 
-TrialConf::TemporaryFolder::TemporaryFolder()
+TemporaryConf::TemporaryFolder::TemporaryFolder()
     : path(fs::absolute(fs::temp_directory_path()) / "spolicy-doctor-XXXXXX") {
   if (mkdtemp(path.data()) == nullptr) {
     throw std::system_error(errno, std::generic_category(), "cannot create " + path);
   }
 }
 
-TrialConf::TemporaryFolder::~TemporaryFolder() {
+TemporaryConf::TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(path, ignored);
 }
 
-TrialConf::TrialConf(const Installation& installation, const fs::path& plugin,
-                     std::string_view policy) {
+TemporaryConf::TemporaryConf(const Installation& installation, const fs::path& plugin,
+                             std::string_view policy) {
   std::string text = fmt::format(
       "ClusterName=spolicy-doctor\nSlurmctldHost=localhost(127.0.0.1)\nSlurmctldPort={}\n"
       "MessageTimeout=1\n",
@@ -59,10 +60,10 @@ TrialConf::TrialConf(const Installation& installation, const fs::path& plugin,
     const std::string value = installation.setting(key);
     if (!value.empty()) text += fmt::format("{}={}\n", key, value);
   }
-  write_trial_file(slurm_conf(), text);
-  write_trial_file(folder_.path + "/plugstack.conf",
-                   fmt::format("required {} on_error=reject\n", plugin.string()));
-  write_trial_file(folder_.path + "/site-policy.toml", policy);
+  write_temporary_file(slurm_conf(), text);
+  write_temporary_file(folder_.path + "/plugstack.conf",
+                       fmt::format("required {} on_error=reject\n", plugin.string()));
+  write_temporary_file(folder_.path + "/site-policy.toml", policy);
 }
 
 }  // namespace spolicy
