@@ -163,6 +163,7 @@ std::vector<Subcommand> commands_to_set_up_a_host() {
        "",
        {{"to", "PATH", "where to write it, if not where the installed policy says"},
         {"accounts", "", "put in the users' accounts, although PrivateData hides them"},
+        {"private", "", "the same for nodes, partitions and reservations"},
         json},
        "spolicy snapshot --to cluster.snapshot",
        run_snapshot},

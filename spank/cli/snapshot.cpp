@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <ctime>
 #include <filesystem>
+#include <set>
 
 #include "parser/values/text.hpp"
 #include "spank/cli/common/atomic_replace.hpp"
@@ -43,6 +45,17 @@ std::filesystem::path snapshot_destination(const Arguments& arguments) {
   return target;
 }
 
+// The words of PrivateData whose records stay out of the snapshot. Every user can read that.
+Names private_parts(const Arguments& arguments, const Installation& installation,
+                    std::uint16_t private_data) {
+  Names parts;
+  if ((private_data & PRIVATE_DATA_NODES) != 0) parts.emplace_back("nodes");
+  if ((private_data & PRIVATE_DATA_PARTITIONS) != 0) parts.emplace_back("partitions");
+  if ((private_data & PRIVATE_DATA_RESERVATIONS) != 0) parts.emplace_back("reservations");
+  if (parts.empty() || arguments.has("private")) return {};
+  return load_policy(installation.policy()).settings.snapshot_shows_private ? Names{} : parts;
+}
+
 class SnapshotTaker {
  public:
   explicit SnapshotTaker(ControllerSource& source) : source_(source) {}
@@ -71,7 +84,26 @@ class SnapshotTaker {
     users = names.size();
   }
 
+  // The records of the nodes are filed by partition, so they go with the partitions.
+  void leave_out(std::string_view part) {
+    using enum RecordKind;
+    if (part == "partitions") left_out.insert({partition_list, partition, lua_records});
+    if (part == "reservations") {
+      left_out.insert(reservations);
+      if (const auto lua = records.find({lua_records, ""}); lua != records.end()) {
+        auto others = std::get<LuaRecords>(*lua->second);
+        others.reservations.clear();
+        lua->second = share(std::move(others));
+      }
+    } else {
+      left_out.insert({nodes, hosts});
+    }
+    std::erase_if(records,
+                  [this](const auto& each) { return left_out.contains(each.first.first); });
+  }
+
   SnapshotRecords records;
+  std::set<RecordKind> left_out;
   ClusterSettings settings;
   Names partitions;
   Names incomplete;  // The partitions whose nodes are not all known.
@@ -104,20 +136,30 @@ ExitStatus run_snapshot(const Arguments& arguments) try {
   const std::time_t started = std::time(nullptr);
   taker.take_cluster();
   constexpr auto of_users = PRIVATE_DATA_USERS | PRIVATE_DATA_USAGE | PRIVATE_DATA_ACCOUNTS;
-  const bool are_private = (loaded_slurm_conf(libslurm).private_data & of_users) != 0;
+  const std::uint16_t private_data = loaded_slurm_conf(libslurm).private_data;
+  const bool are_private = (private_data & of_users) != 0;
   const bool has_accounts =
       taker.settings.has_accounting && (!are_private || arguments.has("accounts"));
   if (has_accounts) taker.take_users();
+  const Names left_out = private_parts(arguments, installation, private_data);
+  for (const std::string& part : left_out) taker.leave_out(part);
 
   AtomicReplacement replacement(target);
   replacement.stage_text(
-      snapshot_text({taker.settings.name, started, has_accounts}, taker.records));
+      snapshot_text({taker.settings.name, started, has_accounts, taker.left_out}, taker.records));
   replacement.commit_without_backup();
 
   if (!taker.incomplete.empty()) {
+    print_message(
+        "note",
+        "no command judges a job by the nodes of a partition with dynamic or hidden ones: " +
+            names_listed(taker.incomplete));
+  }
+  if (!left_out.empty()) {
     print_message("note",
-                  "no job is judged by the nodes of a partition with dynamic or hidden ones: " +
-                      names_listed(taker.incomplete));
+                  fmt::format("PrivateData keeps the {} out; site.snapshot_shows_private = true "
+                              "puts them in, for every user to read",
+                              names_listed(left_out)));
   }
   if (taker.settings.has_accounting && !has_accounts) {
     print_message("note",
@@ -128,6 +170,7 @@ ExitStatus run_snapshot(const Arguments& arguments) try {
                                                   {"partitions", taker.partitions.size()},
                                                   {"users", taker.users},
                                                   {"accounts", has_accounts},
+                                                  {"left_out", left_out},
                                                   {"unknown_nodes", taker.incomplete}})
                                      : fmt::format("Wrote {}: {}, {}\n", printable(target.string()),
                                                    counted(taker.partitions.size(), "partition"),

@@ -3,32 +3,29 @@
 #include <algorithm>
 #include <ctime>
 
-#include "parser/values/text.hpp"
+#include "spank/host/slurm/partition_fields.hpp"
 #include "spank/job_desc/field_values.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
 
-Names listed_in(const LuaTable& partition, const char* field) {
-  const std::string text = partition.text(field).value_or("");
-  if (equal_ignoring_case(text, "all")) return {};
-  const auto names = split(text, ',');
-  return {names.begin(), names.end()};
+PartitionNodes nodes_now(const LuaTable& part_list, const std::string& name) {
+  const LuaTable partition(part_list, name.c_str());
+  return {partition.text("nodes").value_or(""), count_in(partition, "total_nodes").value_or(0),
+          count_in(partition, "total_cpus").value_or(0)};
 }
 
-// part_list holds only the partitions that the user may use.
-Partition brought_up_to_date(Partition partition, const LuaTable& now) {
-  partition.is_for_root = false;
-  partition.groups.clear();
-  partition.max_time = minutes_in(now, "max_time").value_or(Minutes::everything());
-  partition.default_time = minutes_in(now, "default_time");
-  partition.min_nodes = count_in(now, "min_nodes").value_or(0);
-  partition.max_nodes = count_in(now, "max_nodes");
-  partition.max_cpus_per_node = count_in(now, "max_cpus_per_node");
-  partition.accounts = {listed_in(now, "allow_accounts"), listed_in(now, "deny_accounts")};
-  partition.qos = {listed_in(now, "allow_qos"), listed_in(now, "deny_qos")};
-  partition.own_qos = now.text("qos");
+Partition defaults_in(const SlurmConf& conf, const std::string& name) {
+  const auto memory = [&conf](std::string_view per_cpu, std::string_view per_node) {
+    return memory_setting(conf.cluster_setting(per_cpu), conf.cluster_setting(per_node));
+  };
+  Partition partition{.default_memory = memory("defmempercpu", "defmempernode"),
+                      .max_memory = memory("maxmempercpu", "maxmempernode"),
+                      .def_cpus_per_gpu = conf.partition_setting(name, "defcpupergpu")};
+  if (const auto size = conf.partition_setting(name, "defmempergpu"); size > 0) {
+    partition.def_mem_per_gpu = Mebibytes::of(*size);
+  }
   return partition;
 }
 
@@ -70,33 +67,78 @@ SharedRecord KeptSnapshot::fetch(RecordKind kind, const std::string& name) try {
   return nullptr;
 }
 
-SharedRecord ControllerCluster::partition_record(RecordKind kind, const std::string& name) {
+SlurmConf& ControllerCluster::slurm_conf() {
+  WatchedFiles& files = kept_.slurm_conf_files;
+  List unlogged;
+  if (std::exchange(conf_checked_, true) || (kept_.slurm_conf && files.refresh(unlogged).empty())) {
+    return kept_.slurm_conf.value();
+  }
+  SlurmConf& conf = kept_.slurm_conf.emplace(
+      kept_.slurm_conf_path, slurm_.text("CLUSTER_NAME").value_or(""),
+      [&files](const std::string& path) { return files.text(path, FileKind::settings); });
+  files.forget_unused();
+  // The results are cached, so that no later request pays for them.
+  for (const std::string& name : part_list_.keys()) conf.node_sizes(nodes_now(part_list_, name));
+  return conf;
+}
+
+SharedRecord ControllerCluster::from_snapshot(RecordKind kind, const std::string& name) {
+  if (!settings_.snapshot_path) return nullptr;
+  if (!std::exchange(snapshot_checked_, true)) {
+    kept_.snapshot.refresh(settings_.snapshot().value(), slurm_.text("CLUSTER_NAME").value_or(""));
+  }
+  return kept_.snapshot.fetch(kind, name);
+}
+
+SharedRecord ControllerCluster::current_partition(const std::string& name) {
   const LuaTable now(part_list_, name.c_str());
-  const SharedRecord kept = snapshot_.fetch(RecordKind::partition, name);
-  const auto* partition = std::get_if<Partition>(kept.get());
-  if (partition == nullptr) return nullptr;
-  if (!now.exists()) return share(NoSuchRecord{});
-  if (kind == RecordKind::partition) return share(brought_up_to_date(*partition, now));
-  return now.text("nodes") == partition->node_list ? snapshot_.fetch(kind, name) : nullptr;
+  const SharedRecord kept = from_snapshot(RecordKind::partition, name);
+  const auto* earlier = std::get_if<Partition>(kept.get());
+  if (!now.exists()) return earlier != nullptr ? share(NoSuchRecord{}) : nullptr;
+  Partition partition = partition_from_fields(now, defaults_in(slurm_conf(), name));
+  partition.memory_is_consumable = earlier != nullptr && earlier->memory_is_consumable;
+  // part_list holds only the partitions that the user may use.
+  partition.is_for_root = false;
+  partition.groups.clear();
+  return share(std::move(partition));
+}
+
+SharedRecord ControllerCluster::nodes_if_unchanged(RecordKind kind, const std::string& partition) {
+  const SharedRecord kept = from_snapshot(RecordKind::partition, partition);
+  const auto* earlier = std::get_if<Partition>(kept.get());
+  const bool is_same = earlier != nullptr &&
+                       LuaTable(part_list_, partition.c_str()).text("nodes") == earlier->node_list;
+  return is_same ? from_snapshot(kind, partition) : nullptr;
+}
+
+// slurm.conf is newer than the snapshot, but lacks the dynamic nodes. Lua shows that none has
+// joined or left since the snapshot, so its nodes count here although it calls them incomplete.
+std::optional<NodeSizeRange> ControllerCluster::node_sizes(const Partition& partition) {
+  const auto stated = slurm_conf().node_sizes(nodes_now(part_list_, partition.name));
+  if (stated && stated->smallest.memory) return stated;
+  const SharedRecord kept = nodes_if_unchanged(RecordKind::nodes, partition.name);
+  const auto* nodes = std::get_if<NodeKinds>(kept.get());
+  return nodes != nullptr && !nodes->kinds.empty() ? sizes_of(nodes->kinds) : stated;
+}
+
+PartitionList ControllerCluster::partition_list() const {
+  PartitionList list{part_list_.keys()};
+  sort_unique(list.names);
+  for (const std::string& each : list.names) {
+    if (LuaTable(part_list_, each.c_str()).number("flag_default") == 1) list.default_name = each;
+  }
+  return list;
 }
 
 SharedRecord ControllerCluster::fetch(RecordKind kind, const std::string& name) {
-  if (kind == RecordKind::partition || kind == RecordKind::nodes || kind == RecordKind::hosts) {
-    return partition_record(kind, name);
-  }
-  SharedRecord record = snapshot_.fetch(kind, name);
+  if (kind == RecordKind::partition_list) return share(partition_list());
+  if (kind == RecordKind::partition) return current_partition(name);
+  if (kind == RecordKind::nodes || kind == RecordKind::hosts) return nodes_if_unchanged(kind, name);
+  SharedRecord record = from_snapshot(kind, name);
   if (const auto* settings = std::get_if<ClusterSettings>(record.get())) {
     ClusterSettings unconfirmed = *settings;
     unconfirmed.is_unconfirmed = true;
     return share(std::move(unconfirmed));
-  }
-  if (kind == RecordKind::partition_list && record) {
-    PartitionList list{part_list_.keys()};
-    sort_unique(list.names);
-    for (const std::string& each : list.names) {
-      if (LuaTable(part_list_, each.c_str()).number("flag_default") == 1) list.default_name = each;
-    }
-    return share(std::move(list));
   }
   // A user or a QOS that the snapshot lacks may be new.
   return record && !std::holds_alternative<NoSuchRecord>(*record) ? record : nullptr;

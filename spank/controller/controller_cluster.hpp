@@ -1,5 +1,5 @@
-// The cluster's records in slurmctld. Lua shows the partitions as they are now, and all else comes
-// from the snapshot.
+// The cluster's records in slurmctld. Lua shows the partitions as they are now, slurm.conf has
+// their other defaults and the size of their nodes, and all else comes from the snapshot.
 #pragma once
 
 #include <map>
@@ -9,8 +9,10 @@
 #include <utility>
 
 #include "spank/controller/slurm_lua.hpp"
+#include "spank/host/slurm/slurm_conf.hpp"
 #include "spank/host/snapshot/snapshot_file.hpp"
 #include "spank/host/system/file_state.hpp"
+#include "spank/host/system/watched_files.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -37,18 +39,36 @@ class KeptSnapshot {
   std::optional<std::string> notice_;
 };
 
-// For one request.
+// What is kept from one request to the next.
+struct KeptCluster {
+  std::string slurm_conf_path;
+  WatchedFiles slurm_conf_files;
+  std::optional<SlurmConf> slurm_conf;
+  KeptSnapshot snapshot;
+};
+
+// For one request. It looks at each file only once a record needs it.
 class ControllerCluster final : public ClusterSource {
  public:
-  ControllerCluster(const LuaTable& part_list, KeptSnapshot& snapshot)
-      : part_list_(part_list), snapshot_(snapshot) {}
+  ControllerCluster(const LuaTable& part_list, const LuaTable& slurm, KeptCluster& kept,
+                    const SiteSettings& settings)
+      : part_list_(part_list), slurm_(slurm), kept_(kept), settings_(settings) {}
   SharedRecord fetch(RecordKind kind, const std::string& name) override;
+  std::optional<NodeSizeRange> node_sizes(const Partition& partition) override;
+  SlurmConf& slurm_conf();
 
  private:
-  SharedRecord partition_record(RecordKind kind, const std::string& name);
+  SharedRecord from_snapshot(RecordKind kind, const std::string& name);
+  SharedRecord current_partition(const std::string& name);
+  SharedRecord nodes_if_unchanged(RecordKind kind, const std::string& partition);
+  [[nodiscard]] PartitionList partition_list() const;
 
   const LuaTable& part_list_;
-  KeptSnapshot& snapshot_;
+  const LuaTable& slurm_;
+  KeptCluster& kept_;
+  const SiteSettings& settings_;
+  bool snapshot_checked_ = false;
+  bool conf_checked_ = false;
 };
 
 }  // namespace spolicy

@@ -126,7 +126,7 @@ OnError on_error_of(const LuaTable& settings, LivePolicy& policy, LogLines& log)
 
 ControllerGate::ControllerGate(ControllerHost host)
     : host_(std::move(host)),
-      cache_{.slurm_conf_path = host_.slurm_conf_path, .is_own_release = host_.knows_message} {}
+      cache_{.cluster = {host_.slurm_conf_path}, .is_own_release = host_.knows_message} {}
 
 std::string ControllerGate::policy_path(const LuaTable& settings) const {
   const std::string path = settings.text("policy").value_or("site-policy.toml");
@@ -168,7 +168,8 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   policy_.log_new(decision.faults, verdict.log);
   log_faults(decision, policy);
   if (auto notice = cache_.users.take_notice()) verdict.log.push_back(*std::move(notice));
-  if (auto notice = cache_.snapshot.take_notice()) verdict.log.push_back(*std::move(notice));
+  if (auto notice = cache_.cluster.snapshot.take_notice())
+    verdict.log.push_back(*std::move(notice));
   verdict.accepted = !refuses(decision, on_error);
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});

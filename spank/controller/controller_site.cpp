@@ -1,11 +1,11 @@
 #include "spank/controller/controller_site.hpp"
 
 #include <algorithm>
-#include <ctime>
 #include <utility>
 
 #include "parser/values/text.hpp"
 #include "spank/controller/job_message.hpp"
+#include "spank/host/slurm/cluster_answers.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/this_host.hpp"
 #include "spank/job_desc/field_values.hpp"
@@ -19,26 +19,7 @@ Answer or_absent(std::optional<Held> value) {
   return Value{*std::move(value)};
 }
 
-Answer size_if_set(std::optional<Count> size) {
-  if (size <= 0) return Absent{};
-  return Value{Mebibytes::of(*size)};
-}
-
-Answer names_allowed(const std::optional<std::string>& text) {
-  if (!text || text->empty() || equal_ignoring_case(*text, "all")) return Absent{};
-  const auto names = split(*text, ',');
-  return Value{List(names.begin(), names.end())};
-}
-
 std::string first_of(std::string_view list) { return std::string(list.substr(0, list.find(','))); }
-
-std::optional<NodeSize> smallest_node(SlurmConf& conf, const LuaTable& partition) {
-  auto names = partition.text("nodes");
-  const auto count = count_in(partition, "total_nodes");
-  const auto cpus = count_in(partition, "total_cpus");
-  if (!names || !count || !cpus) return std::nullopt;
-  return conf.smallest_node({*std::move(names), *count, *cpus});
-}
 
 // Gives a field of job_desc another value, and restores it when destroyed. Slurm frees the old text
 // each time, so no pointer into the message may be kept across this.
@@ -85,14 +66,6 @@ bool ControllerSite::is_cached(Question question, std::string_view /*key*/) cons
   return source != AnswerSource::user_database && source != AnswerSource::cluster_records;
 }
 
-Cluster* ControllerSite::cluster(Question /*question*/) {
-  if (cluster_) return &*cluster_;
-  const auto snapshot = settings_.snapshot();
-  if (!snapshot) return nullptr;
-  cache_.snapshot.refresh(*snapshot, request_.slurm.text("CLUSTER_NAME").value_or(""));
-  return &cluster_.emplace(source_, std::time(nullptr));
-}
-
 Answer ControllerSite::ask(Question question, std::string_view key) {
   using enum Question;
   switch (question) {
@@ -126,21 +99,16 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
       return or_absent(request_.job_desc.text("default_account"));
     case default_qos:
       return this->default_qos();
-      // clang-format off
-    case max_time: case default_time: case max_nodes: case def_mem_per_cpu: case def_mem_per_node:
-    case def_mem_per_gpu: case def_cpus_per_gpu: case cpus_per_node: case mem_per_node:
-    case allow_qos: case allow_accounts:
-      return ask_partition(question, std::string(key));
-    case can_run: case largest_cpus: case largest_mem: case largest_gpus: case gpu_types:
-    case features: case time_until_maintenance: case maintenance_start: case in_maintenance_until:
-    case user_accounts: case user_qos: case user_partitions: case qos_max_time:
-      return settings_.snapshot_path ? Answer(Absent{}) : Unknown{};
-    case os: case in_job: case Question::cluster: case node_extra: case node_extra_key:
-    case node_features:
+    case largest_cpus:
+    case largest_mem:
+    case largest_gpus:
+      return Absent{};
+    default:
       break;
-      // clang-format on
   }
-  return Unknown{};
+  if (is_of_partition(question)) return ask_partition(question, std::string(key));
+  const bool is_in_snapshot = source_of(question) == AnswerSource::cluster_records;
+  return is_in_snapshot && settings_.snapshot_path ? Answer(Absent{}) : Unknown{};
 }
 
 std::optional<std::string> ControllerSite::job_text(Field field) const {
@@ -214,72 +182,14 @@ Answer ControllerSite::default_qos() const {
 }
 
 Answer ControllerSite::ask_partition(Question question, const std::string& name) {
-  const LuaTable partition(request_.part_list, name.c_str());
-  if (!partition.exists()) return Unknown{};
-  switch (question) {
-    case Question::max_time:
-      return or_absent(minutes_in(partition, "max_time"));
-    case Question::default_time:
-      return or_absent(minutes_in(partition, "default_time"));
-    case Question::max_nodes:
-      return or_absent(count_in(partition, "max_nodes"));
-    case Question::allow_qos:
-      return names_allowed(partition.text("allow_qos"));
-    case Question::allow_accounts:
-      return names_allowed(partition.text("allow_accounts"));
-    case Question::def_mem_per_cpu:
-    case Question::def_mem_per_node: {
-      const auto per_cpu = count_in(partition, "def_mem_per_cpu");
-      const auto per_node = count_in(partition, "def_mem_per_node");
-      if (!per_cpu && per_node <= 0) break;
-      return size_if_set(question == Question::def_mem_per_cpu ? per_cpu : per_node);
-    }
-    default:
-      break;
-  }
-  return ask_slurm_conf(question, partition, name);
-}
-
-Answer ControllerSite::ask_slurm_conf(Question question, const LuaTable& partition,
-                                      std::string_view name) {
-  SlurmConf& conf = slurm_conf();
-  if (!conf.is_whole()) return Unknown{};
-  switch (question) {
-    case Question::def_mem_per_cpu:
-      return size_if_set(conf.cluster_setting("defmempercpu"));
-    case Question::def_mem_per_node:
-      return size_if_set(conf.cluster_setting("defmempernode"));
-    case Question::def_mem_per_gpu:
-      return size_if_set(conf.partition_setting(name, "defmempergpu"));
-    case Question::def_cpus_per_gpu:
-      return or_absent(conf.partition_setting(name, "defcpupergpu"));
-    default:
-      break;
-  }
-  const auto node = smallest_node(conf, partition);
-  if (!node) return Unknown{};
-  if (question == Question::cpus_per_node) return Value{node->cpus};
-  return node->memory ? Answer(*node->memory) : Unknown{};
-}
-
-SlurmConf& ControllerSite::slurm_conf() {
-  if (!std::exchange(conf_checked_, true)) {
-    List unlogged;
-    if (!cache_.slurm_conf || !cache_.slurm_conf_files.refresh(unlogged).empty()) read_slurm_conf();
-  }
-  return cache_.slurm_conf.value();
-}
-
-void ControllerSite::read_slurm_conf() {
-  WatchedFiles& files = cache_.slurm_conf_files;
-  SlurmConf& conf = cache_.slurm_conf.emplace(
-      cache_.slurm_conf_path, request_.slurm.text("CLUSTER_NAME").value_or(""),
-      [&files](const std::string& path) { return files.text(path, FileKind::settings); });
-  files.forget_unused();
-  // The results are cached, so that no later request pays for them.
-  for (const std::string& name : request_.part_list.keys()) {
-    smallest_node(conf, LuaTable(request_.part_list, name.c_str()));
-  }
+  using enum Question;
+  if (!LuaTable(request_.part_list, name.c_str()).exists()) return Unknown{};
+  Answer answer = ask_cluster(cluster_, question, name);
+  const bool may_be_in_conf = question == def_mem_per_cpu || question == def_mem_per_node ||
+                              question == def_mem_per_gpu || question == def_cpus_per_gpu;
+  const bool may_be_unread =
+      may_be_in_conf && std::holds_alternative<Absent>(answer) && !source_.slurm_conf().is_whole();
+  return may_be_unread ? Unknown{} : answer;
 }
 
 }  // namespace spolicy

@@ -3,14 +3,13 @@
 
 #include <sys/types.h>
 
+#include <ctime>
 #include <optional>
 #include <string>
 
 #include "spank/controller/controller_cluster.hpp"
 #include "spank/controller/slurm_lua.hpp"
 #include "spank/controller/user_cache.hpp"
-#include "spank/host/slurm/slurm_conf.hpp"
-#include "spank/host/system/watched_files.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
@@ -29,12 +28,9 @@ struct JobRequest {
 
 // What is kept from one request to the next.
 struct SiteCache {
-  std::string slurm_conf_path;
+  KeptCluster cluster;
   bool is_own_release = false;  // Whether Slurm's structs are laid out as this build expects.
-  WatchedFiles slurm_conf_files;
-  std::optional<SlurmConf> slurm_conf;
   UserCache users;
-  KeptSnapshot snapshot;
 };
 
 class ControllerSite final : public Site {
@@ -43,10 +39,11 @@ class ControllerSite final : public Site {
       : request_(request),
         cache_(cache),
         settings_(settings),
-        source_(request.part_list, cache.snapshot) {}
+        source_(request.part_list, request.slurm, cache.cluster, settings),
+        cluster_(source_, std::time(nullptr)) {}
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
-  Cluster* cluster(Question question) override;
+  Cluster* cluster(Question /*question*/) override { return &cluster_; }
   void recheck_groups() override { user_request_.recheck = true; }
   [[nodiscard]] bool asked_for_groups() const { return asked_for_groups_; }
   // The job's owner, who may not be the one who sent the request.
@@ -63,18 +60,14 @@ class ControllerSite final : public Site {
   [[nodiscard]] std::optional<std::string> job_partition() const;
   [[nodiscard]] Answer default_qos() const;
   Answer ask_partition(Question question, const std::string& name);
-  Answer ask_slurm_conf(Question question, const LuaTable& partition, std::string_view name);
-  SlurmConf& slurm_conf();
-  void read_slurm_conf();
 
   const JobRequest& request_;
   SiteCache& cache_;
   const SiteSettings& settings_;
   ControllerCluster source_;
-  std::optional<Cluster> cluster_;
+  Cluster cluster_;
   UserCache::Request user_request_;
   bool asked_for_groups_ = false;
-  bool conf_checked_ = false;
 };
 
 }  // namespace spolicy

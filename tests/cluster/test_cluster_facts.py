@@ -150,10 +150,10 @@ def test_a_maintenance_that_has_begun_gives_its_end(known: Cluster, kind: str) -
 
 
 @SOURCES
-def test_nodes_are_counted_by_the_largest_only_under_a_snapshot(known: Cluster, kind: str) -> None:
+def test_nodes_are_counted_by_the_largest(known: Cluster, kind: str) -> None:
     gate = Gate(known, kind, '[[rule]]\nname = "r"\nmessage = "<{nodes} {gpus}>"')
-    for options, counted, plain in [("-n100", "4 0", "1 0"), ("-p gpu -G17", "3 17", "1 17")]:
-        assert f"<{plain if kind == 'controller' else counted}>" in gate.submit(options).stderr
+    for options, counted in [("-n100", "4 0"), ("-p gpu -G17", "3 17")]:
+        assert f"<{counted}>" in gate.submit(options).stderr
 
 
 def test_an_accepted_job_asks_nothing_under_a_snapshot(known: Cluster) -> None:

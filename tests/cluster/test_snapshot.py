@@ -12,6 +12,7 @@ from known_cluster import CAN_RUN, PHYSICIST, STUDENT, known_cluster, requests_s
 from spolicy_tools import spolicy, spolicy_json
 
 POLICY = 'site.snapshot = "cluster.snapshot"\n' + CAN_RUN
+SHOWN = "site.snapshot_shows_private = true\n"
 NEVER = {"would-never-start"}
 
 
@@ -92,7 +93,7 @@ def test_a_node_or_partition_added_since_causes_no_refusal(private: str) -> None
     size = '[[rule]]\nname = "size"\nlimit.cpus = { max = "{largest_node.cpus}" }\n'
     conf = [f"PrivateData=cloud{private}", "Include more.conf"]
     files = {"more.conf": "PartitionName=grows Nodes=c1\n"}
-    cluster = gated_cluster(POLICY + size, conf=conf, files=files)
+    cluster = gated_cluster(SHOWN + POLICY + size, conf=conf, files=files)
     cluster.admin.write_etc("more.conf", files["more.conf"])
     with cluster:
         host = cluster.server
@@ -141,7 +142,7 @@ def private() -> Iterator[Cluster]:
 
 
 def test_accounts_are_in_it_under_private_data_only_on_request(private: Cluster) -> None:
-    host = private.client(plugin_line("on_error=reject"), policy=POLICY)
+    host = private.client(plugin_line("on_error=reject"), policy=SHOWN + POLICY)
     refused = spolicy(host, "snapshot --to mine", user=PHYSICIST)
     assert refused.returncode == 2 and "Run it as root" in refused.stderr
     for flags, asks in [("", {"ASSOC_MGR_INFO"}), ("--accounts", set())]:
@@ -153,7 +154,7 @@ def test_accounts_are_in_it_under_private_data_only_on_request(private: Cluster)
 
 
 def test_a_user_added_since_is_not_refused(private: Cluster) -> None:
-    host = private.client(plugin_line("on_error=reject"), policy=POLICY)
+    host = private.client(plugin_line("on_error=reject"), policy=SHOWN + POLICY)
     with_snapshot(host, "--accounts")
     private.admin.run("sacctmgr -i add user bin Account=physics", check=True)
     assert verdict(host, "", "bin") == set()
@@ -163,6 +164,58 @@ def test_it_lets_a_refusal_be_explained_under_private_data(private: Cluster) -> 
     host = private.client(plugin_line())
     line = "sbatch --mem=500G --wrap true"
     assert "note" not in host.run(line, user=STUDENT).stderr
-    host.write_policy('site.snapshot = "cluster.snapshot"')
+    host.write_policy(SHOWN + 'site.snapshot = "cluster.snapshot"')
     with_snapshot(host)
     assert "hint: Use --mem=125G." in host.run(line, user=STUDENT).stderr
+
+
+@pytest.mark.parametrize(
+    ("kind", "secret", "unjudged"),
+    [
+        ("nodes", "odd-feature", '"would-never-start", "maintenance"'),
+        ("partitions", "odd-partition", '"would-never-start", "maintenance"'),
+        ("reservations", "odd-reservation", '"maintenance"'),
+    ],
+)
+def test_it_leaves_out_what_private_data_hides(kind: str, secret: str, unjudged: str) -> None:
+    conf = [
+        f"PrivateData=cloud,{kind}",
+        "NodeName=odd NodeAddr=127.0.3.1 State=CLOUD CPUs=4 RealMemory=999 Features=odd-feature",
+        "PartitionName=odd-partition Nodes=odd",
+    ]
+    policy = POLICY + '[[rule]]\nname = "maintenance"\nforbid.in_maintenance_until = true\n'
+    with gated_cluster(policy, conf=conf, own_lua='site_policy.on_error = "reject"') as cluster:
+        when = "StartTime=now+1hour Duration=5 Users=root Nodes=odd"
+        cluster.admin.run(
+            f"scontrol create reservation Reservation=odd-reservation {when}", check=True
+        )
+        host = cluster.server
+        host.write_plugstack(plugin_line("on_error=reject"))
+        assert spolicy_json(host, "snapshot", 0)["left_out"] == [kind]
+        assert secret not in (host.etc / "cluster.snapshot").read_text()
+        for each in (host, cluster.admin):
+            assert verdict(each, "-p odd-partition -c 4 -C odd-feature") == set()
+        # The controller shows root everything.
+        assert verdict(host, "-p odd-partition -c 5", "root") == NEVER
+        said = spolicy(host, "doctor").stdout
+        assert f"PrivateData={kind} hides, so the controller's gate cannot judge {unjudged}" in said
+        for command in ("check", "rules"):
+            assert (
+                spolicy(host, f"{command} --snapshot {host.etc}/cluster.snapshot").returncode == 0
+            )
+
+        assert secret in with_snapshot(host, "--private").read_text()
+        host.write_policy(SHOWN + policy)
+        assert secret in with_snapshot(host).read_text()
+        assert verdict(cluster.admin, "-p odd-partition -c 5") == NEVER
+        assert "PrivateData" not in spolicy(host, "doctor").stdout
+
+
+def test_the_gate_goes_by_a_partition_as_it_is_now() -> None:
+    conf = ["PartitionName=tight Nodes=c1 MaxMemPerNode=1000 Alternate=cpu"]
+    with gated_cluster(POLICY, conf=conf) as cluster:
+        with_snapshot(cluster.server)
+        assert verdict(cluster.admin, "-p tight --mem=2G") == NEVER
+        for change in ("MaxMemPerNode=4000", "MaxMemPerNode=1000 State=DRAIN"):
+            cluster.admin.run(f"scontrol update PartitionName=tight {change}", check=True)
+            assert verdict(cluster.admin, "-p tight --mem=2G") == set()

@@ -1,4 +1,4 @@
-"""Rules on the default account and QOS, as the plugin meets them. It cannot look those up."""
+"""Rules on the default account and QOS, as the plugin meets them."""
 
 import re
 
@@ -14,7 +14,8 @@ LEFT = "cannot be judged here, and is left to the controller"
 
 
 def client_of(cluster: Cluster, policy: str, *conf: str) -> Client:
-
+    """One that does not look the defaults up."""
+    policy = "site.look_up_defaults = false\n" + policy
     return cluster.client(plugin_line(), conf=conf, policy=policy)
 
 
@@ -22,6 +23,8 @@ def outcome_and_verdict(client: Client, rule: str, options: str, user: str) -> t
     """From --site-check. `spolicy explain` must agree."""
     checked = client.run(f"sbatch --site-check -v {options} --wrap true", user=user).stdout
     explained = spolicy(client, f"explain -- sbatch {options} --wrap true", user=user).stdout
+    # --site-check leaves out the exemption for staff, which is not the user's.
+    explained = re.sub(r"(?m)^  staff .*\n", "", explained)
     assert explained.partition("Rules:")[2].startswith(checked.partition("Rules:")[2])
     assert checked.splitlines()[0] == explained.splitlines()[-1]
     return re.findall(f"^  {rule} +(.*)$", checked, re.MULTILINE)[-1], checked.splitlines()[0]
@@ -103,3 +106,46 @@ def test_without_accounting_there_is_no_default(cluster: Cluster, conf: list[str
     client = cluster.client(plugin_line(), conf=conf, policy=policy)
     assert refused_by(client.run("sbatch -H --wrap true", user=USER)) == {"r"}
     assert outcome_and_verdict(client, "q", "-A a", USER) == ("passes", "Verdict: accept")
+
+
+ON_DEFAULTS = """
+site.rewrite_in_controller = true
+
+[[rule]]
+name = "short"
+when.account = "teaching"
+limit.time = { max = 60 }
+
+[[rule]]
+name = "label"
+default.--comment = "{account}/{qos}"
+"""
+
+
+def test_the_plugin_alone_judges_by_the_default(gated: Cluster) -> None:
+    conf = ["JobSubmitPlugins=all_partitions"]
+    client = gated.client(plugin_line(), conf=conf, policy=ON_DEFAULTS)
+    line = "sbatch -H -t 61 --wrap true"
+    assert refused_by(client.run(line, user=STUDENT)) == {"short"}
+    assert refused_by(client.run(line, user=PHYSICIST)) == set()
+
+
+def test_a_rewrite_gives_the_same_record_in_either_gate(gated: Cluster) -> None:
+    client = gated.client(plugin_line(), policy=ON_DEFAULTS)
+    gated.server.write_policy(ON_DEFAULTS)
+    try:
+        for user, label in [(STUDENT, "teaching/normal"), (PHYSICIST, "physics/high")]:
+            for host in (client, gated.admin):
+                job = gated.job(host.run("sbatch -H -t 5 --wrap true", user=user).job_id)
+                assert job["Comment"] == f"{job['Account']}/{job['QOS']}" == label
+    finally:
+        gated.server.write_policy(POLICY)
+
+
+def test_check_warns_that_a_default_meets_a_requirement(client: Client) -> None:
+    client.write_policy('[[rule]]\nname = "r"\nrequire.account = true')
+    [warning] = spolicy_json(client, "check", 0)["warnings"]
+    assert "holds for anyone who has a default account" in warning["message"]
+    for rule in ("require.--account = true", 'require.account = "physics"'):
+        client.write_policy(f'[[rule]]\nname = "r"\n{rule}')
+        assert spolicy_json(client, "check", 0)["warnings"] == []

@@ -19,6 +19,9 @@ class SnapshotSite final : public Site {
   // Absent for a question that is not about the cluster.
   Answer ask(Question question, std::string_view key) override;
   Cluster* cluster(Question /*question*/) override { return &cluster_; }
+  [[nodiscard]] bool has_partitions() const {
+    return !file_.header().left_out.contains(RecordKind::partition);
+  }
   Cluster& records() { return cluster_; }
 
  private:

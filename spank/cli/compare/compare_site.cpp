@@ -19,9 +19,14 @@ namespace {
 constexpr Count stand_in_id = 60'000;
 
 std::unique_ptr<Site> cluster_source_for(const Arguments& arguments, Policy& policy) {
-  if (auto named = use_named_snapshot(arguments, policy)) return named;
-  if (const auto& own = policy.settings.snapshot_path; own && is_present(*own))
-    return std::make_unique<SnapshotSite>(*own);
+  auto snapshot = use_named_snapshot(arguments, policy);
+  if (snapshot && !snapshot->has_partitions()) {
+    throw CannotRun(
+        "the snapshot leaves out the partitions. Write one with spolicy snapshot --private.");
+  }
+  if (const auto& own = policy.settings.snapshot_path; !snapshot && own && is_present(*own))
+    snapshot = std::make_unique<SnapshotSite>(*own);
+  if (snapshot && snapshot->has_partitions()) return snapshot;
   const auto slurm_conf =
       arguments.has("offline") ? std::nullopt : find_installation().readable_slurm_conf();
   if (!slurm_conf) return nullptr;

@@ -40,6 +40,19 @@ bool needs_node_list(Question question) {
          needs_submit_node(question) || needs_node_kinds(question);
 }
 
+// The gate has the size of the nodes from slurm.conf, and the partitions from Slurm.
+bool gate_needs_node_kinds(Question question) {
+  using enum Question;
+  return needs_node_kinds(question) && question != largest_cpus && question != largest_mem &&
+         question != largest_gpus;
+}
+
+bool needs_reservations(Question question) {
+  using enum Question;
+  return question == time_until_maintenance || question == maintenance_start ||
+         question == in_maintenance_until;
+}
+
 bool needs_accounting(Question question) { return source_of(question) == AnswerSource::accounting; }
 
 // A kind of job to try each rule's facts on.
@@ -132,16 +145,31 @@ class HiddenFactsCheck {
   HiddenFactsCheck(const Installation& installation, DoctorReport& report)
       : installation_(installation), report_(report) {}
 
-  [[nodiscard]] bool has_snapshot() const { return policy_.settings.snapshot_path.has_value(); }
+  [[nodiscard]] bool snapshot_shows_private() const {
+    return policy_.settings.snapshot_path && policy_.settings.snapshot_shows_private;
+  }
 
   // `kind` is the word in PrivateData.
-  void check_private_data(std::string_view kind, IsHidden is_hidden) {
-    // Slurm looks for each word, without its plural, anywhere in the value.
-    const std::string value = lower_case(installation_.setting("privatedata"));
-    if (value.find(kind.substr(0, kind.size() - 1)) == std::string::npos &&
-        value.find("all") == std::string::npos) {
-      return;
+  void check_left_out_of_snapshot(std::string_view kind, IsHidden is_hidden) {
+    if (!policy_.settings.snapshot_path || snapshot_shows_private() || !is_private(kind)) return;
+    auto rules = rules_that_need(is_hidden, policy_, {});
+    need_left_out_.insert(rules.begin(), rules.end());
+    if (rules.empty() || gate_ == GateState::off) return;
+    const std::string message = fmt::format(
+        "the snapshot leaves out what PrivateData={} hides, so the controller's gate cannot judge "
+        "{}",
+        kind, rule_names(rules));
+    const std::string hint =
+        "Set site.snapshot_shows_private = true, if every user may read that, and write a new one.";
+    if (std::ranges::any_of(rules, &Rule::must_hold)) {
+      report_.error("private-data", message, hint);
+    } else {
+      report_.warning("private-data", message, hint);
     }
+  }
+
+  void check_private_data(std::string_view kind, IsHidden is_hidden) {
+    if (!is_private(kind)) return;
     auto rules = rules_that_need(is_hidden, policy_, {});
     drop_rules_of_gate(rules);
     const bool hits_plain_job = !rules.empty();
@@ -185,8 +213,16 @@ class HiddenFactsCheck {
   }
 
  private:
+  // Slurm looks for each word, without its plural, anywhere in the value.
+  [[nodiscard]] bool is_private(std::string_view kind) const {
+    const std::string value = lower_case(installation_.setting("privatedata"));
+    return value.find(kind.substr(0, kind.size() - 1)) != std::string::npos ||
+           value.find("all") != std::string::npos;
+  }
+
   // An exemption matters only through the rules that it lifts.
   [[nodiscard]] bool is_judged_by_gate(const Rule& rule) const {
+    if (need_left_out_.contains(&rule)) return false;
     if (rule.kind != Rule::Kind::exemption) return gate_would_judge_(rule);
     return std::ranges::all_of(policy_.rules, [&](const Rule& other) {
       return other.kind == Rule::Kind::exemption || !lifts(rule, other) || gate_would_judge_(other);
@@ -217,7 +253,11 @@ class HiddenFactsCheck {
               ? "Turn on the controller's gate, which can judge the checks. "
               : "If the controller's gate is on, it judges the checks: run doctor on its host. ";
     }
-    if (!has_snapshot()) text += "A snapshot shows them all but submit_node.*: set site.snapshot. ";
+    if (!snapshot_shows_private()) {
+      text +=
+          "A snapshot can show every user all but submit_node.*: set site.snapshot and "
+          "site.snapshot_shows_private. ";
+    }
     return text + fmt::format("{} \"{}\" out of PrivateData in slurm.conf.",
                               text.empty() ? "Take" : "Or take", kind);
   }
@@ -225,6 +265,7 @@ class HiddenFactsCheck {
   const Installation& installation_;
   DoctorReport& report_;
   Policy policy_ = load_policy(installation_.policy());
+  std::set<const Rule*> need_left_out_;  // They need what the snapshot leaves out.
   GateState gate_ = installation_.gate();
   std::function<bool(const Rule&)> gate_would_judge_ =
       rules_of_controller(policy_, [] { return GateState::on; });
@@ -233,10 +274,18 @@ class HiddenFactsCheck {
 }  // namespace
 
 void check_hidden_facts(const Installation& installation, DoctorReport& report) {
-  if (installation.our_line() == nullptr) return;
   HiddenFactsCheck check(installation, report);
-  if (!check.has_snapshot()) check.check_private_data("partitions", needs_partition_list);
-  check.check_private_data("nodes", check.has_snapshot() ? needs_submit_node : needs_node_list);
+  check.check_left_out_of_snapshot("partitions", gate_needs_node_kinds);
+  check.check_left_out_of_snapshot("nodes", gate_needs_node_kinds);
+  check.check_left_out_of_snapshot("reservations", needs_reservations);
+  if (installation.our_line() == nullptr) return;
+  if (check.snapshot_shows_private()) {
+    check.check_private_data("nodes", needs_submit_node);
+  } else {
+    check.check_private_data("partitions", needs_partition_list);
+    check.check_private_data("nodes", needs_node_list);
+    check.check_private_data("reservations", needs_reservations);
+  }
   check.check_user_defaults();
 }
 

@@ -246,6 +246,7 @@ std::string heading_of_fact(const Fact& fact) {
 }
 
 LimitsTable limits_table(const Policy& policy, SnapshotSite* snapshot) {
+  if (snapshot != nullptr && !snapshot->has_partitions()) snapshot = nullptr;
   return LimitsGatherer(policy, snapshot).gather();
 }
 

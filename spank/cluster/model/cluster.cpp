@@ -32,6 +32,11 @@ const std::vector<Names>& Cluster::hosts_of(const Partition& partition) {
   return hosts;
 }
 
+NodeSizeRange Cluster::node_sizes(const Partition& partition) {
+  const auto known = source_.node_sizes(partition);
+  return known ? *known : sizes_of(nodes_of(partition)).value();
+}
+
 const Qos* Cluster::qos(std::string_view name) {
   return std::get_if<Qos>(&record(RecordKind::qos, lower_case(name)));
 }
@@ -46,6 +51,22 @@ Count gres_on(const NodeKind& kind, std::string_view name, const std::optional<s
     if (gres.name == name && (!type || gres.type == type)) sum = saturating_sum(sum, gres.count);
   }
   return sum;
+}
+
+// An optional with no value is the lesser, so one unknown size makes the least unknown.
+void widen(std::optional<NodeSizeRange>& range, const NodeSize& size) {
+  if (!range) range = {size, size};
+  auto& [least, most] = *range;
+  least = {std::min(least.cpus, size.cpus), std::min(least.memory, size.memory),
+           std::min(least.gpus, size.gpus)};
+  most = {std::max(most.cpus, size.cpus), std::max(most.memory, size.memory),
+          std::max(most.gpus, size.gpus)};
+}
+
+std::optional<NodeSizeRange> sizes_of(const std::vector<NodeKind>& kinds) {
+  std::optional<NodeSizeRange> range;
+  for (const NodeKind& kind : kinds) widen(range, {kind.cpus, kind.memory, gres_on(kind, "gpu")});
+  return range;
 }
 
 void sort_unique(Names& names) {

@@ -37,6 +37,8 @@ class ClusterSource {
   virtual ~ClusterSource() = default;
   // Null if it is not known. Throws LookUpFailed.
   virtual SharedRecord fetch(RecordKind kind, const std::string& name) = 0;
+  // For a source that can learn these without the records of the nodes.
+  virtual std::optional<NodeSizeRange> node_sizes(const Partition& /*partition*/) { return {}; }
 };
 
 // It fetches each record once. Every method may throw NotKnown or LookUpFailed. One that takes a
@@ -51,6 +53,7 @@ class Cluster {
   // Throws NotKnown unless all of them are known.
   const std::vector<NodeKind>& nodes_of(const Partition& partition);
   const std::vector<Names>& hosts_of(const Partition& partition);
+  NodeSizeRange node_sizes(const Partition& partition);
   const Names& qos_names() { return get<QosList>(RecordKind::qos_list).names; }
   const Qos* qos(std::string_view name);
   const UserAccounts* user(std::string_view name);
@@ -79,6 +82,9 @@ class Cluster {
 // Of any type, if none is given.
 Count gres_on(const NodeKind& kind, std::string_view name,
               const std::optional<std::string>& type = std::nullopt);
+void widen(std::optional<NodeSizeRange>& range, const NodeSize& size);
+// Nothing if there are no kinds.
+std::optional<NodeSizeRange> sizes_of(const std::vector<NodeKind>& kinds);
 // Each is sorted, and has a name once.
 Names features_of(const std::vector<NodeKind>& kinds);
 Names gres_names_of(const std::vector<NodeKind>& kinds);

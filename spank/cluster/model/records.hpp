@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -98,8 +99,22 @@ struct NodeKind {
 // The nodes of one partition, whatever state they are in.
 struct NodeKinds {
   std::vector<NodeKind> kinds;
-  // False if the controller hides some, or if others may join at any time.
+  // False if others may join at any time, or if the controller hides some. In the second case there
+  // are no kinds.
   bool is_complete = true;
+};
+
+// What a job can have of a node.
+struct NodeSize {
+  Count cpus = 0;
+  std::optional<Mebibytes> memory;  // Nothing if slurm.conf does not state it.
+  Count gpus = 0;
+};
+
+// The least and the most of each resource, among the nodes of one partition.
+struct NodeSizeRange {
+  NodeSize smallest;
+  NodeSize largest;
 };
 
 // The names of the nodes of each of a partition's kinds. Few jobs need them.
@@ -181,6 +196,15 @@ struct LuaRecord {
   std::string name;
   Tres numbers;
   std::map<std::string, std::string, std::less<>> texts;
+
+  [[nodiscard]] std::optional<Count> number(std::string_view field) const {
+    const auto found = numbers.find(field);
+    return found != numbers.end() ? std::optional(found->second) : std::nullopt;
+  }
+  [[nodiscard]] std::optional<std::string> text(std::string_view field) const {
+    const auto found = texts.find(field);
+    return found != texts.end() ? std::optional(found->second) : std::nullopt;
+  }
 };
 
 // Only `spolicy compare` needs these.

@@ -24,6 +24,8 @@ Answer default_memory(const Partition& partition, bool per_cpu) {
   return memory && memory->per_cpu == per_cpu ? Answer(memory->size) : Absent{};
 }
 
+Answer memory_of(const NodeSize& node) { return node.memory ? Answer(*node.memory) : Unknown{}; }
+
 // A job may list several reservations; the first one gives it its partition. One that is not
 // listed may be hidden by PrivateData.
 Answer partition_of_reservation(Cluster& cluster, std::string_view names) {
@@ -39,9 +41,6 @@ Answer partition_answer(Cluster& records, Question question, std::string_view na
     return question == cpus_per_node || question == mem_per_node ? Answer(Unknown{}) : Absent{};
   }
   const Partition& it = *found;
-  const auto smallest = [&](auto size) {
-    return Value(std::ranges::min(records.nodes_of(it), {}, size).*size);
-  };
   // clang-format off
   switch (question) {
     case max_time: return Value(it.max_time);
@@ -51,8 +50,8 @@ Answer partition_answer(Cluster& records, Question question, std::string_view na
     case def_mem_per_node: return default_memory(it, false);
     case def_mem_per_gpu: return answer_if_set(it.def_mem_per_gpu);
     case def_cpus_per_gpu: return answer_if_set(it.def_cpus_per_gpu);
-    case cpus_per_node: return smallest(&NodeKind::cpus);
-    case mem_per_node: return smallest(&NodeKind::memory);
+    case cpus_per_node: return Value(records.node_sizes(it).smallest.cpus);
+    case mem_per_node: return memory_of(records.node_sizes(it).smallest);
     case allow_qos: return answer_unless_empty(it.qos.allowed);
     case allow_accounts: return answer_unless_empty(it.accounts.allowed);
     default: return Absent{};
@@ -86,8 +85,8 @@ Answer ask_cluster(Cluster& cluster, Question question, std::string_view key) {
     if (question == Question::default_partition)
       return answer_if_set(cluster.partitions().default_name);
     if (question == Question::reservation_partition) return partition_of_reservation(cluster, key);
-    // Without the accounting database, no user has a default. With it, only a policy that sets
-    // look_up_defaults asks for them.
+    // Without the accounting database, no user has a default. With it, the default depends on the
+    // job, so the facts work it out from the user's record.
     const bool of_user = source_of(question) == AnswerSource::accounting;
     return of_user && cluster.settings().has_accounting ? Answer(Unknown{}) : Absent{};
   });

@@ -9,6 +9,7 @@
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/lua_records.hpp"
 #include "spank/host/slurm/node_kinds.hpp"
+#include "spank/host/slurm/partition_fields.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 
 namespace spolicy {
@@ -48,12 +49,9 @@ ClusterSettings settings_from(const slurm_conf_t& conf) {
               std::ranges::any_of(names_of(conf.job_submit_plugins), picks_partition)};
 }
 
-// A partition's setting hides the cluster's.
-std::optional<MemorySetting> memory_setting(std::uint64_t own, std::uint64_t of_cluster) {
-  const std::uint64_t field = own != 0 ? own : of_cluster;
+std::optional<MemorySetting> memory_in_field(std::uint64_t field) {
   const auto size = static_cast<Count>(field & ~MEM_PER_CPU);
-  if (size == 0) return std::nullopt;
-  return MemorySetting{Mebibytes::of(size), (field & MEM_PER_CPU) != 0};
+  return (field & MEM_PER_CPU) != 0 ? memory_setting(size, {}) : memory_setting({}, size);
 }
 
 std::optional<Count> gpu_default(void* libslurm, const partition_info_t& partition,
@@ -68,48 +66,20 @@ std::optional<Count> gpu_default(void* libslurm, const partition_info_t& partiti
   return std::nullopt;
 }
 
-Names allowed_names(const char* text) {
-  return equal_ignoring_case(text_of(text), "all") ? Names{} : names_of(text);
-}
-
-Minutes minutes_from(std::uint32_t minutes) {
-  return minutes >= NO_VAL ? Minutes::everything() : Minutes::of(minutes);
-}
-
 Partition partition_from(void* libslurm, const partition_info_t& it) {
   const slurm_conf_t& conf = loaded_slurm_conf(libslurm);
-  const auto has = [&it](auto flag) { return (it.flags & flag) != 0; };
-  const auto limit = [](std::uint32_t most) {
-    return most < NO_VAL ? std::optional<Count>(most) : std::nullopt;
-  };
   const bool has_own_selection =
       it.cr_type != 0 && (conf.select_type_param & consumable_cores) != 0;
   Partition partition{
-      .name = std::string(text_of(it.name)),
-      .node_list = std::string(text_of(it.nodes)),
-      .is_up = it.state_up == PARTITION_UP,
-      .is_hidden = has(PART_FLAG_HIDDEN),
-      .is_exclusive = it.max_share == 0,
-      .is_for_root = has(PART_FLAG_ROOT_ONLY),
-      .needs_reservation = has(PART_FLAG_REQ_RESV),
       .memory_is_consumable =
           ((has_own_selection ? it.cr_type : conf.select_type_param) & consumable_memory) != 0,
-      .max_time = minutes_from(it.max_time),
-      .min_nodes = it.min_nodes,
-      .max_nodes = limit(it.max_nodes),
-      .max_cpus_per_node = limit(it.max_cpus_per_node),
-      .default_memory = memory_setting(it.def_mem_per_cpu, conf.def_mem_per_cpu),
-      .max_memory = memory_setting(it.max_mem_per_cpu, conf.max_mem_per_cpu),
-      .def_cpus_per_gpu = gpu_default(libslurm, it, JOB_DEF_CPU_PER_GPU),
-      .accounts = {allowed_names(it.allow_accounts), names_of(it.deny_accounts)},
-      .qos = {allowed_names(it.allow_qos), names_of(it.deny_qos)},
-      .groups = allowed_names(it.allow_groups)};
-  if (it.default_time != NO_VAL) partition.default_time = minutes_from(it.default_time);
+      .default_memory = memory_in_field(conf.def_mem_per_cpu),
+      .max_memory = memory_in_field(conf.max_mem_per_cpu),
+      .def_cpus_per_gpu = gpu_default(libslurm, it, JOB_DEF_CPU_PER_GPU)};
   if (const auto size = gpu_default(libslurm, it, JOB_DEF_MEM_PER_GPU)) {
     partition.def_mem_per_gpu = Mebibytes::of(*size);
   }
-  if (!text_of(it.qos_char).empty()) partition.own_qos = it.qos_char;
-  return partition;
+  return partition_from_fields(lua_partition(it), std::move(partition));
 }
 
 PartitionList partition_list(ControllerRecords& records) {

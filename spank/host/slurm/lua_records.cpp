@@ -24,7 +24,7 @@ void add_memory(LuaRecord& record, const std::string& prefix, std::uint64_t size
 }
 
 template <class Info>
-LuaRecord lua_partition(const Info& it) {
+LuaRecord lua_partition_of(const Info& it) {
   LuaRecord record = lua_record(it.name,
                                 {{"default_time", it.default_time},
                                  {"flag_default", (it.flags & PART_FLAG_DEFAULT) != 0 ? 1 : 0},
@@ -76,6 +76,8 @@ LuaRecord lua_reservation(const reserve_info_t& it) {
 }
 
 }  // namespace
+
+LuaRecord lua_partition(const partition_info_t& partition) { return lua_partition_of(partition); }
 
 LuaRecords lua_records_from(std::span<const partition_info_t> partitions,
                             std::span<const reserve_info_t> reservations) {

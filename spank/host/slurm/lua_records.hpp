@@ -9,6 +9,7 @@
 
 namespace spolicy {
 
+LuaRecord lua_partition(const partition_info_t& partition);
 LuaRecords lua_records_from(std::span<const partition_info_t> partitions,
                             std::span<const reserve_info_t> reservations);
 

@@ -12,12 +12,6 @@
 namespace spolicy {
 namespace {
 
-// The controller sends a record without a name for a FUTURE node and, in 22.05, for a cloud node
-// that is powered down. Where there is one dynamic node, others of any size may join.
-bool leaves_size_unknown(const node_info_t& node) {
-  return node.name == nullptr || (node.node_state & NODE_STATE_DYNAMIC_NORM) != 0;
-}
-
 auto likeness_of(const node_info_t& node) {
   return std::tuple(node.cpus_efctv, node.cpus, node.sockets, node.cores, node.threads,
                     node.real_memory, node.mem_spec_limit, node.tmp_disk, text_of(node.gres),
@@ -63,10 +57,14 @@ GroupedNodes group_nodes(const partition_info_t& partition, std::span<const node
        range += 2) {
     const auto last = static_cast<std::size_t>(range[1]);
     for (auto index = static_cast<std::size_t>(range[0]); index <= last; ++index) {
-      if (index >= nodes.size() || leaves_size_unknown(nodes[index])) {
+      // The controller sends a record without a name for a FUTURE node and, in 22.05, for a cloud
+      // node that is powered down.
+      if (index >= nodes.size() || nodes[index].name == nullptr) {
         return {.nodes = {.is_complete = false}};
       }
       const node_info_t& node = nodes[index];
+      // Where there is one dynamic node, others of any size may join.
+      if ((node.node_state & NODE_STATE_DYNAMIC_NORM) != 0) grouped.nodes.is_complete = false;
       const auto [place, is_new] = places.try_emplace(likeness_of(node), kinds.size());
       if (is_new) {
         kinds.push_back(kind_of(node));

@@ -1,4 +1,4 @@
-// The CPUs and memory that the NodeName lines of slurm.conf give each node.
+// The CPUs, memory and GPUs that the NodeName lines of slurm.conf give each node.
 #pragma once
 
 #include <compare>
@@ -12,7 +12,7 @@
 #include <utility>
 #include <vector>
 
-#include "parser/model/units.hpp"
+#include "spank/cluster/model/records.hpp"
 
 namespace spolicy {
 
@@ -22,16 +22,11 @@ struct ConfSetting {
   std::string_view value;
 };
 
-struct NodeSize {
-  Count cpus;
-  std::optional<Mebibytes> memory;  // Nothing if slurm.conf does not state it.
-};
-
 // A partition's nodes, as the controller has them now.
 struct PartitionNodes {
   std::string names;
   Count count = 0;
-  Count cpus = 0;
+  Count cpus = 0;  // With those that are reserved for the system.
   friend auto operator<=>(const PartitionNodes&, const PartitionNodes&) = default;
 };
 
@@ -39,9 +34,9 @@ class NodeSizes {
  public:
   // The line's first setting is NodeName.
   void add_line(std::span<const ConfSetting> line);
-  // The fewest CPUs and the least memory among `nodes`. Nothing if the file's totals of nodes and
-  // CPUs differ from the controller's, as they do with dynamic nodes and specialised cores.
-  std::optional<NodeSize> smallest(const PartitionNodes& nodes);
+  // Nothing if the file's totals of nodes and CPUs differ from the controller's, as they do with
+  // dynamic nodes.
+  std::optional<NodeSizeRange> range_of(const PartitionNodes& nodes);
 
  private:
   struct Numbers {
@@ -53,15 +48,22 @@ class NodeSizes {
     std::optional<Count> threads_per_core;
     std::optional<Count> memory;
     std::optional<Count> reserved_memory;
+    std::optional<Count> reserved_cores;
+    std::string reserved_cpus;
+    Count gpus = 0;
   };
-  static std::optional<NodeSize> size_of(const Numbers& node);
+  struct Node {
+    NodeSize size;
+    Count all_cpus;
+  };
+  static std::optional<Node> node_of(const Numbers& node);
   void index_lines();
-  [[nodiscard]] std::optional<NodeSize> find_smallest(const PartitionNodes& nodes) const;
+  [[nodiscard]] std::optional<NodeSizeRange> find_range(const PartitionNodes& nodes) const;
 
   Numbers defaults_;
-  std::vector<std::pair<std::string, NodeSize>> lines_;  // Until they are indexed.
-  std::unordered_map<std::string, NodeSize> by_name_;
-  std::map<PartitionNodes, std::optional<NodeSize>> smallest_;
+  std::vector<std::pair<std::string, Node>> lines_;  // Until they are indexed.
+  std::unordered_map<std::string, Node> by_name_;
+  std::map<PartitionNodes, std::optional<NodeSizeRange>> ranges_;
 };
 
 }  // namespace spolicy

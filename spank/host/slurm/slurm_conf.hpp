@@ -27,8 +27,8 @@ class SlurmConf {
   [[nodiscard]] std::optional<Count> cluster_setting(std::string_view key) const;
   [[nodiscard]] std::optional<Count> partition_setting(std::string_view partition,
                                                        std::string_view key) const;
-  std::optional<NodeSize> smallest_node(const PartitionNodes& nodes) {
-    return nodes_.smallest(nodes);
+  std::optional<NodeSizeRange> node_sizes(const PartitionNodes& nodes) {
+    return nodes_.range_of(nodes);
   }
 
  private:

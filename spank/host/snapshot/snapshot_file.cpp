@@ -24,6 +24,9 @@ constexpr int snapshot_format = 1;
 constexpr std::size_t index_field_width = 17;  // Sixteen hexadecimal digits and a separator.
 constexpr std::size_t index_entry_width = 4 * index_field_width;
 constexpr std::string_view is_damaged = "is damaged";
+constexpr std::array private_kinds{RecordKind::partition_list, RecordKind::partition,
+                                   RecordKind::nodes,          RecordKind::hosts,
+                                   RecordKind::reservations,   RecordKind::lua_records};
 
 // FNV-1a. Unlike std::hash, it is the same in every build.
 std::uint64_t stable_hash(std::string_view text) {
@@ -71,9 +74,10 @@ std::string snapshot_text(const SnapshotHeader& header, const SnapshotRecords& r
   }
   std::ranges::sort(index);
   const std::string body = join(index, "") + lines;
-  const nlohmann::ordered_json first{{"format", snapshot_format}, {"cluster", header.cluster},
-                                     {"written", header.written}, {"accounts", header.has_accounts},
-                                     {"records", records.size()}, {"bytes", body.size()}};
+  nlohmann::ordered_json first{{"format", snapshot_format}, {"cluster", header.cluster},
+                               {"written", header.written}, {"accounts", header.has_accounts},
+                               {"records", records.size()}, {"bytes", body.size()}};
+  for (const RecordKind kind : header.left_out) first["left_out"].push_back(word_for(kind));
   return first.dump() + "\n" + body;
 }
 
@@ -111,6 +115,11 @@ void SnapshotFile::read_header() try {
                                snapshot_format));
   }
   header_ = {first.at("cluster"), first.at("written"), first.at("accounts")};
+  for (const std::string& word : first.value("left_out", Names())) {
+    for (const RecordKind kind : private_kinds) {
+      if (word == word_for(kind)) header_.left_out.insert(kind);
+    }
+  }
   records_ = first.at("records");
   if (first.at("bytes") != size_ - start_ || records_ > size_ / index_entry_width) {
     throw unusable(is_damaged);
@@ -151,7 +160,7 @@ std::string SnapshotFile::line_of(const IndexEntry& entry) const {
 
 SharedRecord SnapshotFile::fetch(RecordKind kind, const std::string& name) try {
   const bool of_accounts = kind == RecordKind::user || kind == RecordKind::account_list;
-  if (of_accounts && !header_.has_accounts) return nullptr;
+  if ((of_accounts && !header_.has_accounts) || header_.left_out.contains(kind)) return nullptr;
   const std::string key = record_key(kind, name);
   const std::uint64_t wanted = stable_hash(key);
   for (std::uint64_t low = 0, high = records_; low < high;) {

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <ctime>
 #include <map>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -22,6 +23,7 @@ struct SnapshotHeader {
   std::string cluster;
   std::time_t written = 0;
   bool has_accounts = false;
+  std::set<RecordKind> left_out;  // For PrivateData. Such a record is unknown, and not absent.
 };
 
 using SnapshotRecords = std::map<std::pair<RecordKind, std::string>, SharedRecord>;

@@ -146,12 +146,9 @@ MaybeMismatch test_groups(Job& job, const Entry& entry, const MaybeValue& groups
   return {MismatchRef{Mismatch::Kind::not_a_member}};
 }
 
-MaybeMismatch test_entry(Job& job, const Entry& entry, MatchMode mode) try {
-  if (const auto groups = named_groups(job, entry, mode)) {
-    return test_groups(job, entry, *groups, mode);
-  }
-  const auto& [value, unknown] = job.read(entry.fact);
-  if (unknown != nullptr || (!value && mode == MatchMode::limit)) return {std::nullopt, unknown};
+MaybeMismatch test_value(Job& job, const Entry& entry, const std::optional<Value>& value,
+                         MatchMode mode) {
+  if (!value && mode == MatchMode::limit) return {};
   if (const auto wanted = entry.matcher.present) {
     if (is_there(value) == *wanted) return {};
     return {MismatchRef{*wanted ? Mismatch::Kind::absent : Mismatch::Kind::present}};
@@ -160,6 +157,30 @@ MaybeMismatch test_entry(Job& job, const Entry& entry, MatchMode mode) try {
   if (const auto* list = std::get_if<List>(&*value)) return test_elements(job, entry, *list, mode);
   if (!entry.fact.traits.comma_list) return test_element(job, entry, *value, mode);
   return test_elements(job, entry, elements_of(entry.fact, *value), mode);
+}
+
+// A job of 8 tasks is within a limit of 16 nodes, whatever their size. For a job that is outside a
+// limit, the message needs the real value.
+std::optional<MaybeMismatch> test_both_ends(Job& job, const Entry& entry, MatchMode mode) {
+  const auto ends = entry.matcher.has_choices() ? std::nullopt : job.ends_of(entry.fact);
+  if (!ends) return std::nullopt;
+  const MaybeMismatch first = test_value(job, entry, ends->front(), mode);
+  const MaybeMismatch last = test_value(job, entry, ends->back(), mode);
+  if (first.unknown != nullptr) return first;
+  if (last.unknown != nullptr) return last;
+  const bool fail_alike = first.value && last.value && first.value->kind == last.value->kind;
+  const bool agree = (!first.value && !last.value) || (fail_alike && mode == MatchMode::condition);
+  return agree ? std::optional(first) : std::nullopt;
+}
+
+MaybeMismatch test_entry(Job& job, const Entry& entry, MatchMode mode) try {
+  if (const auto groups = named_groups(job, entry, mode)) {
+    return test_groups(job, entry, *groups, mode);
+  }
+  const auto& [value, unknown] = job.read(entry.fact);
+  if (unknown == nullptr) return test_value(job, entry, value, mode);
+  const MaybeMismatch open{std::nullopt, unknown};
+  return test_both_ends(job, entry, mode).value_or(open);
 } catch (const RuleFault& fault) {
   return {std::nullopt, job.evaluation.fault(fault.diagnostic)};
 }

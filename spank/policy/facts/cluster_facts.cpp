@@ -111,11 +111,11 @@ const std::vector<NodeKind>* nodes_of_partition(Job& job, Cluster& cluster) {
   return partition != nullptr ? &cluster.nodes_of(*partition) : nullptr;
 }
 
-template <class Amount>
-std::optional<Value> largest(Job& job, Cluster& cluster, const Amount& amount) {
-  const auto* kinds = nodes_of_partition(job, cluster);
-  if (kinds == nullptr) return std::nullopt;
-  return std::invoke(amount, std::ranges::max(*kinds, {}, amount));
+std::optional<NodeSize> largest_node(Job& job, Cluster& cluster) {
+  const auto name = job.partition();
+  const Partition* partition = name ? cluster.partition(to_text(*name)) : nullptr;
+  return partition != nullptr ? std::optional(cluster.node_sizes(*partition).largest)
+                              : std::nullopt;
 }
 
 const Association* association_of_job(Job& job, Cluster& cluster) {
@@ -163,15 +163,19 @@ std::optional<Cause> explain_can_run(Job& job) {
 }
 
 std::optional<Value> read_largest_cpus(Job& job, Cluster& cluster) {
-  return largest(job, cluster, &NodeKind::cpus);
+  const auto node = largest_node(job, cluster);
+  return node ? std::optional<Value>(node->cpus) : std::nullopt;
 }
 
 std::optional<Value> read_largest_mem(Job& job, Cluster& cluster) {
-  return largest(job, cluster, &NodeKind::memory);
+  const auto node = largest_node(job, cluster);
+  if (node && !node->memory) throw NotKnown();
+  return node ? node->memory : std::nullopt;
 }
 
 std::optional<Value> read_largest_gpus(Job& job, Cluster& cluster) {
-  return largest(job, cluster, [](const NodeKind& kind) { return gres_on(kind, "gpu"); });
+  const auto node = largest_node(job, cluster);
+  return node ? std::optional<Value>(node->gpus) : std::nullopt;
 }
 
 std::optional<Value> read_gpu_types(Job& job, Cluster& cluster) {

@@ -61,7 +61,11 @@ const UnknownCause* Evaluation::fault(Diagnostic diagnostic) {
       UnknownCause{.kind = UnknownCause::Kind::fault, .fault = std::move(diagnostic)});
 }
 
-bool Evaluation::assumes_absent(const UnknownCause* cause) {
+bool Evaluation::assumes_past(const UnknownCause* cause) {
+  if (cause == &unknown_node_size_ && (rule_ == nullptr || !rule_->must_hold)) {
+    ++assumptions_;
+    return true;
+  }
   if (cause != &unknown_default_ || rule_ == nullptr || !options.controller_judges) return false;
   assumed_absent_ = !options.controller_judges(*rule_);
   if (assumed_absent_) ++assumptions_;

@@ -61,20 +61,24 @@ class Evaluation {
     return result;
   }
 
+  [[nodiscard]] bool is_cached(Question question) const { return site_.is_cached(question, {}); }
   Cluster* cluster(Question question) { return site_.cluster(question); }
   std::optional<PathState> path_state(const std::string& path) { return site_.path_state(path); }
   const UnknownCause* fault(Diagnostic diagnostic);
   [[nodiscard]] const UnknownCause* not_visible() const { return &not_visible_; }
   // The cause for a default account or QOS that this gate cannot find out.
   [[nodiscard]] const UnknownCause* unknown_default() const { return &unknown_default_; }
+  // The cause for a fact that depends on the size of nodes which this gate cannot find out.
+  [[nodiscard]] const UnknownCause* unknown_node_size() const { return &unknown_node_size_; }
 
-  // The rule that is being evaluated may take an unknown default as absent: see
-  // DecideOptions::controller_judges.
+  // The rule that is being evaluated may go by a fact's value in spite of one of those two causes.
+  // It takes a default as absent, unless DecideOptions::controller_judges the rule. It takes the
+  // job to have the fewest nodes, unless the rule has must_hold.
   void start_rule(const Rule& rule) {
     rule_ = &rule;
     assumed_absent_ = false;
   }
-  bool assumes_absent(const UnknownCause* cause);
+  bool assumes_past(const UnknownCause* cause);
   // How often it has done so.
   [[nodiscard]] std::size_t assumptions() const { return assumptions_; }
   // Runs other rules in the middle of this one.
@@ -85,7 +89,7 @@ class Evaluation {
     std::tie(rule_, assumed_absent_) = before;
     return result;
   }
-  // From now on it does not. Returns whether it has done so.
+  // From now on it takes no default as absent. Returns whether it has done so.
   bool stop_assuming() {
     rule_ = nullptr;
     return std::exchange(assumed_absent_, false);
@@ -123,6 +127,7 @@ class Evaluation {
   std::forward_list<UnknownCause> causes_;
   UnknownCause not_visible_{.kind = UnknownCause::Kind::not_visible};
   UnknownCause unknown_default_{.kind = UnknownCause::Kind::not_visible};
+  UnknownCause unknown_node_size_{.kind = UnknownCause::Kind::not_visible};
   UnknownCause lua_deferred_{.kind = UnknownCause::Kind::lua_deferred};
   bool lua_allowed_ = false;
   bool lua_is_running_ = false;

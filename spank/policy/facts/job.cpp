@@ -52,12 +52,16 @@ Job::Job(Evaluation& in, std::size_t number, const Component& typed, const Compo
       cache_(in.policy.facts.size()) {}
 
 const Request& Job::request() {
-  if (request_) return *request_;
+  read_request_ = true;
+  auto& request = requests_.at(static_cast<std::size_t>(node_holds_));
+  if (request) return *request;
   const Submission& submission = evaluation.submission;
-  asked_ = amounts_of(current, submission.release);
-  if (submission.has_hostfile && !current.text("nodelist")) asked_.unknown_hosts = true;
-  asked_.is_as_typed = !submission.tasks_counted;
-  return request_.emplace(
+  if (node_holds_ == NodeHolds::whole_job) {
+    asked_ = amounts_of(current, submission.release);
+    if (submission.has_hostfile && !current.text("nodelist")) asked_.unknown_hosts = true;
+    asked_.is_as_typed = !submission.tasks_counted;
+  }
+  return request.emplace(
       Request{asked_, submission.command, submission.release, variant.end,
               [this](PartitionSetting setting) { return partition_setting(setting); }});
 }
@@ -66,19 +70,15 @@ const MaybeValue& Job::refresh(const Fact& fact) {
   auto& cached = cache_[fact.number.value()];
   if (!cached) cached = std::make_unique<MaybeValue>();
   const std::size_t assumptions = evaluation.assumptions();
-  *cached = compute_as_known(fact);
-  if (evaluation.assumptions() != assumptions) {
-    return assumed_[fact.site()] =
-               std::exchange(*cached, {std::nullopt, evaluation.unknown_default()});
-  }
+  *cached = compute(fact);
+  if (evaluation.assumptions() == assumptions) return *cached;
   // The cache keeps it as unknown, since the next rule may not assume the same.
-  static const MaybeValue absent;
-  return evaluation.assumes_absent(cached->unknown) ? absent : *cached;
+  return assumed_[*fact.number] = std::exchange(*cached, {std::nullopt, evaluation.not_visible()});
 }
 
 MaybeValue Job::compute(const Fact& fact) {
   MaybeValue value = compute_as_known(fact);
-  if (evaluation.assumes_absent(value.unknown)) return {};
+  if (value.unknown != nullptr && evaluation.assumes_past(value.unknown)) value.unknown = nullptr;
   return value;
 }
 
@@ -86,6 +86,44 @@ MaybeValue Job::compute_as_known(const Fact& fact) {
   const auto& knows = evaluation.options.knows;
   if (knows && !knows(fact)) return {std::nullopt, evaluation.not_visible()};
   if (const SiteFact* own = fact.site()) return read_site_fact(*this, *own);
+  read_request_ = false;
+  MaybeValue on_fewest = value_where(NodeHolds::whole_job, fact);
+  // The size of the nodes may cost a request, so it is asked only if it can change the fact.
+  if (!read_request_ || !may_spread_ || on_fewest.unknown != nullptr ||
+      value_where(NodeHolds::one_task, fact).value == on_fewest.value) {
+    return on_fewest;
+  }
+  return value_on_largest_nodes(fact, std::move(on_fewest.value));
+}
+
+std::optional<std::array<Value, 2>> Job::ends_of(const Fact& fact) {
+  const auto& knows = evaluation.options.knows;
+  if (!may_spread_ || fact.site() != nullptr || (knows && !knows(fact))) return std::nullopt;
+  const auto [on_fewest, unknown] = value_where(NodeHolds::whole_job, fact);
+  if (unknown != nullptr || !on_fewest) return std::nullopt;
+  const auto on_most = value_where(NodeHolds::one_task, fact).value;
+  return on_most ? std::optional(std::array{*on_fewest, *on_most}) : std::nullopt;
+}
+
+MaybeValue Job::value_on_largest_nodes(const Fact& fact, std::optional<Value> on_fewest) {
+  const auto attempt = [&] {
+    MaybeValue value = value_where(NodeHolds::as_largest, fact);
+    if (value.unknown != nullptr) requests_.back().reset();
+    return value;
+  };
+  // A list of the job's facts defers every look-up, and is still to have this one where it is cheap
+  // or where a person has asked for the list.
+  const bool asks_now = evaluation.policy.settings.snapshot_path ||
+                        evaluation.is_cached(Question::cpus_per_node) ||
+                        evaluation.options.report > FactReport::for_audit;
+  MaybeValue value = asks_now ? evaluation.resolve(attempt) : attempt();
+  if (value.unknown == nullptr) return value;
+  const bool is_deferred = value.unknown->kind == UnknownCause::Kind::request_deferred;
+  return {std::move(on_fewest), is_deferred ? value.unknown : evaluation.unknown_node_size()};
+}
+
+MaybeValue Job::value_where(NodeHolds holds, const Fact& fact) {
+  node_holds_ = holds;
   auto value = value_of(fact);
   if (asked_.unknown_hosts && !evaluation.options.guess_unknowns) value = value_for_any_hosts(fact);
   return {std::move(value), std::exchange(unknown_, nullptr)};
@@ -191,15 +229,19 @@ std::optional<Value> Job::user_default(Question question, const ReadCluster& loo
   return std::nullopt;
 }
 
-// Without it the count of nodes is lower, and still right. So it never makes a fact unknown for
-// good.
-std::optional<SettingValue> Job::largest_node(Question question, const ReadCluster& read) {
-  if (!evaluation.policy.settings.snapshot_path) return std::nullopt;
-  const UnknownCause* const before = std::exchange(unknown_, nullptr);
-  const auto [value, unknown] = evaluation.resolve(
-      [&] { return compute_with([&] { return from_cluster(question, read); }); });
-  unknown_ = before;
-  return unknown == nullptr && value ? std::optional(std::get<Count>(*value)) : std::nullopt;
+std::optional<SettingValue> Job::most_on_node(PartitionSetting setting) {
+  const bool of_cpus = setting == PartitionSetting::most_cpus;
+  may_spread_ = true;
+  if (node_holds_ == NodeHolds::whole_job) return std::nullopt;
+  if (node_holds_ == NodeHolds::one_task) {
+    if (of_cpus) return asked_.task_size().value_or(1);
+    Count gpus = 1;
+    for (const GresRequest& each : asked_.gpus) gpus = std::max(gpus, each.per_task);
+    return gpus;
+  }
+  const auto most =
+      from_cluster(question_for(setting), of_cpus ? read_largest_cpus : read_largest_gpus);
+  return most ? std::optional(std::get<Count>(*most)) : std::nullopt;
 }
 
 std::optional<Value> Job::partition() {
@@ -220,10 +262,10 @@ std::optional<Value> Job::ask_of_partition(Question question) {
 }
 
 std::optional<SettingValue> Job::partition_setting(PartitionSetting setting) {
-  const Question question = question_for(setting);
-  if (question == Question::largest_cpus) return largest_node(question, read_largest_cpus);
-  if (question == Question::largest_gpus) return largest_node(question, read_largest_gpus);
-  const auto value = ask_of_partition(question);
+  if (setting == PartitionSetting::most_cpus || setting == PartitionSetting::most_gpus) {
+    return most_on_node(setting);
+  }
+  const auto value = ask_of_partition(question_for(setting));
   // Every node has CPUs, so a Site that gives no number does not know it.
   if (!value && setting == PartitionSetting::cpus_per_node) note_unknown(evaluation.not_visible());
   if (!value) return std::nullopt;

@@ -1,6 +1,8 @@
 // The facts of one variant of one component, as a rule reads them.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <memory>
@@ -32,6 +34,9 @@ class Job {
   }
   // For any fact, without the cache.
   MaybeValue compute(const Fact& fact);
+  // For a fact that is unknown: its values with the fewest nodes and with the most, if only the
+  // size of the nodes is lacking. The real value lies between them.
+  std::optional<std::array<Value, 2>> ends_of(const Fact& fact);
 
   // For the table of facts. These give nothing for an unknown answer, and compute() then reports
   // the whole fact as unknown.
@@ -39,7 +44,7 @@ class Job {
   using ReadCluster = std::function<std::optional<Value>(Job&, Cluster&)>;
   // What `read` makes of the cluster's records, unless the Site states the answer.
   std::optional<Value> from_cluster(Question question, const ReadCluster& read);
-  // The user's default account or QOS. `look_up` is for a policy that sets look_up_defaults.
+  // The user's default account or QOS. `look_up` is not used with look_up_defaults = false.
   std::optional<Value> user_default(Question question, const ReadCluster& look_up);
   // For code other than the table's that calls these.
   template <class Read>
@@ -58,8 +63,13 @@ class Job {
   const JobVariant& variant;
 
  private:
+  // How much a node is taken to hold, for a job that leaves its number of nodes to Slurm.
+  enum class NodeHolds : std::uint8_t { whole_job, one_task, as_largest };
+
   const MaybeValue& refresh(const Fact& fact);
   MaybeValue compute_as_known(const Fact& fact);
+  MaybeValue value_where(NodeHolds holds, const Fact& fact);
+  MaybeValue value_on_largest_nodes(const Fact& fact, std::optional<Value> on_fewest);
   std::optional<Value> value_of(const Fact& fact);
   std::optional<Value> value_for_any_hosts(const Fact& fact);
   void note_unknown(const UnknownCause* cause);
@@ -68,14 +78,17 @@ class Job {
   std::optional<Value> ask_site(Question question, std::string_view key);
   std::optional<Value> ask_of_partition(Question question);
   std::optional<SettingValue> partition_setting(PartitionSetting setting);
-  std::optional<SettingValue> largest_node(Question question, const ReadCluster& read);
+  std::optional<SettingValue> most_on_node(PartitionSetting setting);
   bool is_for_another_cluster();
 
   std::vector<std::unique_ptr<MaybeValue>> cache_;  // By Fact::number.
-  // The site's facts that rest on what one rule has assumed, and so are not kept for the next.
-  std::map<const SiteFact*, MaybeValue> assumed_;
+  // The facts that rest on what one rule has assumed, and so are not kept for the next.
+  std::map<std::size_t, MaybeValue> assumed_;
   Amounts asked_;
-  std::optional<Request> request_;
+  NodeHolds node_holds_ = NodeHolds::whole_job;
+  std::array<std::optional<Request>, 3> requests_;  // By NodeHolds.
+  bool may_spread_ = false;                         // The number of nodes may depend on their size.
+  bool read_request_ = false;              // The fact that is being computed has called request().
   const UnknownCause* unknown_ = nullptr;  // The first that the fact being computed has met.
 };
 

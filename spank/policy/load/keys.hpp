@@ -10,8 +10,8 @@ inline constexpr auto top =
     std::to_array<std::string_view>({"version", "site", "option", "table", "fact", "rule", "test"});
 inline constexpr auto site = std::to_array<std::string_view>(
     {"help_url", "mode", "notices", "audit", "default_partition", "foreign_options", "lua",
-     "snapshot", "snapshot_max_age", "explain_refusals", "look_up_defaults",
-     "rewrite_in_controller"});
+     "snapshot", "snapshot_max_age", "snapshot_shows_private", "explain_refusals",
+     "look_up_defaults", "rewrite_in_controller"});
 inline constexpr auto table = std::to_array<std::string_view>({"key", "columns", "rows", "file"});
 inline constexpr auto fact = std::to_array<std::string_view>({"type", "lua", "help"});
 inline constexpr auto option =

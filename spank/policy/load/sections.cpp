@@ -58,6 +58,7 @@ void load_setting(Loader& loader, std::string_view key, const toml::node& node) 
   if (key == "explain_refusals") load_flag(settings.explain_refusals);
   if (key == "look_up_defaults") load_flag(settings.look_up_defaults);
   if (key == "rewrite_in_controller") load_flag(settings.rewrite_in_controller);
+  if (key == "snapshot_shows_private") load_flag(settings.snapshot_shows_private);
   if (key == "snapshot") settings.snapshot_path = loader.path(node, key);
   if (key == "snapshot_max_age") {
     const auto age = load_value(loader, {.type = Type::time, .name = std::string(key)}, node);

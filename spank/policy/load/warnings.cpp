@@ -91,7 +91,6 @@ void warn_about_silent_rewrite(const Rule& rule, std::vector<Diagnostic>& found)
 // The facts, such as `account`, that fall back on the accounting database for some jobs.
 std::set<const FactRow*> facts_that_need_user_defaults(const Policy& policy) {
   std::set<const FactRow*> rows;
-  if (policy.settings.look_up_defaults) return rows;
   for (const FactRow& row : all_facts()) {
     const auto question = row.source.question;
     if (question && source_of(*question) == AnswerSource::accounting &&
@@ -104,11 +103,26 @@ std::set<const FactRow*> facts_that_need_user_defaults(const Policy& policy) {
 
 Diagnostic default_warning(const Fact& fact, const Location& where, const std::string& rule,
                            bool gate_runs) {
-  return {where, fmt::format("only the controller knows a user's default {}", fact.name),
-          fmt::format("Set site.look_up_defaults = true, require --{0}, {1}or write --{0} to mean "
-                      "what was typed.",
-                      fact.name, gate_runs ? "enforce this in the controller too, " : ""),
-          rule};
+  return {
+      where, fmt::format("only the controller knows a user's default {}", fact.name),
+      fmt::format("Remove site.look_up_defaults = false, require --{0}, {1}or write --{0} to mean "
+                  "what was typed.",
+                  fact.name, gate_runs ? "enforce this in the controller too, " : ""),
+      rule};
+}
+
+void warn_about_required_default(const Rule& rule, const std::set<const FactRow*>& with_default,
+                                 std::vector<Diagnostic>& found) {
+  for (const Clause& clause : rule.require) {
+    for (const auto& [fact, matcher, where] : clause.entries) {
+      if (matcher.present != true || !with_default.contains(fact.row)) continue;
+      found.push_back(
+          {where,
+           fmt::format("require.{0} = true holds for anyone who has a default {0}", fact.name),
+           fmt::format("Write require.--{0} = true, so that users must name one.", fact.name),
+           rule.name});
+    }
+  }
 }
 
 void warn_about_table(const Table& table, std::vector<Diagnostic>& found) try {
@@ -150,10 +164,11 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
     if (file->use() == FileUse::list) warn_about_list(*file, found);
   }
   for (const auto& table : policy.tables) warn_about_table(*table, found);
+  const bool looks_up = policy.settings.look_up_defaults;
   const auto needs_defaults = facts_that_need_user_defaults(policy);
   for (const auto& table : policy.tables) {
     for (const Fact& key : table->keys) {
-      if (needs_defaults.contains(key.row))
+      if (!looks_up && needs_defaults.contains(key.row))
         found.push_back(default_warning(key, table->where, {}, false));
     }
   }
@@ -161,6 +176,7 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
     if (rule.broken) continue;
     if (rule.kind == Rule::Kind::exemption) warn_about_exemption(rule, found);
     warn_about_silent_rewrite(rule, found);
+    if (looks_up) warn_about_required_default(rule, needs_defaults, found);
     for (const Clause* clause : clauses_of(rule)) {
       for (const auto& [fact, matcher, where] : clause->entries) {
         const Option* option = fact.kind == Fact::Kind::row ? nullptr : find_option(fact.key);
@@ -170,7 +186,7 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
                                        option->name),
                            "", rule.name});
         }
-        if (needs_defaults.contains(fact.row)) {
+        if (!looks_up && needs_defaults.contains(fact.row)) {
           found.push_back(default_warning(fact, where, rule.name, gate_runs && gate_runs(rule)));
         }
       }

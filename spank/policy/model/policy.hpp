@@ -38,8 +38,9 @@ struct SiteSettings {
   std::vector<std::shared_ptr<const ReferencedFile>> lua;  // They run in this order.
   std::optional<std::string> snapshot_path;
   Minutes snapshot_max_age = Minutes::of(Count{24} * 60);
+  bool snapshot_shows_private = false;
   bool explain_refusals = true;
-  bool look_up_defaults = false;
+  bool look_up_defaults = true;
   bool rewrite_in_controller = false;
 
   [[nodiscard]] std::optional<SnapshotSetting> snapshot() const {

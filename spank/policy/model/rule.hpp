@@ -90,6 +90,7 @@ struct Rule {
   std::string name;
   Kind kind = Kind::check;
   Level level = Level::reject;
+  bool must_hold = false;  // Doubt counts against the request.
   Location where;
   // In Policy::rules. None for the check that a site option's `match` becomes.
   std::optional<std::size_t> index;

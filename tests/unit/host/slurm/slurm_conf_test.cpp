@@ -60,23 +60,38 @@ TEST(SlurmConf, FindsTheSmallestNodeOnlyIfTheNodesAddUp) {
                               "NodeName=b[1-4] CPUs=12 RealMemory=5000\n"
                               "NodeName=tiny CPUs=1 RealMemory=1\n"),
                  "");
-  const auto node = conf.smallest_node({"a[3-4],b1", 3, 44});
+  const auto node = conf.node_sizes({"a[3-4],b1", 3, 44});
   ASSERT_TRUE(node);
-  EXPECT_EQ(node->cpus, 12);
-  EXPECT_EQ(node->memory, Mebibytes::of(900));
-  EXPECT_FALSE(conf.smallest_node({"a[3-4],b1", 3, 40}));
-  EXPECT_FALSE(conf.smallest_node({"a[3-4],b1,dynamic1", 4, 48}));
+  EXPECT_EQ(node->smallest.cpus, 12);
+  EXPECT_EQ(node->smallest.memory, Mebibytes::of(900));
+  EXPECT_FALSE(conf.node_sizes({"a[3-4],b1", 3, 40}));
+  EXPECT_FALSE(conf.node_sizes({"a[3-4],b1,dynamic1", 4, 48}));
+}
+
+TEST(SlurmConf, FindsTheMostThatANodeGivesAJob) {
+  const ScratchFolder folder;
+  SlurmConf conf(
+      folder.write("slurm.conf",
+                   "NodeName=DEFAULT Sockets=2 CoresPerSocket=4 Gres=gpu:2\n"
+                   "NodeName=a ThreadsPerCore=2 CoreSpecCount=2 RealMemory=7\n"
+                   "NodeName=b ThreadsPerCore=2 CpuSpecList=0-2,9 Gres=gpu:x:4,gpu:y,mps:9\n"));
+  const auto both = conf.node_sizes({"a,b", 2, 32}).value();
+  EXPECT_EQ(both.largest.cpus, 12);
+  EXPECT_EQ(both.smallest.cpus, 10);
+  EXPECT_EQ(both.largest.gpus, 5);
+  EXPECT_EQ(both.smallest.gpus, 2);
+  EXPECT_EQ(both.largest.memory, Mebibytes::of(7));
 }
 
 TEST(SlurmConf, KnowsNoSizeThatItDoesNotState) {
   const ScratchFolder folder;
   SlurmConf conf(folder.write(
       "slurm.conf", "NodeName=bare\nNodeName=a CPUs=4\nNodeName=b CPUs=8 RealMemory=9\n"));
-  EXPECT_FALSE(conf.smallest_node({"bare", 1, 1}));
-  const auto node = conf.smallest_node({"a,b", 2, 12});
+  EXPECT_FALSE(conf.node_sizes({"bare", 1, 1}));
+  const auto node = conf.node_sizes({"a,b", 2, 12});
   ASSERT_TRUE(node);
-  EXPECT_EQ(node->cpus, 4);
-  EXPECT_EQ(node->memory, std::nullopt);
+  EXPECT_EQ(node->smallest.cpus, 4);
+  EXPECT_EQ(node->smallest.memory, std::nullopt);
 }
 
 TEST(SlurmConf, FindsANodeHoweverItsNameIsWritten) {
@@ -84,9 +99,9 @@ TEST(SlurmConf, FindsANodeHoweverItsNameIsWritten) {
   SlurmConf conf(folder.write("slurm.conf",
                               "NodeName=x1000c[0-1]s[08-10]b0n0 CPUs=4\n"
                               "NodeName=x1000c0s08b0n1,x1000c0s8b0n1 CPUs=2\n"));
-  EXPECT_EQ(conf.smallest_node({"x1000c0s08b0n[0-1],x1000c1s10b0n0", 3, 10}).value().cpus, 2);
-  EXPECT_EQ(conf.smallest_node({"x1000c1s[09,10]b0n0", 2, 8}).value().cpus, 4);
-  EXPECT_FALSE(conf.smallest_node({"x1000c1s9b0n0", 1, 4}));
+  EXPECT_EQ(conf.node_sizes({"x1000c0s08b0n[0-1],x1000c1s10b0n0", 3, 10}).value().smallest.cpus, 2);
+  EXPECT_EQ(conf.node_sizes({"x1000c1s[09,10]b0n0", 2, 8}).value().smallest.cpus, 4);
+  EXPECT_FALSE(conf.node_sizes({"x1000c1s9b0n0", 1, 4}));
 }
 
 }  // namespace

@@ -170,7 +170,9 @@ TEST(Loading, DoubtsWhatIsProbablyNotMeant) {
   EXPECT_THAT(doubts_in("default.--time = '24:00'"), HasSubstr("24 minutes"));
   EXPECT_THAT(doubts_in("limit.mem = { max = 64 }"), HasSubstr("64 MiB"));
   EXPECT_THAT(doubts_in("when.comment = 'x'\nexempt = true"), HasSubstr("user controls"));
-  EXPECT_THAT(doubts_in("limit.qos = 'a'"), HasSubstr("default qos"));
+  EXPECT_THAT(doubts_in("limit.qos = 'a'\n[site]\nlook_up_defaults = false"),
+              HasSubstr("default qos"));
+  EXPECT_EQ(doubts_in("limit.qos = 'a'"), "");
   EXPECT_EQ(doubts_in("limit = { mem = { max = '64M' }, time = { max = '1-12:00' } }"), "");
   EXPECT_EQ(doubts_in("when = { comment = 'x', user = 'a' }\nexempt = true"), "");
 }

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "parser/values/text.hpp"
 #include "spank/policy/tables/lookup.hpp"
 #include "tests/unit/policy/trial.hpp"
 
