@@ -78,13 +78,12 @@ class JobRewriter {
       return visibility.knows(fact, decoded_.uncertain, ControllerVisibility::Stage::rewrites) &&
              limits.knows(fact);
     };
-    options.makes_edit = [&](const Edit& edit, bool is_changed) {
+    options.makes_edit = [&](const Edit& edit) {
       const bool may_be_typed = std::ranges::find(job.derived, edit.option) != job.derived.end();
       if (!controller_can_make(edit, is_batch) ||
           (edit.verb == Edit::Verb::set_default && may_be_typed))
         return false;
-      // After `unset`, a default must put its value back.
-      return edits == EditsToMake::all || is_binding(edit) || is_changed;
+      return edits == EditsToMake::all || is_binding(edit) || edit.verb == Edit::Verb::set_default;
     };
     return decide(policy_, job.submission, request_.site, options);
   }

@@ -5,18 +5,27 @@
 #include "spank/policy/evaluate/update.hpp"
 #include "spank/policy/facts/list_facts.hpp"
 #include "spank/policy/lua/sandbox.hpp"
+#include "spank/policy/messages/unjudged.hpp"
 #include "spank/policy/rewrite/rewrite.hpp"
+#include "spank/policy/rewrite/undone_rewrites.hpp"
 
 namespace spolicy {
 namespace {
 
-// A job that is past a size limit, such as on its number of partitions, aborts only this stage.
-template <class Stage>
-void run_stage(DecisionBuilder& builder, const Stage& stage) {
-  try {
-    stage();
-  } catch (const RuleFault& fault) {
-    builder.add_fault({}, fault.diagnostic);
+bool is_rewrite(const Rule& rule) { return rule.kind == Rule::Kind::rewrite; }
+
+void run_rewrites(DecisionBuilder& builder, Evaluation& evaluation) {
+  for (std::size_t index = 0; index < evaluation.submission.components.size(); ++index) {
+    builder.run_stage(is_rewrite, [&] { rewrite_component(builder, evaluation, index); });
+  }
+}
+
+void refuse_for_broken_rules(DecisionBuilder& builder, const Evaluation& evaluation) {
+  if (evaluation.submission.components.empty() || evaluation.options.only_rewrites) return;
+  for (const Diagnostic& error : evaluation.policy.errors_in_rules_that_must_hold) {
+    Problem problem = describe_fault(error);
+    builder.add_finding(
+        {error.rule, Level::reject, 0, std::move(problem.message), std::move(problem.hint)});
   }
 }
 
@@ -41,8 +50,11 @@ void mark_rules_left_to_controller(Decision& decision, const Evaluation& evaluat
 
 template <class RunRules>
 Decision decide_by(Evaluation& evaluation, const RunRules& run_rules) {
-  DecisionBuilder builder(evaluation.policy, evaluation.submission);
-  if (evaluation.mode() != Mode::off) run_rules(builder);
+  DecisionBuilder builder(evaluation);
+  if (evaluation.mode() != Mode::off) {
+    refuse_for_broken_rules(builder, evaluation);
+    run_rules(builder);
+  }
   Decision decision = std::move(builder).finish();
   if (evaluation.mode() == Mode::off) decision.faults.clear();
   if (evaluation.mode() == Mode::audit) undo_for_audit(decision, evaluation.submission);
@@ -63,11 +75,18 @@ Decision decide(const Policy& policy, const Submission& submission, Site& site,
   LuaSandbox lua(policy);
   Evaluation evaluation(policy, submission, site, options, lua);
   return decide_by(evaluation, [&](DecisionBuilder& builder) {
-    for (std::size_t index = 0; index < submission.components.size(); ++index) {
-      run_stage(builder, [&] { rewrite_component(builder, evaluation, index); });
-    }
-    if (options.only_rewrites) return;
-    run_stage(builder, [&] { run_checks(builder, evaluation, every_check); });
+    run_rewrites(builder, evaluation);
+    if (!options.only_rewrites) run_checks(builder, evaluation, every_check);
+  });
+}
+
+Decision check_rewritten(const Policy& policy, const Submission& typed, const Submission& rewritten,
+                         Site& site, const DecideOptions& options) {
+  LuaSandbox lua(policy);
+  Evaluation evaluation(policy, typed, site, options, lua);
+  return decide_by(evaluation, [&](DecisionBuilder& builder) {
+    if (&typed != &rewritten) builder.decision.components = rewritten.components;
+    run_checks(builder, evaluation, every_check);
   });
 }
 
@@ -76,15 +95,32 @@ Decision decide_update(const Policy& policy, const Submission& before, const Sub
   LuaSandbox lua(policy);
   Evaluation evaluation(policy, after, site, options, lua);
   evaluation.command = update_command;
+  DecideOptions binding = options;
+  binding.makes_edit = [&](const Edit& edit) {
+    return binds_updates(edit, changes_option(before, after, edit.option)) &&
+           (!options.makes_edit || options.makes_edit(edit));
+  };
+  const auto rewritten = [&](const Submission& job) {
+    Evaluation of_job(policy, job, site, binding, lua);
+    of_job.command = update_command;
+    of_job.changed = evaluation.changed;
+    DecisionBuilder builder(of_job);
+    run_rewrites(builder, of_job);
+    return RewrittenState{job, std::move(builder).finish()};
+  };
   return decide_by(evaluation, [&](DecisionBuilder& builder) {
-    for (std::size_t index = 0; index < after.components.size(); ++index) {
-      run_stage(builder,
-                [&] { evaluation.changed[index] = changed_facts(evaluation, before, index); });
-    }
-    const auto affected = [&](Job& job, const Rule& check) {
+    builder.run_stage([](const Rule& rule) { return rule.kind != Rule::Kind::exemption; },
+                      [&] {
+                        for (std::size_t index = 0; index < after.components.size(); ++index) {
+                          evaluation.changed[index] = changed_facts(evaluation, before, index);
+                        }
+                        builder.check_time();
+                      });
+    run_checks(builder, evaluation, [&](Job& job, const Rule& check) {
       return update_affects(builder, lua, before, job, check);
-    };
-    run_stage(builder, [&] { run_checks(builder, evaluation, affected); });
+    });
+    if (policy.rewrites.empty()) return;
+    refuse_undone_rewrites(builder, policy, rewritten(before), rewritten(after));
   });
 }
 

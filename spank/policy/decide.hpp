@@ -1,4 +1,4 @@
-// Runs a policy on a job. Every gate decides through these two functions.
+// Runs a policy on a job. Every gate decides through these functions.
 #pragma once
 
 #include "spank/policy/model/decision.hpp"
@@ -10,7 +10,11 @@ namespace spolicy {
 Decision decide(const Policy& policy, const Submission& submission, Site& site,
                 const DecideOptions& options = {});
 
-// For `scontrol update`. No rewrite runs, and a check counts only if the change affects it.
+// Runs the checks alone, for the controller, which has written the rewrites into the job by then.
+Decision check_rewritten(const Policy& policy, const Submission& typed, const Submission& rewritten,
+                         Site& site, const DecideOptions& options);
+
+// For `scontrol update`. It must not undo a rewrite, and a check counts only if it affects that.
 // `before` and `after` have the same number of components.
 Decision decide_update(const Policy& policy, const Submission& before, const Submission& after,
                        Site& site, const DecideOptions& options = {});

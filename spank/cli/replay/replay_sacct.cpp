@@ -96,11 +96,10 @@ class SacctJudge {
 
   Decision decide_with(const std::vector<std::size_t>& ways) {
     const Submission submission = submission_with(request_, ways);
-    const DecideOptions options{
-        .knows = [this](const Fact& fact) { return knows(fact); },
-        .makes_edit = [this](const Edit& edit, bool) { return makes_edit(edit); },
-        .quick_messages = true,
-        .only_counts = true};
+    const DecideOptions options{.knows = [this](const Fact& fact) { return knows(fact); },
+                                .makes_edit = [this](const Edit& edit) { return makes_edit(edit); },
+                                .quick_messages = true,
+                                .only_counts = true};
     for (unclear_.reset();;) {
       Decision decision = decide_past_job(policy_, submission, site_, options, missing_);
       const OptionSet before = unclear_;

@@ -8,9 +8,7 @@ Decision decide_past_job(const Policy& policy, const Submission& submission, Sit
                          DecideOptions options, MissingFacts& missing) {
   options.runs = [](const Rule& rule) { return rule.lints.empty(); };
   if (!options.makes_edit) {
-    options.makes_edit = [](const Edit& edit, bool /*is_changed*/) {
-      return !variable_named(edit.option);
-    };
+    options.makes_edit = [](const Edit& edit) { return !variable_named(edit.option); };
   }
   Decision decision = decide(policy, submission, site, options);
   if (policy.settings.mode == Mode::off) return decision;

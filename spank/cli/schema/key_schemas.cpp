@@ -36,7 +36,8 @@ constexpr auto key_schemas = std::to_array<KeySchema>({
     {"site", "look_up_defaults", "flag",
      "Give account and qos the user's default in the commands too. The default is true."},
     {"site", "rewrite_in_controller", "flag",
-     "Let the controller's gate rewrite jobs too, such as those from slurmrestd."},
+     "Let the controller's gate rewrite jobs too, such as those from slurmrestd. The default is "
+     "true."},
     {"table", "key", "texts", "The fact, or up to four facts, by which a row is found."},
     {"table", "columns", "columns", "The name and type of each column."},
     {"table", "rows", R"({"type":"object"})",
@@ -67,6 +68,8 @@ constexpr auto key_schemas = std::to_array<KeySchema>({
      "Lift every check (true), or the named rules, for the jobs that this rule applies to."},
     {"rule", "level", R"({"enum":["reject","warn","note","audit"]})",
      "What a failing check does. The default is reject."},
+    {"rule", "must_hold", "flag",
+     "Refuse a job for which this rule cannot be judged, and fail if a user can get round it."},
     {"rule", "message", "text", "The problem, in your words. It may hold {fact}."},
     {"rule", "hint", "text", "The fix, in your words. It may hold {fact}."},
     {"rule", "help", "text", "One sentence for --site-rules and spolicy rules."},

@@ -170,6 +170,30 @@ class Checker {
     if (level) report_problems(builder_, job, rule, *level);
   }
 
+  void run_on_each_variant(Evaluation& evaluation, const auto& is_wanted) {
+    const Policy& policy = evaluation.policy;
+    const std::vector<Component>& components = builder_.decision.components;
+    for (std::size_t index = 0; index < components.size(); ++index) {
+      for (const JobVariant& variant : variants_at_each_end(components[index])) {
+        builder_.check_time();
+        Job job(evaluation, index, components[index], variant);
+        for (const Rule& check : policy.site_option_checks) {
+          if (is_wanted(check) && evaluation.runs(check)) run_check(job, check);
+        }
+        KeyFilter filter(job);
+        for (const IndexedRule& check : policy.checks) {
+          const Rule& rule = policy.rules[check.index];
+          if (!is_wanted(rule) || !evaluation.runs(rule)) continue;
+          if (const auto outcome = filter.outcome_of(check)) {
+            builder_.note_outcome(check.index, *outcome);
+          } else {
+            run_check(job, rule);
+          }
+        }
+      }
+    }
+  }
+
   // A lint reads the whole submission at once, and the rule's `when` then runs on each mistake.
   void run_lints(Evaluation& evaluation, const Rule& rule) {
     builder_.note_outcome(rule, Outcome::passed);
@@ -197,10 +221,13 @@ class Checker {
   template <class Breaks>
   std::optional<Level> level_if_fired(Job& job, const Rule& rule, const Breaks& breaks) {
     const Firing firing = evaluate_rule(builder_, job, rule, breaks);
-    if (!is_false(firing.fires) && !counts_(job, rule)) return std::nullopt;
-    if (!note_firing(builder_, rule, firing)) return std::nullopt;
+    if (!is_false(firing.fires) && !counts_(job, rule)) {
+      builder_.check_time();  // No fact seems to change once the time is used up.
+      return std::nullopt;
+    }
+    if (!note_firing(builder_, job, rule, firing)) return std::nullopt;
     // An exemption that has a fault might have covered this job, so the job is only warned.
-    const bool may_be_exempt = firing.fires.unknown != nullptr;
+    const bool may_be_exempt = firing.fires.unknown != nullptr && !rule.must_hold;
     return may_be_exempt && rule.level == Level::reject ? Level::warn : rule.level;
   }
 
@@ -232,26 +259,21 @@ void run_checks(DecisionBuilder& builder, Evaluation& evaluation, const CheckFil
   if (evaluation.submission.components.empty()) return;  // A [[test]] of a step.
   Checker checker(builder, counts);
   for (const std::size_t index : policy.lints) {
-    if (evaluation.runs(policy.rules[index])) checker.run_lints(evaluation, policy.rules[index]);
+    const Rule& rule = policy.rules[index];
+    if (!evaluation.runs(rule)) continue;
+    builder.run_stage([&](const Rule& each) { return &each == &rule; },
+                      [&] { checker.run_lints(evaluation, rule); });
   }
-  const std::vector<Component>& components = builder.decision.components;
-  for (std::size_t component = 0; component < components.size(); ++component) {
-    for (const JobVariant& variant : variants_at_each_end(components[component])) {
-      Job job(evaluation, component, components[component], variant);
-      for (const Rule& check : policy.site_option_checks) {
-        if (evaluation.runs(check)) checker.run_check(job, check);
-      }
-      KeyFilter filter(job);
-      for (const IndexedRule& check : policy.checks) {
-        const Rule& rule = policy.rules[check.index];
-        if (!evaluation.runs(rule)) continue;
-        if (const auto outcome = filter.outcome_of(check)) {
-          builder.note_outcome(check.index, *outcome);
-        } else {
-          checker.run_check(job, rule);
-        }
-      }
-    }
+  // Those that can refuse go first, so that no warning uses up their time.
+  for (const bool can_refuse : {true, false}) {
+    const auto is_in_stage = [can_refuse](const Rule& rule) {
+      return rule.kind == Rule::Kind::check && (rule.level == Level::reject) == can_refuse;
+    };
+    const auto has_check = [&](const IndexedRule& each) {
+      return is_in_stage(policy.rules[each.index]);
+    };
+    if (!can_refuse && std::ranges::none_of(policy.checks, has_check)) continue;
+    builder.run_stage(is_in_stage, [&] { checker.run_on_each_variant(evaluation, is_in_stage); });
   }
 }
 

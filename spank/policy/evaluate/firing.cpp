@@ -19,6 +19,10 @@ MaybeBool exemption_holds(DecisionBuilder& builder, Job& job, const Rule& exempt
     Diagnostic fault = result.unknown->fault;
     fault.rule = exemption.name;
     if (!fault.where.file) fault.where = exemption.where;
+    if (builder.counts_against_job(fault)) {
+      builder.add_fault(exemption, std::move(fault));
+      return {false};
+    }
     result.unknown = evaluation.fault(std::move(fault));
   } else if (result.unknown->kind == UnknownCause::Kind::not_visible &&
              evaluation.options.report != FactReport::none) {
@@ -37,18 +41,26 @@ MaybeBool is_exempt(DecisionBuilder& builder, Job& job, const Rule& rule) {
   });
 }
 
-bool note_firing(DecisionBuilder& builder, const Rule& rule, const Firing& firing) {
+bool note_firing(DecisionBuilder& builder, Job& job, const Rule& rule, const Firing& firing) {
   const auto& [applies, triggered, fires] = firing;
   if (is_false(fires)) {
     const Outcome held = is_false(triggered) ? Outcome::passed : Outcome::exempted;
     builder.note_outcome(rule, is_false(applies) ? Outcome::not_applicable : held);
     return false;
   }
-  if (triggered.unknown != nullptr || (fires.unknown != nullptr && !fires.unknown->is_fault())) {
-    builder.note_unknown(rule, triggered.unknown != nullptr ? *triggered.unknown : *fires.unknown);
+  const UnknownCause* doubt = triggered.unknown;
+  if (doubt == nullptr && fires.unknown != nullptr) {
+    builder.check_time();
+    if (fires.unknown->is_fault()) {
+      builder.add_fault(rule, fires.unknown->fault);
+    } else if (!rule.must_hold || !job.evaluation.options.in_controller()) {
+      doubt = fires.unknown;
+    }
+  }
+  if (doubt != nullptr) {
+    builder.note_unknown(job, rule, *doubt);
     return false;
   }
-  if (fires.unknown != nullptr) builder.add_fault(rule, fires.unknown->fault);
   builder.note_outcome(rule, Outcome::fired);
   return true;
 }

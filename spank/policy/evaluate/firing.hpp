@@ -27,6 +27,7 @@ Firing evaluate_rule(DecisionBuilder& builder, Job& job, const Rule& rule,
     if (is_false(result.triggered)) return result.triggered;
     return both(result.triggered, negated(is_exempt(builder, job, rule)));
   };
+  builder.check_time();
   evaluation.start_rule(rule);
   result.fires = evaluation.resolve(attempt);
   // A rule that holds only with the user's default taken as absent is not known to hold.
@@ -38,7 +39,8 @@ Firing evaluate_rule(DecisionBuilder& builder, Job& job, const Rule& rule,
 }
 
 // Notes the rule's outcome, and says whether it goes ahead. It also does if only an exemption has a
-// fault, and `firing.fires` is then unknown.
-bool note_firing(DecisionBuilder& builder, const Rule& rule, const Firing& firing);
+// fault, and `firing.fires` is then unknown. In the controller, a rule that must hold does so
+// unless the job is surely exempt.
+bool note_firing(DecisionBuilder& builder, Job& job, const Rule& rule, const Firing& firing);
 
 }  // namespace spolicy

@@ -81,9 +81,19 @@ bool update_affects(DecisionBuilder& builder, const LuaSandbox& lua, const Submi
     return fact->details().allowed == AllowedValues::fact_names ||
            std::ranges::binary_search(evaluation.changed.at(job.index), fact->name);
   };
-  if (std::ranges::any_of(with_inputs(read), has_changed)) return true;
-
+  read = with_inputs(std::move(read));
+  if (std::ranges::any_of(read, has_changed)) return true;
   const Component& earlier = before.components.at(job.index);
+  // A fact that is unknown both before and after may have changed with the options behind it.
+  const auto may_have_changed = [&](const Fact* fact) {
+    const auto differs = [&](std::string_view option) {
+      return earlier.text(option) != job.current.text(option);
+    };
+    return (differs("partition") || std::ranges::any_of(options_behind(*fact), differs)) &&
+           depends_on_options(*fact) &&
+           evaluation.resolve([&] { return job.compute(*fact); }).unknown != nullptr;
+  };
+  if (check.must_hold && std::ranges::any_of(read, may_have_changed)) return true;
   return std::ranges::all_of(variants_at_each_end(earlier), [&](const JobVariant& variant) {
     Job earlier_job(evaluation, job.index, earlier, earlier, variant);
     return is_true(evaluation.resolve([&] { return is_exempt(builder, earlier_job, check); }));

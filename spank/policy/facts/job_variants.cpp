@@ -32,8 +32,9 @@ std::vector<JobVariant> variants_of(const Component& component) {
   const auto partitions = names_listed(component, "partition");
   const auto qos_names = names_listed(component, "qos");
   if (partitions.size() * qos_names.size() > most_variants) {
-    throw RuleFault({.message = fmt::format("the job lists more than {} pairs of partition and QOS",
-                                            most_variants)});
+    throw RuleFault(
+        {.message = fmt::format("it lists more than {} pairs of partition and QOS", most_variants),
+         .blame = Blame::job});
   }
   std::vector<JobVariant> variants;
   for (const auto& partition : partitions) {

@@ -20,9 +20,20 @@ struct Document {
 
 using RuleNames = std::set<std::string, std::less<>>;
 
-// If a file that cannot be parsed may hold an exemption, it counts as a broken exemption.
+bool says_must_hold(std::string_view line) {
+  line = trim(line.substr(0, line.find('#')));
+  return line.starts_with("must_hold") && line.ends_with("true");
+}
+
+// If a file that cannot be parsed may hold an exemption, it counts as a broken exemption. The same
+// goes for a rule that must hold.
 void skip_file(Loader& loader) {
   loader.policy.complete = false;
+  if (std::ranges::any_of(split(loader.file->text, '\n'), says_must_hold)) {
+    Diagnostic error = loader.policy.errors.back();
+    error.rule = "must_hold";
+    loader.policy.errors_in_rules_that_must_hold.push_back(std::move(error));
+  }
   if (loader.file->text.find("exempt") == std::string::npos) return;
   loader.policy.rules.push_back({.name = loader.file->path,
                                  .kind = Rule::Kind::exemption,

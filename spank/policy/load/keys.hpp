@@ -18,7 +18,7 @@ inline constexpr auto option =
     std::to_array<std::string_view>({"help", "value", "match", "default"});
 inline constexpr auto rule = std::to_array<std::string_view>(
     {"name", "when", "unless", "require", "limit", "forbid", "lint", "unset", "set", "default",
-     "cap", "add", "exempt", "level", "message", "hint", "help"});
+     "cap", "add", "exempt", "level", "must_hold", "message", "hint", "help"});
 inline constexpr auto matcher =
     std::to_array<std::string_view>({"min", "max", "above", "below", "glob", "regex", "file"});
 inline constexpr auto operand = std::to_array<std::string_view>({"lua", "first_fit"});

@@ -95,6 +95,20 @@ void load_level(Loader& loader, const toml::node& node, Rule& rule) {
   if (rule.kind == Rule::Kind::exemption) loader.error(node.source(), "an exemption has no level");
 }
 
+void load_must_hold(Loader& loader, const toml::node& node, Rule& rule) {
+  const auto flag = node.value_exact<bool>();
+  if (!flag) loader.error(node.source(), "must_hold takes true or false");
+  const bool acts = rule.kind == Rule::Kind::rewrite
+                        ? rule.level != Level::audit
+                        : rule.kind == Rule::Kind::check && rule.level == Level::reject;
+  rule.must_hold = flag.value_or(false) && acts;
+  if (flag == true && !acts) {
+    loader.error(node.source(),
+                 "must_hold is for a check that refuses jobs, or a rewrite that changes them",
+                 rule.kind == Rule::Kind::exemption ? "Remove it." : "Remove it, or the level.");
+  }
+}
+
 bool has_any(const toml::table& table, std::initializer_list<std::string_view> keys) {
   return std::any_of(keys.begin(), keys.end(),
                      [&table](std::string_view key) { return table.contains(key); });
@@ -130,6 +144,7 @@ void load_body(Loader& loader, const toml::table& table, Rule& rule) {
   load_edits(loader, table, rule);
   if (const auto* node = table.get("lint")) load_lints(loader, *node, rule);
   if (const auto* node = table.get("level")) load_level(loader, *node, rule);
+  if (const auto* node = table.get("must_hold")) load_must_hold(loader, *node, rule);
   if (const auto* node = table.get("exempt")) load_exempt(loader, *node, rule);
   if (const auto* node = table.get("message"))
     rule.message = load_template(loader, *node, "message");
@@ -158,6 +173,9 @@ std::optional<std::string> load_rule(Loader& loader, const toml::table& table) {
   }
   if (!is_valid() && misspells_exempt(table)) rule.kind = Rule::Kind::exemption;
   rule.broken = !is_valid();
+  if (rule.broken && rule.must_hold) {
+    loader.policy.errors_in_rules_that_must_hold.push_back(loader.policy.errors[errors_before]);
+  }
   if (is_valid() || rule.kind == Rule::Kind::exemption)
     loader.policy.rules.push_back(std::move(rule));
   std::string name = std::exchange(loader.rule, {});

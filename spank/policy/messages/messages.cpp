@@ -52,12 +52,25 @@ std::string render_finding(const Finding& finding, const Submission& submission,
   return text + hint_line(finding.hint, presentation.width);
 }
 
+// Leaves out those of a rule that refuses the job, since its finding tells of them.
+std::vector<const Diagnostic*> faults_to_show(const Decision& decision) {
+  std::vector<const Diagnostic*> faults;
+  for (const Diagnostic& fault : decision.faults) {
+    const auto tells_of_it = [&fault](const Finding& finding) {
+      return finding.level == Level::reject && finding.rule == fault.rule;
+    };
+    if (std::ranges::none_of(decision.findings, tells_of_it)) faults.push_back(&fault);
+  }
+  return faults;
+}
+
 // Only the first fault is shown. The user cannot fix them, and the administrator has all in syslog.
-std::string render_faults(std::span<const Diagnostic> faults, const Presentation& presentation) {
+std::string render_faults(const Decision& decision, const Presentation& presentation) {
+  const auto faults = faults_to_show(decision);
   if (faults.empty()) return "";
-  std::string cause = printable(to_text(faults.front()));
+  std::string cause = printable(to_text(*faults.front()));
   if (faults.size() > 1) cause += fmt::format(" (and {} more)", faults.size() - 1);
-  if (presentation.on_error == OnError::reject) {
+  if (refuses_for_faults(decision, presentation.on_error)) {
     return labelled(presentation, Highlight::error, "site policy cannot be applied: " + cause) +
            hint_line("Tell the cluster's administrators.");
   }
@@ -76,7 +89,8 @@ std::string summary_line(const Decision& decision, const Submission& submission,
                          const Policy& policy, const Presentation& presentation) {
   auto problems = std::count_if(decision.findings.begin(), decision.findings.end(),
                                 [](const Finding& each) { return each.level == Level::reject; });
-  if (presentation.on_error == OnError::reject && !decision.faults.empty()) ++problems;
+  if (refuses_for_faults(decision, presentation.on_error) && !faults_to_show(decision).empty())
+    ++problems;
   std::string text =
       fmt::format("{}{} problem{} with site policy.", failure_phrase(submission, presentation),
                   problems, problems == 1 ? "" : "s");
@@ -88,7 +102,7 @@ std::string summary_line(const Decision& decision, const Submission& submission,
 
 std::string render_problems(const Decision& decision, const Submission& submission,
                             const Presentation& presentation) {
-  std::string text = render_faults(decision.faults, presentation);
+  std::string text = render_faults(decision, presentation);
   for (const Finding& finding : decision.findings) {
     const bool shown =
         finding.level == Level::reject || (finding.level != Level::audit && presentation.notices);
@@ -109,7 +123,7 @@ std::string render_corrected_command(const Decision& decision, const Presentatio
                                    : shell_quoted(word));
   }
   const std::string line = join(words, " ");
-  const bool has_fault = presentation.on_error == OnError::reject && !decision.faults.empty();
+  const bool has_fault = refuses_for_faults(decision, presentation.on_error);
   if (line.empty() || has_fault || line.size() > longest || printable(line) != line) return "";
   return labelled(presentation, Highlight::note, "this command meets the site's rules:") + "  " +
          line + "\n";

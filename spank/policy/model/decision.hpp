@@ -29,9 +29,8 @@ struct DecideOptions {
   std::function<bool(const Rule&)> runs;
   // Which facts the gate can see. A rule that needs another is left unjudged. Unset: all.
   std::function<bool(const Fact&)> knows;
-  // Which edits are made. `is_changed` says whether an earlier rule has changed that option.
-  // Unset: all.
-  std::function<bool(const Edit&, bool is_changed)> makes_edit;
+  // Which edits are made. Unset: all.
+  std::function<bool(const Edit&)> makes_edit;
   // A regular expression on longer text than this is a fault in its rule.
   std::size_t longest_regex_text = std::size_t{1} << 22;
   // For the controller: a message that lists the allowed values makes no look-up or long search.
@@ -42,6 +41,8 @@ struct DecideOptions {
   bool only_rewrites = false;
   // For a job that is decided several times. Unset: each decision has a command's limit.
   TimeBudget* lua_time = nullptr;
+  // For all the work on one request. Only the controller's gate sets it.
+  TimeBudget* request_time = nullptr;
   // For fitting the job to the cluster. can_run is true if this runs out. Unset: no limit.
   TimeBudget* fit_time = nullptr;
   // Gives the contents of sbatch's --export-file. Unset: it is taken to be empty.
@@ -58,6 +59,9 @@ struct DecideOptions {
   // For a [[test]] that was written before they were added: `lint = true` runs only the lints
   // of 1.0.
   bool skips_later_lints = false;
+
+  // No later gate judges the job, so doubt and the job's own faults may refuse it.
+  [[nodiscard]] bool in_controller() const { return request_time != nullptr; }
 };
 
 // An entry of a rule that gives a finding, with the job as it is.
@@ -111,6 +115,8 @@ struct Decision {
   std::vector<Rewrite> rewrites;
   // The policy's own errors, and faults met while deciding.
   std::vector<Diagnostic> faults;
+  // How many of them are in a rule that only warns, or are the job's to answer for.
+  std::size_t faults_outside_on_error = 0;
   std::vector<Component> components;  // After the rewrites.
   std::vector<FactValues> facts;      // Of each component, after the rewrites.
   // Of each component: the facts that the Site is known not to have, such as a default time.
@@ -121,8 +127,12 @@ struct Decision {
   std::vector<std::string> corrected_command;
 };
 
+inline bool refuses_for_faults(const Decision& decision, OnError on_error) {
+  return on_error == OnError::reject && decision.faults.size() > decision.faults_outside_on_error;
+}
+
 inline bool refuses(const Decision& decision, OnError on_error) {
-  return (on_error == OnError::reject && !decision.faults.empty()) ||
+  return refuses_for_faults(decision, on_error) ||
          std::ranges::find(decision.findings, Level::reject, &Finding::level) !=
              decision.findings.end();
 }

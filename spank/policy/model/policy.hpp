@@ -83,6 +83,8 @@ struct Policy {
   std::vector<Rule> rules;  // Those without errors, and the exemptions that are marked as broken.
   std::vector<TestCase> tests;
   std::vector<Diagnostic> errors;
+  // The first of `errors` in each such rule. The rule is left out, and so refuses every job.
+  std::vector<Diagnostic> errors_in_rules_that_must_hold;
   // About values that are valid and probably not meant. Only kept when the tests are loaded too.
   std::vector<Diagnostic> value_warnings;
   // False if a file could not be read or is not TOML, so that [option] tables may be missing.

@@ -83,6 +83,14 @@ std::vector<const Fact*> facts_read(const Edit& edit) {
   return facts;
 }
 
+std::vector<const Fact*> facts_read_with_edits(const Rule& rule) {
+  std::vector<const Fact*> facts = facts_read(rule);
+  for (const Edit& edit : rule.edits) {
+    for (const Fact* fact : facts_read(edit)) facts.push_back(fact);
+  }
+  return facts;
+}
+
 std::optional<std::string> constant_value(const Edit& edit) {
   const auto* text = std::get_if<Template>(&edit.value);
   if (text == nullptr || text->pieces.size() != 1) return std::nullopt;

@@ -90,7 +90,7 @@ struct Rule {
   std::string name;
   Kind kind = Kind::check;
   Level level = Level::reject;
-  bool must_hold = false;  // Doubt counts against the request.
+  bool must_hold = false;  // A job for which it cannot be judged is refused.
   Location where;
   // In Policy::rules. None for the check that a site option's `match` becomes.
   std::optional<std::size_t> index;
@@ -128,6 +128,7 @@ std::vector<const Fact*> facts_read(const LuaExpression& expression);
 std::vector<const Fact*> facts_read(const Rule& rule);
 std::vector<const Fact*> facts_read(const Template& text);
 std::vector<const Fact*> facts_read(const Edit& edit);
+std::vector<const Fact*> facts_read_with_edits(const Rule& rule);
 
 // The edit's value, if it is the same for every job.
 std::optional<std::string> constant_value(const Edit& edit);

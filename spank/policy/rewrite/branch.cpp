@@ -64,19 +64,18 @@ Operand operand_of(Job& job, const Edit& edit) {
   if (!operand.value || edit.verb == Edit::Verb::unset) return operand;
   const Release release = job.evaluation.submission.release;
   if (auto error = operand_error(edit.verb, edit.option, *operand.value, release)) {
-    return {std::nullopt, job.evaluation.fault({edit.where, *std::move(error)})};
+    // The loader has checked the values that are the same for every job.
+    return {std::nullopt,
+            job.evaluation.fault(
+                {.where = edit.where, .message = *std::move(error), .blame = Blame::job})};
   }
   return operand;
 }
 
 bool has_effect_on(const Job& job, const Component& component, const Edit& edit) {
   const Submission& submission = job.evaluation.submission;
-  if (const auto& makes_edit = job.evaluation.options.makes_edit) {
-    const GivenOption* now = component.find(edit.option);
-    const bool is_changed = now != nullptr ? now->origin.kind == Origin::Kind::policy
-                                           : job.given.find(edit.option) != nullptr;
-    if (!makes_edit(edit, is_changed)) return false;
-  }
+  const auto& makes_edit = job.evaluation.options.makes_edit;
+  if (makes_edit && !makes_edit(edit)) return false;
   if (variable_named(edit.option)) return true;
   const Option* option = find_option(edit.option);
   return (option == nullptr || exists_in(*option, submission.command, submission.release)) &&
@@ -206,7 +205,7 @@ DraftAtEnd draft_at(RangeEnd end, DecisionBuilder& builder, Evaluation& evaluati
   Job job(evaluation, index, branch.component, at.variant);
   const Firing firing =
       evaluate_rule(builder, job, rule, [&] { return draft_rule(job, rule, at.draft); });
-  at.fires = note_firing(builder, rule, firing);
+  at.fires = note_firing(builder, job, rule, firing);
   at.applies = at.fires || (is_true(firing.applies) && is_false(firing.triggered));
   return at;
 }

@@ -19,12 +19,14 @@ constexpr std::size_t most_first_fit_trials = 1000;
 MaybeBool job_fits(const Job& job, const Edit& edit, const std::string& name) {
   Evaluation& evaluation = job.evaluation;
   if (++evaluation.first_fit_trials > most_first_fit_trials) {
-    return {false, evaluation.fault({edit.where, fmt::format("first_fit takes more than {} trials",
-                                                             most_first_fit_trials)})};
+    return {false, evaluation.fault({.where = edit.where,
+                                     .message = fmt::format("first_fit takes more than {} trials",
+                                                            most_first_fit_trials),
+                                     .blame = Blame::job})};
   }
   const auto earlier = evaluation.first_fits;
   evaluation.first_fits[{job.index, &edit}] = name;
-  DecisionBuilder trial(evaluation.policy, evaluation.submission);
+  DecisionBuilder trial(evaluation);
   rewrite_component(trial, evaluation, job.index);
   evaluation.first_fits = earlier;
 

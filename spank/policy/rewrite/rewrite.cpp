@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+#include <tuple>
 
 #include "parser/read.hpp"
 #include "spank/policy/messages/problems.hpp"
@@ -12,14 +14,24 @@
 namespace spolicy {
 namespace {
 
-// Each branch holds a copy of the component, so the limit is lower than that on variants.
-constexpr std::size_t most_branches = 256;
-
-void check_branch_count(std::size_t count) {
-  if (count <= most_branches) return;
+// Each branch holds a copy of the component.
+void check_branch_count(std::size_t count, const Component& component) {
+  constexpr std::size_t most_branches = 4096;
+  constexpr std::size_t most_mebibytes = 32;
+  if (count == 1) return;
+  std::size_t bytes = 0;
+  for (const auto* options : {&component.options, &component.occurrences}) {
+    for (const GivenOption& each : *options)
+      bytes += sizeof each + (each.text ? each.text->size() : 0);
+  }
+  const std::size_t most =
+      std::clamp<std::size_t>((most_mebibytes << 20) / (bytes + 1), 1, most_branches);
+  if (count <= most) return;
   throw RuleFault(
-      {.message = fmt::format("the job lists more than {} pairs of partition and QOS to rewrite",
-                              most_branches)});
+      {.message = fmt::format("it lists {} pairs of partition and QOS, and with options of "
+                              "this length the limit is {}",
+                              count, most),
+       .blame = Blame::job});
 }
 
 bool moves_job(const AppliedEdit& edit) {
@@ -64,7 +76,7 @@ void run_in_branches(DecisionBuilder& builder, Evaluation& evaluation, std::size
     if (std::none_of(branches[at].edits.begin() + done, branches[at].edits.end(), moves_job))
       continue;
     const auto variants = variants_after_move(branches[at], earlier);
-    check_branch_count(branches.size() + variants.size() - 1);
+    check_branch_count(branches.size() + variants.size() - 1, branches[at].component);
     for (const JobVariant& variant : variants) {
       if (&variant != &variants.front())
         branches.push_back({variant, branches[at].component, branches[at].edits});
@@ -81,13 +93,12 @@ std::vector<AppliedEdit> edits_in_order(const std::vector<RewriteBranch>& branch
   std::stable_sort(
       edits.begin(), edits.end(),
       [](const AppliedEdit& one, const AppliedEdit& other) { return one.rule < other.rule; });
+  if (branches.size() == 1) return edits;
   std::vector<AppliedEdit> distinct;
+  std::set<std::tuple<const Rule*, std::string, Change, std::optional<std::string>>> seen;
   for (AppliedEdit& edit : edits) {
-    const auto same = [&edit](const AppliedEdit& kept) {
-      return kept.rule != edit.rule || kept.change == edit.change;
-    };
-    const auto last = std::find_if(distinct.rbegin(), distinct.rend(), same);
-    if (last == distinct.rend() || last->rule != edit.rule) distinct.push_back(std::move(edit));
+    const auto& [option, change, value] = edit.change;
+    if (seen.emplace(edit.rule, option, change, value).second) distinct.push_back(std::move(edit));
   }
   return distinct;
 }
@@ -138,6 +149,7 @@ void merge_branches(DecisionBuilder& builder, std::size_t index,
   }
   for (AppliedEdit& edit : edits_in_order(branches)) {
     const bool applied = edit.rule->level != Level::audit;
+    builder.check_time();
     if (applied && branches.size() > 1) redo_addition(edit, merged);
     if (applied) apply_change(merged, edit.change, edit.rule->name);
     builder.decision.rewrites.push_back({edit.rule->name, index, edit.change.option,
@@ -154,7 +166,7 @@ void refuse_new_conflict(DecisionBuilder& builder, const Submission& submission,
   if (!conflict) return;
   Component replayed = typed;
   for (const Rewrite& rewrite : builder.decision.rewrites) {
-    if (rewrite.component != index || !rewrite.applied) continue;
+    if (rewrite.component != index || !rewrite.applied || variable_named(rewrite.option)) continue;
     const OptionChange change{rewrite.option, rewrite.change, rewrite.value};
     apply_change(replayed, change, rewrite.rule);
     if (find_new_conflict(submission, typed, replayed) != conflict) continue;
@@ -173,7 +185,7 @@ void rewrite_component(DecisionBuilder& builder, Evaluation& evaluation, std::si
     if (branches.empty()) {
       const Component& typed = evaluation.submission.components[index];
       const auto variants = variants_of(typed);
-      check_branch_count(variants.size());
+      check_branch_count(variants.size(), typed);
       for (const JobVariant& variant : variants) branches.push_back({variant, typed});
     }
     run_in_branches(builder, evaluation, index, rule, branches);
