@@ -11,6 +11,7 @@
 #include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/plugin_mark.hpp"
 #include "spank/policy/evaluate/groups.hpp"
+#include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
@@ -170,6 +171,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   if (auto notice = cache_.users.take_notice()) verdict.log.push_back(*std::move(notice));
   if (auto notice = cache_.cluster.snapshot.take_notice())
     verdict.log.push_back(*std::move(notice));
+  add_cluster_hints(decision, policy, *submission, site, options_within(time, visibility));
   verdict.accepted = !refuses(decision, on_error);
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});

@@ -1,7 +1,7 @@
 // Decides a job as sbatch, salloc and srun do.
 #pragma once
 
-#include "spank/policy/fixes/trials.hpp"
+#include "spank/policy/fixes/command_job.hpp"
 
 namespace spolicy {
 

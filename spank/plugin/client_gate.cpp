@@ -22,6 +22,7 @@
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
 #include "spank/plugin/stderr_tail.hpp"
+#include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
 
@@ -322,7 +323,10 @@ NextAction ClientGate::report_failure() {
 NextAction ClientGate::report_decision(const Decision& decision, const Submission& submission,
                                        Site& site) {
   if (check_only_) {
-    print_explanation(decision, submission, policy_, site, arguments_.on_error);
+    print_explanation(decision, submission, policy_, site, arguments_.on_error,
+                      [&](Cause& cause, std::size_t component) {
+                        add_hint(cause, component, command_job(), decision);
+                      });
   } else {
     print_decision(decision, submission, policy_, arguments_.on_error);
     record_decision(decision, submission, policy_, site, arguments_.on_error);

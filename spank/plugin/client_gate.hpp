@@ -14,7 +14,7 @@
 #include "spank/plugin/plugstack.hpp"
 #include "spank/plugin/site_options.hpp"
 #include "spank/plugin/submission_reader.hpp"
-#include "spank/policy/fixes/trials.hpp"
+#include "spank/policy/fixes/command_job.hpp"
 
 namespace spolicy {
 

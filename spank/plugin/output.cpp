@@ -66,12 +66,12 @@ void print_decision(const Decision& decision, const Submission& submission, cons
 }
 
 void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
-                       Site& site, OnError on_error) {
+                       Site& site, OnError on_error, const AddHint& add_hint) {
   const Presentation presentation = presentation_for(submission.command, STDOUT_FILENO, on_error);
   // A job that could not be checked has only faults to show.
   if (decision.components.empty())
     return print_output(render_decision(decision, submission, policy, presentation));
-  print_output(summarise_job(decision, submission, policy, site, presentation));
+  print_output(summarise_job(decision, submission, policy, site, presentation, add_hint));
   if (any_component_has(submission, "verbose"))
     print_output("\n" + list_details(decision, submission, policy));
 }

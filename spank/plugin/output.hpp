@@ -17,7 +17,7 @@ void print_decision(const Decision& decision, const Submission& submission, cons
                     OnError on_error);
 // The answer to --site-check, on standard output.
 void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
-                       Site& site, OnError on_error);
+                       Site& site, OnError on_error, const AddHint& add_hint);
 // The answer to --site-rules, on standard output.
 void print_site_rules(const Policy& policy, Command command, Site& site);
 // With colour and wrapped lines if the descriptor is a terminal.

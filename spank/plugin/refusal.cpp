@@ -11,7 +11,8 @@
 #include "parser/values/text.hpp"
 #include "spank/plugin/output.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
-#include "spank/policy/lua/sandbox.hpp"
+#include "spank/policy/fixes/add_fixes.hpp"
+#include "spank/policy/fixes/fix_tester.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
@@ -106,18 +107,10 @@ const KnownError* error_in(std::string_view printed) {
   return nullptr;
 }
 
-// A hint must not lead from Slurm's refusal to the site's.
-bool is_permitted(Trials& trials, std::size_t component, const Fix& fix) {
-  if (trials.job().policy.rules.empty()) return true;
-  const Tried tried = trials.run(edits_for(component, fix));
-  return tried && !refuses(tried->decision, OnError::allow);
-}
-
-std::optional<Cause> cause_in_cluster(Job& job, Matches matches, Trials& trials) {
+std::optional<Cause> cause_in_cluster(Job& job, Matches matches) {
   std::optional<Cause> cause;
   if (matches == nullptr) return cause;
-  with_cluster(job, [&](FitContext context) {
-    context.permits = [&](const Fix& fix) { return is_permitted(trials, job.index, fix); };
+  with_cluster(job, [&](const FitContext& context) {
     cause = why_it_was_refused(context, job.current, matches);
   });
   return cause;
@@ -146,19 +139,17 @@ std::string explain_refused_line(const Refusal& refusal, const Submission& unrea
 
 std::string explain_refusal(std::string_view printed, const CommandJob& refused,
                             const Decision& decision) {
-  const auto& [policy, invocation, submission, site, options] = refused;
+  const Submission& submission = refused.submission;
   const KnownError* error = error_in(printed);
   if (error == nullptr) return {};
-  site.recheck_cluster();
-  LuaSandbox lua(policy);
-  Evaluation evaluation(policy, submission, site, options, lua);
+  refused.site.recheck_cluster();
+  JobFacts facts(refused, submission);
   const Presentation presentation = presentation_for(submission.command, STDERR_FILENO);
-  Trials trials(refused, decision);
-  const JobVariant whole_job;
   std::string guess;
   for (std::size_t index = 0; index < decision.components.size(); ++index) {
-    Job job(evaluation, index, decision.components[index], whole_job);
-    if (const auto cause = cause_in_cluster(job, error->matches, trials)) {
+    Job job = facts.of(index, decision.components[index]);
+    if (auto cause = cause_in_cluster(job, error->matches)) {
+      add_hint(*cause, index, refused, decision);
       return render_cause(*cause, index, submission, presentation);
     }
     const auto rewrite = rewrite_behind(*error, job.current);

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "spank/policy/fixes/trials.hpp"
+#include "spank/policy/fixes/command_job.hpp"
 
 namespace spolicy {
 

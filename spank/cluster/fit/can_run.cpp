@@ -2,39 +2,13 @@
 
 #include <algorithm>
 
-#include "parser/values/quoting.hpp"
-#include "parser/values/text.hpp"
-#include "spank/cluster/fit/fix_search.hpp"
-#include "spank/cluster/fit/wording.hpp"
+#include "spank/cluster/fit/obstacles.hpp"
 
 namespace spolicy {
 namespace {
 
-std::string hint_for(const Remedies& remedies) {
-  std::string hint = advice_text(remedies.fix);
-  if (remedies.partition) {
-    hint += (hint.empty() ? "Use " : ", or ") + long_form("partition", remedies.partition);
-  }
-  return hint.empty() ? hint : hint + ".";
-}
-
-std::optional<Origin> origin_of(const Component& component, const Obstacle& obstacle,
-                                const Fix& fix) {
-  const auto options = split(obstacle.options, ' ');
-  for (const OptionValue& changed : fix) {
-    const GivenOption* given = component.find(changed.option);
-    const bool bears_on_it = std::ranges::find(options, changed.option) != options.end();
-    if (given != nullptr && bears_on_it) return given->origin;
-  }
-  for (const std::string_view option : options) {
-    if (const GivenOption* given = component.find(option)) return given->origin;
-  }
-  return std::nullopt;
-}
-
 // Of several partitions, it speaks of the one in which the job gets furthest.
-std::optional<Cause> first_cause(const FitContext& context, const Component& component,
-                                 const std::vector<Prospect>& prospects,
+std::optional<Cause> first_cause(const Component& component, const std::vector<Prospect>& prospects,
                                  const std::function<bool(const Obstacle&)>& counts) {
   const Prospect* chosen = nullptr;
   const Obstacle* obstacle = nullptr;
@@ -47,10 +21,10 @@ std::optional<Cause> first_cause(const FitContext& context, const Component& com
     }
   }
   if (obstacle == nullptr) return std::nullopt;
-  const Remedies remedies = find_remedies(context, component, *chosen, *obstacle);
-  Cause cause{obstacle->message, hint_for(remedies), origin_of(component, *obstacle, remedies.fix)};
-  if (!remedies.fix.empty()) cause.fixes.push_back(remedies.fix);
-  if (remedies.partition) cause.fixes.push_back({{"partition", remedies.partition}});
+  Cause cause{.message = obstacle->message, .obstacle = *obstacle};
+  if (chosen->partition != nullptr) cause.partition = chosen->partition->name;
+  const auto options = options_behind(*obstacle, component);
+  if (!options.empty()) cause.origin = options.front()->origin;
   if (prospects.size() > 1 && std::ranges::all_of(prospects, &Prospect::is_blocked)) {
     cause.message.insert(0, "the job can start in none of its partitions: ");
   }
@@ -104,15 +78,12 @@ bool can_run_without_doubt(const FitContext& context, const Component& component
 std::optional<Cause> why_it_cannot_run(const FitContext& context, const Component& component) {
   const auto prospects = prospects_of(context, component);
   if (!std::ranges::all_of(prospects, &Prospect::is_blocked)) return std::nullopt;
-  // A feature that no node has is the better reason for a constraint that none meets.
-  return first_cause(context, component, prospects, [](const Obstacle& each) {
-    return !each.is_doubtful || each.check == Check::feature_name;
-  });
+  return first_cause(component, prospects, &Obstacle::explains_no_start);
 }
 
 std::optional<Cause> why_it_was_refused(const FitContext& context, const Component& component,
                                         const std::function<bool(const Obstacle&)>& matches) {
-  return first_cause(context, component, prospects_of(context, component), matches);
+  return first_cause(component, prospects_of(context, component), matches);
 }
 
 const Reservation* find_maintenance(const FitContext& context, const Component& component,

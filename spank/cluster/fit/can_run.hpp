@@ -14,9 +14,10 @@ namespace spolicy {
 // The texts hold the user's own words unescaped.
 struct Cause {
   std::string message;
-  std::string hint;
+  std::string hint;  // For an obstacle, it is empty until a fix has been searched for.
   std::optional<Origin> origin;
-  std::vector<Fix> fixes;  // Those of the hint. Each is enough to get past this cause.
+  std::optional<Obstacle> obstacle;
+  std::optional<std::string> partition;  // The one that has the obstacle.
 };
 
 // False only if it could start in none of its partitions, even with every node up and idle.

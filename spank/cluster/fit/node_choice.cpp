@@ -7,6 +7,7 @@
 #include "parser/values/constraint.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
 namespace spolicy {
@@ -26,13 +27,6 @@ Obstacle foreign_host(const Partition& partition, const std::string& host, bool 
 
 bool has_feature(const NodeKind& kind, std::string_view name) {
   return std::ranges::find(kind.features, name) != kind.features.end();
-}
-
-void rename_feature(FeatureTerms& terms, std::string_view from, std::string_view to) {
-  for (FeatureTerm& term : terms) {
-    if (term.name == from) term.name = to;
-    rename_feature(term.inside, from, to);
-  }
 }
 
 }  // namespace
@@ -139,9 +133,8 @@ std::optional<Obstacle> NodeRequest::unknown_feature(const std::vector<NodeKind>
                     .options = "constraint",
                     .is_doubtful = true};
   if (const auto meant = nearest(lower_case(*unknown), anywhere)) {
-    FeatureTerms terms = parse_constraint(constraint_).value_or(FeatureTerms{});
-    rename_feature(terms, *unknown, *meant);
-    obstacle.suggestions.push_back({{"constraint", to_text(terms)}});
+    obstacle.suggestions.push_back(
+        {{"constraint", with_word_replaced(std::string(constraint_), *unknown, *meant)}});
   }
   obstacle.suggestions.push_back({{"constraint", std::nullopt}});
   return obstacle;

@@ -38,8 +38,6 @@ struct FitContext {
   Cluster& cluster;
   const Submission& submission;
   Submitter submitter;
-  // Whether the site's rules would take the changed job. A fix that they refuse is not offered.
-  std::function<bool(const Fix&)> permits = [](const Fix& /*fix*/) { return true; };
   // It is asked for each partition, and for each host of a list.
   std::function<bool()> has_time_left = [] { return true; };
 
@@ -89,7 +87,17 @@ struct Obstacle {
   std::vector<Fix> suggestions;
   // It may be wrong, so it counts only after Slurm has refused the job for such a reason.
   bool is_doubtful = false;
+
+  // Whether it is a reason to give for a job that cannot run. A feature that no node has is the
+  // better reason for a constraint that none meets.
+  [[nodiscard]] bool explains_no_start() const {
+    return !is_doubtful || check == Check::feature_name;
+  }
 };
+
+// The component's options that bear on the obstacle, in the obstacle's order.
+std::vector<const GivenOption*> options_behind(const Obstacle& obstacle,
+                                               const Component& component);
 
 // The options that ask for each kind of resource.
 inline constexpr std::string_view gres_options =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <tuple>
 
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
@@ -12,6 +13,7 @@
 #include "spank/cluster/fit/gres_rules.hpp"
 #include "spank/cluster/fit/limits.hpp"
 #include "spank/cluster/fit/node_fit.hpp"
+#include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
 namespace spolicy {
@@ -29,6 +31,13 @@ Names names_in(const Component& component, std::string_view option) {
   return names;
 }
 
+// One empty entry if the job names none.
+std::vector<std::optional<std::string>> qos_names_of(const Component& component) {
+  const Names names = names_in(component, "qos");
+  if (names.empty()) return {std::nullopt};
+  return {names.begin(), names.end()};
+}
+
 // For a name in a list. Each fix has another name in its place.
 Obstacle unknown_name(Check check, std::string_view what, const std::string& option,
                       const Component& component, const std::string& name, const Names& known) {
@@ -38,11 +47,9 @@ Obstacle unknown_name(Check check, std::string_view what, const std::string& opt
                                               : "the cluster has " + names_listed(known)),
                     option};
   for (const std::string& other : by_likeness(name, known)) {
-    Names elements = names_in(component, option);
-    for (std::string& each : elements) {
-      if (each.substr(0, each.find_first_of(":*")) == name) each.replace(0, name.size(), other);
-    }
-    obstacle.suggestions.push_back({{option, join(elements, ",")}});
+    const std::string typed(component.text(option).value_or(""));
+    obstacle.suggestions.push_back(
+        {{option, with_word_replaced(typed, name, other).value_or(other)}});
   }
   // Any partition may do, but another licence or reservation is no use unless this was a typo.
   if (check != Check::partition_name) {
@@ -193,6 +200,16 @@ Prospect prospect_in(const FitContext& context, const Component& component, Node
 
 }  // namespace
 
+std::vector<const GivenOption*> options_behind(const Obstacle& obstacle,
+                                               const Component& component) {
+  std::vector<const GivenOption*> options;
+  for (const std::string_view name : split(obstacle.options, ' ')) {
+    const GivenOption* given = component.find(name);
+    if (given != nullptr && std::ranges::count(options, given) == 0) options.push_back(given);
+  }
+  return options;
+}
+
 bool Prospect::is_blocked() const {
   return !std::ranges::all_of(obstacles, &Obstacle::is_doubtful);
 }
@@ -230,9 +247,7 @@ std::vector<Prospect> prospects_of(const FitContext& context, const Component& c
     return {{.obstacles = {unknown_name(Check::partition_name, "partition", "partition", component,
                                         name, visible_partitions(cluster))}}};
   }
-  const Names qos_names = names_in(component, "qos");
-  std::vector<std::optional<std::string>> each_qos(qos_names.begin(), qos_names.end());
-  if (each_qos.empty()) each_qos.emplace_back();
+  const auto each_qos = qos_names_of(component);
   NodeRequest nodes(context, component);
   std::vector<Prospect> prospects;
   for (const std::string& name : partitions) {
@@ -242,6 +257,36 @@ std::vector<Prospect> prospects_of(const FitContext& context, const Component& c
     }
   }
   return prospects;
+}
+
+std::vector<Obstacle> obstacles_of(const FitContext& context, const Component& component) {
+  const auto progress = [](const Prospect& each) {
+    const bool is_clear = each.obstacles.empty();
+    return std::tuple(is_clear, !each.is_blocked(),
+                      is_clear ? Check{} : each.obstacles.front().check);
+  };
+  auto prospects = prospects_of(context, component);
+  return std::move(std::ranges::max_element(prospects, {}, progress)->obstacles);
+}
+
+void find_other_partition(const FitContext& context, const Component& component,
+                          const std::function<bool(const std::string&)>& accept) {
+  const auto& [all, default_name] = context.cluster.partitions();
+  Names names = all;
+  std::stable_partition(names.begin(), names.end(),
+                        [&usual = default_name](auto& name) { return name == usual; });
+  NodeRequest nodes(context, component);
+  Component moved{component.options};
+  for (const std::string& name : names) {
+    const Partition* partition = context.cluster.partition(name);
+    if (partition == nullptr || partition->is_hidden || !partition->is_up) continue;
+    if (may_exclude_account(context, component, *partition)) continue;
+    moved.set({"partition", name});
+    const auto is_clear = [&](const std::optional<std::string>& qos) {
+      return prospect_in(context, moved, nodes, *partition, qos).is_clear();
+    };
+    if (std::ranges::any_of(qos_names_of(component), is_clear) && accept(name)) return;
+  }
 }
 
 }  // namespace spolicy

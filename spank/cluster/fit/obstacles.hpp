@@ -1,6 +1,7 @@
 // Finds what keeps a component from starting in each of its partitions.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,5 +28,12 @@ Names partitions_of(const FitContext& context, const Component& component);
 // enough for the caller. Throws as Cluster does, and OutOfTime.
 std::vector<Prospect> prospects_of(const FitContext& context, const Component& component,
                                    bool (*is_enough)(const Prospect&) = nullptr);
+
+// Those of the prospect in which the job gets furthest.
+std::vector<Obstacle> obstacles_of(const FitContext& context, const Component& component);
+
+// Offers each partition of the user's that takes the job as it is, until one is accepted.
+void find_other_partition(const FitContext& context, const Component& component,
+                          const std::function<bool(const std::string&)>& accept);
 
 }  // namespace spolicy

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <span>
 
-#include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
 
 namespace spolicy {
@@ -17,20 +16,6 @@ std::string names_listed(const Names& names) {
   const std::size_t before_last = is_cut ? most_shown : names.size() - 1;
   return join(std::span(names).first(before_last), ", ") + " and " +
          (is_cut ? fmt::format("{} more", names.size() - most_shown) : names.back());
-}
-
-std::string advice_text(const Names& used, const Names& removed) {
-  std::string text = used.empty() ? "" : "Use " + names_listed(used);
-  if (removed.empty()) return text;
-  return text + (used.empty() ? "Remove " : ", and remove ") + names_listed(removed);
-}
-
-std::string advice_text(const Fix& fix) {
-  Names used;
-  Names removed;
-  for (const auto& [option, value] : fix)
-    (value ? used : removed).push_back(long_form(option, value));
-  return advice_text(used, removed);
 }
 
 std::string quoted_name(std::string_view name) {

@@ -5,16 +5,12 @@
 #include <string>
 #include <string_view>
 
-#include "spank/cluster/fit/obstacle.hpp"
 #include "spank/cluster/model/records.hpp"
 
 namespace spolicy {
 
 // "a, b and c". A long list is cut, and ends with "and 5 more".
 std::string names_listed(const Names& names);
-// "Use --a=1 and --b=2, and remove --c", with no full stop.
-std::string advice_text(const Names& used, const Names& removed);
-std::string advice_text(const Fix& fix);
 // A user's text, in quotes and cut short.
 std::string quoted_name(std::string_view name);
 // "1 node", "2 nodes".

@@ -15,15 +15,34 @@ bool wants_fix(const Finding& finding) {
          !finding.failed.empty();
 }
 
-bool mends(const Tried& tried, const Finding& finding, const TriedJob& original) {
-  const auto remains = [&tried](const Objection& each) { return tried->has(each); };
-  return tried && !tried->new_since(original) &&
-         std::ranges::none_of(objections_in(finding), remains);
+// A rule on can_run is met by mending the obstacles. Where a rule has alternatives, one that cannot
+// be mended may go with another that can.
+SharedCandidate without_finding(FixTester& tester, const SharedCandidate& start,
+                                const Finding& finding) {
+  std::vector<Objection> objections;
+  for (const auto& [objection, obstacle] : start->obstacles) {
+    const bool counts = objection.component == finding.component && obstacle.explains_no_start();
+    if (counts && is_about_obstacles(finding)) objections.push_back(objection);
+  }
+  const std::vector<Objection> of_rule = objections_in(finding);
+  objections.insert(objections.end(), of_rule.begin(), of_rule.end());
+  SharedCandidate job = start;
+  for (const Objection& objection : objections) {
+    if (mends(job, of_rule, *start)) break;
+    if (auto mended = without_objection(tester, job, objection)) job = std::move(mended);
+  }
+  return mends(job, of_rule, *start) ? job : nullptr;
+}
+
+void watch_obstacles(FixTester& tester, const Finding& finding) {
+  if (!is_about_obstacles(finding)) return;
+  const auto cause = tester.why_it_cannot_run(finding.component);
+  if (cause) tester.watch(finding.component, cause->partition);
 }
 
 // The edits that add an option in place of one that is dropped. The rule is met without them, but
 // the job would lose what it asked for.
-JobEdits replacements_made(const TriedJob& before, const TriedJob& after) {
+JobEdits replacements_made(const FixCandidate& before, const FixCandidate& after) {
   JobEdits added;
   bool drops = false;
   for (const auto& [key, change] : after.edits) {
@@ -32,21 +51,6 @@ JobEdits replacements_made(const TriedJob& before, const TriedJob& after) {
     if (!was_given && change.change == Change::set) added.emplace(key, change);
   }
   return drops ? added : JobEdits{};
-}
-
-// The fewest of the edits that still mend the finding. Several findings may share an edit.
-JobEdits fewest_edits(Trials& trials, JobEdits edits, const JobEdits& kept,
-                      const Finding& finding) {
-  for (std::size_t before = 0; edits.size() > 1 && edits.size() != before;) {
-    before = edits.size();
-    for (const auto& [key, change] : JobEdits(edits)) {
-      if (kept.contains(key) && change.change == Change::set) continue;
-      JobEdits fewer = edits;
-      fewer.erase(key);
-      if (mends(trials.run(fewer), finding, *trials.original())) edits = std::move(fewer);
-    }
-  }
-  return edits;
 }
 
 using EditsByFinding = std::map<Finding*, JobEdits>;
@@ -60,28 +64,29 @@ JobEdits edits_down_to(Level level, const EditsByFinding& fixes) {
 }
 
 // All the findings are mended in one job, so that their fixes agree on each option's value.
-EditsByFinding find_fixes(Trials& trials, std::vector<Finding>& findings) {
-  Tried job = trials.original();
+EditsByFinding find_fixes(FixTester& tester, std::vector<Finding>& findings) {
+  SharedCandidate job = tester.original();
   EditsByFinding replacements;
   for (const Level level : {Level::reject, Level::warn}) {
     for (Finding& finding : findings) {
       if (finding.level != level || !wants_fix(finding)) continue;
-      Tried mended = without_finding(trials, job, finding);
+      SharedCandidate mended = without_finding(tester, job, finding);
       if (!mended) continue;
       replacements[&finding] = replacements_made(*job, *mended);
       job = std::move(mended);
     }
   }
-  trials.start_clock();
+  tester.start_clock();
   EditsByFinding fixes;
   for (Finding& finding : findings) {
-    if (!wants_fix(finding) || !mends(job, finding, *trials.original())) continue;
-    fixes[&finding] = fewest_edits(trials, job->edits, replacements[&finding], finding);
+    if (!wants_fix(finding) || !mends(job, objections_in(finding), *tester.original())) continue;
+    fixes[&finding] =
+        fewest_edits(tester, job->edits, objections_in(finding), replacements[&finding]);
   }
   const JobEdits all = edits_down_to(Level::warn, fixes);
-  const Tried together = all == job->edits ? job : trials.run(all);
+  const SharedCandidate together = all == job->edits ? job : tester.run(all);
   const auto holds = [&](const auto& fix) {
-    return mends(together, *fix.first, *trials.original());
+    return mends(together, objections_in(*fix.first), *tester.original());
   };
   if (!std::ranges::all_of(fixes, holds)) {
     for (auto& [finding, edits] : fixes) edits = job->edits;
@@ -98,14 +103,14 @@ bool have_same_options(const Component& one, const Component& other) {
 }
 
 // The script must be one that the command can read again.
-std::vector<std::string> corrected_command(Trials& trials, const JobEdits& edits) {
-  const auto& script = trials.original()->submission.script;
+std::vector<std::string> corrected_command(FixTester& tester, const JobEdits& edits) {
+  const auto& script = tester.original()->submission.script;
   if (script && (script->name == "stdin" || script->name.starts_with("/dev/") ||
                  script->name.starts_with("/proc/"))) {
     return {};
   }
-  const Tried as_hinted = trials.run(edits);
-  const Tried tried = trials.run(edits, EditPlace::command_line);
+  const SharedCandidate as_hinted = tester.run(edits);
+  const SharedCandidate tried = tester.run(edits, EditPlace::command_line);
   if (!as_hinted || !tried || refuses(tried->decision, OnError::allow) ||
       !std::ranges::equal(tried->submission.components, as_hinted->submission.components,
                           have_same_options)) {
@@ -118,17 +123,42 @@ std::vector<std::string> corrected_command(Trials& trials, const JobEdits& edits
 
 void add_fixes(Decision& decision, const CommandJob& job) {
   if (std::ranges::none_of(decision.findings, wants_fix)) return;
-  Trials trials(job, decision);
-  const EditsByFinding fixes = find_fixes(trials, decision.findings);
-  trials.start_clock();
+  FixTester tester(job, decision, FixTester::Judges::policy_and_cluster);
+  for (const Finding& finding : decision.findings) {
+    if (wants_fix(finding)) watch_obstacles(tester, finding);
+  }
+  const EditsByFinding fixes = find_fixes(tester, decision.findings);
+  tester.start_clock();
   if (refuses(decision, OnError::allow)) {
-    decision.corrected_command = corrected_command(trials, edits_down_to(Level::reject, fixes));
+    decision.corrected_command = corrected_command(tester, edits_down_to(Level::reject, fixes));
   }
   for (Finding& finding : decision.findings) {
     if (!wants_fix(finding)) continue;
     const auto fix = fixes.find(&finding);
-    put_fix_in_words(trials, finding, fix != fixes.end() ? fix->second : JobEdits{});
+    put_fix_in_words(tester, finding, fix != fixes.end() ? fix->second : JobEdits{});
   }
+}
+
+void add_cluster_hints(Decision& decision, const Policy& policy, const Submission& submission,
+                       Site& site, const DecideOptions& options) {
+  if (std::ranges::none_of(decision.findings, is_about_obstacles)) return;
+  const Invocation none{};
+  FixTester tester({policy, none, submission, site, options}, decision,
+                   FixTester::Judges::cluster_alone);
+  for (Finding& finding : decision.findings) {
+    if (!wants_fix(finding) || !is_about_obstacles(finding)) continue;
+    watch_obstacles(tester, finding);
+    put_fix_in_words(tester, finding, {});
+  }
+}
+
+void add_hint(Cause& cause, std::size_t component, const CommandJob& job,
+              const Decision& decision) {
+  FixTester tester(job, decision,
+                   job.policy.rules.empty() ? FixTester::Judges::cluster_alone
+                                            : FixTester::Judges::policy_and_cluster);
+  tester.watch(component, cause.partition);
+  put_fix_in_words(tester, component, cause, {});
 }
 
 }  // namespace spolicy

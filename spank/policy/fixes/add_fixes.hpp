@@ -1,7 +1,10 @@
-// Gives the findings of a command's decision their tried fixes.
+// Gives findings and causes their tried fixes.
 #pragma once
 
-#include "spank/policy/fixes/trials.hpp"
+#include <cstddef>
+
+#include "spank/cluster/fit/can_run.hpp"
+#include "spank/policy/fixes/command_job.hpp"
 
 namespace spolicy {
 
@@ -9,5 +12,14 @@ namespace spolicy {
 // becomes the finding's hint, unless the rule has its own. A finding with no fix gets a hint that
 // names no value. A job with no finding costs nothing.
 void add_fixes(Decision& decision, const CommandJob& job);
+
+// For the controller's gate, which has no time to run the rules again. It gives a hint to each
+// finding on can_run, within DecideOptions::fit_time.
+void add_cluster_hints(Decision& decision, const Policy& policy, const Submission& submission,
+                       Site& site, const DecideOptions& options);
+
+// For an obstacle that no rule has spoken of, as after Slurm's own refusal. The hint does not lead
+// to a refusal by the site.
+void add_hint(Cause& cause, std::size_t component, const CommandJob& job, const Decision& decision);
 
 }  // namespace spolicy

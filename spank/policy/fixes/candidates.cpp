@@ -9,9 +9,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
-#include "spank/cluster/fit/can_run.hpp"
 #include "spank/policy/facts/fact_names.hpp"
-#include "spank/policy/fixes/edited_input.hpp"
 #include "spank/policy/messages/choices.hpp"
 #include "spank/policy/messages/hints.hpp"
 #include "spank/policy/rewrite/edit.hpp"
@@ -110,11 +108,8 @@ class CandidateList {
   std::vector<Candidate> for_entry() && {
     const Entry& entry = *failed_.entry;
     const Fact& fact = entry.fact;
-    if (options_behind(fact).empty()) return {};
-    if (fact.details().why_missing != nullptr) {
-      follow_cause(fact);
-      return std::move(found_);
-    }
+    // can_run is mended through the job's obstacles.
+    if (options_behind(fact).empty() || fact.details().why_missing != nullptr) return {};
     const bool is_unwanted = failed_.must_hold
                                  ? failed_.mismatch.value().kind == Mismatch::Kind::present
                                  : entry.matcher.present != false;
@@ -138,16 +133,6 @@ class CandidateList {
 
   void add(OptionChanges changes, Kind kind = Kind::whole) {
     if (!changes.empty()) found_.emplace_back(FixedChanges{std::move(changes), kind});
-  }
-
-  // The job may then meet the next cause.
-  void follow_cause(const Fact& fact) {
-    const Cause cause = fact.details().why_missing(job_).value_or(Cause{});
-    for (const Fix& fix : cause.fixes) {
-      OptionChanges changes;
-      for (const auto& [key, change] : edits_for(job_.index, fix)) changes.push_back(change);
-      add(std::move(changes), Kind::first_step);
-    }
   }
 
   [[nodiscard]] std::string users_value() const {
@@ -232,10 +217,7 @@ class CandidateList {
       add({all.back()}, given->text ? Kind::last_resort : Kind::whole);
     }
     if (all.empty()) return;
-    // Slurm refuses these in a job with no GPUs.
-    for (const char* option : {"cpus-per-gpu", "mem-per-gpu", "ntasks-per-gpu"}) {
-      if (job_.given.find(option) != nullptr) all.push_back({option, Change::unset});
-    }
+    drop_options_for_each_gpu(job_.given, all);
     if (all.size() > 1) add(std::move(all), Kind::last_resort);
   }
 
@@ -249,6 +231,12 @@ class CandidateList {
 std::vector<OptionChange> changes_to_set(const Job& job, std::string_view option,
                                          const std::optional<std::string>& value) {
   return changes_by(job, option == "licenses" ? Edit::Verb::add : Edit::Verb::set, option, value);
+}
+
+void drop_options_for_each_gpu(const Component& component, std::vector<OptionChange>& changes) {
+  for (const char* option : {"cpus-per-gpu", "mem-per-gpu", "ntasks-per-gpu"}) {
+    if (component.find(option) != nullptr) changes.push_back({option, Change::unset});
+  }
 }
 
 std::string element_counted(const Fact& fact) {

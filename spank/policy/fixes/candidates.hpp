@@ -1,4 +1,5 @@
-// The changes that may mend one failed entry, the least drastic first. None of them is tried here.
+// The changes that may mend one failed entry or one obstacle, the least drastic first. None of
+// them is tried here.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "spank/cluster/fit/obstacle.hpp"
 #include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/policy/facts/job.hpp"
 
@@ -15,6 +17,7 @@ namespace spolicy {
 struct FixedChanges {
   std::vector<OptionChange> changes;
   enum class Kind : std::uint8_t {
+    correction,  // The name that the user meant. It is right whatever else is wrong with the job.
     whole,
     first_step,   // The entry may then need a further fix.
     last_resort,  // It throws a request away, where a smaller one might do.
@@ -37,8 +40,14 @@ using Candidate = std::variant<FixedChanges, NumberChange>;
 
 // `rule` is null for the check of a site option.
 std::vector<Candidate> candidates_for(Job& job, const Rule* rule, const FailedEntry& failed);
+std::vector<Candidate> candidates_for(const Obstacle& obstacle, const Component& component);
 
-// The parts that candidates.cpp and number_candidates.cpp share.
+// The parts that the files of candidates share.
+// A first step, for where no one option is enough.
+void add_step_to_one(const GivenOption& given, const OptionNumber& number,
+                     std::vector<Candidate>& found);
+// Slurm refuses those in a job with no GPUs.
+void drop_options_for_each_gpu(const Component& component, std::vector<OptionChange>& changes);
 void add_number_candidates(Job& job, const FailedEntry& failed, const Fact& fact,
                            std::vector<Candidate>& found);
 // Sets the option, and drops the other ways to ask for the same thing.

@@ -125,11 +125,9 @@ class InputEditor {
 
 }  // namespace
 
-JobEdits edits_for(std::size_t component, const Fix& fix) {
-  JobEdits edits;
-  for (const auto& [option, value] : fix) {
-    edits[{component, option}] = {option, value ? Change::set : Change::unset, value};
-  }
+JobEdits with_changes(JobEdits edits, std::size_t component,
+                      const std::vector<OptionChange>& changes) {
+  for (const OptionChange& change : changes) edits[{component, change.option}] = change;
   return edits;
 }
 

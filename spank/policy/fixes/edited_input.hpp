@@ -7,9 +7,9 @@
 #include <map>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "parser/model/parse_result.hpp"
-#include "spank/cluster/fit/obstacle.hpp"
 #include "spank/policy/model/rule.hpp"
 
 namespace spolicy {
@@ -17,8 +17,8 @@ namespace spolicy {
 // By component and option.
 using JobEdits = std::map<std::pair<std::size_t, std::string>, OptionChange>;
 
-// For a fix from the cluster's records.
-JobEdits edits_for(std::size_t component, const Fix& fix);
+JobEdits with_changes(JobEdits edits, std::size_t component,
+                      const std::vector<OptionChange>& changes);
 
 enum class EditPlace : std::uint8_t { where_typed, command_line };
 

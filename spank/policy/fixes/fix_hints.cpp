@@ -4,10 +4,9 @@
 
 #include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
-#include "spank/cluster/fit/can_run.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/policy/facts/fact_names.hpp"
-#include "spank/policy/lua/sandbox.hpp"
+#include "spank/policy/fixes/search.hpp"
 #include "spank/policy/messages/choices.hpp"
 #include "spank/policy/messages/hints.hpp"
 
@@ -51,8 +50,7 @@ std::string_view other_values(Job& job, const Finding& finding) {
     return mismatch.kind == Mismatch::Kind::above ? " or less" : " or more";
   }
   if (mismatch.kind == Mismatch::Kind::absent && !matcher.has_choices()) {
-    return failed.entry->fact.details().why_missing != nullptr ? ""
-                                                               : ", or as much as the job needs";
+    return ", or as much as the job needs";
   }
   if (!failed.must_hold || !matcher.has_choices()) return "";
   const Choices choices =
@@ -60,16 +58,12 @@ std::string_view other_values(Job& job, const Finding& finding) {
   return choices.count > 1 && !choices.has_typo ? ", or another of those" : "";
 }
 
-std::string hint_for_fix(Job& job, const Finding& finding, const JobEdits& edits) {
-  const Submission& submission = job.evaluation.submission;
+// "Use --a=1 and --b=2, and remove --c".
+std::string advice_for(const Submission& submission, const JobEdits& edits) {
   Names used;
   Names removed;
-  // A value that takes the place of a default is one to use, and not only to add.
-  const auto& mismatch = finding.failed.front().mismatch;
-  bool only_adds = !mismatch || mismatch->kind != Mismatch::Kind::above;
   for (const auto& [key, change] : edits) {
     const GivenOption* given = submission.components[key.first].find(change.option);
-    only_adds = only_adds && given == nullptr && change.change == Change::set;
     if (change.change == Change::set) {
       used.push_back(long_form(change.option, change.value));
     } else if (given != nullptr && given->origin.kind == Origin::Kind::environment) {
@@ -78,32 +72,29 @@ std::string hint_for_fix(Job& job, const Finding& finding, const JobEdits& edits
       removed.push_back("--" + change.option);
     }
   }
-  const bool is_for_cluster = finding.failed.front().entry != nullptr &&
-                              finding.failed.front().entry->fact.is_from_cluster_records();
-  const std::string advice = only_adds && !is_for_cluster ? where_to_add(job, join(used, " "))
-                                                          : advice_text(used, removed);
+  std::string text = used.empty() ? "" : "Use " + names_listed(used);
+  if (removed.empty()) return text;
+  return text + (used.empty() ? "Remove " : ", and remove ") + names_listed(removed);
+}
+
+std::string hint_for_fix(Job& job, const Finding& finding, const JobEdits& edits) {
+  const Submission& submission = job.evaluation.submission;
+  const Entry* entry = finding.failed.front().entry;
+  const auto& mismatch = finding.failed.front().mismatch;
+  // A value that takes the place of a default is one to use, and not only to add.
+  bool only_adds = (!mismatch || mismatch->kind != Mismatch::Kind::above) &&
+                   (entry == nullptr || !entry->fact.is_from_cluster_records());
+  Names added;
+  for (const auto& [key, change] : edits) {
+    only_adds = only_adds && change.change == Change::set &&
+                submission.components[key.first].find(change.option) == nullptr;
+    added.push_back(long_form(change.option, change.value));
+  }
+  const std::string advice =
+      only_adds ? where_to_add(job, join(added, " ")) : advice_for(submission, edits);
   const std::string_view others = other_values(job, finding);
   const bool ends_with_file = advice.starts_with("Add") && submission.script;
   return advice + (ends_with_file && others.starts_with(' ') ? "," : "") + std::string(others);
-}
-
-// The cluster's own fixes, with the policy's word on each: another partition beside the tried fix,
-// or a first step where there is no whole fix.
-std::string hint_from_cause(Trials& trials, const Finding& finding, const Cause& cause,
-                            std::string hint) {
-  const TriedJob& original = *trials.original();
-  for (const Fix& fix : cause.fixes) {
-    const Tried tried = trials.run(edits_for(finding.component, fix));
-    if (!tried || tried->new_since(original)) continue;
-    const bool moves = fix.front().option == "partition" && &fix != &cause.fixes.front();
-    const bool is_offered = std::ranges::count(finding.fix, "partition", &OptionChange::option) > 0;
-    if (!hint.empty() && moves && !is_offered && original.objections.size() == 1 &&
-        tried->objections.empty()) {
-      return hint + ", or " + long_form("partition", fix.front().value);
-    }
-    if (hint.empty()) hint = advice_text(fix);
-  }
-  return hint;
 }
 
 std::string hint_without_value(Job& job, const Finding& finding) {
@@ -119,26 +110,44 @@ std::string hint_without_value(Job& job, const Finding& finding) {
 
 }  // namespace
 
-void put_fix_in_words(Trials& trials, Finding& finding, const JobEdits& edits) {
-  const CommandJob& given = trials.job();
-  LuaSandbox lua(given.policy);
-  Evaluation evaluation(given.policy, given.submission, given.site, given.options, lua);
-  const JobVariant whole_job;
-  Job job(evaluation, finding.component, trials.original()->decision.components[finding.component],
-          whole_job);
-  for (const auto& [key, change] : edits) finding.fix.push_back(change);
-  const Entry* entry = finding.failed.front().entry;
-  const auto explain = entry != nullptr ? entry->fact.details().why_missing : nullptr;
-  if (explain == nullptr) underline_changed(job, finding);
-  const Rule* rule = find_rule(given.policy, finding.rule);
-  if (rule != nullptr && rule->hint) return;
-  std::string hint = edits.empty() ? "" : hint_for_fix(job, finding, edits);
-  if (const auto cause = explain != nullptr ? explain(job) : std::nullopt) {
-    hint = hint_from_cause(trials, finding, *cause, hint);
-    finding.hint = hint.empty() ? "" : hint + ".";
-  } else {
-    finding.hint = hint.empty() ? hint_without_value(job, finding) : hint + ".";
+void put_fix_in_words(FixTester& tester, std::size_t component, Cause& cause, JobEdits edits) {
+  const SharedCandidate original = tester.original();
+  if (edits.empty()) edits = edits_past(tester, objection_for(component, cause.obstacle.value()));
+  if (edits.empty()) return;
+  for (const GivenOption* given :
+       options_behind(*cause.obstacle, original->decision.components[component])) {
+    if (!edits.contains({component, given->name})) continue;
+    cause.origin = given->origin;
+    break;
   }
+  cause.hint = advice_for(tester.job().submission, edits);
+  const std::pair<std::size_t, std::string> partition(component, "partition");
+  const auto moved =
+      edits.contains(partition) ? nullptr : tester.in_other_partition(*original, component);
+  if (moved && !refuses(moved->decision, OnError::allow)) {
+    cause.hint += ", or " + long_form("partition", moved->edits.at(partition).value);
+  }
+  cause.hint += ".";
+}
+
+void put_fix_in_words(FixTester& tester, Finding& finding, const JobEdits& edits) {
+  for (const auto& [key, change] : edits) finding.fix.push_back(change);
+  const Rule* rule = find_rule(tester.job().policy, finding.rule);
+  const bool has_own_hint = rule != nullptr && rule->hint;
+  if (is_about_obstacles(finding)) {
+    Cause cause = tester.why_it_cannot_run(finding.component).value_or(Cause{});
+    if (!cause.obstacle || has_own_hint) return;
+    put_fix_in_words(tester, finding.component, cause, edits);
+    finding.hint = std::move(cause.hint);
+    finding.origin = std::move(cause.origin);
+    return;
+  }
+  JobFacts facts(tester.job(), tester.job().submission);
+  Job job = facts.of(finding.component, tester.original()->decision.components[finding.component]);
+  underline_changed(job, finding);
+  if (has_own_hint) return;
+  finding.hint =
+      edits.empty() ? hint_without_value(job, finding) : hint_for_fix(job, finding, edits) + ".";
 }
 
 }  // namespace spolicy

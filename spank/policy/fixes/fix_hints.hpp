@@ -1,11 +1,13 @@
-// Turns a tried fix into a finding's hint and underline.
+// Turns a tried fix into the hint and the underline of a finding or a cause.
 #pragma once
 
-#include "spank/policy/fixes/trials.hpp"
+#include "spank/policy/fixes/fix_tester.hpp"
 
 namespace spolicy {
 
 // `edits` is empty if no fix was found.
-void put_fix_in_words(Trials& trials, Finding& finding, const JobEdits& edits);
+void put_fix_in_words(FixTester& tester, Finding& finding, const JobEdits& edits);
+// With no edits, it searches for a fix to the cause's obstacle alone.
+void put_fix_in_words(FixTester& tester, std::size_t component, Cause& cause, JobEdits edits);
 
 }  // namespace spolicy

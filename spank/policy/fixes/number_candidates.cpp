@@ -178,15 +178,11 @@ class NumberCandidates {
     }
   }
 
-  // Where no one option is enough.
   void set_each_to_one() {
     for (const auto* list : {&typed_, &others_}) {
       for (const GivenOption* given : *list) {
         const auto number = number_for(*given, fact_, Direction::lower);
-        const Option* option = find_option(given->name);
-        if (!number || number->value <= 1 || option->type == ValueType::memory) continue;
-        found_.emplace_back(FixedChanges{{{given->name, Change::set, number->with(1)}},
-                                         FixedChanges::Kind::first_step});
+        if (number) add_step_to_one(*given, *number, found_);
       }
     }
   }
@@ -262,6 +258,13 @@ std::optional<Count> number_of(const std::optional<Value>& value) {
   // No fix asks for more, and a larger number could overflow.
   constexpr Count largest = Count{1} << 40;
   return count != nullptr ? std::optional(std::clamp(*count, -largest, largest)) : std::nullopt;
+}
+
+void add_step_to_one(const GivenOption& given, const OptionNumber& number,
+                     std::vector<Candidate>& found) {
+  if (number.value <= 1 || find_option(given.name)->type == ValueType::memory) return;
+  found.emplace_back(
+      FixedChanges{{{given.name, Change::set, number.with(1)}}, FixedChanges::Kind::first_step});
 }
 
 void add_number_candidates(Job& job, const FailedEntry& failed, const Fact& fact,

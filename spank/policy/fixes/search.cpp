@@ -1,42 +1,39 @@
 #include "spank/policy/fixes/search.hpp"
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "parser/options/option_table.hpp"
 #include "spank/policy/fixes/candidates.hpp"
-#include "spank/policy/lua/sandbox.hpp"
 
 namespace spolicy {
 namespace {
 
-constexpr std::size_t most_trials_for_finding = 400;
+constexpr std::size_t most_trials_for_objection = 400;
 // A fix may need another fix, as a GPU may need a type, and that one a third.
 constexpr int most_further_fixes = 3;
-
-JobEdits with_changes(JobEdits edits, std::size_t component,
-                      const std::vector<OptionChange>& changes) {
-  for (const OptionChange& change : changes) edits[{component, change.option}] = change;
-  return edits;
-}
 
 // Finds the value nearest to an option's own with which an objection is gone.
 class NumberSearch {
  public:
-  NumberSearch(Trials& trials, const TriedJob& job, const Objection& objection,
+  NumberSearch(FixTester& tester, const FixCandidate& job, const Objection& objection,
                const NumberChange& change)
-      : trials_(trials),
+      : tester_(tester),
         job_(job),
         objection_(objection),
         change_(change),
         step_(change.direction == Direction::lower ? -1 : 1) {}
 
   // The nearest first. There are several if a round value is close, or Slurm refuses the nearest.
-  std::vector<Tried> find() {
-    const auto nearest = nearest_past();
+  std::vector<SharedCandidate> find() {
+    auto nearest = nearest_past();
+    if (!nearest && objection_.check) {
+      // No value clears the obstacles behind this one too.
+      may_bring_others_ = true;
+      nearest = nearest_past();
+    }
     if (!nearest) return {};
-    std::vector<Tried> found;
+    std::vector<SharedCandidate> found;
     if (const Count round = rounded(*nearest); round != *nearest) found.push_back(with(round));
     // Slurm refuses some values for being no multiple of another.
     constexpr Count most_steps = 8;
@@ -48,16 +45,26 @@ class NumberSearch {
   }
 
  private:
-  Tried with(Count value) {
+  SharedCandidate with(Count value) {
     const auto [place, is_new] = tried_.try_emplace(value);
     if (!is_new) return place->second;
-    const OptionChange changed{change_.option, Change::set, change_.number.with(value)};
-    return place->second = trials_.run(with_changes(job_.edits, objection_.component, {changed}));
+    return place->second = tester_.run(with_value(job_.edits, value));
+  }
+
+  [[nodiscard]] JobEdits with_value(JobEdits edits, Count value) const {
+    return with_changes(std::move(edits), objection_.component,
+                        {{change_.option, Change::set, change_.number.with(value)}});
   }
 
   // Whether the value is far enough from the option's own. It may also be too far.
   bool is_past(Count value) {
-    const Tried tried = with(value);
+    if (objection_.check) {
+      const auto left = tester_.obstacles_after(job_, objection_.component, with_value({}, value));
+      const auto is_old = [this](const auto& each) { return job_.has(each.first); };
+      return left && !left->contains(objection_) &&
+             (may_bring_others_ || std::ranges::all_of(*left, is_old));
+    }
+    const SharedCandidate tried = with(value);
     if (!tried || !tried->has(objection_)) return true;
     const FailedEntry& before = *job_.objections.at(objection_);
     const FailedEntry& after = *tried->objections.at(objection_);
@@ -93,122 +100,158 @@ class NumberSearch {
     return far;
   }
 
-  // Whole GiB read better, where little is lost by them.
+  // Whole GiB read better, where little is lost by them. A message about the cluster has just
+  // stated the exact size.
   [[nodiscard]] Count rounded(Count value) const {
     constexpr Count gibibyte = 1024;
     const Option* option = find_option(change_.option);
     if (option == nullptr || option->type != ValueType::memory) return value;
-    if (value < 10 * gibibyte || value == change_.goal) return value;
+    if (value < 10 * gibibyte || value == change_.goal || objection_.check) return value;
     return (value + (step_ > 0 ? gibibyte - 1 : 0)) / gibibyte * gibibyte;
   }
 
-  Trials& trials_;
-  const TriedJob& job_;
+  FixTester& tester_;
+  const FixCandidate& job_;
   const Objection& objection_;
   const NumberChange& change_;
   Count step_;
-  std::map<Count, Tried> tried_;
+  bool may_bring_others_ = false;
+  std::map<Count, SharedCandidate> tried_;
 };
 
-class FindingSearch {
+class FixSearch {
  public:
-  explicit FindingSearch(Trials& trials)
-      : trials_(trials), last_trial_(trials.count() + most_trials_for_finding) {}
+  FixSearch(FixTester& tester, std::optional<Check> hidden_from)
+      : tester_(tester),
+        hidden_from_(hidden_from),
+        last_trial_(tester.count() + most_trials_for_objection) {}
 
   // The result lacks the objection, and has none that `job` lacks.
-  Tried mend(const Tried& job, const Objection& objection, int further) {
-    std::vector<Candidate> usual = candidates(*job, objection);
-    const auto last = std::stable_partition(usual.begin(), usual.end(), [](const Candidate& each) {
-      return kind_of(each) != FixedChanges::Kind::last_resort;
-    });
-    Tried mended = mend_with({usual.begin(), last}, *job, objection, further);
+  SharedCandidate mend(const FixCandidate& job, const Objection& objection, int further) {
+    const std::vector<Candidate> all = candidates(job, objection);
+    const auto mend_with_kinds = [&](Kind first, Kind last) {
+      std::vector<const Candidate*> chosen;
+      for (const Candidate& each : all) {
+        if (kind_of(each) >= first && kind_of(each) <= last) chosen.push_back(&each);
+      }
+      return mend_with(chosen, job, objection, further);
+    };
+    SharedCandidate mended = mend_with_kinds(Kind::correction, Kind::correction);
+    if (!mended) mended = mend_with_kinds(Kind::whole, Kind::first_step);
     // After a first step, the same last resort would only make that step needless.
-    const bool may_drop = further == most_further_fixes || !trials_.original()->has(objection);
+    const bool may_drop = further == most_further_fixes || !tester_.original()->has(objection);
     if (mended || !may_drop) return mended;
-    if (further == most_further_fixes) last_trial_ = trials_.count() + most_trials_for_finding;
-    return mend_with({last, usual.end()}, *job, objection, further);
+    if (further == most_further_fixes) last_trial_ = tester_.count() + most_trials_for_objection;
+    // A job that another partition takes as it is should go there, and not lose a part of itself.
+    if (objection.check > Check::partition_name && !is_spent())
+      mended = tester_.in_other_partition(job, objection.component);
+    return mended ? mended : mend_with_kinds(Kind::last_resort, Kind::last_resort);
   }
 
  private:
-  static FixedChanges::Kind kind_of(const Candidate& candidate) {
+  using Kind = FixedChanges::Kind;
+
+  static Kind kind_of(const Candidate& candidate) {
     const auto* fixed = std::get_if<FixedChanges>(&candidate);
-    return fixed != nullptr ? fixed->kind : FixedChanges::Kind::whole;
+    return fixed != nullptr ? fixed->kind : Kind::whole;
   }
 
-  Tried mend_with(std::span<const Candidate> list, const TriedJob& job, const Objection& objection,
-                  int further) {
-    std::vector<Tried> unfinished;
-    for (const Candidate& candidate : list) {
+  SharedCandidate mend_with(const std::vector<const Candidate*>& list, const FixCandidate& job,
+                            const Objection& objection, int further) {
+    std::vector<SharedCandidate> unfinished;
+    for (const Candidate* candidate : list) {
       if (is_spent()) return nullptr;
-      for (const Tried& tried : try_out(job, objection, candidate)) {
+      for (const SharedCandidate& tried : try_out(job, objection, *candidate)) {
         const bool is_gone = tried && !tried->has(objection);
         if (is_gone && !tried->new_since(job)) return tried;
-        if (is_gone || (tried && kind_of(candidate) == FixedChanges::Kind::first_step))
+        if (is_gone || (tried && kind_of(*candidate) == Kind::first_step))
           unfinished.push_back(tried);
       }
     }
     if (further == 0) return nullptr;
     std::stable_partition(unfinished.begin(), unfinished.end(),
-                          [&](const Tried& each) { return !each->has(objection); });
-    for (const Tried& tried : unfinished) {
-      if (Tried done = finish(job, tried, objection, further - 1)) return done;
+                          [&](const SharedCandidate& each) { return !each->has(objection); });
+    for (const SharedCandidate& tried : unfinished) {
+      if (SharedCandidate done = finish(job, tried, objection, further - 1)) return done;
     }
     return nullptr;
   }
 
   [[nodiscard]] bool is_spent() const {
-    return trials_.count() > last_trial_ || trials_.is_out_of_time();
+    return tester_.count() > last_trial_ || tester_.is_out_of_time();
   }
 
-  Tried finish(const TriedJob& start, Tried tried, const Objection& objection, int further) {
-    if (tried->has(objection)) tried = mend(tried, objection, further);
+  SharedCandidate finish(const FixCandidate& start, SharedCandidate tried,
+                         const Objection& objection, int further) {
+    if (tried->has(objection)) tried = mend(*tried, objection, further);
     while (tried) {
       const auto brought = tried->new_since(start);
-      if (!brought) break;
-      tried = mend(tried, *brought, further);
+      if (!brought || (hidden_from_ && brought->check >= hidden_from_)) break;
+      tried = mend(*tried, *brought, further);
     }
     return tried;
   }
 
-  std::vector<Candidate> candidates(const TriedJob& tried, const Objection& objection) {
-    const FailedEntry* failed = tried.objections.at(objection);
-    if (failed == nullptr || is_spent()) return {};
-    const CommandJob& given = trials_.job();
-    LuaSandbox lua(given.policy);
-    Evaluation evaluation(given.policy, tried.submission, given.site, given.options, lua);
-    const JobVariant whole_job;
-    Job job(evaluation, objection.component, tried.decision.components[objection.component],
-            whole_job);
-    return candidates_for(job, find_rule(given.policy, objection.rule), *failed);
+  std::vector<Candidate> candidates(const FixCandidate& job, const Objection& objection) {
+    if (is_spent()) return {};
+    const Component& component = job.decision.components[objection.component];
+    if (objection.check) return candidates_for(job.obstacles.at(objection), component);
+    const FailedEntry* failed = job.objections.at(objection);
+    if (failed == nullptr) return {};
+    JobFacts facts(tester_.job(), job.submission);
+    Job whole = facts.of(objection.component, component);
+    return candidates_for(whole, find_rule(tester_.job().policy, objection.name), *failed);
   }
 
-  std::vector<Tried> try_out(const TriedJob& job, const Objection& objection,
-                             const Candidate& candidate) {
+  std::vector<SharedCandidate> try_out(const FixCandidate& job, const Objection& objection,
+                                       const Candidate& candidate) {
     if (const auto* number = std::get_if<NumberChange>(&candidate)) {
-      return NumberSearch(trials_, job, objection, *number).find();
+      return NumberSearch(tester_, job, objection, *number).find();
     }
     const auto& changes = std::get<FixedChanges>(candidate).changes;
     const JobEdits edits = with_changes(job.edits, objection.component, changes);
     if (edits == job.edits) return {};
-    return {trials_.run(edits)};
+    return {tester_.run(edits)};
   }
 
-  Trials& trials_;
+  FixTester& tester_;
+  std::optional<Check> hidden_from_;  // New obstacles from this check on may stay.
   std::size_t last_trial_;
 };
 
 }  // namespace
 
-Tried without_finding(Trials& trials, Tried job, const Finding& finding) {
-  const std::vector<Objection> objections = objections_in(finding);
-  const auto remains = [&job](const Objection& each) { return job->has(each); };
-  // Where a rule has alternatives, one that cannot be mended may go with another that can.
-  for (const Objection& objection : objections) {
-    if (!remains(objection)) continue;
-    FindingSearch search(trials);
-    if (Tried mended = search.mend(job, objection, most_further_fixes)) job = std::move(mended);
+SharedCandidate without_objection(FixTester& tester, const SharedCandidate& job,
+                                  const Objection& objection) {
+  if (!job->has(objection)) return job;
+  return FixSearch(tester, std::nullopt).mend(*job, objection, most_further_fixes);
+}
+
+JobEdits edits_past(FixTester& tester, const Objection& obstacle) {
+  const SharedCandidate job = tester.original();
+  if (!job->has(obstacle)) return {};
+  const auto mended = FixSearch(tester, obstacle.check).mend(*job, obstacle, most_further_fixes);
+  return mended ? fewest_edits(tester, mended->edits, {obstacle}) : JobEdits{};
+}
+
+bool mends(const SharedCandidate& tried, const std::vector<Objection>& objections,
+           const FixCandidate& original) {
+  const auto remains = [&tried](const Objection& each) { return tried->has(each); };
+  return tried && !tried->new_since(original) && std::ranges::none_of(objections, remains);
+}
+
+JobEdits fewest_edits(FixTester& tester, JobEdits edits, const std::vector<Objection>& objections,
+                      const JobEdits& kept) {
+  for (std::size_t before = 0; edits.size() > 1 && edits.size() != before;) {
+    before = edits.size();
+    for (const auto& [key, change] : JobEdits(edits)) {
+      if (kept.contains(key) && change.change == Change::set) continue;
+      JobEdits fewer = edits;
+      fewer.erase(key);
+      if (mends(tester.run(fewer), objections, *tester.original())) edits = std::move(fewer);
+    }
   }
-  return std::ranges::none_of(objections, remains) ? job : nullptr;
+  return edits;
 }
 
 }  // namespace spolicy

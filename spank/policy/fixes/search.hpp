@@ -1,11 +1,25 @@
-// Searches for edits that take a finding away from a job, and bring no other.
+// The one search for a fix, whether a rule or the cluster is against the job.
 #pragma once
 
-#include "spank/policy/fixes/trials.hpp"
+#include <vector>
+
+#include "spank/policy/fixes/fix_tester.hpp"
 
 namespace spolicy {
 
-// Gives `job` with further edits, or null if none were found. The finding is the original job's.
-Tried without_finding(Trials& trials, Tried job, const Finding& finding);
+// Gives `job` with further edits that take the objection away and bring no other, or null if none
+// were found.
+SharedCandidate without_objection(FixTester& tester, const SharedCandidate& job,
+                                  const Objection& objection);
+// For one obstacle of the original job. Where no single change is enough for the job to run, the
+// obstacles that this one hid may stay. Empty if none were found.
+JobEdits edits_past(FixTester& tester, const Objection& obstacle);
+
+// Whether `tried` has none of the objections, and no new one.
+bool mends(const SharedCandidate& tried, const std::vector<Objection>& objections,
+           const FixCandidate& original);
+// The fewest of the edits that still do that. Those in `kept` stay if they set an option.
+JobEdits fewest_edits(FixTester& tester, JobEdits edits, const std::vector<Objection>& objections,
+                      const JobEdits& kept = {});
 
 }  // namespace spolicy

@@ -94,7 +94,8 @@ std::string unjudged_in_words(const Decision& decision, const Policy& policy,
 }  // namespace
 
 std::string summarise_job(const Decision& decision, const Submission& submission,
-                          const Policy& policy, Site& site, const Presentation& presentation) {
+                          const Policy& policy, Site& site, const Presentation& presentation,
+                          const AddHint& add_hint) {
   LuaSandbox lua(policy);
   const DecideOptions options;
   Evaluation evaluation(policy, submission, site, options, lua);
@@ -119,8 +120,9 @@ std::string summarise_job(const Decision& decision, const Submission& submission
                          presentation);
     if (!can_run || is_there(can_run)) continue;
     is_blocked = true;
-    const auto cause = explain_can_run(job);
+    auto cause = explain_can_run(job);
     if (cause && std::ranges::count(decision.findings, cause->message, &Finding::message) == 0) {
+      if (add_hint) add_hint(*cause, index);
       problems += render_cause(*cause, index, submission, presentation);
     }
   }
