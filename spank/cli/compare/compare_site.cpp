@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/shared_flags.hpp"
@@ -144,7 +145,7 @@ void CompareSite::complete(FilterJob& job) {
     LuaFields& fields =
         job.associations[lower_case(each.account) + (each.partition ? " " + *each.partition : "")];
     if (each.has_default_qos) fields["default_qos"] = each.default_qos;
-    if (built_for >= v24_11) fields["assoc_qos"] = join(each.qos, ",");
+    if (by_release::lua_has_assoc_qos(built_for)) fields["assoc_qos"] = join(each.qos, ",");
   }
   if (const auto qos = text_answer(Question::default_qos); qos && account)
     job.associations[lower_case(*account)]["default_qos"] = *qos;
