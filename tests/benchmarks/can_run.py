@@ -29,10 +29,13 @@ def measure_gate(rounds: int) -> None:
     lists = f"-p {','.join(LABS)} -x {','.join(hosts)} -t 60"
     with timed_cluster(1, BUDGETS, conf_lines()) as cluster:
         site = Site(cluster)
+        cluster.admin.write("job.sh", "#!/bin/sh\ntrue\n")
 
-        def milliseconds(policy: str, options: str) -> list[float]:
+        def milliseconds(policy: str, options: str, is_refused: bool = False) -> list[float]:
             cluster.server.write_policy(f'site.snapshot = "snapshot"\n{policy}')
             cluster.server.run([built("spolicy"), "snapshot"], check=True)
+            said = cluster.admin.run(f"sbatch --comment=gate {options} job.sh").stderr
+            assert ("with site policy" in said) == is_refused, said
             count = max(rounds // 30, 7)
             each = site.milliseconds(lambda: [site.sbatch(options) for _ in range(count)])
             return each[2:]  # The first ones load the policy and the snapshot.
@@ -41,7 +44,8 @@ def measure_gate(rounds: int) -> None:
         peer = milliseconds("[[rule]]\nname = 'r'\nlimit.time.max = 60", lists)
         report("with a limit on time", f"median {statistics.median(peer):.2f}")
         report_longest("with can_run", milliseconds(CAN_RUN, lists), 10)
-        report_longest("if it fits no partition", milliseconds(CAN_RUN, f"{lists} -c 99"), 40)
+        refused = milliseconds(CAN_RUN, f"{lists} -c 99", is_refused=True)
+        report_longest("if it fits no partition", refused, 40)
 
 
 def run(rounds: int) -> None:

@@ -81,6 +81,12 @@ def test_catches_what_slurm_takes_and_never_starts(
 
 
 @SOURCES
+def test_the_hint_names_only_what_the_user_typed(known: Cluster, kind: str) -> None:
+    said = Gate(known, kind, CAN_RUN).submit("-c64").stderr
+    assert "hint: Use --cpus-per-task=32, or --partition=huge.\n" in said
+
+
+@SOURCES
 def test_one_partition_is_enough_and_a_drained_node_counts(known: Cluster, kind: str) -> None:
     gate = Gate(known, kind, CAN_RUN)
     known.admin.run("scontrol update NodeName=h1 State=DRAIN Reason=test", check=True)

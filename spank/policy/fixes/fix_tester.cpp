@@ -31,6 +31,13 @@ Component with_edits(const Component& component, std::size_t index, const JobEdi
   Component changed{component.options};
   for (const auto& [key, change] : edits) {
     if (key.first != index) continue;
+    // The commands send --cpus-per-task as --mincpus too, so the user changes both at once.
+    const GivenOption* least = changed.find("mincpus");
+    if (change.option == "cpus-per-task" && least != nullptr &&
+        least->origin.kind == Origin::Kind::job_description &&
+        least->text == changed.text(change.option)) {
+      changed.erase("mincpus");
+    }
     changed.erase(change.option);
     if (change.change == Change::set) changed.set({change.option, change.value});
   }
