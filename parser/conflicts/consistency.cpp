@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "parser/conflicts/env_overrides.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/options/option_queries.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/grammars.hpp"
@@ -20,8 +21,8 @@ using Conflict = std::optional<std::string>;
 // Whether the command accepts the list. It leaves some malformed ones for the controller to refuse.
 bool is_host_list(std::string_view hosts, Release release) {
   const auto left_open = std::ranges::count(hosts, '[') - std::ranges::count(hosts, ']');
-  if (left_open != 0) return left_open < 0 || release < v24_05;
-  if (has_part(hosts, "[[")) return release >= v23_02;
+  if (left_open != 0) return left_open < 0 || by_release::host_list_takes_open_bracket(release);
+  if (has_part(hosts, "[[")) return by_release::host_list_takes_double_bracket(release);
   return count_hosts(hosts) && !has_part(hosts, ",]");
 }
 
@@ -72,26 +73,29 @@ struct ConsistencyChecks {
 
   // The two variables must agree. 24.05 and 24.11 compare one with --cpus-per-task, by mistake.
   [[nodiscard]] Conflict check_gpus_per_task() const {
-    if (release < v23_11 || release >= v25_05 || !has("gpus-per-task") ||
+    if (!by_release::gpus_per_task_variables_must_agree(release) || !has("gpus-per-task") ||
         is_typed(component, "gpus-per-task") || is_typed(component, "tres-per-task") ||
         !tres_per_task_has_same_gpus(component)) {
       return std::nullopt;
     }
-    const auto asked = parse_tres(text("tres-per-task"), "gres");
+    const auto asked = parse_tres(text("tres-per-task"), "gres", release);
     const std::string_view gpus = text("gpus-per-task");
-    const auto other =
-        release < v24_05 ? parse_integer(gpus.substr(gpus.find(':') + 1)) : number("cpus-per-task");
+    const auto other = !by_release::compares_gpus_with_cpus(release)
+                           ? parse_integer(gpus.substr(gpus.find(':') + 1))
+                           : number("cpus-per-task");
     if (asked.empty() || other == asked.front().count) return std::nullopt;
     return "the variables for --gpus-per-task and --tres-per-task are both set";
   }
 
   [[nodiscard]] Conflict check_tres_per_task() const {
     for (const auto element : split(text("tres-per-task"), ',')) {
-      if (release >= v23_11 && starts_with_keyword(element, {"mem", "energy", "node", "billing",
-                                                             "fs", "vmem", "pages", "bb"})) {
+      if (by_release::tres_per_task_checks_names(release) &&
+          starts_with_keyword(element,
+                              {"mem", "energy", "node", "billing", "fs", "vmem", "pages", "bb"})) {
         return fmt::format("--tres-per-task cannot count {}", element);
       }
-      if (Cursor cpus{element}; cpus.skip_keyword({"cpu:", release >= v24_05 ? "cpu=" : "cpu:"})) {
+      if (Cursor cpus{element}; cpus.skip_keyword(
+              {"cpu:", by_release::tres_per_task_uses_equals(release) ? "cpu=" : "cpu:"})) {
         if (auto conflict = check_cpus_per_task(leading_number(cpus.rest).number.value_or(0)))
           return conflict;
       }
@@ -115,8 +119,9 @@ struct ConsistencyChecks {
     if (hinted && !is_hint(text("hint"))) return invalid("hint");
     if (has("cpu-bind") && !is_cpu_bind(text("cpu-bind"))) return invalid("cpu-bind");
     const bool unchecked = command == Command::salloc && environment.get("SLURM_NTASKS_PER_CORE");
-    if (const auto threads = threads_per_core();
-        release >= v23_02 && !unchecked && threads && number("ntasks-per-core") > threads) {
+    if (const auto threads = threads_per_core(); by_release::checks_tasks_per_core(release) &&
+                                                 !unchecked && threads &&
+                                                 number("ntasks-per-core") > threads) {
       return "--ntasks-per-core is above --threads-per-core";
     }
     return std::nullopt;
@@ -125,17 +130,18 @@ struct ConsistencyChecks {
   [[nodiscard]] Conflict check_nodes() const {
     const auto range = parse_node_range(text("nodes"));
     // srun drops the surplus hosts instead of refusing, and --nodes=2-0 has no upper bound.
-    if (release < v23_02 && (command != Command::srun || is_arbitrary()) && range &&
-        range->most > 0 && !text("nodes").ends_with("-0") && lists_hosts() &&
+    if (!by_release::chooses_among_listed_hosts(release) &&
+        (command != Command::srun || is_arbitrary()) && range && range->most > 0 &&
+        !text("nodes").ends_with("-0") && lists_hosts() &&
         count_hosts(text("nodelist")) > range->most) {
       return "--nodelist names more hosts than --nodes allows";
     }
-    if (release >= v23_11 && is_arbitrary() && is_typed(component, "nodes") &&
-        !has("interactive")) {
+    if (by_release::arbitrary_excludes_nodes(release) && is_arbitrary() &&
+        is_typed(component, "nodes") && !has("interactive")) {
       return "--distribution=arbitrary and --nodes exclude each other";
     }
     const Count segment = number("segment").value_or(0);
-    if (release >= v26_05 && range && segment > 0) {
+    if (by_release::checks_segment(release) && range && segment > 0) {
       const bool listed = text("nodes").find_first_of(",:") != std::string_view::npos;
       const Count count = listed ? range->most : range->least;
       if (count > segment && count % segment != 0) return "--segment does not divide --nodes";
@@ -161,8 +167,8 @@ struct ConsistencyChecks {
     const auto range = parse_node_range(text("nodes"));
     if (command == Command::srun || !size || !range) return std::nullopt;
     // Before 23.02, Slurm derives the number of tasks from --ntasks-per-node before this check.
-    const bool derived =
-        release < v23_02 && (command == Command::salloc || range->least == range->most);
+    const bool derived = by_release::every_command_counts_tasks(release) &&
+                         (command == Command::salloc || range->least == range->most);
     const auto per_node = derived ? number("ntasks-per-node") : std::nullopt;
     const Count tasks = number("ntasks").value_or(per_node ? *per_node * range->least : 1);
     if ((range->least - 1) * *size < tasks) return std::nullopt;
@@ -210,7 +216,7 @@ std::optional<std::string> find_late_conflict(const Component& component, Comman
 // a job with too few CPUs for its own step.
 bool steps_are_refused(const Component& component, Release release) {
   const auto has = [&](std::string_view name) { return component.find(name) != nullptr; };
-  return release < v25_05 && has("cpus-per-task") &&
+  return by_release::tasks_per_gpu_breaks_steps(release) && has("cpus-per-task") &&
          (has("ntasks-per-gpu") || has("ntasks-per-tres"));
 }
 

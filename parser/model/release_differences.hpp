@@ -152,6 +152,12 @@ inline constexpr Releases sbatch_exports_job_name = before(v24_11);
 
 // ---- The daemons ----
 
+// slurmctld takes blanks and a sign before the count of a GRES.
+inline constexpr Releases gres_counts_take_a_sign = before(v23_11);
+// It takes "gpu=2" beside "gpu:2", and stops at an element that has no name.
+inline constexpr Releases controller_reads_tres_from_right = since(v23_11);
+// It asks for a node each time that the job's host list names one, unless the job gives a number.
+inline constexpr Releases counts_repeated_hosts = before(v24_05);
 // A relative Include starts beside the file that has it, and not beside slurm.conf.
 inline constexpr Releases include_starts_at_including_file = before(v23_02);
 // slurmstepd makes the folder of --output and --error.

@@ -1,10 +1,12 @@
 #include "parser/values/constraint.hpp"
 
 #include <algorithm>
+#include <cstdint>
 #include <set>
 #include <utility>
 
 #include "parser/values/constraint_syntax.hpp"
+#include "parser/values/numbers.hpp"
 
 namespace spolicy {
 namespace {
@@ -122,9 +124,29 @@ std::vector<std::string> feature_names(std::string_view constraint) {
     const auto piece = constraint.substr(0, constraint.find_first_of("&,|()[]"));
     const auto name = piece.substr(0, piece.find('*'));
     if (!name.empty() && seen.insert(name).second) names.emplace_back(name);
-    constraint.remove_prefix(std::min(piece.size() + 1, constraint.size()));
+    constraint.remove_prefix(piece.size());
+    // Slurm 22.05 ignores the "b" of "(a)b", and later releases refuse it.
+    const bool closes = constraint.starts_with(')') || constraint.starts_with(']');
+    constraint.remove_prefix(
+        std::min(closes ? constraint.find_first_of("&,|") : 1, constraint.size()));
   }
   return names;
+}
+
+Count nodes_for_features(std::string_view constraint) {
+  // This is not a parse, since Slurm also takes stray text after a count or a bracket.
+  Count in_brackets = 0;
+  Count largest = 0;
+  bool is_inside = false;
+  for (std::size_t at = 0; at < constraint.size(); ++at) {
+    if (constraint[at] == '[' || constraint[at] == ']') is_inside = constraint[at] == '[';
+    if (constraint[at] != '*') continue;
+    const Count count =
+        static_cast<std::uint16_t>(leading_number(constraint.substr(at + 1)).number.value_or(0));
+    if (is_inside) in_brackets += count;
+    largest = std::max(largest, count);
+  }
+  return std::max(in_brackets, largest);
 }
 
 std::optional<std::string> and_constraint(std::string_view constraint, std::string_view addition,

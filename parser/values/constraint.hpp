@@ -12,6 +12,8 @@ namespace spolicy {
 
 // Each name once, in the order written.
 std::vector<std::string> feature_names(std::string_view constraint);
+// The fewest nodes that its counts ask for: 3 for "a*3" and for "[a*1&b*2]". 0 if it has none.
+Count nodes_for_features(std::string_view constraint);
 
 // Combines two constraints: "a|b" and "c" give "a|b&c". A node meets the result exactly when it
 // meets both. Returns `constraint` (which may be empty) unchanged if it already implies `addition`,

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
 
 namespace spolicy {
 namespace {
@@ -30,8 +30,11 @@ std::optional<FeatureTerm> take_term(Cursor& text, std::optional<FeatureTerm::Ki
     term.inside = std::move(*inside);
   }
   if (within != Kind::parentheses && term.kind != Kind::brackets && text.skip("*")) {
-    term.count = take_count(text.rest);
-    if (term.count.value_or(0) == 0) return std::nullopt;
+    // Slurm checks the count as an int, and keeps 16 bits of it.
+    const auto [number, rest] = leading_number(text.rest);
+    if (static_cast<std::int32_t>(number.value_or(0)) <= 0) return std::nullopt;
+    if (const auto count = static_cast<std::uint16_t>(*number); count > 0) term.count = count;
+    text.rest = rest;
   }
   return term;
 }

@@ -10,6 +10,7 @@
 
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
 
 namespace spolicy {
 namespace {
@@ -39,28 +40,81 @@ struct HostRange {
   }
 };
 
+Count power_of_ten(std::size_t exponent) {
+  Count power = 1;
+  for (; exponent > 0; --exponent) power *= 10;
+  return power;
+}
+
+// Slurm takes blanks and a sign before either number, and any text after the first of two. All
+// that stands before the dash counts for the width, so "+1-3" is 01, 02 and 03.
 std::optional<std::vector<NumberRange>> number_ranges(std::string_view text) {
   std::vector<NumberRange> ranges;
-  for (auto piece : split(text, ',')) {
-    const std::size_t width = std::min(piece.find('-'), piece.size());
-    if (width > max_host_digits || piece.size() - width > max_host_digits + 1) return {};
-    const auto first = take_count(piece);
-    auto last = first;
-    if (piece.starts_with('-')) {
-      piece.remove_prefix(1);
-      last = take_count(piece);
+  for (const auto written : split(text, ',')) {
+    Cursor high{written};
+    std::string_view low = high.take_field("-");
+    const std::size_t width = low.size();
+    const auto first = take_unsigned(low);
+    const bool is_single = high.done();
+    const auto last = is_single ? first : take_unsigned(high.rest);
+    if (!first || !last || !(is_single ? low : high.rest).empty() || *first > *last ||
+        width > max_host_digits || std::cmp_greater_equal(*last, power_of_ten(max_host_digits))) {
+      return {};
     }
-    if (!first || !last || !piece.empty() || *first > *last) return {};
-    ranges.push_back({*first, *last, width});
+    ranges.push_back({static_cast<Count>(*first), static_cast<Count>(*last), width});
   }
   if (ranges.empty()) return {};
   return ranges;
 }
 
-Count power_of_ten(std::size_t exponent) {
-  Count power = 1;
-  for (; exponent > 0; --exponent) power *= 10;
-  return power;
+// Calls `visit` for each name with its ranges, such as "n[1,3]", until that gives false.
+template <class Visit>
+bool for_each_name(std::string_view list, const Visit& visit) {
+  constexpr std::string_view separators = ", \t\n";
+  const std::size_t after_brackets = list.size() - (list.rfind(']') + 1);
+  for (Cursor names{list}; !names.done();) {
+    const bool has_ranges = names.rest.size() > after_brackets;
+    // Before 24.05, Slurm ignores a bracket that opens a name and is never closed.
+    if (!has_ranges) names.skip("[");
+    const auto name =
+        has_ranges ? names.take_field_outside(separators, '[', ']') : names.take_field(separators);
+    if (!name.empty() && !visit(name)) return false;
+  }
+  return true;
+}
+
+struct ListSize {
+  Count hosts = 0;  // With repeats.
+  Count work = 0;   // About how many ranges it takes to find the repeats.
+};
+
+// It expands nothing. Gives nothing for a malformed list.
+std::optional<ListSize> size_of_list(std::string_view list) {
+  constexpr Count most_prefixes = 65536;  // Slurm's limit for each range of a name but the last.
+  ListSize size;
+  const bool is_valid = for_each_name(list, [&size](std::string_view name) {
+    Count hosts = 1;
+    Count work = 1;
+    for (Cursor rest{name}; !rest.done();) {
+      rest.take(rest.rest.find_first_of("[]"));
+      if (rest.done()) {
+        work = hosts;
+        break;
+      }
+      if (!rest.skip("[") || !has_part(rest.rest, "]")) return false;
+      const auto ranges = number_ranges(rest.take_field("]"));
+      if (!ranges) return false;
+      Count numbers = 0;
+      for (const auto& each : *ranges)
+        numbers = saturating_sum(numbers, each.last - each.first + 1);
+      if (numbers > most_prefixes && has_part(rest.rest, "[")) return false;
+      work = saturating_product(hosts, std::ssize(*ranges));
+      hosts = saturating_product(hosts, numbers);
+    }
+    size = {saturating_sum(size.hosts, hosts), saturating_sum(size.work, work)};
+    return true;
+  });
+  return is_valid ? std::optional(size) : std::nullopt;
 }
 
 // `prefix`, then the numbers from `first` to `last`, each written with `digits` digits.
@@ -148,10 +202,7 @@ class HostReader {
 
 std::optional<std::vector<HostRange>> parse_host_list(std::string_view list) {
   HostReader reader;
-  for (Cursor names{list}; !names.done();) {
-    const auto name = names.take_field_outside(", \t\n", '[', ']');
-    if (!name.empty() && !reader.read_name(name)) return std::nullopt;
-  }
+  if (!for_each_name(list, [&reader](auto name) { return reader.read_name(name); })) return {};
   return std::move(reader).merged();
 }
 
@@ -188,20 +239,30 @@ bool visit_hosts(std::string& host, std::string_view name,
 }  // namespace
 
 bool for_each_host(std::string_view list, const std::function<bool(const std::string&)>& visit) {
-  std::string host;
-  for (Cursor names{list}; !names.done(); host.clear()) {
-    const auto name = names.take_field_outside(", \t\n", '[', ']');
-    if (!name.empty() && !visit_hosts(host, name, visit)) return false;
-  }
-  return true;
+  return for_each_name(list, [&visit](std::string_view name) {
+    std::string host;
+    return visit_hosts(host, name, visit);
+  });
 }
 
 std::optional<Count> count_hosts(std::string_view list) {
-  const auto ranges = parse_host_list(list);
-  if (!ranges) return std::nullopt;
+  constexpr Count most_work = 8192;
+  const auto size = size_of_list(list);
+  if (!size) return std::nullopt;
+  const auto ranges = size->work <= most_work ? parse_host_list(list) : std::nullopt;
+  if (!ranges) return size->hosts;
   Count count = 0;
   for (const auto& range : *ranges) count = saturating_sum(count, range.last - range.first + 1);
   return count;
+}
+
+std::optional<Count> count_hosts_with_repeats(std::string_view list) {
+  const auto size = size_of_list(list);
+  return size ? std::optional(size->hosts) : std::nullopt;
+}
+
+bool names_only_hosts(std::string_view list) {
+  return Cursor{list}.take_field_outside("/{", '[', ']').size() == list.size();
 }
 
 bool contains_host(std::string_view list, std::string_view host) {

@@ -102,6 +102,19 @@ LeadingNumber leading_number(std::string_view text) {
   return {number, digits.substr(static_cast<std::size_t>(end - digits.data()))};
 }
 
+std::optional<std::uint64_t> take_unsigned(std::string_view& text) {
+  Cursor digits{text};
+  digits.take_while(white_space);
+  const bool is_negative = !digits.skip("+") && digits.skip("-");
+  std::uint64_t number = 0;
+  const auto [end, error] =
+      std::from_chars(digits.rest.data(), digits.rest.data() + digits.rest.size(), number);
+  if (error == std::errc::invalid_argument) return std::nullopt;
+  text.remove_prefix(static_cast<std::size_t>(end - text.data()));
+  if (error == std::errc::result_out_of_range) return std::numeric_limits<std::uint64_t>::max();
+  return is_negative ? 0 - number : number;
+}
+
 std::optional<Minutes> parse_time(std::string_view text) {
   if (text == "-1" || equal_ignoring_case(text, "infinite") ||
       equal_ignoring_case(text, "unlimited")) {

@@ -2,6 +2,7 @@
 // that Slurm refuses.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -23,6 +24,8 @@ struct LeadingNumber {
   std::string_view rest;
 };
 LeadingNumber leading_number(std::string_view text);
+// Takes what C's strtoull would: a minus wraps, and a number that is too large is the largest.
+std::optional<std::uint64_t> take_unsigned(std::string_view& text);
 
 struct NodeRange {
   Count least;

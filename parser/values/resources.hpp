@@ -1,7 +1,9 @@
-// Parses lists of resources with counts: --gres, the --gpus options, --tres-per-task and
-// --licenses.
+// Parses lists of resources with counts, as slurmctld does: --gres, the --gpus options,
+// --tres-per-task and --licenses. An element that slurmctld would refuse is kept, with count 1.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -19,17 +21,58 @@ struct Resource {
   std::string text;  // The element as written.
 };
 
-// "none" is an empty list. Elements that Slurm's controller would refuse are kept, with count 1.
-std::vector<Resource> parse_gres(std::string_view text);
-// The value of --gpus, --gpus-per-node, --gpus-per-socket or --gpus-per-task.
-std::vector<Resource> parse_gpus(std::string_view text);
-// One element of --gres, and one element of a --gpus option.
-Resource gres_element(std::string_view element);
-Resource gpus_element(std::string_view element);
+enum class GresScope : std::uint8_t { job, node, socket, task };
+struct GresOption {
+  std::string_view name;
+  GresScope scope;
+};
+// The options that ask for GPUs or other generic resources, in the order that Slurm reads them.
+// No command has tres-per-job or tres-per-socket. They hold what a client of the API sends there.
+inline constexpr auto options_for_gres = std::to_array<GresOption>({
+    {"gpus", GresScope::job},
+    {"tres-per-job", GresScope::job},
+    {"gpus-per-node", GresScope::node},
+    {"gres", GresScope::node},
+    {"gpus-per-socket", GresScope::socket},
+    {"tres-per-socket", GresScope::socket},
+    {"tres-per-task", GresScope::task},
+    {"gpus-per-task", GresScope::task},
+});
+// Whether the option's value is a list of [TYPE:]COUNT.
+constexpr bool counts_gpus(std::string_view option) {
+  return option == "gpus" || option.starts_with("gpus-per-");
+}
+// What one of those options asks for.
+std::vector<Resource> gres_in_option(std::string_view option, std::string_view text,
+                                     Release release);
+
+// The value of --gres. "none" is an empty list.
+std::vector<Resource> parse_gres(std::string_view text, Release release);
+// NAME[:TYPE][:COUNT], or from 23.11 NAME[:TYPE]=COUNT.
+Resource gres_element(std::string_view element, Release release);
+// "a100:2" or "2", as an element of --gpus.
+std::string gpus_text(const Resource& gpus);
+// What Slurm allocates for a list: a count of 0 is ignored, and a later count of a type replaces an
+// earlier one.
+std::vector<Resource> without_repeats(std::vector<Resource> resources);
+// Slurm tells types apart only by this sum of their bytes, so "01001" gets the GPUs of "a100".
+std::uint32_t gres_type_id(std::string_view type);
+
+// "gres:" or "gres/", which starts an element of a TRES list.
+std::string_view gres_element_prefix(Release release);
+// "gpu:2" from "gres/gpu:2". Slurm looks for `kind` anywhere in the element, and ignores an element
+// that lacks it.
+std::optional<std::string_view> after_tres_kind(std::string_view element, std::string_view kind,
+                                                Release release);
+// From 23.11, Slurm silently drops an element with no name, such as "5", and all GRES after it.
+bool ends_gres_list(std::string_view element, Release release);
+// The TRES list that a command sends for one of the --gpus options.
+std::string gpus_as_tres(std::string_view option, std::string_view text, Release release);
+// The elements of --tres-per-task that are of one kind: "gres" or "license".
+std::vector<Resource> parse_tres(std::string_view text, std::string_view kind, Release release);
 // The CPUs in --tres-per-task. Before 24.05, Slurm reads "cpu:2" and ignores "cpu=2".
 std::optional<Count> cpus_in_tres(std::string_view text, Release release);
-// The elements of --tres-per-task that are of one kind: "gres", "license" or "cpu".
-std::vector<Resource> parse_tres(std::string_view text, std::string_view kind);
+
 std::vector<Resource> parse_licenses(std::string_view text);
 
 }  // namespace spolicy

@@ -52,7 +52,7 @@ void find_default_name(const SlurmRecord& job_desc, const ControllerVisibility& 
 
 // Both options arrive in one field. sbatch exports --gpus-per-node, and for any other sender the
 // option is the one that the policy rewrites.
-void choose_gpu_option(Component& component, const Environment& environment,
+void choose_gpu_option(Component& component, Release release, const Environment& environment,
                        const ControllerVisibility& visibility) {
   constexpr std::string_view start = "gpu:";
   const bool is_from_sbatch = environment.get("SLURM_UMASK").has_value();
@@ -60,8 +60,9 @@ void choose_gpu_option(Component& component, const Environment& environment,
   const bool is_rewritten = visibility.edits("gpus-per-node") && !visibility.edits("gres");
   List per_node;
   List others;
-  for (const Resource& each : parse_gres(component.text("gres").value_or(""))) {
-    const std::string gpus = each.text.starts_with(start) ? each.text.substr(start.size()) : "1";
+  for (const Resource& each : parse_gres(component.text("gres").value_or(""), release)) {
+    const std::string gpus =
+        each.text.starts_with(start) ? each.text.substr(start.size()) : gpus_text(each);
     const bool is_next_exported =
         per_node.size() < exported.size() && exported[per_node.size()] == gpus;
     if (each.name == "gpu" && (is_from_sbatch ? is_next_exported : is_rewritten)) {
@@ -119,7 +120,7 @@ TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
   TypedJob job{std::move(decoded), sender};
   job.sender.has_extra_node_info = shows_extra_node_info(job.submission.components.front());
   find_default_name(job_desc, visibility, job);
-  choose_gpu_option(job.submission.components.front(), environment, visibility);
+  choose_gpu_option(job.submission.components.front(), sender.release, environment, visibility);
   drop_derived_options(job_desc, job);
   return job;
 }

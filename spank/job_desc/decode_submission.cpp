@@ -2,8 +2,10 @@
 #include <slurm/slurm.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <initializer_list>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/numbers.hpp"
@@ -14,8 +16,6 @@
 
 namespace spolicy {
 namespace {
-
-constexpr Release first_with_tres_per_task{23, 2};
 
 bool has_any(const Component& component, std::initializer_list<std::string_view> options) {
   return std::ranges::any_of(options, [&](auto name) { return component.find(name) != nullptr; });
@@ -67,15 +67,27 @@ void drop_implied_nodes(const SlurmRecord& job, Component& component) {
   }
 }
 
+// A client of the API may send fewer nodes than it lists, or list a host twice.
+void raise_nodes_to_hosts(const SlurmRecord& job, Release release, Component& component) {
+  const auto nodelist = component.text("nodelist");
+  if (!nodelist || job_count_in(job, other_fields().max_nodes) > 0) return;
+  const auto nodes = positive_option(component, "nodes");
+  const bool counts_repeats = by_release::counts_repeated_hosts(release) &&
+                              (!nodes || !by_release::chooses_among_listed_hosts(release));
+  const auto hosts = counts_repeats ? count_hosts_with_repeats(*nodelist) : count_hosts(*nodelist);
+  if (hosts > nodes && names_only_hosts(*nodelist))
+    component.set(decoded_option("nodes", std::to_string(std::min<Count>(*hosts, INT32_MAX))));
+}
+
 // sbatch --external submits a batch job without a script. Older releases use its flag otherwise.
 bool is_external(const SlurmRecord& job, Release release) {
   constexpr double external_job = 1U << 24U;
-  return release >= v25_05 && has_job_flag(job, external_job);
+  return by_release::has_external_jobs(release) && has_job_flag(job, external_job);
 }
 
 // With GPUs, --ntasks-per-gpu gives the tasks whatever was sent.
-void drop_implied_tasks(const SlurmRecord& job, Component& component) {
-  if (has_any(component, {"ntasks-per-gpu"}) && !gres_requests(component, "gpu").empty() &&
+void drop_implied_tasks(const SlurmRecord& job, Release release, Component& component) {
+  if (has_any(component, {"ntasks-per-gpu"}) && !gres_requests(component, "gpu", release).empty() &&
       !has_job_flag(job, JOB_NTASKS_SET)) {
     component.erase("ntasks");
   }
@@ -106,12 +118,13 @@ void note_derived_sizes(const Component& component, bool batch, Release release,
     note(option, topology || has_any(component, {"ntasks-per-core", "ntasks-per-gpu"}));
   }
   // Before 24.05, srun drops a --ntasks-per-node that does not fit.
-  if (release < Release{24, 5} && !batch && has_any(component, {"ntasks"}) &&
+  if (by_release::srun_drops_tasks_per_node(release) && !batch && has_any(component, {"ntasks"}) &&
       has_any(component, {"nodes", "nodelist"}) && !has_any(component, {"ntasks-per-node"})) {
     uncertain.options.emplace_back("ntasks-per-node");
   }
-  note("licenses", release >= v25_11);  // It may have been --resources.
-  if (release < first_with_tres_per_task) return;
+  note("licenses",
+       by_release::resources_are_sent_as_licenses(release));  // It may have been --resources.
+  if (!by_release::has_tres_per_task(release)) return;
   note("gpus-per-task", true);
   if (has_any(component, {"cpus-per-task"})) uncertain.typed.emplace_back("cpus-per-task");
 }
@@ -143,7 +156,7 @@ void note_other_uncertainties(const SlurmRecord& job, const Component& component
 std::vector<Command> interactive_commands(const SlurmRecord& job, const Component& component,
                                           Release release) {
   if (count_in(job, "argc") <= 0) return {Command::salloc};
-  if (release < Release{23, 2}) return {Command::srun};
+  if (!by_release::interactive_jobs_send_argv(release)) return {Command::srun};
   if (has_any(component, {"ntasks-per-node"}) && !has_any(component, {"ntasks"})) {
     return {Command::salloc};
   }
@@ -164,11 +177,12 @@ DecodedJob decode_submission(const SlurmRecord& job_desc, const ControllerVisibi
   add_site_options(job_desc, "", visibility, component);
   if (batch) add_site_options_of_environment(job_desc, visibility, component);
   drop_site_defaults(visibility, component, uncertain);
+  raise_nodes_to_hosts(job_desc, release, component);
   drop_implied_nodes(job_desc, component);
   note_derived_sizes(component, batch, release, uncertain);
   note_other_uncertainties(job_desc, component, batch, uncertain);
   add_cpus_of_api(job_desc, release, component, uncertain);
-  drop_implied_tasks(job_desc, component);
+  drop_implied_tasks(job_desc, release, component);
 
   for (const Command command : commands) {
     // salloc sends the directory that it was started in, whatever --chdir says.

@@ -5,11 +5,13 @@
 
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/options/option_table.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
-#include "spank/cluster/request/amounts.hpp"
+#include "spank/cluster/request/command_counts.hpp"
+#include "spank/cluster/request/request.hpp"
 #include "spank/job_desc/field_table.hpp"
 #include "spank/job_desc/field_values.hpp"
 #include "spank/policy/facts/option_facts.hpp"
@@ -40,19 +42,12 @@ std::optional<Count> number_in_option(const GivenOption& given) {
   return parse_integer(to_text(*value));
 }
 
-// The counts that a command works out from one another.
-struct Sizes {
-  std::optional<Count> least_nodes;
-  std::optional<Count> most_nodes;
-  std::optional<Count> tasks;
-  std::optional<Count> tasks_per_node;
-  std::optional<Count> task_size;
-};
-
 class Encoder {
  public:
   Encoder(const Component& component, const Sender& sender)
-      : component_(component), sender_(sender), asked_(amounts_of(component, sender.release)) {}
+      : component_(component), sender_(sender), asked_(amounts_of(component, sender.release)) {
+    asked_.extra_node_info = asked_.extra_node_info || sender.has_extra_node_info;
+  }
 
   SentJob finish() && {
     put("job-name", sender_.default_name);
@@ -61,22 +56,8 @@ class Encoder {
       if (const OptionField* row = find_option_field(given.name)) put_option(*row, given);
       if (given.name.starts_with("site-")) put_site_option(given);
     }
-    put_gres();
-    put_tres_per_task();
-    Sizes sizes = sizes_of_command();
-    Count cpus = cpus_of_command(sizes);
-    put("mincpus", sent_number(std::max(asked_.least_cpus_per_node, sizes.task_size)));
-    if (sender_.command == Command::sbatch) export_variables(sizes);
-    derive_from_gpus(sizes);
-    if (sender_.release >= v24_05) cpus = std::max(cpus, cpus_of_gpus(sizes));
-    if (sender_.release >= v25_05 && sizes.tasks && sizes.task_size)
-      cpus = std::max(cpus, saturating_product(*sizes.tasks, *sizes.task_size));
-    put(other_fields().min_cpus, sent_number(std::min<Count>(cpus, NO_VAL - 1)));
-    put(other_fields().min_nodes, sent_number(sizes.least_nodes));
-    put(other_fields().max_nodes, sent_number(sizes.most_nodes));
-    put("ntasks", sent_number(sizes.tasks));
-    put("ntasks-per-node", sent_number(sizes.tasks_per_node));
-    put("cpus-per-task", sent_number(sizes.task_size));
+    put_tres_lists();
+    put_counts();
     return std::move(job_);
   }
 
@@ -93,16 +74,11 @@ class Encoder {
     return std::string(component_.text(option).value_or(""));
   }
 
-  [[nodiscard]] std::string_view gres_prefix() const {
-    return sender_.release < v23_11 ? "gres:" : "gres/";
-  }
-
-  // "a100:2,1" becomes "gres/gpu:a100:2,gres/gpu:1".
-  [[nodiscard]] List gpu_elements(std::string_view gpus) const {
-    List elements;
-    for (const auto each : split(gpus, ','))
-      elements.push_back(fmt::format("{}gpu:{}", gres_prefix(), each));
-    return elements;
+  // Several options share each TRES list.
+  void append(Field field, const std::string& elements) {
+    const SentValue held = job_.value_of(field);
+    const auto* list = std::get_if<std::string>(&held);
+    if (!elements.empty()) put(field, list != nullptr ? *list + "," + elements : elements);
   }
 
   void put_option(const OptionField& row, const GivenOption& given) {
@@ -115,6 +91,8 @@ class Encoder {
         return put(row.field,
                    text.empty() || text.starts_with('/') ? text : sender_.folder + "/" + text);
       case Encoding::short_count:
+        if (given.name == "ntasks-per-node") break;  // srun may drop it.
+        [[fallthrough]];
       case Encoding::count:
       case Encoding::minutes:
         return put(row.field, sent_number(number_in_option(given)));
@@ -135,13 +113,12 @@ class Encoder {
       case Encoding::sharing:
         return put(row.field, sent_sharing(text));
       case Encoding::per_gpu:
-        return put(row.field,
-                   gpu_elements(std::to_string(number_in_option(given).value_or(0))).front());
-      case Encoding::gpus:
-        return put(row.field, join(gpu_elements(text), ","));
+        return append(row.field, fmt::format("{}gpu:{}", gres_element_prefix(sender_.release),
+                                             number_in_option(given).value_or(0)));
       case Encoding::node_range:
       case Encoding::gres:
-      case Encoding::other_per_task:
+      case Encoding::gpus:
+      case Encoding::other_tres:
         break;  // Other options have a part in these fields.
     }
   }
@@ -152,128 +129,78 @@ class Encoder {
         given.text.value_or("1");
   }
 
-  void put_gres() {
-    List elements = gpu_elements(text_of("gpus-per-node"));
-    for (const Resource& each : parse_gres(text_of("gres"))) {
-      elements.push_back(each.text.starts_with(gres_prefix())
-                             ? each.text
-                             : std::string(gres_prefix()) + each.text);
-    }
-    put("gres", join(elements, ","));
+  [[nodiscard]] std::string as_tres(std::string_view option, std::string_view text) const {
+    if (counts_gpus(option)) return gpus_as_tres(option, text, sender_.release);
+    if (option != "gres") return std::string(text);
+    const std::string prefix(gres_element_prefix(sender_.release));
+    List elements;
+    for (const Resource& each : parse_gres(text, sender_.release))
+      elements.push_back(each.text.starts_with(prefix) ? each.text : prefix + each.text);
+    return join(elements, ",");
   }
 
-  // From 23.11, the commands repeat --cpus-per-task and --gpus-per-task there, and bind the GPUs.
-  void put_tres_per_task() {
-    if (sender_.release < v23_02) return;
-    const bool repeats = sender_.release >= v23_11;
-    const char equals = sender_.release >= v24_05 ? '=' : ':';
-    List elements;
-    if (repeats && asked_.cpus_per_task)
-      elements.push_back(fmt::format("cpu{}{}", equals, *asked_.cpus_per_task));
-    if (const std::string typed = text_of("tres-per-task"); !typed.empty())
-      elements.push_back(typed);
-    for (const Resource& each : parse_gpus(text_of("gpus-per-task"))) {
-      elements.push_back(fmt::format("{}gpu{}{}{}", gres_prefix(),
-                                     each.type ? ":" + *each.type : "", equals, each.count));
+  // From 23.11, the commands repeat --cpus-per-task in tres_per_task, and bind the GPUs.
+  void put_tres_lists() {
+    const bool repeats = by_release::tres_per_task_repeats_options(sender_.release);
+    if (repeats && asked_.cpus_per_task) {
+      put("tres-per-task",
+          fmt::format("cpu{}{}", by_release::tres_per_task_uses_equals(sender_.release) ? '=' : ':',
+                      *asked_.cpus_per_task));
     }
-    put("tres-per-task", join(elements, ","));
+    const auto add = [this](std::string_view option) {
+      if (const auto text = component_.text(option))
+        append(find_option_field(option == "gpus-per-node" ? "gres" : option)->field,
+               as_tres(option, *text));
+    };
+    for (const GresOption& option : options_for_gres) add(option.name);
+    add("cpus-per-tres");
+    add("mem-per-tres");
     Count gpus = 0;
     for (const GresRequest& each : asked_.gpus) gpus = saturating_sum(gpus, each.per_task);
     if (repeats && gpus > 0)
       put(other_fields().tres_bind, fmt::format("gres/gpu:per_task:{}", gpus));
   }
 
-  [[nodiscard]] bool counts_tasks_by_node(const Sizes& sizes) const {
-    const bool is_fixed = sizes.most_nodes.value_or(0) <= sizes.least_nodes.value_or(0);
-    return sender_.command == Command::srun ||
-           (sender_.release < v23_02 && (is_fixed || sender_.command == Command::salloc));
+  [[nodiscard]] Count min_cpus(const Request& request, const CommandCounts& first,
+                               const CommandCounts& sent) const {
+    const Count nodes = first.min_nodes.value_or(1);
+    const Count tasks = first.tasks.value_or(
+        first.has_fixed_nodes() ? saturating_product(nodes, first.tasks_per_node.value_or(1)) : 1);
+    Count cpus =
+        asked_.overcommit ? nodes : saturating_product(tasks, first.cpus_per_task.value_or(1));
+    if (by_release::command_counts_cpus_of_gpus(sender_.release) && asked_.cpus_per_gpu)
+      cpus = std::max(cpus, saturating_product(gpus(request), *asked_.cpus_per_gpu));
+    if (by_release::command_counts_cpus_of_gpu_tasks(sender_.release))
+      cpus = std::max(cpus,
+                      saturating_product(sent.tasks.value_or(0), sent.cpus_per_task.value_or(0)));
+    return std::min<Count>(cpus, NO_VAL - 1);
   }
 
-  // One task for each socket, core and thread that the job asks for.
-  [[nodiscard]] std::optional<Count> tasks_by_topology(const Sizes& sizes) const {
-    const Count nodes = sizes.least_nodes.value_or(1);
-    if ((!asked_.nodes && !sender_.has_extra_node_info) ||
-        sizes.most_nodes.value_or(nodes) != nodes)
-      return {};
-    std::optional<Count> tasks;
-    for (const char* option : {"sockets-per-node", "cores-per-socket", "threads-per-core"}) {
-      if (const auto count = positive_option(component_, option))
-        tasks = saturating_product(tasks.value_or(nodes), *count);
-    }
-    return tasks;
+  void put_counts() {
+    const Request request{asked_, sender_.command, sender_.release, RangeEnd::least};
+    const CommandCounts first = counts_before_gpus(request);
+    if (first.tasks) job_.flags |= JOB_NTASKS_SET;
+    if (first.cpus_per_task) job_.flags |= JOB_CPUS_SET;
+    if (sender_.command == Command::sbatch) export_variables(first);
+    put("mincpus", sent_number(std::max(asked_.least_cpus_per_node, first.cpus_per_task)));
+    for (std::size_t level = 0; level < topology_options.size(); ++level)
+      put(find_option_field(topology_options.at(level))->field,
+          sent_number(asked_.topology.at(level)));
+
+    // The controller works these out too. They matter here because a rewrite can make them stale.
+    CommandCounts sent = counts_after_gpus(request, first);
+    if (asked_.tasks_per_gpu &&
+        (!asked_.gpus.empty() || (sent.max_nodes && sent.has_fixed_nodes())))
+      sent.tasks = ntasks(request);
+    put(other_fields().min_cpus, sent_number(min_cpus(request, first, sent)));
+    put(other_fields().min_nodes, sent_number(sent.min_nodes));
+    put(other_fields().max_nodes, sent_number(sent.max_nodes));
+    put("ntasks", sent_number(sent.tasks));
+    put("ntasks-per-node", sent_number(sent.tasks_per_node));
+    put("cpus-per-task", sent_number(sent.cpus_per_task));
   }
 
-  Sizes sizes_of_command() {
-    Sizes sizes{asked_.listed_hosts, std::nullopt, asked_.tasks, asked_.tasks_per_node,
-                asked_.task_size()};
-    if (const auto& range = asked_.nodes) {
-      sizes.least_nodes = std::min(range->least, sizes.tasks.value_or(range->least));
-      sizes.most_nodes = std::min(range->most, sizes.tasks.value_or(range->most));
-    }
-    if (sizes.tasks_per_node && !sizes.tasks && counts_tasks_by_node(sizes)) {
-      sizes.tasks = saturating_product(sizes.least_nodes.value_or(1), *sizes.tasks_per_node);
-    } else if (sizes.tasks_per_node && sizes.tasks && !sizes.least_nodes &&
-               sender_.release >= v23_02) {
-      sizes.least_nodes = largest_share(*sizes.tasks, *sizes.tasks_per_node);
-    }
-    if (!sizes.tasks && !sizes.tasks_per_node) sizes.tasks = tasks_by_topology(sizes);
-    if (sizes.tasks) job_.flags |= JOB_NTASKS_SET;
-    if (sizes.task_size) job_.flags |= JOB_CPUS_SET;
-    return sizes;
-  }
-
-  [[nodiscard]] Count cpus_of_command(const Sizes& sizes) const {
-    const Count nodes = sizes.least_nodes.value_or(1);
-    const bool is_fixed = sizes.most_nodes.value_or(nodes) == nodes;
-    const Count tasks = sizes.tasks.value_or(
-        is_fixed ? saturating_product(nodes, sizes.tasks_per_node.value_or(1)) : 1);
-    return asked_.overcommit ? nodes : saturating_product(tasks, sizes.task_size.value_or(1));
-  }
-
-  [[nodiscard]] Count gpus_in_all(const Sizes& sizes) const {
-    Count sum = 0;
-    for (const GresRequest& gpus : asked_.gpus) {
-      const Count on_node =
-          std::max(gpus.per_node,
-                   saturating_product(gpus.per_socket,
-                                      positive_option(component_, "sockets-per-node").value_or(1)));
-      sum = saturating_sum(
-          sum, std::max({gpus.per_job, saturating_product(on_node, sizes.least_nodes.value_or(1)),
-                         saturating_product(gpus.per_task, sizes.tasks.value_or(1))}));
-    }
-    return sum;
-  }
-
-  [[nodiscard]] Count cpus_of_gpus(const Sizes& sizes) const {
-    return saturating_product(gpus_in_all(sizes), asked_.cpus_per_gpu.value_or(0));
-  }
-
-  // The controller works these out too. They matter here because a rewrite can make them stale.
-  void derive_from_gpus(Sizes& sizes) const {
-    const bool has_tres_per_task =
-        job_.value_of(find_option_field("tres-per-task")->field) != SentValue();
-    const auto per_node = asked_.tasks_per_gpu ? asked_.tasks_per_gpu : sizes.tasks_per_node;
-    if ((has_tres_per_task || asked_.tasks_per_gpu) && !sizes.tasks && sizes.least_nodes &&
-        sizes.least_nodes == sizes.most_nodes && (per_node || !sizes.task_size)) {
-      sizes.tasks = saturating_product(*sizes.least_nodes, per_node.value_or(1));
-    }
-    if (asked_.tasks_per_gpu && !asked_.gpus.empty())
-      sizes.tasks = saturating_product(gpus_in_all(sizes), *asked_.tasks_per_gpu);
-    for (const GresRequest& gpus : asked_.gpus) {
-      const auto ratio = [](Count whole, Count part) {
-        return whole > 0 && part > 0 ? std::optional(largest_share(whole, part)) : std::nullopt;
-      };
-      if (const auto nodes = ratio(gpus.per_job, gpus.per_node))
-        sizes.least_nodes = sizes.most_nodes = nodes;
-      if (gpus.per_job > 0 && sizes.most_nodes > gpus.per_job) sizes.most_nodes = gpus.per_job;
-      if (!sizes.tasks) sizes.tasks = ratio(gpus.per_job, gpus.per_task);
-      if (!sizes.tasks_per_node) sizes.tasks_per_node = ratio(gpus.per_node, gpus.per_task);
-      if (gpus.per_task > 0 && !sizes.task_size && asked_.cpus_per_gpu)
-        sizes.task_size = saturating_product(*asked_.cpus_per_gpu, gpus.per_task);
-    }
-  }
-
-  void export_variables(const Sizes& sizes) {
+  void export_variables(const CommandCounts& counts) {
     const auto add = [this](std::string name, const std::string& value) {
       if (!value.empty()) job_.exported[std::move(name)] = value;
     };
@@ -291,14 +218,16 @@ class Encoder {
       add("SLURM_" + site_variable(option).substr(std::string_view("SITE_").size()),
           text_of(option));
     }
-    add_count("SLURM_NTASKS", sizes.tasks);
-    add_count("SLURM_NPROCS", sizes.tasks);
-    add_count("SLURM_CPUS_PER_TASK", sizes.task_size);
+    add_count("SLURM_NTASKS", counts.tasks);
+    add_count("SLURM_NPROCS", counts.tasks);
+    add_count("SLURM_CPUS_PER_TASK", counts.cpus_per_task);
     if (asked_.mem_per_gpu) add_count("SLURM_MEM_PER_GPU", asked_.mem_per_gpu->count);
     add("SLURM_JOB_DEPENDENCY", text_of("dependency"));
-    if (sender_.release == v24_05) add("SLURM_NETWORK", text_of("network"));
-    if (sender_.release < v24_11) add_field("SLURM_JOB_NAME", find_option_field("job-name")->field);
-    if (sender_.release < v23_11) {
+    if (by_release::sbatch_exports_network(sender_.release))
+      add("SLURM_NETWORK", text_of("network"));
+    if (by_release::sbatch_exports_job_name(sender_.release))
+      add_field("SLURM_JOB_NAME", find_option_field("job-name")->field);
+    if (!by_release::tres_per_task_repeats_options(sender_.release)) {
       add("SLURM_GPUS_PER_TASK", text_of("gpus-per-task"));
       add("SLURM_TRES_PER_TASK", text_of("tres-per-task"));
     } else {

@@ -62,7 +62,7 @@ constexpr auto option_fields = [] {
   using enum Encoding;
   using enum Fidelity;
   constexpr bool always = true;
-  // Sorted by option.
+  // Sorted by option. Of the other_tres rows, the commands have only --tres-per-task.
   return std::to_array<OptionField>({
     {"account", MEMBER(account), "account", text, exact},
     {"array", MEMBER(array_inx), nullptr, text, exact, false,
@@ -76,6 +76,7 @@ constexpr auto option_fields = [] {
     {"cores-per-socket", MEMBER(cores_per_socket), nullptr, short_count, derived, always},
     {"cpus-per-gpu", MEMBER(cpus_per_tres), "cpus_per_tres", per_gpu, exact, always},
     {"cpus-per-task", MEMBER(cpus_per_task), nullptr, short_count, derived, always},
+    {"cpus-per-tres", MEMBER(cpus_per_tres), "cpus_per_tres", other_tres, exact, always},
     {"dependency", MEMBER(dependency), nullptr, text, exact},
     {"error", MEMBER(std_err), "std_err", path, presence, false, "which only sbatch sends"},
     {"exclude", MEMBER(exc_nodes), nullptr, text, presence},
@@ -95,6 +96,7 @@ constexpr auto option_fields = [] {
     {"mem", {"min_mem_per_node", memory_asked<false>}, "min_mem_per_node", mebibytes, exact, always},
     {"mem-per-cpu", {"min_mem_per_cpu", memory_asked<true>}, "min_mem_per_cpu", mebibytes, exact, always},
     {"mem-per-gpu", MEMBER(mem_per_tres), "mem_per_tres", per_gpu, exact, always},
+    {"mem-per-tres", MEMBER(mem_per_tres), "mem_per_tres", other_tres, exact, always},
     {"mincpus", MEMBER(pn_min_cpus), "pn_min_cpus", short_count, derived, always},
     {"network", MEMBER(network), nullptr, text, exact},
     {"nice", MEMBER(nice), "nice", nice, presence},
@@ -120,7 +122,9 @@ constexpr auto option_fields = [] {
     {"time", MEMBER(time_limit), "time_limit", minutes, exact},
     {"time-min", MEMBER(time_min), "time_min", minutes, exact},
     {"tmp", MEMBER(pn_min_tmp_disk), nullptr, count, exact},
-    {"tres-per-task", MEMBER(tres_per_task), "tres_per_task", other_per_task, effect, always},
+    {"tres-per-job", MEMBER(tres_per_job), "tres_per_job", other_tres, exact, always},
+    {"tres-per-socket", MEMBER(tres_per_socket), "tres_per_socket", other_tres, exact, always},
+    {"tres-per-task", MEMBER(tres_per_task), "tres_per_task", other_tres, effect, always},
     {"wckey", MEMBER(wckey), "wckey", text, exact},
   });
 }();

@@ -25,10 +25,10 @@ enum class Encoding : std::uint8_t {
   nice,
   sharing,  // The kinds of --exclusive.
   node_range,
-  gres,           // The generic resources of a TRES list.
-  gpus,           // The GPUs of a TRES list.
-  per_gpu,        // A TRES list with one number for each GPU.
-  other_per_task  // The elements of a TRES list that are neither CPUs nor GPUs.
+  gres,       // The generic resources of a TRES list.
+  gpus,       // The GPUs of a TRES list.
+  per_gpu,    // A TRES list with one number for each GPU.
+  other_tres  // The elements of a TRES list that are neither CPUs nor GPUs.
 };
 
 // How much of what the user typed the controller can tell from the field.

@@ -9,6 +9,8 @@
 #include <limits>
 #include <utility>
 
+#include "parser/model/release_differences.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 
@@ -34,45 +36,89 @@ FieldValue text_value(std::string text) {
 
 FieldValue flag_value(bool given) { return {given ? State::given : State::empty}; }
 
-// "gpu:2" from "gres/gpu:2", an element of a TRES list. Slurm silently ignores an element without
-// that prefix, and the job gets nothing for it.
-std::optional<std::string_view> generic_resource(std::string_view element, Release release) {
-  const std::string_view mark = release < Release{23, 11} ? "gres:" : "gres";
-  const std::size_t place = element.find(mark);
-  if (place == std::string_view::npos) return std::nullopt;
-  element.remove_prefix(place + mark.size());
-  if (element.starts_with('/') || element.starts_with(':')) element.remove_prefix(1);
-  return element;
-}
+bool is_gpus(std::string_view resource) { return Cursor{resource}.take_field(":=") == "gpu"; }
 
-// "a100:2" from "gpu:a100:2", as --gpus is written.
-std::optional<std::string_view> gpu_request(std::string_view resource) {
-  constexpr std::string_view gpu = "gpu";
-  if (resource == gpu) return "1";
-  if (!resource.starts_with("gpu:") && !resource.starts_with("gpu=")) return std::nullopt;
-  return resource.substr(gpu.size() + 1);
-}
-
-// What one element of a TRES list adds to the option that has this encoding.
-std::optional<std::string_view> tres_element(std::string_view element, Encoding encoding,
-                                             Release release) {
-  const auto resource = generic_resource(element, release);
-  if (encoding == Encoding::gres) return resource;
-  const auto gpus = resource ? gpu_request(*resource) : std::nullopt;
-  if (encoding != Encoding::other_per_task) return gpus;
-  if (gpus || cpus_in_tres(element, release)) return std::nullopt;
-  return element;
-}
-
-FieldValue tres_value(std::string_view list, Encoding encoding, Release release) {
-  std::vector<std::string> kept;
+// The elements of a TRES list that ask for a generic resource, without their prefix.
+std::vector<std::string> generic_resources(std::string_view list, Release release) {
+  std::vector<std::string> resources;
   for (const std::string_view element : split(list, ',')) {
-    if (const auto part = tres_element(element, encoding, release)) kept.emplace_back(*part);
+    const auto resource = after_tres_kind(element, "gres", release);
+    if (!resource || resource->empty()) continue;
+    if (ends_gres_list(*resource, release)) break;
+    resources.emplace_back(*resource);
   }
-  if (encoding != Encoding::per_gpu || kept.empty()) return text_value(join(kept, ","));
-  const auto last = parse_gpus(kept.back());
-  if (last.empty()) return text_value("");
-  return text_value(std::to_string(std::min(last.front().count, largest_option_count)));
+  return resources;
+}
+
+// The GPUs that Slurm takes from a TRES list.
+std::vector<Resource> gpus_taken(std::string_view list, Release release) {
+  std::vector<Resource> gpus;
+  for (const std::string& each : generic_resources(list, release)) {
+    if (is_gpus(each)) gpus.push_back(gres_element(each, release));
+  }
+  gpus = without_repeats(std::move(gpus));
+  for (Resource& each : gpus) each.count = std::min(each.count, largest_option_count);
+  return gpus;
+}
+
+// As --gpus is written: "a100:2" from "gres/gpu:a100:2".
+std::string gpus_option(std::string_view list, Release release) {
+  std::vector<std::string> elements;
+  for (const std::string& each : generic_resources(list, release)) {
+    if (each == "gpu") elements.emplace_back("1");
+    if (each != "gpu" && is_gpus(each))
+      elements.push_back(each.substr(each.find_first_of(":=") + 1));
+  }
+  return join(elements, ",");
+}
+
+// From 23.11, --gpus-per-task cannot spell all that its field can.
+bool fits_gpus_per_task(const Resource& gpus, Release release) {
+  return !by_release::tres_per_task_repeats_options(release) ||
+         gpus.type.value_or("").find_first_of(":=") == std::string::npos;
+}
+
+std::string gpus_per_task_option(std::string_view list, Release release) {
+  if (!by_release::tres_per_task_repeats_options(release)) return gpus_option(list, release);
+  std::vector<std::string> elements;
+  for (const Resource& each : gpus_taken(list, release)) {
+    if (fits_gpus_per_task(each, release)) elements.push_back(gpus_text(each));
+  }
+  std::ranges::reverse(elements);  // As the command does.
+  return join(elements, ",");
+}
+
+// The API can give each type of GPU a number of its own, and the largest then stands for all.
+std::string per_gpu_option(std::string_view list, Release release) {
+  const auto gpus = gpus_taken(list, release);
+  if (gpus.empty()) return gpus_option(list, release).empty() ? "" : "0";
+  return std::to_string(std::ranges::max(gpus, {}, &Resource::count).count);
+}
+
+// The elements that no option for GPUs or CPUs stands for.
+std::string other_tres(std::string_view list, bool is_per_task, Release release) {
+  std::vector<std::string> kept;
+  for (const std::string& each : generic_resources(list, release)) {
+    if (!is_gpus(each)) kept.push_back(std::string(gres_element_prefix(release)) + each);
+  }
+  if (!is_per_task) return join(kept, ",");
+  for (const Resource& each : gpus_taken(list, release)) {
+    if (!fits_gpus_per_task(each, release))
+      kept.push_back(fmt::format("gres/gpu:{}={}", each.type.value_or(""), each.count));
+  }
+  for (const std::string_view element : split(list, ',')) {
+    if (const auto license = after_tres_kind(element, "license", release))
+      kept.push_back(fmt::format("license{}{}", gres_element_prefix(release).back(), *license));
+  }
+  return join(kept, ",");
+}
+
+FieldValue tres_value(std::string_view list, Field field, Encoding encoding, Release release) {
+  const bool is_per_task = std::string_view(field.name) == "tres_per_task";
+  if (encoding == Encoding::gres) return text_value(join(generic_resources(list, release), ","));
+  if (encoding == Encoding::per_gpu) return text_value(per_gpu_option(list, release));
+  if (encoding == Encoding::other_tres) return text_value(other_tres(list, is_per_task, release));
+  return text_value(is_per_task ? gpus_per_task_option(list, release) : gpus_option(list, release));
 }
 
 FieldValue sharing_value(Count shared) {
@@ -168,9 +214,9 @@ FieldValue read_field(const SlurmRecord& record, Field field, Encoding encoding,
     case Encoding::gres:
     case Encoding::gpus:
     case Encoding::per_gpu:
-    case Encoding::other_per_task: {
+    case Encoding::other_tres: {
       const auto list = record.text(field);
-      return list ? tres_value(*list, encoding, release) : FieldValue{};
+      return list ? tres_value(*list, field, encoding, release) : FieldValue{};
     }
     case Encoding::minutes: {
       const auto minutes = minutes_in(record, field);

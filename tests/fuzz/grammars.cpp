@@ -27,9 +27,10 @@ void values(Input& input) {
   if (const auto range = parse_node_range(text)) {
     expect(range->least <= range->most, "a range of nodes is in order");
   }
-  parse_gres(text);
-  parse_gpus(text);
-  parse_tres(text, "gres");
+  for (const Release release : {v22_05, v23_11, latest_known}) {
+    for (const GresOption& option : options_for_gres) gres_in_option(option.name, text, release);
+    cpus_in_tres(text, release);
+  }
   parse_licenses(text);
   count_hosts(text);
   contains_host(text, texts.back());

@@ -35,8 +35,8 @@ NamesOfKind gpu_types_in(const std::vector<Resource>& resources) {
 
 NamesOfKind names_in_option(std::string_view option, std::string_view text) {
   if (option == "constraint" || option == "prefer") return {NameKind::feature, feature_names(text)};
-  if (option == "gres") return gpu_types_in(parse_gres(text));
-  if (option.starts_with("gpus")) return gpu_types_in(parse_gpus(text));
+  if (option == "gres" || counts_gpus(option))
+    return gpu_types_in(gres_in_option(option, text, built_for));
   const auto names = split(text, ',');
   if (option == "partition") return {NameKind::partition, {names.begin(), names.end()}};
   if (option == "qos") return {NameKind::qos, {names.begin(), names.end()}};

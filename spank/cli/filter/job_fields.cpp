@@ -92,7 +92,6 @@ void add_other_options(const Component& component, Release release, LuaFields& f
   if (const auto text = component.text("gpu-bind"))
     fields["tres_bind"] =
         fmt::format("{}gpu:{}", by_release::gres_prefix_has_slash(release) ? "gres/" : "", *text);
-  if (component.text("hint") == "nomultithread") fields["threads_per_core"] = 1.0;
   if (const GivenOption* wait = component.find("immediate");
       wait != nullptr && wait->text.value_or("1") == "1")
     fields["immediate"] = 1.0;
@@ -104,17 +103,6 @@ void add_other_options(const Component& component, Release release, LuaFields& f
     fields["req_switch"] = static_cast<double>(parse_integer(switches.take_field("@")).value_or(0));
     if (!switches.done()) fields["wait4switch"] = seconds_in(switches.rest);
   }
-}
-
-// -B 2:8:1 is short for three options.
-Component with_topology(Component component) {
-  const std::string counts(component.text("extra-node-info").value_or(""));
-  Cursor rest{counts};
-  for (const char* option : {"sockets-per-node", "cores-per-socket", "threads-per-core"}) {
-    if (const auto count = leading_number(rest.take_field(":")).number)
-      component.set({option, std::to_string(*count)});
-  }
-  return component;
 }
 
 void add_program(const Submission& submission, FilterJob& job) {
@@ -143,9 +131,8 @@ FilterJob filter_job_for(const Submission& submission, const Component& componen
                       .default_name = is_batch                                ? "wrap"
                                       : submission.command == Command::salloc ? "interactive"
                                                                               : program,
-                      .parse_date = begin_time_for,
-                      .has_extra_node_info = component.find("extra-node-info") != nullptr};
-  const SentJob sent = encode(with_topology(component), sender);
+                      .parse_date = begin_time_for};
+  const SentJob sent = encode(component, sender);
   FilterJob job{.fields = {{"work_dir", sender.folder},
                            {"bitflags", static_cast<double>(sent.flags | flags_for(component))}}};
   add_sent_fields(sent, job.fields);

@@ -12,13 +12,13 @@ namespace {
 
 using Per = MemoryDemand::Per;
 
-Names other_gres_names(const Component& component) {
+Names other_gres_names(const Component& component, Release release) {
   // No real job has more, and each costs a pass over the options.
   constexpr std::size_t most_names = 16;
   Names names;
-  for (const auto& list : {parse_gres(component.text("gres").value_or("")),
-                           parse_tres(component.text("tres-per-task").value_or(""), "gres")}) {
-    for (const Resource& each : list) {
+  for (const GresOption& option : options_for_gres) {
+    const std::string_view text = component.text(option.name).value_or("");
+    for (const Resource& each : gres_in_option(option.name, text, release)) {
       if (each.name != "gpu" && names.size() < most_names) names.push_back(each.name);
     }
   }
@@ -180,8 +180,9 @@ Demand demand_of(const FitContext& context, const Component& component, const Pl
   demand.whole_nodes = demand.asked.whole_nodes || partition.is_exclusive;
 
   for (const GresRequest& asked : layout.gpus) add_gres(demand, "gpu", asked, layout);
-  for (const std::string& name : other_gres_names(component)) {
-    for (const auto& asked : gres_requests(component, name)) add_gres(demand, name, asked, layout);
+  for (const std::string& name : other_gres_names(component, demand.release)) {
+    for (const auto& asked : gres_requests(component, name, demand.release))
+      add_gres(demand, name, asked, layout);
   }
   demand.memory = memory_of(demand, partition);
   note_all_memory(demand, context.cluster, partition);

@@ -35,8 +35,8 @@ std::optional<OptionNumber> number_in_list(const GivenOption& option, std::strin
   if (chosen == elements.end()) chosen = elements.begin();
   if (chosen == elements.end()) return std::nullopt;
   const std::size_t start = chosen->find_last_of(":=*") + 1;
-  // This reads a suffix too, as in "bandwidth:4G".
-  const Resource tail = gres_element("x:" + chosen->substr(start));
+  // This reads a suffix too, as in "bandwidth:4G", and the sign that the oldest release takes.
+  const Resource tail = gres_element("x:" + chosen->substr(start), v22_05);
   // "gpu" and "gpu:a100" count as 1.
   *chosen = tail.type ? *chosen + ":" : chosen->substr(0, start);
   const auto at = static_cast<std::size_t>(chosen - elements.begin());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "parser/values/arithmetic.hpp"
+#include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 
 namespace spolicy {
@@ -48,7 +49,8 @@ const UserAccounts* Cluster::user(std::string_view name) {
 Count gres_on(const NodeKind& kind, std::string_view name, const std::optional<std::string>& type) {
   Count sum = 0;
   for (const NodeGres& gres : kind.gres) {
-    if (gres.name == name && (!type || gres.type == type)) sum = saturating_sum(sum, gres.count);
+    const bool has_type = !type || gres_type_id(gres.type.value_or("")) == gres_type_id(*type);
+    if (gres.name == name && has_type) sum = saturating_sum(sum, gres.count);
   }
   return sum;
 }

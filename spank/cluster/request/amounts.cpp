@@ -2,6 +2,7 @@
 
 #include "parser/conflicts/env_overrides.hpp"
 #include "parser/values/arithmetic.hpp"
+#include "parser/values/constraint.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/resources.hpp"
@@ -26,14 +27,12 @@ bool hints_at_one_thread(const Component& component, Release release) {
 }
 
 Topology typed_topology(const Component& component, Release release) {
-  constexpr std::array<std::string_view, 3> options{"sockets-per-node", "cores-per-socket",
-                                                    "threads-per-core"};
   Topology topology;
   for (const auto& given : component.options) {
     auto levels = given.name == "extra-node-info" && given.text ? split(*given.text, ':')
                                                                 : std::vector<std::string_view>{};
     for (std::size_t level = 0; level < topology.size(); ++level) {
-      if (given.name == options.at(level)) {
+      if (given.name == topology_options.at(level)) {
         topology.at(level) = positive_option(component, given.name);
       } else if (level < levels.size()) {
         topology.at(level) = if_positive(take_count(levels[level]));
@@ -52,9 +51,7 @@ bool takes_whole_nodes(const Component& component) {
 }
 
 std::optional<Count> hosts_listed(std::string_view list) {
-  // With a slash it names a file, and with a brace it names switches or blocks.
-  if (list.find_first_of("/{") != std::string_view::npos) return std::nullopt;
-  return if_positive(count_hosts(list));
+  return names_only_hosts(list) ? if_positive(count_hosts(list)) : std::nullopt;
 }
 
 }  // namespace
@@ -68,12 +65,14 @@ Amounts amounts_of(const Component& component, Release release) {
           .nodes = parsed_option(component, "nodes", parse_node_range),
           .listed_hosts = hosts,
           .unknown_hosts = !hosts && (is_given("nodelist") || is_given("nodefile")),
+          .nodes_for_features = nodes_for_features(component.text("constraint").value_or("")),
           .topology = typed_topology(component, release),
           .extra_node_info = component.find("extra-node-info") != nullptr,
           .whole_nodes = takes_whole_nodes(component),
           .tasks = positive_option(component, "ntasks"),
           .tasks_per_node = positive_option(component, "ntasks-per-node"),
           .tasks_per_gpu = tasks_per_gpu,
+          .has_tres_per_task = is_given("tres-per-task") || is_given("gpus-per-task"),
           .cpus_per_task = positive_option(component, "cpus-per-task"),
           .cpus_in_tres_per_task =
               parsed_option(component, "tres-per-task",
@@ -86,7 +85,9 @@ Amounts amounts_of(const Component& component, Release release) {
           .mem_per_node = parsed_option(component, "mem", parse_memory),
           .mem_per_cpu = parsed_option(component, "mem-per-cpu", parse_memory),
           .mem_per_gpu = parsed_option(component, "mem-per-gpu", parse_memory),
-          .gpus = gres_requests(component, "gpu")};
+          .gpus = gres_requests(component, "gpu", release),
+          .cpus_per_gres = amounts_per_gres(component, "cpus-per-tres", release),
+          .mem_per_gres = amounts_per_gres(component, "mem-per-tres", release)};
 }
 
 }  // namespace spolicy

@@ -13,6 +13,8 @@
 namespace spolicy {
 
 // Sockets per node, cores per socket and threads per core.
+inline constexpr std::array<std::string_view, 3> topology_options{
+    "sockets-per-node", "cores-per-socket", "threads-per-core"};
 using Topology = std::array<std::optional<Count>, 3>;
 
 // A count of 0 or less is left out.
@@ -21,7 +23,8 @@ struct Amounts {
 
   std::optional<NodeRange> nodes;
   std::optional<Count> listed_hosts;
-  bool unknown_hosts = false;  // They are listed in a file, or by switch or block.
+  bool unknown_hosts = false;    // They are listed in a file, or by switch or block.
+  Count nodes_for_features = 0;  // The 3 of --constraint=ib*3.
   Topology topology;
   bool extra_node_info = false;  // The topology was given with -B.
   // False if the command has already worked out its task counts, as for a job in the controller.
@@ -31,6 +34,7 @@ struct Amounts {
   std::optional<Count> tasks;
   std::optional<Count> tasks_per_node;
   std::optional<Count> tasks_per_gpu;
+  bool has_tres_per_task = false;  // Or --gpus-per-task.
 
   std::optional<Count> cpus_per_task;
   std::optional<Count> cpus_in_tres_per_task;
@@ -43,6 +47,8 @@ struct Amounts {
   std::optional<Mebibytes> mem_per_gpu;
 
   std::vector<GresRequest> gpus;
+  std::vector<AmountPerGres> cpus_per_gres;
+  std::vector<AmountPerGres> mem_per_gres;
 
   // Slurm takes --tres-per-task=cpu=N for --cpus-per-task=N.
   [[nodiscard]] std::optional<Count> task_size() const {

@@ -1,6 +1,7 @@
 // The CPUs that a request takes.
 #include <algorithm>
 
+#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "spank/cluster/request/request.hpp"
 
@@ -23,7 +24,8 @@ Count cpus_for_each_gpu(const Request& request) {
 // From 25.05, --overcommit has no effect on the CPUs of a job with GPUs and --cpus-per-task.
 bool overcommits(const Request& request) {
   if (!request.asked.overcommit) return false;
-  return request.release < v25_05 || lay_out(request).gpus.empty() || !request.asked.task_size();
+  return !by_release::command_counts_cpus_of_gpu_tasks(request.release) ||
+         lay_out(request).gpus.empty() || !request.asked.task_size();
 }
 
 CpuCounts count_cpus(const Request& request) {
@@ -31,7 +33,8 @@ CpuCounts count_cpus(const Request& request) {
   const TaskLayout& layout = lay_out(request);
   const Count per_task = asked.task_size().value_or(1);
   const bool overcommit = overcommits(request);
-  const bool typed_per_gpu = request.release >= v24_05 && asked.cpus_per_gpu;
+  const bool typed_per_gpu =
+      by_release::command_counts_cpus_of_gpus(request.release) && asked.cpus_per_gpu;
   const Count per_gpu = overcommit && !typed_per_gpu ? 0 : cpus_for_each_gpu(request);
 
   Count node_floor = asked.least_cpus_per_node.value_or(1);
@@ -39,13 +42,18 @@ CpuCounts count_cpus(const Request& request) {
     const auto whole_node = ask_partition<Count>(request, PartitionSetting::cpus_per_node);
     if (whole_node) node_floor = std::max(node_floor, *whole_node);
   }
+  CpuCounts for_gres{saturating_product(gpus(request), per_gpu),
+                     saturating_product(on_each_node(layout.gpus, layout), per_gpu)};
+  for (const auto& [gres, each] : asked.cpus_per_gres) {
+    for_gres = {
+        saturating_sum(for_gres.in_job, saturating_product(in_job(gres, layout), each)),
+        saturating_sum(for_gres.per_node, saturating_product(on_each_node({gres}, layout), each))};
+  }
   return {
       .in_job = std::max({saturating_product(overcommit ? layout.nodes : layout.tasks, per_task),
-                          saturating_product(gpus(request), per_gpu),
-                          saturating_product(layout.nodes, node_floor)}),
-      .per_node =
-          std::max({saturating_product(overcommit ? 1 : layout.tasks_per_node, per_task),
-                    saturating_product(on_each_node(layout.gpus, layout), per_gpu), node_floor})};
+                          for_gres.in_job, saturating_product(layout.nodes, node_floor)}),
+      .per_node = std::max({saturating_product(overcommit ? 1 : layout.tasks_per_node, per_task),
+                            for_gres.per_node, node_floor})};
 }
 
 }  // namespace

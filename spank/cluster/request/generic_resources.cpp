@@ -39,7 +39,7 @@ std::vector<std::string> gpu_types(const Request& request) {
 
 Count gres_count(const Request& request, const Component& component, std::string_view name) {
   if (name == "gpu") return gpus_per_node(request);
-  return on_each_node(gres_requests(component, name), lay_out(request));
+  return on_each_node(gres_requests(component, name, request.release), lay_out(request));
 }
 
 Count license_count(const Request& request, const Component& component, std::string_view name) {
@@ -49,7 +49,8 @@ Count license_count(const Request& request, const Component& component, std::str
     const auto listed = parse_licenses(component.text(option).value_or(""));
     per_job = saturating_sum(per_job, count_named(listed, name));
   }
-  const auto per_task = parse_tres(component.text("tres-per-task").value_or(""), "license");
+  const auto per_task =
+      parse_tres(component.text("tres-per-task").value_or(""), "license", request.release);
   return saturating_sum(per_job, saturating_product(count_named(per_task, name), ntasks(request)));
 }
 

@@ -1,38 +1,52 @@
 #include "spank/cluster/request/gres_request.hpp"
 
+#include <algorithm>
+#include <array>
 #include <map>
 
 #include "parser/values/numbers.hpp"
 #include "parser/values/resources.hpp"
 
 namespace spolicy {
-namespace {
 
-std::vector<Resource> parse_gres_in_tres(std::string_view text) { return parse_tres(text, "gres"); }
-
-}  // namespace
-
-std::vector<GresRequest> gres_requests(const Component& component, std::string_view resource) {
+std::vector<GresRequest> gres_requests(const Component& component, std::string_view resource,
+                                       Release release) {
+  // By GresScope.
+  constexpr std::array ways{&GresRequest::per_job, &GresRequest::per_node, &GresRequest::per_socket,
+                            &GresRequest::per_task};
   std::vector<GresRequest> found;
-  std::map<std::optional<std::string>, std::size_t> places;
-  // A later count of the same type, asked in the same way, replaces the earlier one.
-  const auto take = [&](std::string_view option, auto parse, Count GresRequest::*way) {
+  std::map<std::uint32_t, std::size_t> places;
+  for (const auto& [option, scope] : options_for_gres) {
     const auto text = component.text(option);
-    if (!text) return;
-    for (const Resource& element : parse(*text)) {
+    if (!text) continue;
+    // A later count of the same type, asked in the same way, replaces the earlier one.
+    for (const Resource& element : gres_in_option(option, *text, release)) {
       if (element.name != resource || element.count == 0) continue;
-      const auto [place, is_new] = places.try_emplace(element.type, found.size());
+      const auto [place, is_new] =
+          places.try_emplace(gres_type_id(element.type.value_or("")), found.size());
       if (is_new) found.push_back({.type = element.type});
-      found[place->second].*way = element.count;
+      found[place->second].*ways.at(static_cast<std::size_t>(scope)) = element.count;
     }
-  };
-  take("gpus", parse_gpus, &GresRequest::per_job);
-  take("gpus-per-node", parse_gpus, &GresRequest::per_node);
-  take("gres", parse_gres, &GresRequest::per_node);
-  take("gpus-per-socket", parse_gpus, &GresRequest::per_socket);
-  take("tres-per-task", parse_gres_in_tres, &GresRequest::per_task);
-  take("gpus-per-task", parse_gpus, &GresRequest::per_task);
+  }
   return found;
+}
+
+std::vector<AmountPerGres> amounts_per_gres(const Component& component, std::string_view option,
+                                            Release release) {
+  // Slurm refuses a name that the cluster lacks, and each costs a pass over the options.
+  constexpr std::size_t most_names = 16;
+  const auto text = component.text(option);
+  if (!text) return {};
+  std::map<std::string, Count> largest;
+  for (const Resource& each : without_repeats(parse_tres(*text, "gres", release))) {
+    if (largest.size() < most_names) largest[each.name] = std::max(largest[each.name], each.count);
+  }
+  std::vector<AmountPerGres> amounts;
+  for (const auto& [name, each] : largest) {
+    for (const GresRequest& gres : gres_requests(component, name, release))
+      amounts.push_back({gres, each});
+  }
+  return amounts;
 }
 
 std::optional<Count> positive_option(const Component& component, std::string_view option) {

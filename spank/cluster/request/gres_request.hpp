@@ -21,7 +21,17 @@ struct GresRequest {
 };
 
 // In the order written. A count of 0 asks for nothing.
-std::vector<GresRequest> gres_requests(const Component& component, std::string_view resource);
+std::vector<GresRequest> gres_requests(const Component& component, std::string_view resource,
+                                       Release release);
+
+// CPUs or memory for each unit of a resource other than GPUs. Only a client of the API can ask so.
+struct AmountPerGres {
+  GresRequest gres;
+  Count each;
+};
+// `option` is cpus-per-tres or mem-per-tres.
+std::vector<AmountPerGres> amounts_per_gres(const Component& component, std::string_view option,
+                                            Release release);
 
 // The option's value, if it is a number above 0.
 std::optional<Count> positive_option(const Component& component, std::string_view option);

@@ -1,10 +1,12 @@
 // The size and throttle of --array.
 #include <algorithm>
+#include <cstdint>
 #include <tuple>
 #include <vector>
 
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/request/request.hpp"
 
@@ -12,6 +14,7 @@ namespace spolicy {
 namespace {
 
 constexpr Count highest_array_index = 4'000'000;  // MaxArraySize can be no higher.
+constexpr std::size_t longest_array_text = 4096;  // Slurm refuses a longer one.
 
 struct IndexRange {
   Count first;
@@ -23,17 +26,15 @@ struct IndexRange {
   [[nodiscard]] Count size() const { return saturating_sum((last - first) / step, 1); }
 };
 
-// Slurm reads each number with strtol, which takes blanks and a plus, and gives 0 for no digits.
+// Slurm reads each number with strtol, which takes blanks and a sign, and gives 0 for no digits.
 Count take_index(Cursor& text) {
-  text.take_while(white_space);
-  text.skip("+");
-  const Count index = take_count(text.rest).value_or(0);
+  const auto [index, rest] = leading_number(text.rest);
+  text.rest = rest;
   text.skip("]");
-  return index;
+  return index.value_or(0);
 }
 
 std::optional<IndexRange> index_range(Cursor text) {
-  if (text.at_one_of("-")) return std::nullopt;
   text.skip("[");
   const Count first = take_index(text);
   IndexRange range{first, first, 1};
@@ -41,8 +42,8 @@ std::optional<IndexRange> index_range(Cursor text) {
     range.last = take_index(text);
     if (text.skip(":")) range.step = take_index(text);
   }
-  if (range.last < first || range.step == 0 || !(text.done() || text.skip("%"))) return {};
-  return range;
+  if (first < 0 || range.last < first || range.step <= 0) return std::nullopt;
+  return text.done() || text.skip("%") ? std::optional(range) : std::nullopt;
 }
 
 std::vector<IndexRange> merge_tracks(std::vector<IndexRange> ranges) {
@@ -59,14 +60,23 @@ std::vector<IndexRange> merge_tracks(std::vector<IndexRange> ranges) {
   return merged;
 }
 
+Count sum_of_sizes(const std::vector<IndexRange>& ranges) {
+  Count sum = 0;
+  for (const auto& range : ranges) sum = saturating_sum(sum, range.size());
+  return sum;
+}
+
+// Ranges with different steps may share indexes. If those are too many to mark one by one, the
+// result is an upper bound.
 Count count_indexes(const std::vector<IndexRange>& ranges) {
+  constexpr Count most_to_mark = 1 << 18;
   const Count highest = std::ranges::max(ranges, {}, &IndexRange::last).last;
-  Count count = 0;
-  if (ranges.front().step == ranges.back().step || highest > highest_array_index) {
-    for (const auto& range : ranges) count = saturating_sum(count, range.size());
-    return count;
+  const Count sum = sum_of_sizes(ranges);
+  if (ranges.front().step == ranges.back().step || highest > highest_array_index) return sum;
+  if (sum > most_to_mark) {
+    return std::min(sum, highest - std::ranges::min(ranges, {}, &IndexRange::first).first + 1);
   }
-  // Ranges with different steps may share indexes.
+  Count count = 0;
   std::vector<bool> taken(static_cast<std::size_t>(highest) + 1);
   for (const auto& range : ranges) {
     for (Count index = range.first; index <= range.last;
@@ -89,13 +99,14 @@ std::optional<Count> array_size(std::string_view indexes) {
     ranges.push_back(*range);
   }
   if (ranges.empty()) return std::nullopt;
+  if (indexes.size() > longest_array_text) return sum_of_sizes(ranges);
   return count_indexes(merge_tracks(std::move(ranges)));
 }
 
 std::optional<Count> array_throttle(std::string_view indexes) {
   Cursor text{indexes};
   text.take_field("%");
-  const Count throttle = take_index(text);
+  const Count throttle = static_cast<std::int32_t>(take_index(text));  // Slurm reads an int.
   return throttle > 0 ? std::optional(throttle) : std::nullopt;
 }
 

@@ -28,7 +28,19 @@ struct AskedMemory {
   const MemoryUnit* unit;
 };
 
+// Memory for other resources comes on top of that for GPUs, and replaces any other request.
+Mebibytes mem_for_all_gres(const Request& request) {
+  const Amounts& asked = request.asked;
+  Count sum = saturating_product(gpus_per_node(request),
+                                 asked.mem_per_gpu.value_or(Mebibytes::of(0)).count);
+  for (const auto& [gres, each] : asked.mem_per_gres) {
+    sum = saturating_sum(sum, saturating_product(on_each_node({gres}, lay_out(request)), each));
+  }
+  return Mebibytes::of(sum);
+}
+
 std::optional<AskedMemory> asked_memory(const Request& request) {
+  if (!request.asked.mem_per_gres.empty()) return {{mem_for_all_gres(request), &for_each_node}};
   static constexpr std::array all_units{&for_each_gpu, &for_each_cpu, &for_each_node};
   const auto units = std::span(all_units).subspan(gpus(request) > 0 ? 0 : 1);
   for (const auto* unit : units) {

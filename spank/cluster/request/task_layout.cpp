@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
+#include "spank/cluster/request/command_counts.hpp"
 #include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
@@ -12,7 +12,6 @@ namespace {
 struct NodeBounds {
   Count least = 1;
   std::optional<Count> most;
-  bool given = false;  // By --nodes or --nodelist.
 
   void at_least(Count count) { least = std::max(least, std::min(count, most.value_or(count))); }
   void at_most(Count count) {
@@ -20,100 +19,6 @@ struct NodeBounds {
     least = std::min(least, *most);
   }
 };
-
-NodeBounds typed_nodes(const Request& request) {
-  NodeBounds bounds;
-  const auto& range = request.asked.nodes;
-  if (range) {
-    const Count least = std::max<Count>(range->least, 1);
-    bounds = {least, std::max(least, range->most), true};
-  }
-  // From 23.02, Slurm chooses among the listed hosts when --nodes asks for fewer.
-  const auto& hosts = request.asked.listed_hosts;
-  if (hosts && (!range || !by_release::chooses_among_listed_hosts(request.release))) {
-    bounds.at_least(*hosts);
-    bounds.given = true;
-  }
-  return bounds;
-}
-
-// Without a task count, a fixed set of nodes gets a task for each socket, core or thread named.
-std::optional<Count> tasks_by_topology(const Request& request, const NodeBounds& bounds) {
-  const Topology& topology = request.asked.topology;
-  if (!request.asked.is_as_typed) return std::nullopt;
-  if (!bounds.given && !request.asked.extra_node_info) return std::nullopt;
-  if (bounds.most.value_or(bounds.least) != bounds.least) return std::nullopt;
-  const auto named = std::ranges::count_if(topology, [](auto level) { return level.has_value(); });
-  if (named < (request.command == Command::srun ? 3 : 1)) return std::nullopt;
-  Count tasks = bounds.least;
-  for (const auto level : topology) tasks = saturating_product(tasks, level.value_or(1));
-  return tasks;
-}
-
-// Whether the command itself turns --ntasks-per-node into a task count, for the fewest nodes.
-bool command_counts_tasks(const Request& request, const NodeBounds& bounds) {
-  if (request.command == Command::srun) return true;
-  const bool fixed = bounds.most.value_or(bounds.least) == bounds.least;
-  return by_release::every_command_counts_tasks(request.release) &&
-         (fixed || request.command == Command::salloc);
-}
-
-// GPUs that are asked both per job and per node decide the number of nodes. Slurm 22.05 then
-// accepts too few tasks for those nodes, and adds the missing ones.
-bool gpus_decide_nodes(const std::vector<GresRequest>& gpus) {
-  return std::ranges::any_of(gpus,
-                             [](auto& each) { return each.per_job > 0 && each.per_node > 0; });
-}
-
-struct Tasks {
-  std::optional<Count> in_job;
-  std::optional<Count> per_node;
-};
-
-// The task counts as the command sends them to the controller.
-Tasks tasks_sent(const Request& request, const NodeBounds& bounds) {
-  const Amounts& asked = request.asked;
-  const std::vector<GresRequest>& gpus = asked.gpus;
-  const bool srun = request.command == Command::srun;
-  auto per_node = asked.tasks_per_node;
-  if (const auto typed = asked.tasks) {
-    // Before 24.05, srun drops a --ntasks-per-node that does not fit.
-    const bool checks_fit = srun && asked.is_as_typed && bounds.given &&
-                            by_release::srun_drops_tasks_per_node(request.release) &&
-                            !gpus_decide_nodes(gpus);
-    if (checks_fit && per_node != *typed / std::min(bounds.least, *typed)) per_node.reset();
-    return {typed, per_node};
-  }
-  if (!per_node || (srun && by_release::srun_counts_tasks_by_topology_first(request.release))) {
-    if (const auto tasks = tasks_by_topology(request, bounds)) return {tasks, per_node};
-  }
-  if (per_node) {
-    if (!command_counts_tasks(request, bounds)) return {std::nullopt, per_node};
-    return {saturating_product(bounds.least, *per_node), per_node};
-  }
-  const bool gpus_per_task =
-      std::ranges::any_of(gpus, [](auto& each) { return each.per_task > 0; });
-  const bool one_on_each_node =
-      gpus_per_task && bounds.most == bounds.least && !asked.cpus_per_task;
-  return {one_on_each_node ? bounds.most : std::nullopt, std::nullopt};
-}
-
-void bound_by_gpus(NodeBounds& bounds, const std::vector<GresRequest>& gpus) {
-  for (const auto& gres : gpus) {
-    if (gres.per_job == 0) continue;
-    const Count most = largest_share(gres.per_job, std::max<Count>(gres.per_node, 1));
-    bounds.at_most(most);
-    if (gres.per_node > 0) bounds.at_least(most);
-  }
-}
-
-// The number of tasks that follows from asking for GPUs both per task and per job (or per node).
-std::optional<Count> tasks_by_gpus(const std::vector<GresRequest>& gpus, Count GresRequest::*way) {
-  for (const auto& gres : gpus) {
-    if (gres.*way > 0 && gres.per_task > 0) return largest_share(gres.*way, gres.per_task);
-  }
-  return std::nullopt;
-}
 
 // The job needs at least as many nodes as it would on the partition's largest.
 void raise_to_fit_nodes(NodeBounds& bounds, const Request& request, std::optional<Count> tasks) {
@@ -152,16 +57,19 @@ void tie_tasks_to_gpus(TaskLayout& layout, Count tasks_per_gpu, bool tasks_given
 TaskLayout new_layout(const Request& request) {
   const Amounts& asked = request.asked;
   TaskLayout layout{.sockets_per_node = asked.topology[0].value_or(1), .gpus = asked.gpus};
-  NodeBounds bounds = typed_nodes(request);
-  const bool has_range = bounds.most.has_value();
-
-  auto [tasks, per_node] = tasks_sent(request, bounds);
-  if (!tasks) tasks = tasks_by_gpus(layout.gpus, &GresRequest::per_job);
-  if (!per_node) per_node = tasks_by_gpus(layout.gpus, &GresRequest::per_node);
-
+  const CommandCounts sent = counts_after_gpus(request, counts_before_gpus(request));
+  NodeBounds bounds{.least = std::max<Count>(sent.min_nodes.value_or(1), 1)};
+  if (sent.max_nodes) bounds.at_most(std::max<Count>(*sent.max_nodes, 1));
+  const bool has_range = asked.nodes.has_value();
+  auto tasks = sent.tasks;
+  const auto per_node = sent.tasks_per_node;
   const auto per_gpu = asked.tasks_per_gpu;
-  bound_by_gpus(bounds, layout.gpus);
-  if (tasks && gpus_decide_nodes(layout.gpus)) {
+
+  bounds.at_least(asked.nodes_for_features);
+  for (const GresRequest& gpus : asked.gpus) {
+    if (gpus.per_job > 0) bounds.at_most(gpus.per_job);
+  }
+  if (tasks && gpus_decide_nodes(request)) {
     if (per_node && largest_share(*tasks, *per_node) < bounds.least) tasks.reset();
   } else if (tasks && per_gpu && layout.gpus.empty()) {
     bounds.at_most(std::min(*tasks, std::max(bounds.least, largest_share(*tasks, *per_gpu))));

@@ -8,6 +8,7 @@
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 #include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
 namespace {
@@ -42,7 +43,7 @@ std::vector<NodeGres> parse_node_gres(std::string_view text) {
     std::string element(written.substr(0, written.find('(')));
     if (const auto at = element.find(flag); at != std::string::npos) element.erase(at, flag.size());
     if (element.empty()) continue;
-    Resource gres = gres_element(element);
+    Resource gres = gres_element(element, built_for);
     all.push_back({std::move(gres.name), std::move(gres.type), gres.count});
   }
   return all;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "parser/values/hostlist.hpp"
+#include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/evaluate/groups.hpp"
 #include "spank/policy/model/regex.hpp"
@@ -38,6 +39,8 @@ bool equals_choice(const Fact& fact, const Value& value, const Value& choice) {
       return contains_host(*wanted, *text);
     case Comparison::ignore_case:
       return equal_ignoring_case(*text, *wanted);
+    case Comparison::gres_type:
+      return gres_type_id(*text) == gres_type_id(*wanted);
     case Comparison::exact:
       break;
   }

@@ -44,7 +44,8 @@ List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t
   const Component& later = evaluation.submission.components.at(component);
   std::vector<Fact> of_options;
   for (const Component* side : {&earlier, &later}) {
-    std::ranges::move(facts_of(evaluation.policy, *side), std::back_inserter(of_options));
+    std::ranges::move(facts_of(evaluation.policy, *side, evaluation.submission.release),
+                      std::back_inserter(of_options));
     for (const GivenOption& given : side->options) {
       auto fact = find_option_fact(evaluation.policy, given.name, Fact::Kind::given);
       if (fact) of_options.push_back(*std::move(fact));

@@ -150,7 +150,7 @@ constexpr auto fact_rows = [] {
      {.options = "gpus " GPU_OPTIONS, .counts_gpus = true, .when_missing = "a GPU is required"}},
     {"gpus_per_node", count, "the number of GPUs per node", computed<gpus_per_node>, visible, recorded, exact,
      {.options = "gpus-per-node " GPU_OPTIONS, .counts_gpus = true, .when_missing = "a GPU is required"}},
-    {"gpu_types", list, "the GPU type", computed<gpu_types>, visible, recorded, exact,
+    {"gpu_types", list, "the GPU type", computed<gpu_types>, visible, recorded, gres_type,
      {.options = GPU_OPTIONS, .counts_gpus = true, .names = NameKind::gpu_type, .usage = "--gres=gpu:{}:N",
       .placeholder = "TYPE"}},
     {"untyped_gpus", count, "the number of GPUs without a type", computed<untyped_gpus>, visible, recorded, exact,

@@ -40,14 +40,17 @@ const std::vector<Fact>& table_facts() {
   return *facts;
 }
 
-std::vector<Fact> facts_of(const Policy& policy, const Component& component) {
+std::vector<Fact> facts_of(const Policy& policy, const Component& component, Release release) {
   std::vector<Fact> facts;
   facts.reserve(component.options.size() + 2);
   for (const GivenOption& given : component.options) {
     if (find_fact_row(bare_name(given.name)) != nullptr) continue;
     add_fact(facts, find_option_fact(policy, given.name, Fact::Kind::option));
   }
-  add_family(facts, policy, "gres.", parse_gres(component.text("gres").value_or("")));
+  for (const GresOption& option : options_for_gres) {
+    const auto text = counts_gpus(option.name) ? std::nullopt : component.text(option.name);
+    if (text) add_family(facts, policy, "gres.", gres_in_option(option.name, *text, release));
+  }
   for (const auto* option : {"licenses", "resources"}) {
     add_family(facts, policy, "licenses.", parse_licenses(component.text(option).value_or("")));
   }
@@ -57,7 +60,7 @@ std::vector<Fact> facts_of(const Policy& policy, const Component& component) {
 void list_facts(Evaluation& evaluation, std::size_t index, Decision& decision) {
   const Component& component = decision.components.at(index);
   const Policy& policy = evaluation.policy;
-  std::vector<Fact> facts = facts_of(policy, component);
+  std::vector<Fact> facts = facts_of(policy, component, evaluation.submission.release);
   for (const SiteOption& option : policy.options) {
     add_fact(facts, find_option_fact(policy, "site-" + option.name, Fact::Kind::option));
   }

@@ -11,7 +11,7 @@ namespace spolicy {
 // The table's facts, without the families.
 const std::vector<Fact>& table_facts();
 // The component's options by their bare names, and its GRES and licences.
-std::vector<Fact> facts_of(const Policy& policy, const Component& component);
+std::vector<Fact> facts_of(const Policy& policy, const Component& component, Release release);
 
 // Adds one component to Decision::facts and Decision::absent_facts. It leaves out the facts that
 // are unknown or secret.

@@ -26,7 +26,8 @@ OptionChange set_or_drop(const std::string& option, std::optional<std::string> v
 
 OptionChanges changes_by(const Job& job, Edit::Verb verb, std::string_view option,
                          const std::optional<std::string>& value) {
-  EditResult result = changes_for(job.given, verb, std::string(option), value);
+  EditResult result =
+      changes_for(job.given, verb, std::string(option), value, job.evaluation.submission.release);
   auto* changes = std::get_if<OptionChanges>(&result);
   return changes != nullptr ? std::move(*changes) : OptionChanges{};
 }
@@ -46,7 +47,8 @@ OptionChanges with_gpu_type(const Job& job, const Fact& fact, const std::string&
     if (!is_gres && !given->name.starts_with("gpus")) continue;
     List elements;
     const std::string text = given->text.value_or("");
-    for (const Resource& each : is_gres ? parse_gres(text) : parse_gpus(text)) {
+    for (const Resource& each :
+         gres_in_option(given->name, text, job.evaluation.submission.release)) {
       const std::string typed = fmt::format("{}{}:{}", is_gres ? "gpu:" : "", type, each.count);
       elements.push_back(each.name == "gpu" ? typed : each.text);
     }

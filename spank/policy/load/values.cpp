@@ -66,7 +66,7 @@ void check_allowed(Loader& loader, const Fact& fact, const std::string& text,
     case AllowedValues::any:
       break;
   }
-  if (fact.traits.comparison == Comparison::host_list && !count_hosts(text)) {
+  if (fact.traits.comparison == Comparison::host_list && !contains_hosts(text, "")) {
     loader.error(node.source(), "this is not a host list", "Write one as \"login[01-04],vis1\".");
   }
 }

@@ -51,7 +51,7 @@ struct Visibility {
 
 // A secret fact never reaches the audit log, `explain` or --site-check.
 enum class Privacy : std::uint8_t { recorded, secret };
-enum class Comparison : std::uint8_t { exact, ignore_case, host_list };
+enum class Comparison : std::uint8_t { exact, ignore_case, host_list, gres_type };
 // What a policy may compare the fact with, beyond what its type says.
 enum class AllowedValues : std::uint8_t { any, commands, fact_names };
 

@@ -19,6 +19,7 @@ std::optional<RuleKey> key_of_entry(const Entry& entry, bool in_when) {
   const auto& [fact, matcher, where] = entry;
   const bool compares_text = (fact.type == Type::text || fact.type == Type::list) &&
                              fact.traits.comparison != Comparison::host_list &&
+                             fact.traits.comparison != Comparison::gres_type &&
                              !fact.traits.comma_list;
   if (!compares_text || matcher.values.empty() || !matcher.facts.empty() ||
       matcher.has_patterns()) {

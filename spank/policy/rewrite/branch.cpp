@@ -127,7 +127,8 @@ void make_changes(const Rule& rule, const FilledEdit& filled,
 
 void make_edit(Job& job, const Rule& rule, const FilledEdit& filled, Draft& draft) {
   const auto& [edit, operand] = filled;
-  const EditResult result = changes_for(draft.component, edit->verb, edit->option, operand);
+  const EditResult result = changes_for(draft.component, edit->verb, edit->option, operand,
+                                        job.evaluation.submission.release);
   if (std::holds_alternative<Inexpressible>(result)) {
     draft.impossible = describe_inexpressible(job, operand.value_or(""));
     return;

@@ -18,10 +18,6 @@ namespace {
 
 using Changes = std::vector<OptionChange>;
 
-bool counts_gpus(std::string_view option) {
-  return option == "gpus" || option.starts_with("gpus-per-");
-}
-
 // "--qos=" gives Slurm no QOS, so a default fills it.
 bool has_option(const Component& component, std::string_view option) {
   const GivenOption* given = component.find(option);
@@ -41,12 +37,13 @@ Changes with_value(Changes changes, const Component& component, const std::strin
   return changes;
 }
 
-Changes edit_gres(const Component& component, Edit::Verb verb, std::string_view operand) {
-  const auto current = parse_gres(component.text("gres").value_or(""));
+Changes edit_gres(const Component& component, Edit::Verb verb, std::string_view operand,
+                  Release release) {
+  const auto current = parse_gres(component.text("gres").value_or(""), release);
   auto result = current;
   std::vector<Resource> added;
   Changes changes;
-  for (const Resource& element : parse_gres(operand)) {
+  for (const Resource& element : parse_gres(operand, release)) {
     const auto same_name = [&element](const Resource& other) { return other.name == element.name; };
     const Changes dropped = drop_exclusive_options(component, "gres", element.name);
     if (verb == Edit::Verb::set) {
@@ -64,12 +61,10 @@ Changes edit_gres(const Component& component, Edit::Verb verb, std::string_view 
 
 bool lists_element(std::string_view option, std::string_view list, std::string_view element) {
   if (option == "licenses") {
-    const auto name = [](std::string_view text) {
-      return text.substr(0, text.find_first_of(":*"));
-    };
-    const auto held = parse_licenses(list);
-    return std::any_of(held.begin(), held.end(),
-                       [&](const Resource& each) { return name(each.text) == name(element); });
+    const std::string_view name = element.substr(0, element.find_first_of(":=("));
+    return std::ranges::any_of(parse_licenses(list), [&](const Resource& each) {
+      return each.name == name && each.count > 0;
+    });
   }
   const auto held = split(list, ',');
   return std::any_of(held.begin(), held.end(), [&](std::string_view each) {
@@ -94,34 +89,36 @@ std::string text_with_addition(std::string_view option, std::string_view current
   return result;
 }
 
-// With a cap of 4, "gpu:a100:8" becomes "gpu:a100:4", and "a100:8" becomes "a100:4".
-std::string element_capped(std::string_view element, Count most) {
-  const std::size_t start = element.rfind(':') + 1;
-  const auto count = parse_integer(element.substr(start));
-  if (!count || *count <= most) return std::string(element);
-  return fmt::format("{}{}", element.substr(0, start), most);
-}
-
-std::string list_capped(std::string_view option, std::string_view current, std::string_view cap) {
+// With a cap of 4, "a100:8" becomes "a100:4".
+std::string gpus_capped(std::string_view option, std::string_view current, Count most,
+                        Release release) {
   List elements;
-  if (counts_gpus(option)) {
-    for (const auto element : split(current, ',')) {
-      elements.push_back(element_capped(element, parse_integer(cap).value_or(0)));
-    }
-    return join(elements, ",");
+  bool is_above = false;
+  for (Resource& each : gres_in_option(option, current, release)) {
+    is_above = is_above || each.count > most;
+    each.count = std::min(each.count, most);
+    if (each.name == "gpu") elements.push_back(gpus_text(each));
   }
-  auto resources = parse_gres(current);
-  for (const Resource& most : parse_gres(cap)) {
-    for (Resource& held : resources) {
-      if (held.name != most.name || (most.type && held.type != most.type)) continue;
-      if (held.count <= most.count) continue;
-      held.text = fmt::format("{}:{}{}", held.name, held.type ? *held.type + ":" : "", most.count);
-    }
-  }
-  return resources.empty() ? std::string(current) : gres_text(resources);
+  return is_above ? join(elements, ",") : std::string(current);
 }
 
-std::string text_capped(const Option& option, std::string_view current, std::string_view cap) {
+std::string gres_capped(std::string_view current, std::string_view cap, Release release) {
+  auto resources = parse_gres(current, release);
+  bool is_above = false;
+  for (const Resource& most : parse_gres(cap, release)) {
+    for (Resource& held : resources) {
+      if (held.name != most.name || held.count <= most.count) continue;
+      if (most.type && gres_type_id(held.type.value_or("")) != gres_type_id(*most.type)) continue;
+      held.count = most.count;
+      held.text = fmt::format("{}:{}", held.name, gpus_text(held));
+      is_above = true;
+    }
+  }
+  return is_above ? gres_text(resources) : std::string(current);
+}
+
+std::string text_capped(const Option& option, std::string_view current, std::string_view cap,
+                        Release release) {
   bool above = false;
   switch (option.type) {
     case ValueType::time:
@@ -141,7 +138,8 @@ std::string text_capped(const Option& option, std::string_view current, std::str
       break;
     }
     default:
-      return list_capped(option.name, current, cap);
+      if (!counts_gpus(option.name)) return gres_capped(current, cap, release);
+      return gpus_capped(option.name, current, parse_integer(cap).value_or(0), release);
   }
   return std::string(above ? cap : current);
 }
@@ -164,23 +162,24 @@ bool changes_nothing(const Component& component, Edit::Verb verb, std::string_vi
 }
 
 EditResult changes_for(const Component& component, Edit::Verb verb, const std::string& option,
-                       const std::optional<std::string>& operand) {
+                       const std::optional<std::string>& operand, Release release) {
   if (changes_nothing(component, verb, option)) return Changes{};
   if (verb == Edit::Verb::unset) return Changes{{option, Change::unset}};
   const std::string_view current = component.text(option).value_or("");
   const std::string text = operand.value_or("");
   if (const Option* known = find_option(option); known != nullptr && verb == Edit::Verb::cap) {
-    return with_value({}, component, option, text_capped(*known, current, text));
+    return with_value({}, component, option, text_capped(*known, current, text, release));
   }
-  if (option == "gres" && !parse_gres(text).empty()) return edit_gres(component, verb, text);
+  if (option == "gres" && !parse_gres(text, release).empty())
+    return edit_gres(component, verb, text, release);
   if (option == "tres-per-task" && verb == Edit::Verb::set) {
     return with_value(drop_alternatives_to_tres(component, text), component, option, operand);
   }
   if (verb != Edit::Verb::add) {
     return with_value(drop_exclusive_options(component, option), component, option, operand);
   }
-  const Amounts asked = amounts_of(component, {});
-  const Request request{asked, Command::sbatch, {}, RangeEnd::least};
+  const Amounts asked = amounts_of(component, release);
+  const Request request{asked, Command::sbatch, release, RangeEnd::least};
   const auto sum = option == "constraint" ? and_constraint(current, text, nodes(request))
                                           : text_with_addition(option, current, text);
   if (!sum) return Inexpressible{};

@@ -21,7 +21,7 @@ using EditResult = std::variant<std::vector<OptionChange>, Inexpressible>;
 bool changes_nothing(const Component& component, Edit::Verb verb, std::string_view option);
 // Gives no changes if the component already has what the edit would set.
 EditResult changes_for(const Component& component, Edit::Verb verb, const std::string& option,
-                       const std::optional<std::string>& operand);
+                       const std::optional<std::string>& operand, Release release);
 void apply_change(Component& component, const OptionChange& change, const std::string& rule);
 
 // In any of the three commands.

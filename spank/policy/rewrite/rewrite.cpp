@@ -129,9 +129,10 @@ std::optional<std::pair<const AppliedEdit*, const AppliedEdit*>> find_clash(
 }
 
 // An addition from one branch goes on top of those from the others.
-void redo_addition(AppliedEdit& edit, const Component& merged) {
+void redo_addition(AppliedEdit& edit, const Component& merged, Release release) {
   if (edit.verb != Edit::Verb::add || merged.find(edit.change.option) == nullptr) return;
-  const EditResult result = changes_for(merged, edit.verb, edit.change.option, edit.operand);
+  const EditResult result =
+      changes_for(merged, edit.verb, edit.change.option, edit.operand, release);
   const auto* changes = std::get_if<std::vector<OptionChange>>(&result);
   if (changes == nullptr) return;
   edit.change.value =
@@ -139,7 +140,7 @@ void redo_addition(AppliedEdit& edit, const Component& merged) {
 }
 
 void merge_branches(DecisionBuilder& builder, std::size_t index,
-                    const std::vector<RewriteBranch>& branches) {
+                    const std::vector<RewriteBranch>& branches, Release release) {
   Component& merged = builder.decision.components[index];
   if (const auto clash = find_clash(branches)) {
     const auto [one, other] = *clash;
@@ -150,7 +151,7 @@ void merge_branches(DecisionBuilder& builder, std::size_t index,
   for (AppliedEdit& edit : edits_in_order(branches)) {
     const bool applied = edit.rule->level != Level::audit;
     builder.check_time();
-    if (applied && branches.size() > 1) redo_addition(edit, merged);
+    if (applied && branches.size() > 1) redo_addition(edit, merged, release);
     if (applied) apply_change(merged, edit.change, edit.rule->name);
     builder.decision.rewrites.push_back({edit.rule->name, index, edit.change.option,
                                          edit.change.change, edit.change.value, applied,
@@ -190,7 +191,7 @@ void rewrite_component(DecisionBuilder& builder, Evaluation& evaluation, std::si
     }
     run_in_branches(builder, evaluation, index, rule, branches);
   }
-  merge_branches(builder, index, branches);
+  merge_branches(builder, index, branches, evaluation.submission.release);
   if (!builder.decision.rewrites.empty())
     refuse_new_conflict(builder, evaluation.submission, index);
 }

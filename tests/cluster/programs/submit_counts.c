@@ -1,6 +1,6 @@
-// Usage: submit_counts NAME [FIELD=NUMBER...]
+// Usage: submit_counts NAME [FIELD=VALUE...]
 //
-// Submits a batch job through libslurm, with counts that no command would send.
+// Submits a batch job through libslurm, with counts and lists that no command would send.
 #include <slurm/slurm.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +12,25 @@ static int gives(const char* word, const char* name, uint32_t* number) {
   if (strncmp(word, name, length) != 0 || word[length] != '=') return 0;
   *number = (uint32_t)strtoul(word + length + 1, NULL, 0);
   return 1;
+}
+
+// Whether the word is NAME=TEXT.
+static int gives_text(char* word, const char* name, char** text) {
+  const size_t length = strlen(name);
+  if (strncmp(word, name, length) != 0 || word[length] != '=') return 0;
+  *text = word + length + 1;
+  return 1;
+}
+
+static int sets_text_field(char* word, job_desc_msg_t* job) {
+  return gives_text(word, "partition", &job->partition) ||
+         gives_text(word, "req_nodes", &job->req_nodes) ||
+         gives_text(word, "tres_per_job", &job->tres_per_job) ||
+         gives_text(word, "tres_per_node", &job->tres_per_node) ||
+         gives_text(word, "tres_per_socket", &job->tres_per_socket) ||
+         gives_text(word, "tres_per_task", &job->tres_per_task) ||
+         gives_text(word, "cpus_per_tres", &job->cpus_per_tres) ||
+         gives_text(word, "mem_per_tres", &job->mem_per_tres);
 }
 
 int main(int argc, char** argv) {
@@ -34,7 +53,10 @@ int main(int argc, char** argv) {
       job.cpus_per_task = (uint16_t)small;
     } else if (gives(argv[at], "overcommit", &small)) {
       job.overcommit = (uint8_t)small;
-    } else if (!gives(argv[at], "time_limit", &job.time_limit) &&
+    } else if (gives(argv[at], "sockets_per_node", &small)) {
+      job.sockets_per_node = (uint16_t)small;
+    } else if (!sets_text_field(argv[at], &job) &&
+               !gives(argv[at], "time_limit", &job.time_limit) &&
                !gives(argv[at], "priority", &job.priority) &&
                !gives(argv[at], "min_nodes", &job.min_nodes) &&
                !gives(argv[at], "max_nodes", &job.max_nodes) &&

@@ -75,6 +75,8 @@ TEST(ControllerVisibility, AnExemptionMattersOnlyIfItGuardsACheckThatRuns) {
 
 TEST(OptionFields, EachNamesAnOptionOfSlurm) {
   for (const OptionField& field : all_option_fields()) {
+    // Only a client of the API can ask for these.
+    if (field.encoding == Encoding::other_tres && field.option != "tres-per-task") continue;
     EXPECT_NE(find_option(field.option), nullptr) << field.option;
   }
 }

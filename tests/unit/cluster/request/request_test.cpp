@@ -221,6 +221,9 @@ TEST(Request, CountsEachArrayIndexOnce) {
   EXPECT_EQ(array_size("0-12:2,0-12:3"), 9);
   EXPECT_EQ(array_size("1-999999999999"), 999'999'999'999);
   EXPECT_EQ(array_size("9-1"), std::nullopt);
+  EXPECT_EQ(array_size("-0-99"), 100);
+  EXPECT_EQ(array_size("0-3999999,0-3999999:2,0-3999999:3"), 4'000'000);
+  EXPECT_EQ(array_throttle("1-100%2147483648"), std::nullopt);
   EXPECT_EQ(array_throttle("1-100%12"), 12);
   EXPECT_EQ(array_throttle("1-100%0"), std::nullopt);
 }

@@ -38,6 +38,17 @@ TEST(Hostlist, CountsAHugeRangeWithoutExpandingIt) {
   EXPECT_EQ(count_hosts("a[1-999999999]b[1-999999999]"), std::nullopt);
 }
 
+TEST(Hostlist, ReadsTheNumbersOfARangeAsStrtoulDoes) {
+  EXPECT_EQ(count_hosts("n[1-+8],m[1- 2],k[3-]"), 11);
+  EXPECT_TRUE(contains_hosts("n[+1-3],n[4/-5]", "n[01-05]"));
+  EXPECT_TRUE(names_only_hosts("n[4/-5]"));
+  EXPECT_FALSE(names_only_hosts("n[4-5],feature{ib}"));
+}
+
+TEST(Hostlist, CountsAListThatIsTooLargeToExpand) {
+  EXPECT_EQ(count_hosts("a[1-60000]b[1-60000]-ib"), 3'600'000'000);
+}
+
 TEST(Hostlist, GivesNothingForAMalformedList) {
   for (const char* list :
        {"c[1-3", "c1]", "c[3-1]", "c[]", "c[a-b]", "c[1-99999999999999999999]"}) {
