@@ -3,6 +3,7 @@
 find_path(BOOST_INCLUDE_DIR boost/program_options.hpp REQUIRED)
 find_path(FMT_INCLUDE_DIR fmt/core.h REQUIRED)
 find_path(JSON_INCLUDE_DIR nlohmann/json_fwd.hpp REQUIRED)
+find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
 find_package(Threads REQUIRED)

@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(policy STATIC ${sources})
 target_link_libraries(policy PUBLIC cluster PRIVATE ${CMAKE_DL_LIBS})
-target_include_directories(policy SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${LUA_INCLUDE_DIR})
+target_include_directories(policy SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${LUA_INCLUDE_DIR}
+  ${PCRE2_INCLUDE_DIR})
 # toml++ gives its implementation only to the first file that includes it.
 set_source_files_properties(load/toml.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # toml++'s test for white space reaches __builtin_unreachable for a letter such as "é". With
@@ -18,4 +19,4 @@ if(NOT lua_headers MATCHES "SONAME +([^\n]+)")
 endif()
 set(LUA_SONAME ${CMAKE_MATCH_1} CACHE INTERNAL "")
 target_compile_definitions(policy PRIVATE LUA_SONAME="${LUA_SONAME}" TOML_HEADER_ONLY=0
-  TOML_EXCEPTIONS=0 TOML_ENABLE_FORMATTERS=0)
+  TOML_EXCEPTIONS=0 TOML_ENABLE_FORMATTERS=0 PCRE2_CODE_UNIT_WIDTH=8)

@@ -1,10 +1,13 @@
 """Tables, regular expressions and the file system, under a running slurmctld."""
 
+import os
+import random
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from gated import gate_log, gated_cluster, refused_by
-from harness import USER, Cluster
+from harness import USER, Cluster, sanitizers
 
 BUDGET = """
 [table.bank]
@@ -43,3 +46,20 @@ def test_a_bad_row_leaves_the_other_rows_and_later_edits_in_force(gated: Cluster
     assert refused() == {"bio", "math"}
     gated.server.write_etc("bank.csv", "no header, in a file that is not any shorter than it was\n")
     assert refused() == {"bio", "math"}
+
+
+def resident_mebibytes(cluster: Cluster) -> int:
+    pages = int(Path(f"/proc/{cluster.controller.pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") >> 20
+
+
+def test_a_regular_expression_leaves_no_memory_behind(gated: Cluster) -> None:
+    gated.server.write_policy("[[rule]]\nname = 'deep'\nrequire.workdir = { regex = '.*/.{24}' }")
+    assert verdict(gated, "-D /tmp") == {"deep"}
+    before = resident_mebibytes(gated)
+    letters = random.Random(1)
+    for _ in range(20):
+        path = "/a" + "".join(letters.choices(["a", "/a"], k=2600))
+        assert verdict(gated, f"-D {path}") == (set() if path[-25] == "/" else {"deep"})
+    if not sanitizers.environment:  # ASan holds on to what is freed.
+        assert resident_mebibytes(gated) < before + 20

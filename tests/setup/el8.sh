@@ -10,7 +10,7 @@ el8_glibc=2.28
 configure_el8() {
   local bin prefix slurm=$cache/el8-slurm
   bin=$(conda_tools el8 gxx_linux-64=11 sysroot_linux-64=$el8_glibc cmake=3.20 boost-cpp=1.68 \
-    lua=5.3 fmt=8.1 nlohmann_json=3.10 tomlplusplus gtest rapidcheck)
+    lua=5.3 pcre2 fmt=8.1 nlohmann_json=3.10 tomlplusplus gtest rapidcheck)
   prefix=${bin%/bin}
   # Debian's own headers must not come in beside Slurm's.
   rm -rf "$slurm" && mkdir -p "$slurm/include"

@@ -55,7 +55,7 @@ bool matches_pattern(const Job& job, const Entry& entry, const std::string& text
     if (fnmatch(glob.c_str(), text.c_str(), ignore_case ? FNM_CASEFOLD : 0) == 0) return true;
   }
   for (const auto& regex : matcher.regexes) {
-    if (regex->matches(text, job.evaluation.options.longest_regex_text)) return true;
+    if (regex->compiled().matches(text, job.evaluation.lua_time().limit())) return true;
   }
   return matcher.file && matcher.file->has_line(text, ignore_case);
 }

@@ -37,7 +37,7 @@ class DeferredErrors {
   }
 
   void try_matcher(const Matcher& matcher, const std::string& rule) {
-    for (const auto& regex : matcher.regexes) catching(rule, [&regex] { regex->compile(); });
+    for (const auto& regex : matcher.regexes) catching(rule, [&regex] { static_cast<void>(regex->compiled()); });
   }
 
   void try_site_lua() {

@@ -77,7 +77,7 @@ std::string describe_choices(const Matcher& matcher) {
   }
   for (const Fact& fact : matcher.facts) choices.push_back(subject_of(fact));
   for (const auto& glob : matcher.globs) choices.push_back("like " + glob);
-  for (const auto& regex : matcher.regexes) choices.push_back("of the form " + regex->pattern());
+  for (const auto& regex : matcher.regexes) choices.push_back("of the form " + regex->pattern);
   if (matcher.file) choices.push_back("listed in " + matcher.file->path());
   return either_of(choices);
 }

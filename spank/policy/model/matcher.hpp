@@ -14,7 +14,7 @@
 
 namespace spolicy {
 
-class Regex;
+struct Regex;
 
 using Bound = std::variant<Value, Fact>;
 

@@ -1,104 +1,129 @@
 #include "spank/policy/model/regex.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
+#include <pcre2.h>
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <utility>
+#include <new>
+#include <optional>
 #include <vector>
 
-#include "parser/values/text.hpp"
+#include "spank/policy/model/posix_syntax.hpp"
+#include "spank/policy/model/time_budget.hpp"
 
 namespace spolicy {
 namespace {
 
-// glibc expands every repeat, so (a{999}){999} or a++++ takes gigabytes, and it recurses on nested
-// groups. This works out an upper bound on the size of the expanded pattern.
-bool is_too_large_to_compile(std::string_view pattern) {
-  constexpr std::size_t largest = 20000;
-  constexpr std::size_t deepest = 50;
-  std::vector<std::size_t> groups{0};
-  std::size_t last = 1;
-  for (std::size_t at = 0; at < pattern.size(); ++at) {
-    std::size_t copies = pattern[at] == '+' ? 2 : 1;
-    if (pattern[at] == '{') {
-      const auto end = std::min(pattern.find_first_not_of("0123456789,", at + 1), pattern.size());
-      for (const auto number : split(pattern.substr(at + 1, end - at - 1), ',')) {
-        std::size_t count = largest;
-        std::from_chars(number.data(), number.data() + number.size(), count);
-        copies = std::max(copies, std::min(count, largest) + 1);
-      }
-      if (end < pattern.size() && pattern[end] == '}') at = end;
-    }
-    if (copies > 1 || pattern[at] == '*' || pattern[at] == '?') {
-      groups.back() += last * (copies - 1) + 1;
-      last *= copies;
-    } else if (pattern[at] == '(') {
-      groups.push_back(0);
-    } else if (pattern[at] == ')' && groups.size() > 1) {
-      last = groups.back() + 1;
-      groups.pop_back();
-      groups.back() += last;
-    } else {
-      if (pattern[at] == '\\') ++at;
-      last = 1;
-      ++groups.back();
-    }
-    if (groups.back() > largest || groups.size() > deepest) return true;
-  }
-  return false;
+void* found_in_pcre2(void* address) {
+  if (address != nullptr) return address;
+  const char* reason = dlerror();
+  throw RuleFault({.message = fmt::format("cannot open PCRE2: {}", reason != nullptr ? reason : "")});
 }
 
-// Finds an escape that works in other dialects and not here. \d would match a plain "d", and \1
-// would refer to the group that compile() puts around the pattern.
-std::optional<char> foreign_escape(std::string_view pattern) {
-  for (std::size_t at = 0; at + 1 < pattern.size(); ++at) {
-    if (pattern[at] != '\\') continue;
-    const char next = pattern[++at];
-    if (next == 'd' || next == 'D' || (next >= '1' && next <= '9')) return next;
-  }
-  return std::nullopt;
+// It is opened when a rule first needs it, so that other submissions do not pay for that.
+struct Pcre2Library {
+  void* handle = found_in_pcre2(dlopen("libpcre2-8.so.0", RTLD_LAZY | RTLD_LOCAL));
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
+#define SITE_POLICY_PCRE2(name)       \
+  decltype(&pcre2_##name##_8) name = \
+      reinterpret_cast<decltype(name)>(found_in_pcre2(dlsym(handle, "pcre2_" #name "_8")))
+  // NOLINTEND(bugprone-macro-parentheses)
+  SITE_POLICY_PCRE2(compile);
+  SITE_POLICY_PCRE2(code_free);
+  SITE_POLICY_PCRE2(get_error_message);
+  SITE_POLICY_PCRE2(dfa_match);
+  SITE_POLICY_PCRE2(match_data_create);
+  SITE_POLICY_PCRE2(match_data_free);
+  SITE_POLICY_PCRE2(match_context_create);
+  SITE_POLICY_PCRE2(match_context_free);
+  SITE_POLICY_PCRE2(set_callout);
+#undef SITE_POLICY_PCRE2
+};
+
+const Pcre2Library& pcre2() {
+  static const Pcre2Library library;
+  return library;
 }
+
+PCRE2_SPTR pcre2_text(std::string_view text) {
+  return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
+}
+
+Diagnostic compile_error(int code) {
+  if (code == PCRE2_ERROR_PATTERN_TOO_LARGE || code == PCRE2_ERROR_PARENTHESES_NEST_TOO_DEEP) {
+    return {.message = "the regular expression repeats or nests too much",
+            .hint = "Put a long list in a file: { file = \"list.txt\" }."};
+  }
+  std::array<PCRE2_UCHAR, 256> reason{};
+  pcre2().get_error_message(code, reason.data(), reason.size());
+  return {.message = fmt::format("not a regular expression: {}", reinterpret_cast<const char*>(reason.data()))};
+}
+
+// Most matches end before the clock is first read.
+struct MatchTime {
+  static int on_callout(pcre2_callout_block* /*block*/, void* self) {
+    constexpr unsigned callouts_between_checks = 32;
+    MatchTime& time = *static_cast<MatchTime*>(self);
+    if (++time.callouts % callouts_between_checks != 0) return 0;
+    if (!time.running) time.running.emplace(time.budget);
+    return time.budget.is_spent() ? PCRE2_ERROR_CALLOUT : 0;
+  }
+
+  TimeBudget budget;
+  std::optional<TimeBudget::Running> running;
+  unsigned callouts = 0;
+};
 
 }  // namespace
 
-Regex::Regex(std::string pattern, bool ignore_case, Location where)
-    : pattern_(std::move(pattern)), ignore_case_(ignore_case), where_(std::move(where)) {}
-
-Regex::~Regex() {
-  if (compiled_) regfree(&*compiled_);
+const CompiledRegex& Regex::compiled() const {
+  if (!kept) kept = std::make_shared<CompiledRegex>(*this);
+  return *kept;
 }
 
-void Regex::compile() const {
-  if (compiled_) return;
-  if (const auto letter = foreign_escape(pattern_)) {
-    throw RuleFault({where_, fmt::format("POSIX regular expressions have no \\{}", *letter),
-                     "Write [0-9] for a digit; there are no back-references."});
-  }
-  if (is_too_large_to_compile(pattern_)) {
-    throw RuleFault({where_, "the regular expression repeats or nests too much",
-                     "Put a long list in a file: { file = \"list.txt\" }."});
-  }
-  regex_t compiled{};
-  const int flags = REG_EXTENDED | REG_NOSUB | (ignore_case_ ? REG_ICASE : 0);
-  const int status = regcomp(&compiled, ("^(" + pattern_ + ")$").c_str(), flags);
-  if (status != 0) {
-    std::array<char, 128> reason{};
-    regerror(status, &compiled, reason.data(), reason.size());
-    throw RuleFault({where_, fmt::format("not a regular expression: {}", reason.data())});
-  }
-  compiled_ = compiled;
+CompiledRegex::CompiledRegex(const Regex& regex) try : where_(regex.where) {
+  // As in glibc, "." matches a newline, and ^ and $ also match beside one.
+  constexpr std::uint32_t options = PCRE2_ANCHORED | PCRE2_DOTALL | PCRE2_MULTILINE |
+                                    PCRE2_ALT_CIRCUMFLEX | PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE;
+  const std::string whole = "(*LF)(?:" + posix_to_pcre2(regex.pattern) + ")\\z";
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  pcre2_code* code = pcre2().compile(pcre2_text(whole), whole.size(),
+                                     options | (regex.ignore_case ? PCRE2_CASELESS : 0U), &error, &offset, nullptr);
+  if (code == nullptr) throw RuleFault(compile_error(error));
+  code_ = std::shared_ptr<pcre2_code>(code, pcre2().code_free);
+} catch (RuleFault& fault) {
+  fault.diagnostic.where = regex.where;
 }
 
-bool Regex::matches(const std::string& text, std::size_t longest) const {
-  compile();
-  if (text.size() > longest) {
-    throw RuleFault({where_, fmt::format("a value of {} bytes is above the limit of {} for a "
-                                         "regular expression",
-                                         text.size(), longest)});
+bool CompiledRegex::matches(std::string_view text, std::chrono::milliseconds longest) const {
+  constexpr std::chrono::milliseconds time_for_any_text{50};
+  constexpr std::size_t bytes_per_millisecond = 8192;
+  const Pcre2Library& library = pcre2();
+  const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> data(
+      library.match_data_create(1, nullptr), library.match_data_free);
+  const std::unique_ptr<pcre2_match_context, void (*)(pcre2_match_context*)> context(
+      library.match_context_create(nullptr), library.match_context_free);
+  if (!data || !context) throw std::bad_alloc();
+  const std::chrono::milliseconds time_for_size(text.size() / bytes_per_millisecond);
+  MatchTime time{TimeBudget(std::min(longest, time_for_any_text + time_for_size))};
+  library.set_callout(context.get(), MatchTime::on_callout, &time);
+
+  // The larger workspace holds more states than there is time for.
+  for (const std::size_t size : {std::size_t{1} << 9, std::size_t{1} << 18}) {
+    std::vector<int> workspace(size);
+    const int result = library.dfa_match(static_cast<const pcre2_code*>(code_.get()), pcre2_text(text), text.size(), 0,
+                                         0, data.get(), context.get(), workspace.data(), size);
+    if (result >= PCRE2_ERROR_NOMATCH) return result != PCRE2_ERROR_NOMATCH;
+    if (result != PCRE2_ERROR_DFA_WSSIZE) break;
   }
-  return compiled_ && regexec(&*compiled_, text.c_str(), 0, nullptr, 0) == 0;
+  throw RuleFault({.where = where_,
+                   .message = fmt::format("a value of {} bytes takes a regular expression past its limit of {} ms",
+                                          text.size(), time.budget.limit().count()),
+                   .hint = "Use a shorter value.",
+                   .blame = Blame::job});
 }
 
 }  // namespace spolicy

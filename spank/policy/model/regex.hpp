@@ -1,34 +1,41 @@
 // A POSIX extended regular expression that must match a whole value.
 #pragma once
 
-#include <regex.h>
-
-#include <optional>
+#include <chrono>
+#include <memory>
 #include <string>
+#include <string_view>
 
 #include "spank/policy/model/diagnostic.hpp"
 
 namespace spolicy {
 
+class CompiledRegex;
+
 // It is compiled on first use. Compiling costs more than the rest of a rule, and most jobs need
 // only a few of a policy's patterns.
-class Regex {
- public:
-  Regex(std::string pattern, bool ignore_case, Location where);
-  Regex(const Regex&) = delete;
-  Regex& operator=(const Regex&) = delete;
-  ~Regex();
+struct Regex {
+  std::string pattern;
+  bool ignore_case = false;
+  Location where;
+  mutable std::shared_ptr<const CompiledRegex> kept;
+  [[nodiscard]] const CompiledRegex& compiled() const;
+};
 
-  [[nodiscard]] const std::string& pattern() const { return pattern_; }
-  // These throw RuleFault if the pattern is not valid, or the text is longer than `longest`.
-  void compile() const;
-  [[nodiscard]] bool matches(const std::string& text, std::size_t longest) const;
+// It uses PCRE2's DFA matcher, which reads the text once and keeps nothing from one match to the
+// next.
+class CompiledRegex {
+ public:
+  // Throws RuleFault if the pattern is not valid, or PCRE2 is not installed.
+  explicit CompiledRegex(const Regex& regex);
+
+  // It may take 50 ms of CPU time, and more for a text of megabytes, but never more than `longest`.
+  // Past that it throws RuleFault, and blames the job.
+  [[nodiscard]] bool matches(std::string_view text, std::chrono::milliseconds longest) const;
 
  private:
-  std::string pattern_;
-  bool ignore_case_;
   Location where_;
-  mutable std::optional<regex_t> compiled_;
+  std::shared_ptr<const void> code_;  // PCRE2's type is a macro, which this header is spared.
 };
 
 }  // namespace spolicy

@@ -174,12 +174,12 @@ TEST_F(Shim, PassesUsersTextAsText) {
   EXPECT_THAT(run(R"(batch{comment = '%s{uid}\n\27]]'})"), HasSubstr(R"(no %s{uid}\n\x1b]] [r])"));
 }
 
-TEST_F(Shim, KeepsLongTextFromARegularExpression) {
+TEST_F(Shim, JudgesLongTextByARegularExpression) {
   start(one_rule("forbid.comment = { regex = 'a*' }"));
   EXPECT_THAT(run("batch{comment = ('a'):rep(4096)}"), HasSubstr("[r]"));
-  EXPECT_EQ(run("batch{comment = ('a'):rep(4097)}"), "accepted");
+  EXPECT_THAT(run("batch{comment = ('a'):rep(120000)}"), HasSubstr("[r]"));
   set_on_error("reject");
-  EXPECT_THAT(run("batch{comment = ('a'):rep(4097)}"), Not("accepted"));
+  EXPECT_EQ(run("batch{comment = ('a'):rep(120000) .. 'b'}"), "accepted");
 }
 
 TEST_F(Shim, HoldReleaseAndAdministratorsWorkUnderABrokenPolicyThatRejects) {

@@ -156,7 +156,7 @@ TEST(Loading, AnOptionOfAnotherReleaseMayBeCheckedButNotRewritten) {
 
 TEST(Loading, FindsDeferredErrorsWithoutAJob) {
   const Policy policy =
-      policy_of(one_rule("when.comment = { regex = ['(', '\\d+', '(a{999}){999}'] }\n"
+      policy_of(one_rule("when.comment = { regex = ['(', '\\d+', '((a{999}){999}){999}'] }\n"
                          "unless.user = { file = 'gone' }\nrequire.lua = '1 +'"));
   EXPECT_THAT(policy.errors, IsEmpty());
   EXPECT_EQ(deferred_errors(policy).size(), 5U) << all_of_them(deferred_errors(policy));
