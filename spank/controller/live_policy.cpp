@@ -21,8 +21,8 @@ Policy load_and_watch(const std::string& path, WatchedFiles& files) {
   const auto reader = [&files](FileKind kind) {
     return [&files, kind](const std::string& each) { return files.text(each, kind); };
   };
-  files.text(path, FileKind::settings);
-  Policy policy = load_policy(path, reader(FileKind::settings), reader(FileKind::list));
+  Policy policy = load_policy(path, files.policy_paths(path), reader(FileKind::settings),
+                              reader(FileKind::list));
   for (const auto& file : policy.referenced_files)
     file->replace(files.text(file->path(), FileKind::list));
   files.forget_unused();

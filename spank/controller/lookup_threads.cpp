@@ -4,15 +4,14 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
-#include <exception>
 #include <future>
 #include <list>
 #include <map>
 #include <mutex>
-#include <thread>
 #include <utility>
+
+#include "spank/host/system/file_threads.hpp"
 
 namespace spolicy {
 namespace {
@@ -21,22 +20,6 @@ constexpr std::size_t most_threads = 8;
 constexpr std::size_t most_tasks = 2048;
 constexpr std::size_t most_tasks_of_a_user = 256;
 constexpr std::chrono::seconds thread_idles_for{1};
-
-// A new thread inherits the mask. slurmctld's signals must reach its own threads.
-bool start_without_signals(std::function<void()> body) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  bool started = true;
-  try {
-    std::thread(std::move(body)).detach();
-  } catch (const std::exception&) {
-    started = false;
-  }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return started;
-}
 
 }  // namespace
 

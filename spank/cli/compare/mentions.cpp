@@ -199,8 +199,7 @@ class MentionFinder {
         add_column(topic, *fact);
     }
     for (const std::string& glob : matcher.globs) add_value(topic, example_of_pattern(glob));
-    for (const auto& regex : matcher.regexes)
-      add_value(topic, example_of_pattern(regex->pattern));
+    for (const auto& regex : matcher.regexes) add_value(topic, example_of_pattern(regex->pattern));
     const auto lines = matcher.file ? matcher.file->lines() : std::vector<std::string_view>();
     for (std::size_t at = 0; at < std::min(lines.size(), lines_of_list); ++at)
       add_value(topic, std::string(lines[at]));

@@ -91,7 +91,7 @@ FileText read_regular_file(const std::string& path) {
   return read_up_to(path, largest_referenced_file);
 }
 
-std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& path) {
+PolicyPaths policy_paths(const std::string& path) {
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
   if (!folder) return std::vector{path};
   std::vector<std::string> paths;
@@ -109,14 +109,13 @@ std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& 
 
 Policy load_policy(const std::string& path, WithTests with_tests) {
   const auto read_own = [](const std::string& each) { return read_up_to(each, largest_policy); };
-  return load_policy(path, read_own, read_regular_file, with_tests);
+  return load_policy(path, policy_paths(path), read_own, read_regular_file, with_tests);
 }
 
-Policy load_policy(const std::string& path, const FileReader& read_own,
+Policy load_policy(const std::string& path, const PolicyPaths& paths, const FileReader& read_own,
                    const FileReader& read_named, WithTests with_tests) {
   std::vector<PolicyFile> files;
   std::vector<Diagnostic> unread;
-  const auto paths = policy_paths(path);
   if (const auto* failure = std::get_if<Failure>(&paths)) {
     unread.push_back(unreadable_policy(path, *failure));
   } else {

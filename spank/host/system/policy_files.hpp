@@ -23,12 +23,13 @@ std::string policy_folder(std::string_view slurm_conf);
 FileText read_regular_file(const std::string& path);
 
 // `path` itself, or the *.toml files in that folder in name order.
-std::variant<std::vector<std::string>, Failure> policy_paths(const std::string& path);
+using PolicyPaths = std::variant<std::vector<std::string>, Failure>;
+PolicyPaths policy_paths(const std::string& path);
 
 // Never fails: a file that cannot be read is one of Policy::errors.
 Policy load_policy(const std::string& path, WithTests with_tests = WithTests::no);
-// The same, from the text that these give for the policy's own files and for those that it names.
-Policy load_policy(const std::string& path, const FileReader& read_own,
+// The same, from the text that the readers give for `paths` and for the files that those name.
+Policy load_policy(const std::string& path, const PolicyPaths& paths, const FileReader& read_own,
                    const FileReader& read_named, WithTests with_tests = WithTests::no);
 
 }  // namespace spolicy

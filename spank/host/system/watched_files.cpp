@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
-#include "spank/host/system/policy_files.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
@@ -13,25 +13,44 @@ namespace {
 // A program may keep a file open for good, and truncate(2) is followed by no close.
 constexpr std::chrono::seconds open_file_settles{60};
 
-bool same_text(const FileText& one, const FileText& other) {
+template <class Result>
+bool same_result(const std::variant<Result, Failure>& one,
+                 const std::variant<Result, Failure>& other) {
   if (one.index() != other.index()) return false;
   const auto* failure = std::get_if<Failure>(&one);
   return failure != nullptr ? failure->reason == std::get<Failure>(other).reason
-                            : std::get<std::string>(one) == std::get<std::string>(other);
+                            : std::get<Result>(one) == std::get<Result>(other);
 }
 
 }  // namespace
 
 const FileText& WatchedFiles::text(const std::string& path, FileKind kind) {
-  const auto [entry, is_new] = files_.try_emplace(path, File{.kind = kind});
+  return watch(path, kind).contents.text;
+}
+
+const PolicyPaths& WatchedFiles::policy_paths(const std::string& path) {
+  return watch(path, FileKind::settings).contents.policy_paths;
+}
+
+WatchedFiles::File& WatchedFiles::watch(const std::string& path, FileKind kind) {
+  const auto [entry, is_new] = files_.try_emplace(path);
   File& file = entry->second;
-  if (is_new) {
-    // The folder may be watched already, and earlier writes are not of these contents.
-    note_writes();
-    file = read(path, file);
-  }
   file.used = true;
-  return file.text;
+  if (!is_new) return file;
+  file.kind = kind;
+  file.contents.policy_paths = List{path};
+  // The folder may be watched already, and earlier writes are not of these contents.
+  note_writes();
+  // A policy may name many files on the one file system that hangs.
+  constexpr std::chrono::milliseconds wait_beside_hanging_file{20};
+  const bool another_hangs =
+      std::ranges::any_of(files_, [](auto& each) { return each.second.is_awaited(); });
+  file.next_contents =
+      threads_.add([path, events = events_] { return std::optional(read(path, *events)); });
+  threads_.run(another_hangs ? wait_beside_hanging_file : wait_for_new_file);
+  List unlogged;
+  if (is_ready(file.next_contents)) take_contents(path, file, unlogged);
+  return file;
 }
 
 void WatchedFiles::forget_unused() {
@@ -40,17 +59,12 @@ void WatchedFiles::forget_unused() {
 }
 
 // The state is taken before the text, so that no edit is missed.
-WatchedFiles::File WatchedFiles::read(const std::string& path, const File& last) const {
-  File file{.kind = last.kind, .place = events_.watch(path), .used = last.used};
+WatchedFiles::Contents WatchedFiles::read(const std::string& path, const WriteEvents& events) {
+  Contents file{.policy_paths = List{path}, .place = events.watch(path)};
   file.state = state_of_file(path);
   file.text = read_regular_file(path);
-  const auto* text = std::get_if<std::string>(&file.text);
-  file.last_size = text != nullptr ? text->size() : last.last_size;
   if (!file.state) return file;
-  if (file.state->is_folder) {
-    auto listed = policy_paths(path);
-    if (auto* paths = std::get_if<List>(&listed)) file.folder_entries = std::move(*paths);
-  }
+  if (file.state->is_folder) file.policy_paths = spolicy::policy_paths(path);
   // Two edits within one tick of the file system's clock can have the same timestamp. So a file
   // that has just changed is compared once more, a tick later.
   constexpr std::chrono::seconds coarsest_tick{1};
@@ -62,14 +76,14 @@ WatchedFiles::File WatchedFiles::read(const std::string& path, const File& last)
 }
 
 void WatchedFiles::note_writes() {
-  const auto events = events_.take();
+  const auto events = events_->take();
   for (auto& [path, file] : files_) {
     if (!events) {
       file.writes = {};
       continue;
     }
     for (const auto& [place, kind] : *events) {
-      if (place != file.place) continue;
+      if (place != file.contents.place) continue;
       file.writes.last = kind;
       if (kind == WriteEvents::Kind::closed) ++file.writes.closes;
     }
@@ -90,41 +104,74 @@ std::optional<std::string_view> WatchedFiles::why_unfinished(const File& file,
     return "is empty";
   }
   const bool in_pieces =
-      last ? is_list && closes > 1 : file.state && file.state->inode == now.inode;
+      last ? is_list && closes > 1 : file.contents.state && file.contents.state->inode == now.inode;
   if (in_pieces && now.written_within(changing_file_settles)) return "is still changing";
   return std::nullopt;
 }
 
-bool WatchedFiles::update(const std::string& path, File& file, const std::optional<FileState>& now,
-                          List& log) {
-  const auto keep_last = [&](std::string_view reason) {
-    if (std::exchange(file.waiting, true)) return false;
-    log.push_back(
-        printable(fmt::format("{} {}, so its last contents stay in force for now", path, reason)));
-    return false;
-  };
+void WatchedFiles::keep_last(const std::string& path, File& file, std::string_view reason,
+                             List& log) {
+  if (std::exchange(file.waiting, true)) return;
+  log.push_back(
+      printable(fmt::format("{} {}, so its last contents stay in force for now", path, reason)));
+}
+
+void WatchedFiles::read_if_changed(const std::string& path, File& file, List& log) {
+  const std::optional<FileState> now = file.next_state.get();
+  const auto& reread_at = file.contents.reread_at;
+  const bool is_same = now == file.contents.state;
+  if (is_same && (!reread_at || FileState::Clock::now() < *reread_at)) return;
   note_writes();
-  if (now && now != file.state) {
-    if (const auto reason = why_unfinished(file, *now)) return keep_last(*reason);
+  if (const auto reason = now && !is_same ? why_unfinished(file, *now) : std::nullopt) {
+    return keep_last(path, file, *reason, log);
   }
-  File fresh = read(path, file);
-  if (state_of_file(path) != now && !(now && now->is_folder)) return keep_last("is still changing");
-  const bool changed =
-      !same_text(fresh.text, file.text) || fresh.folder_entries != file.folder_entries;
-  if (file.waiting && changed && fresh.last_size == 0) {
+  file.next_contents = threads_.add([path, now, events = events_]() -> std::optional<Contents> {
+    Contents fresh = read(path, *events);
+    if (state_of_file(path) != now && !(now && now->is_folder)) return std::nullopt;
+    return fresh;
+  });
+}
+
+bool WatchedFiles::take_contents(const std::string& path, File& file, List& log) {
+  std::optional<Contents> fresh = file.next_contents.get();
+  if (!fresh) {
+    keep_last(path, file, "is still changing", log);
+    return false;
+  }
+  const bool changed = !same_result(fresh->text, file.contents.text) ||
+                       !same_result(fresh->policy_paths, file.contents.policy_paths);
+  if (const auto* text = std::get_if<std::string>(&fresh->text)) file.last_size = text->size();
+  if (std::exchange(file.waiting, false) && changed && file.last_size == 0) {
     log.push_back(printable(path + " has stayed empty, and is now in force"));
   }
-  file = std::move(fresh);
+  file.contents = *std::move(fresh);
+  file.writes = {};
   return changed;
+}
+
+void WatchedFiles::take_answers(List& changed, List& log) {
+  for (auto& [path, file] : files_) {
+    if (is_ready(file.next_state)) read_if_changed(path, file, log);
+  }
+  threads_.run(wait_for_known_file);
+  for (auto& [path, file] : files_) {
+    if (!is_ready(file.next_contents) || !take_contents(path, file, log)) continue;
+    if (std::ranges::find(changed, path) == changed.end()) changed.push_back(path);
+  }
 }
 
 List WatchedFiles::refresh(List& log) {
   List changed;
+  take_answers(changed, log);  // Those that came too late for an earlier call.
   for (auto& [path, file] : files_) {
-    const auto now = state_of_file(path);
-    if (now == file.state && (!file.reread_at || FileState::Clock::now() < *file.reread_at))
-      continue;
-    if (update(path, file, now, log)) changed.push_back(path);
+    if (!file.is_awaited())
+      file.next_state = threads_.add([name = path] { return state_of_file(name); });
+  }
+  threads_.run(wait_for_known_file);
+  take_answers(changed, log);
+  for (auto& [path, file] : files_) {
+    const bool hung_before = std::exchange(file.hangs, file.is_awaited());
+    if (file.hangs && !hung_before) log.push_back(printable(hanging_file_notice(path)));
   }
   return changed;
 }

@@ -1,15 +1,19 @@
 // The contents of files, kept up to date. A file that is rewritten in place keeps its last contents
-// until it is finished.
+// until it is finished, and so does one whose file system hangs.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <future>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "spank/host/system/file_state.hpp"
+#include "spank/host/system/file_threads.hpp"
+#include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/write_events.hpp"
 #include "spank/policy/model/referenced_file.hpp"
 
@@ -21,9 +25,10 @@ enum class FileKind : std::uint8_t { settings, list };
 
 class WatchedFiles {
  public:
-  // The first call reads the file and starts to watch it. It need not exist. For a policy's folder,
-  // what is watched is the names of its files.
+  // The first call reads the file and starts to watch it. It need not exist.
   const FileText& text(const std::string& path, FileKind kind);
+  // The same for a policy's path. For a folder, what is watched is the names of its files.
+  const PolicyPaths& policy_paths(const std::string& path);
   // Gives the paths whose contents have changed. It costs one stat(2) for each unchanged file.
   List refresh(List& log);
   // Stops watching the files that text() was not asked for since the last call.
@@ -35,26 +40,41 @@ class WatchedFiles {
     std::optional<WriteEvents::Kind> last;
     int closes = 0;
   };
-  struct File {
-    FileKind kind = FileKind::settings;
+  struct Contents {
     std::optional<FileState> state;
-    FileText text;
-    List folder_entries;
-    std::size_t last_size = 0;  // Of the last text that could be read.
+    FileText text = Failure{"its file system does not answer"};
+    PolicyPaths policy_paths;
     std::optional<FileState::Clock::time_point> reread_at;
     std::optional<WriteEvents::Place> place;
+  };
+  struct File {
+    FileKind kind = FileKind::settings;
+    Contents contents;
+    std::size_t last_size = 0;  // Of the last text that could be read.
     Writes writes;
     bool waiting = false;  // It was found unfinished, and that was logged.
+    bool hangs = false;    // It did not answer in time, and that was logged.
     bool used = true;
+    // At most one of these is under way. A read gives nothing if the file changed meanwhile.
+    std::future<std::optional<FileState>> next_state;
+    std::future<std::optional<Contents>> next_contents;
+
+    [[nodiscard]] bool is_awaited() const { return next_state.valid() || next_contents.valid(); }
   };
 
+  static Contents read(const std::string& path, const WriteEvents& events);
   static std::optional<std::string_view> why_unfinished(const File& file, const FileState& now);
-  [[nodiscard]] File read(const std::string& path, const File& last) const;
-  bool update(const std::string& path, File& file, const std::optional<FileState>& now, List& log);
+  static void keep_last(const std::string& path, File& file, std::string_view reason, List& log);
+  // Says whether the contents have changed.
+  static bool take_contents(const std::string& path, File& file, List& log);
+  File& watch(const std::string& path, FileKind kind);
+  void read_if_changed(const std::string& path, File& file, List& log);
+  void take_answers(List& changed, List& log);
   void note_writes();
 
-  WriteEvents events_;
+  std::shared_ptr<const WriteEvents> events_ = std::make_shared<WriteEvents>();
   std::map<std::string, File> files_;
+  FileThreads threads_;
 };
 
 }  // namespace spolicy

@@ -82,8 +82,8 @@ void load_patterns(Loader& loader, const Fact& fact, const toml::table& table, M
       auto text = loader.text(*pattern, key);
       if (text && key == "glob") matcher.globs.push_back(*text);
       if (text && key == "regex") {
-        matcher.regexes.push_back(
-            std::make_shared<Regex>(Regex{*text, fact.ignores_case(), loader.at(pattern->source())}));
+        matcher.regexes.push_back(std::make_shared<Regex>(
+            Regex{*text, fact.ignores_case(), loader.at(pattern->source())}));
       }
     }
   }

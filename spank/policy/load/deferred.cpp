@@ -37,7 +37,8 @@ class DeferredErrors {
   }
 
   void try_matcher(const Matcher& matcher, const std::string& rule) {
-    for (const auto& regex : matcher.regexes) catching(rule, [&regex] { static_cast<void>(regex->compiled()); });
+    for (const auto& regex : matcher.regexes)
+      catching(rule, [&regex] { static_cast<void>(regex->compiled()); });
   }
 
   void try_site_lua() {

@@ -135,7 +135,8 @@ class PosixTranslator {
       result_ += fmt::format("{0}{{{1}}}{0}*(?C)", operand, least);
     } else {
       const bool is_repeat = operand.ends_with("(?C)");
-      result_ += fmt::format("{}{{{},{}}}(?C)", is_repeat ? "(?:" + operand + ")" : operand, least, most);
+      result_ +=
+          fmt::format("{}{{{},{}}}(?C)", is_repeat ? "(?:" + operand + ")" : operand, least, most);
     }
     operand_ = {start, false};
   }
@@ -159,7 +160,8 @@ class PosixTranslator {
   // The rest of [:alpha:], [.a.] or [=a=].
   std::string take_named_element(char mark) {
     const std::string_view name = take_until(std::string{mark, ']'}, '[');
-    if (mark == ':' && made_of(name, "abcdefghijklmnopqrstuvwxyz")) return fmt::format("[:{}:]", name);
+    if (mark == ':' && made_of(name, "abcdefghijklmnopqrstuvwxyz"))
+      return fmt::format("[:{}:]", name);
     if (mark != ':' && name.size() == 1) return hex_escape(name.front());
     throw not_a_regex(fmt::format("there is no [{0}{1}{0}]", mark, name));
   }

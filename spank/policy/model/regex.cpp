@@ -19,14 +19,15 @@ namespace {
 void* found_in_pcre2(void* address) {
   if (address != nullptr) return address;
   const char* reason = dlerror();
-  throw RuleFault({.message = fmt::format("cannot open PCRE2: {}", reason != nullptr ? reason : "")});
+  throw RuleFault(
+      {.message = fmt::format("cannot open PCRE2: {}", reason != nullptr ? reason : "")});
 }
 
 // It is opened when a rule first needs it, so that other submissions do not pay for that.
 struct Pcre2Library {
   void* handle = found_in_pcre2(dlopen("libpcre2-8.so.0", RTLD_LAZY | RTLD_LOCAL));
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
-#define SITE_POLICY_PCRE2(name)       \
+#define SITE_POLICY_PCRE2(name)      \
   decltype(&pcre2_##name##_8) name = \
       reinterpret_cast<decltype(name)>(found_in_pcre2(dlsym(handle, "pcre2_" #name "_8")))
   // NOLINTEND(bugprone-macro-parentheses)
@@ -58,7 +59,8 @@ Diagnostic compile_error(int code) {
   }
   std::array<PCRE2_UCHAR, 256> reason{};
   pcre2().get_error_message(code, reason.data(), reason.size());
-  return {.message = fmt::format("not a regular expression: {}", reinterpret_cast<const char*>(reason.data()))};
+  return {.message = fmt::format("not a regular expression: {}",
+                                 reinterpret_cast<const char*>(reason.data()))};
 }
 
 // Most matches end before the clock is first read.
@@ -86,12 +88,14 @@ const CompiledRegex& Regex::compiled() const {
 CompiledRegex::CompiledRegex(const Regex& regex) try : where_(regex.where) {
   // As in glibc, "." matches a newline, and ^ and $ also match beside one.
   constexpr std::uint32_t options = PCRE2_ANCHORED | PCRE2_DOTALL | PCRE2_MULTILINE |
-                                    PCRE2_ALT_CIRCUMFLEX | PCRE2_NO_AUTO_POSSESS | PCRE2_NO_START_OPTIMIZE;
+                                    PCRE2_ALT_CIRCUMFLEX | PCRE2_NO_AUTO_POSSESS |
+                                    PCRE2_NO_START_OPTIMIZE;
   const std::string whole = "(*LF)(?:" + posix_to_pcre2(regex.pattern) + ")\\z";
   int error = 0;
   PCRE2_SIZE offset = 0;
   pcre2_code* code = pcre2().compile(pcre2_text(whole), whole.size(),
-                                     options | (regex.ignore_case ? PCRE2_CASELESS : 0U), &error, &offset, nullptr);
+                                     options | (regex.ignore_case ? PCRE2_CASELESS : 0U), &error,
+                                     &offset, nullptr);
   if (code == nullptr) throw RuleFault(compile_error(error));
   code_ = std::shared_ptr<pcre2_code>(code, pcre2().code_free);
 } catch (RuleFault& fault) {
@@ -114,14 +118,16 @@ bool CompiledRegex::matches(std::string_view text, std::chrono::milliseconds lon
   // The larger workspace holds more states than there is time for.
   for (const std::size_t size : {std::size_t{1} << 9, std::size_t{1} << 18}) {
     std::vector<int> workspace(size);
-    const int result = library.dfa_match(static_cast<const pcre2_code*>(code_.get()), pcre2_text(text), text.size(), 0,
-                                         0, data.get(), context.get(), workspace.data(), size);
+    const int result =
+        library.dfa_match(static_cast<const pcre2_code*>(code_.get()), pcre2_text(text),
+                          text.size(), 0, 0, data.get(), context.get(), workspace.data(), size);
     if (result >= PCRE2_ERROR_NOMATCH) return result != PCRE2_ERROR_NOMATCH;
     if (result != PCRE2_ERROR_DFA_WSSIZE) break;
   }
   throw RuleFault({.where = where_,
-                   .message = fmt::format("a value of {} bytes takes a regular expression past its limit of {} ms",
-                                          text.size(), time.budget.limit().count()),
+                   .message = fmt::format(
+                       "a value of {} bytes takes a regular expression past its limit of {} ms",
+                       text.size(), time.budget.limit().count()),
                    .hint = "Use a shorter value.",
                    .blame = Blame::job});
 }

@@ -30,7 +30,8 @@ std::optional<Texts> found_by_glibc(const Regex& regex, Texts texts) {
   regex_t compiled{};
   const int flags = REG_EXTENDED | REG_NOSUB | (regex.ignore_case ? REG_ICASE : 0);
   if (regcomp(&compiled, ("^(" + regex.pattern + ")$").c_str(), flags) != 0) return std::nullopt;
-  std::erase_if(texts, [&](auto& text) { return regexec(&compiled, text.c_str(), 0, nullptr, 0) != 0; });
+  std::erase_if(texts,
+                [&](auto& text) { return regexec(&compiled, text.c_str(), 0, nullptr, 0) != 0; });
   regfree(&compiled);
   return texts;
 }
@@ -42,20 +43,61 @@ bool by_pcre2(const std::string& pattern, const std::string& text) {
 // glibc loses an anchor when it copies a group for a repeat, so anchors stand only at the top.
 // It takes seconds to compile deeper groups.
 std::string any_posix_pattern(int depth) {
-  static const std::vector<std::string> atoms{
-      "a", "a", "b", "B", ".", " ", "\n", "_", "]", "}", "#", "-", "\\.", "\\\\", "\\(", "\\{", "\\w", "\\W",
-      "\\s", "\\S", "[ab]", "[^a]", "[]a]", "[^]a]", "[a-c]", "[a-]", "[-a]", "[--0]", "[\\w]", "[a\\]",
-      "[[]", "[:a:]", "[.]", "[a^]", "[[:alpha:]]", "[^[:space:]]", "[[:upper:]_]", "[[:punct:][:digit:]]",
-      "[[:blank:]-]", "[[.-.]a]", "[[=a=]]", "[[.a.]-c]", "[\xC3\xA9]", "()"};
+  static const std::vector<std::string> atoms{"a",
+                                              "a",
+                                              "b",
+                                              "B",
+                                              ".",
+                                              " ",
+                                              "\n",
+                                              "_",
+                                              "]",
+                                              "}",
+                                              "#",
+                                              "-",
+                                              "\\.",
+                                              "\\\\",
+                                              "\\(",
+                                              "\\{",
+                                              "\\w",
+                                              "\\W",
+                                              "\\s",
+                                              "\\S",
+                                              "[ab]",
+                                              "[^a]",
+                                              "[]a]",
+                                              "[^]a]",
+                                              "[a-c]",
+                                              "[a-]",
+                                              "[-a]",
+                                              "[--0]",
+                                              "[\\w]",
+                                              "[a\\]",
+                                              "[[]",
+                                              "[:a:]",
+                                              "[.]",
+                                              "[a^]",
+                                              "[[:alpha:]]",
+                                              "[^[:space:]]",
+                                              "[[:upper:]_]",
+                                              "[[:punct:][:digit:]]",
+                                              "[[:blank:]-]",
+                                              "[[.-.]a]",
+                                              "[[=a=]]",
+                                              "[[.a.]-c]",
+                                              "[\xC3\xA9]",
+                                              "()"};
   static const std::vector<std::string> anchors{"^", "$", "\\b", "\\B", "\\<", "\\>", "\\`", "\\'"};
-  static const std::vector<std::string> repeats{
-      "", "", "", "", "*", "*", "+", "?", "+?", "*?", "++", "?+", "{2}", "{0}", "{2,}", "{,2}", "{1,2}", "{2}?", "{,}"};
+  static const std::vector<std::string> repeats{"",     "",     "",      "",     "*",  "*",   "+",
+                                                "?",    "+?",   "*?",    "++",   "?+", "{2}", "{0}",
+                                                "{2,}", "{,2}", "{1,2}", "{2}?", "{,}"};
   std::string pattern;
   for (int part = *rc::gen::inRange(1, 4); part > 0; --part) {
     const int kind = *rc::gen::resize(100, rc::gen::inRange(0, 10));
     if (kind == 9) pattern += "|";
     if (kind >= 7 && depth == 0) pattern += *rc::gen::elementOf(anchors);
-    pattern += kind == 6 && depth < 1 ? "(" + any_posix_pattern(depth + 1) + ")" : *rc::gen::elementOf(atoms);
+    pattern += kind == 6 && depth < 1 ? "(" + any_posix_pattern(depth + 1) + ")"
+                                      : *rc::gen::elementOf(atoms);
     pattern += *rc::gen::elementOf(repeats);
   }
   return pattern;
@@ -68,7 +110,8 @@ RC_GTEST_PROP(Regex, MeansWhatItDoesToGlibc, (bool ignore_case)) {
     for (const char letter : letters) texts.push_back(texts[at] + letter);
   }
   for (std::size_t turn = 0; turn < 30; ++turn) {
-    texts.push_back(*rc::gen::container<std::string>(3 + turn % 3, rc::gen::elementOf("aaaaabb \n" + letters)));
+    texts.push_back(
+        *rc::gen::container<std::string>(3 + turn % 3, rc::gen::elementOf("aaaaabb \n" + letters)));
   }
   for (int round = 0; round < 10; ++round) {
     const Regex regex{any_posix_pattern(0), ignore_case};
@@ -78,8 +121,10 @@ RC_GTEST_PROP(Regex, MeansWhatItDoesToGlibc, (bool ignore_case)) {
 }
 
 TEST(Regex, RefusesWhatGlibcDoes) {
-  for (const char* pattern : {"(", "[a", "[]", "[[:alpha:]", "[[:nope:]]", "[[.ab.]]", "[z-a]", "*a", "a|+", "(?i)a",
-                              "^*", "a{", "a{}", "a{x}", "a{2,1}", "a{1,2,3}", "{1}", "a{99999}", "(*FAIL)", "a\\"}) {
+  for (const char* pattern :
+       {"(",      "[a",       "[]",    "[[:alpha:]", "[[:nope:]]", "[[.ab.]]", "[z-a]",
+        "*a",     "a|+",      "(?i)a", "^*",         "a{",         "a{}",      "a{x}",
+        "a{2,1}", "a{1,2,3}", "{1}",   "a{99999}",   "(*FAIL)",    "a\\"}) {
     EXPECT_EQ(found_by_glibc({pattern}, {}), std::nullopt) << pattern;
     EXPECT_EQ(found_by_pcre2({pattern}, {}), std::nullopt) << pattern;
   }
@@ -126,11 +171,13 @@ TEST(Regex, JudgesAPatternThatHasMillionsOfStates) {
 
 TEST(Regex, BlamesTheJobForAValueThatTakesTooLong) {
   try {
-    static_cast<void>(CompiledRegex(Regex{".*a.{2000}b"}).matches(std::string(100'000, 'a'), std::chrono::milliseconds(10)));
+    static_cast<void>(CompiledRegex(Regex{".*a.{2000}b"})
+                          .matches(std::string(100'000, 'a'), std::chrono::milliseconds(10)));
     ADD_FAILURE() << "the match was finished";
   } catch (const RuleFault& fault) {
     EXPECT_EQ(fault.diagnostic.blame, Blame::job);
-    EXPECT_THAT(fault.diagnostic.message, testing::AllOf(testing::HasSubstr("100000 bytes"), testing::HasSubstr("10 ms")));
+    EXPECT_THAT(fault.diagnostic.message,
+                testing::AllOf(testing::HasSubstr("100000 bytes"), testing::HasSubstr("10 ms")));
   }
 }
 

@@ -1,0 +1,59 @@
+// Runs work on files in other threads, so that slurmctld can stop waiting for a file system that
+// hangs.
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <future>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace spolicy {
+
+// How long a request waits for a file. The first is for one whose last contents can stand in.
+inline constexpr std::chrono::milliseconds wait_for_known_file{250};
+inline constexpr std::chrono::milliseconds wait_for_new_file{1000};
+
+// A line for slurmctld's log.
+inline std::string hanging_file_notice(const std::string& path) {
+  return "the file system of " + path + " does not answer, so what was last read stays in force";
+}
+
+// One thread does all the work until it is held up. Each piece that is left then gets a thread of
+// its own, so a file that hangs keeps no other from being read.
+class FileThreads {
+ public:
+  FileThreads() = default;
+  FileThreads(const FileThreads&) = delete;
+  FileThreads& operator=(const FileThreads&) = delete;
+  ~FileThreads();
+
+  // The work must own all that it uses, since it may outlive this object.
+  template <class Work>
+  auto add(Work work) {
+    auto task = std::make_shared<std::packaged_task<decltype(work())()>>(std::move(work));
+    added_.emplace_back([task] { (*task)(); });
+    return task->get_future();
+  }
+
+  // Starts the work that was added, and waits for it. What is not done in time goes on unwatched.
+  void run(std::chrono::milliseconds longest_wait);
+
+ private:
+  class Worker;
+  std::vector<std::function<void()>> added_;
+  std::shared_ptr<Worker> worker_;
+};
+
+template <class Result>
+bool is_ready(const std::future<Result>& result) {
+  return result.valid() && result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+}
+
+// The thread takes none of slurmctld's signals, and nothing waits for it at exit. False if it
+// cannot be started.
+bool start_without_signals(std::function<void()> body);
+
+}  // namespace spolicy
