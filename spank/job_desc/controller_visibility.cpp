@@ -9,7 +9,6 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/stated_site.hpp"
-#include "spank/policy/lua/analysis.hpp"
 
 namespace spolicy {
 namespace {
@@ -236,7 +235,6 @@ ControllerVisibility::ControllerVisibility(const Policy& policy)
       audits_(may_audit(policy)),
       rewritten_(rewritten_options(policy)),
       fields_(fields_needed(policy)) {
-  find_indirect_facts(policy);
   for (const SiteOption& option : policy.options) site_options_.push_back("site-" + option.name);
   const auto arrives_changed = [](const Fact* fact) {
     return arrives_as(*fact, Fidelity::presence);

@@ -7,7 +7,6 @@
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/option_facts.hpp"
-#include "spank/policy/lua/analysis.hpp"
 
 namespace spolicy {
 namespace {
@@ -68,7 +67,6 @@ bool Secrets::has_secret(const std::vector<const Fact*>& facts) const {
 }
 
 bool Secrets::reads_secret(const LuaExpression& lua) const {
-  if (!policy_.site_facts.empty()) find_indirect_facts(policy_);
   return mentions_secret(lua) || has_secret(with_inputs(facts_read(lua)));
 }
 
@@ -99,8 +97,6 @@ bool Secrets::may_quote_secret(const Rule& rule) const {
   const auto edit_quotes = [this](const Edit& edit) {
     return writes_secret(edit) || holds_secret(edit.option);
   };
-  const auto has_lua = [](const Clause* clause) { return clause->lua.has_value(); };
-  if (std::ranges::any_of(clauses_of(rule), has_lua)) find_indirect_facts(policy_);
   // A lint quotes the script's lines and arguments.
   return !rule.lints.empty() || (rule.message && fills_secret(*rule.message)) ||
          (rule.hint && fills_secret(*rule.hint)) || std::ranges::any_of(rule.edits, edit_quotes) ||

@@ -9,6 +9,7 @@
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
+#include "spank/policy/lua/indirect_facts.hpp"
 
 namespace spolicy {
 namespace {
@@ -210,7 +211,7 @@ void sort_by_place(std::vector<Diagnostic>& diagnostics) {
 }  // namespace
 
 Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileReader& read,
-                    WithTests with_tests) {
+                    WithTests with_tests, WithIndirectFacts with_indirect) {
   Policy policy;
   Loader loader{policy, release, read, with_tests};
   std::vector<Document> documents;
@@ -244,6 +245,7 @@ Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileRe
   check_references(loader, std::move(names));
   add_site_option_checks(loader);
   index_rules(policy);
+  if (with_indirect == WithIndirectFacts::yes) add_indirect_facts(policy);
   sort_by_place(policy.errors);
   return policy;
 }

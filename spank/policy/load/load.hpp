@@ -13,9 +13,13 @@ namespace spolicy {
 // The gates do not read [[test]] tables, so that a mistake in one cannot affect a job.
 enum class WithTests : std::uint8_t { no, yes };
 
+// A Slurm command reads site.lua only for a job that needs it. So the plugin leaves this step out,
+// and calls add_indirect_facts() itself if it must.
+enum class WithIndirectFacts : std::uint8_t { no, yes };
+
 // Never fails: what is wrong is in Policy::errors. `read` is kept, for list files and site.lua.
 Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileReader& read,
-                    WithTests with_tests);
+                    WithTests with_tests, WithIndirectFacts with_indirect = WithIndirectFacts::yes);
 
 // A bad row of a table's file harms only the jobs that need it, so the controller goes on with it.
 enum class WithBadRows : std::uint8_t { no, yes };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/lua/run.hpp"
@@ -62,10 +63,11 @@ const Fact* fact_named(LuaRun& run, const std::string& name) {
 }
 
 // Leaves the answer in `run`: a group of facts, a fact's value, an unknown value or an error.
-void look_up_for_lua(LuaRun& run, std::string_view group, std::string_view key) {
+// Returns the fact, if it has read one.
+const Fact* look_up_for_lua(LuaRun& run, std::string_view group, std::string_view key) {
   const std::string name = std::string(group).append(key);
   run.group = is_fact_group(*run.policy, name) ? name + "." : "";
-  if (!run.group.empty()) return;
+  if (!run.group.empty()) return nullptr;
   const Fact* fact = fact_named(run, name);
   if (fact == nullptr) {
     run.stopped_by = unknown_fact(*run.policy, name);
@@ -78,18 +80,35 @@ void look_up_for_lua(LuaRun& run, std::string_view group, std::string_view key) 
     auto& value = run.fact.value;
     if (!value && fact->type == Type::list) value = List{};
     if (value && fact->type == Type::date) value = to_text(*value);
-    auto& absent = run.absent_facts;
-    if ((!value || value == Value(List{})) && std::ranges::find(absent, fact) == absent.end()) {
-      absent.push_back(fact);
-    }
+    if (!value || value == Value(List{})) run.has_read_absent_fact = true;
+    return fact;
   }
+  return nullptr;
+}
+
+// Returns whether the fact that was just read has members.
+bool note_text_with_members(LuaRun& run, const Fact& fact) {
+  if (fact.type != Type::text || fact.kind == Fact::Kind::given) return false;
+  TextWithMembers read{.group = fact.name + "."};
+  const FactRow* family = find_fact_row(read.group + "NAME");
+  if (family == nullptr || family->name != read.group) return false;
+  read.unknown = std::exchange(run.unknown, nullptr);
+  if (read.unknown != nullptr) run.fact.value = std::string();
+  if (run.fact.value) read.text = to_text(*run.fact.value);
+  auto& all = run.texts_with_members;
+  const auto earlier = std::ranges::find(all, read.group, &TextWithMembers::group);
+  if (earlier != all.end()) {
+    if (!earlier->member_followed) run.unknown = earlier->unknown;
+    all.erase(earlier);
+  }
+  all.push_back(std::move(read));
+  return true;
 }
 
 void push_facts(lua_State* state, std::string_view group);
 
-int index_facts(lua_State* state) {
+int push_answer(lua_State* state) {
   LuaRun& run = run_of(state);
-  look_up_for_lua(run, string_at(state, lua_upvalueindex(1)), string_at(state, 2));
   if (run.unknown != nullptr || run.stopped_by) return stop_lua(state);
   if (!run.group.empty()) {
     push_facts(state, run.group);
@@ -98,6 +117,49 @@ int index_facts(lua_State* state) {
   } else {
     lua_library().lua_pushnil(state);
   }
+  return 1;
+}
+
+// The __index of text and of nil. If the value is what a fact with members gave, then any name but
+// that of a function on strings is one of those members.
+int index_text_or_nil(lua_State* state) {
+  const auto& lua = lua_library();
+  LuaRun& run = run_of(state);
+  const bool is_nil = lua.lua_type(state, 1) == LUA_TNIL;
+  lua.lua_getglobal(state, "string");
+  lua.lua_pushvalue(state, 2);
+  const bool is_member = lua.lua_gettable(state, -2) == LUA_TNIL && !string_at(state, 2).empty();
+  // Every nil is the same, so it is taken for the last such fact that was absent.
+  auto& all = run.texts_with_members;
+  const auto read = std::find_if(all.rbegin(), all.rend(), [&](const TextWithMembers& each) {
+    return is_nil ? !each.text : each.text == string_at(state, 1);
+  });
+  if (!is_member || read == all.rend()) {
+    return is_nil ? lua.luaL_error(state, "attempt to index a nil value") : 1;
+  }
+  read->member_followed = true;
+  look_up_for_lua(run, read->group, string_at(state, 2));
+  return push_answer(state);
+}
+
+// For every value of the type that is on top of the stack. Most policies never need it.
+void let_type_have_members(lua_State* state) {
+  const auto& lua = lua_library();
+  if (lua.lua_getmetatable(state, -1) == 0) lua.lua_createtable(state, 0, 1);
+  lua.lua_pushcclosure(state, index_text_or_nil, 0);
+  lua.lua_setfield(state, -2, "__index");
+  lua.lua_setmetatable(state, -2);
+}
+
+int index_facts(lua_State* state) {
+  LuaRun& run = run_of(state);
+  const bool had_read_absent_fact = run.has_read_absent_fact;
+  const Fact* fact =
+      look_up_for_lua(run, string_at(state, lua_upvalueindex(1)), string_at(state, 2));
+  const bool has_members = fact != nullptr && note_text_with_members(run, *fact);
+  if (has_members) run.has_read_absent_fact = had_read_absent_fact;
+  push_answer(state);
+  if (has_members) let_type_have_members(state);
   return 1;
 }
 

@@ -22,7 +22,8 @@ namespace spolicy {
   X(luaL_loadbufferx) X(luaL_requiref) X(luaL_error) X(luaL_argerror)  X(luaL_checkstack)         \
   X(luaL_checklstring) X(luaL_checkinteger) X(luaL_optinteger) X(luaL_buffinit)                   \
   X(luaL_addlstring) X(luaL_addvalue) X(luaL_pushresult) X(luaopen_base) X(luaopen_string)        \
-  X(luaopen_table) X(luaopen_math) X(luaopen_utf8) SITE_POLICY_LUA_NEW_USERDATA(X)
+  X(luaopen_table) X(luaopen_math) X(luaopen_utf8) X(lua_getmetatable)                            \
+  SITE_POLICY_LUA_NEW_USERDATA(X)
 // clang-format on
 
 struct LuaLibrary {

@@ -12,11 +12,20 @@
 #include "spank/policy/facts/job.hpp"
 #include "spank/policy/lua/library.hpp"
 #include "spank/policy/lua/memory.hpp"
-#include "spank/policy/lua/nil_error.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/model/time_budget.hpp"
 
 namespace spolicy {
+
+// A fact that is text and also has members, as `gres` has `gres.fpga`, once a chunk has read it.
+struct TextWithMembers {
+  std::string group;                // "gres."
+  std::optional<std::string> text;  // What Lua was given for it.
+  // Its members may be known where the text is not. So the chunk runs on with empty text, and its
+  // result is unknown unless a member follows.
+  const UnknownCause* unknown = nullptr;
+  bool member_followed = false;
+};
 
 struct LuaRun {
   LuaMemory memory;
@@ -24,7 +33,6 @@ struct LuaRun {
   bool was_loaded = false;
   std::optional<Diagnostic> load_error;
   bool site_sets_seed = false;  // Whether site.lua calls math.randomseed as it loads.
-  std::map<std::string, std::vector<int>> added_lines;  // By the file's path: see LuaSource.
 
   // These belong to the chunk that is running.
   const Policy* policy = nullptr;
@@ -35,8 +43,9 @@ struct LuaRun {
   int instructions = 0;
   const UnknownCause* unknown = nullptr;  // Set if it stopped at a fact that is not known.
   std::optional<Diagnostic> stopped_by;   // Set if the sandbox stopped it, which is always a fault.
-  std::vector<const Fact*> absent_facts;
-  std::optional<LuaErrorPlace> error_place;  // Only after an absent fact, and not for error().
+  bool has_read_absent_fact = false;
+  bool raised_own_error = false;  // It called error, or an assert failed.
+  std::vector<TextWithMembers> texts_with_members;
   MaybeValue fact;
   std::string group;
 };

@@ -2,13 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
 #include <utility>
 
+#include "parser/values/cursor.hpp"
 #include "spank/policy/facts/fact_names.hpp"
-#include "spank/policy/lua/analysis.hpp"
-#include "spank/policy/lua/source.hpp"
+#include "spank/policy/lua/names.hpp"
 #include "spank/policy/lua/state.hpp"
 
 namespace spolicy {
@@ -58,18 +60,15 @@ std::optional<Value> result_of_chunk(lua_State* state, const LuaExpression& expr
   return std::string(text, length);
 }
 
-bool failed_on_absent_fact(const LuaRun& run, const Diagnostic& error) {
-  return !run.stopped_by && run.error_place &&
-         is_caused_by_absent_fact(*run.policy, *run.expression, error.message, *run.error_place,
-                                  run.absent_facts);
-}
-
-Diagnostic with_written_line(const LuaRun& run, Diagnostic error) {
-  const Policy& policy = *run.policy;
-  restore_line_number(error.message, "lua",
-                      scan_lua(policy, lua_chunk_of(run.expression->source)).added_lines);
-  restore_site_line(run, error.message);
-  return error;
+// Lua's nil does not say where it came from, so any nil may be that of the absent fact. But no fact
+// is a function, and calling a nil shows a misspelt name.
+bool failed_on_absent_fact(const LuaRun& run, std::string_view error) {
+  // The last is how Lua 5.3 reports a nil as the bound of a loop.
+  constexpr auto about_nil = std::to_array<std::string_view>(
+      {" nil ", " nil)", "(nil)", "with nil", "is nil", "a 'nil'", "must be a number"});
+  return run.has_read_absent_fact && !run.stopped_by && !run.raised_own_error &&
+         !has_part(error, "attempt to call") &&
+         std::ranges::any_of(about_nil, [error](auto words) { return has_part(error, words); });
 }
 
 // Lua would take a misspelt name for nil, and the rule would pass silently.
@@ -118,11 +117,18 @@ MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
     run.job = &job;
     run.expression = &expression;
     const int status = call_lua_chunk(run);
-    if (status == LUA_OK) return {result_of_chunk(run.state, expression)};
     if (run.unknown != nullptr) return {std::nullopt, run.unknown};
+    for (const TextWithMembers& read : run.texts_with_members) {
+      if (read.member_followed) continue;
+      if (!read.text) run.has_read_absent_fact = true;
+      if (read.unknown == nullptr) continue;
+      needs_reset_ = true;  // It may have stored what it worked out from the empty text.
+      return {std::nullopt, read.unknown};
+    }
+    if (status == LUA_OK) return {result_of_chunk(run.state, expression)};
     Diagnostic error = lua_failure(run, status);
-    if (failed_on_absent_fact(run, error)) return {};
-    throw RuleFault(with_written_line(run, std::move(error)));
+    if (failed_on_absent_fact(run, error.message)) return {};
+    throw RuleFault(std::move(error));
   } catch (RuleFault& fault) {
     fault.diagnostic.blame = blame;
     return {std::nullopt, job.evaluation.fault(after_fault(fault.diagnostic, expression.where))};
@@ -151,7 +157,7 @@ std::optional<Diagnostic> LuaSandbox::verify_site_file() {
 std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {
   return error_of(expression.where, [&](LuaRun& run) {
     throw_unless_ok(run, push_lua_expression(run, expression));
-    for (const auto& name : scan_lua(policy_, expression.source).globals) {
+    for (const auto& name : lua_globals(expression.source)) {
       if (defined_names_.contains(name)) continue;
       check_defined(run, name);
       defined_names_.insert(name);

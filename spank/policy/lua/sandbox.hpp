@@ -24,7 +24,7 @@ class LuaSandbox final : public LuaRunner {
   explicit LuaSandbox(const Policy& policy) : policy_(policy) {}
 
   // Gives a flag, text, a number rounded up, or unlimited Minutes for math.huge. It gives no value
-  // for nil, or if the expression fails because it uses the nil of an absent fact.
+  // for nil, or if the expression reads an absent fact and then fails on a nil.
   MaybeValue evaluate(Job& job, const LuaExpression& expression) override;
   // These give the error, if there is one. They also prepare the state for judging many jobs.
   std::optional<Diagnostic> verify_site_file();

@@ -7,7 +7,6 @@
 #include <string>
 #include <utility>
 
-#include "spank/policy/lua/source.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
@@ -45,27 +44,15 @@ void check_lua_limits(lua_State* state, lua_Debug* /*where*/) {
 }
 
 // The message handler. Its upvalues are error and assert, whose messages are the policy's own.
-int note_error_place(lua_State* state) {
+int note_own_error(lua_State* state) {
   const auto& lua = lua_library();
-  LuaRun& run = run_of(state);
-  if (run.absent_facts.empty()) return 1;
-  const char* called = nullptr;
   lua_Debug frame{};
-  for (int level = 1; lua.lua_getstack(state, level, &frame) != 0; ++level) {
-    lua.lua_getinfo(state, "Slnf", &frame);
-    const lua_CFunction function = lua.lua_tocfunction(state, -1);
-    lua.lua_settop(state, 1);
-    if (function == nullptr) {
-      run.error_place = {frame.source[0] == '@' ? frame.source + 1 : "", frame.currentline,
-                         called != nullptr ? std::optional<std::string>(called) : std::nullopt};
-      break;
-    }
-    if (function == lua.lua_tocfunction(state, lua_upvalueindex(1)) ||
-        function == lua.lua_tocfunction(state, lua_upvalueindex(2))) {
-      break;
-    }
-    called = frame.name != nullptr ? frame.name : "";
-  }
+  if (lua.lua_getstack(state, 1, &frame) == 0) return 1;
+  lua.lua_getinfo(state, "f", &frame);
+  const lua_CFunction function = lua.lua_tocfunction(state, -1);
+  run_of(state).raised_own_error = function == lua.lua_tocfunction(state, lua_upvalueindex(1)) ||
+                                   function == lua.lua_tocfunction(state, lua_upvalueindex(2));
+  lua.lua_settop(state, 1);
   return 1;
 }
 
@@ -94,7 +81,7 @@ int open_lua_state(lua_State* state) {
   replace_lua_function(state, "math", "randomseed", note_seed);
   lua.lua_getglobal(state, "error");
   lua.lua_getglobal(state, "assert");
-  lua.lua_pushcclosure(state, note_error_place, 2);
+  lua.lua_pushcclosure(state, note_own_error, 2);
   return handler_slot;
 }
 
@@ -114,41 +101,27 @@ int make_room_for_strings(lua_State* state) {
 void start_chunk(LuaRun& run) {
   run.unknown = nullptr;
   run.stopped_by.reset();
-  run.absent_facts.clear();
-  run.error_place.reset();
+  run.has_read_absent_fact = false;
+  run.raised_own_error = false;
+  run.texts_with_members.clear();
   lua_library().lua_settop(run.state, handler_slot);
 }
 
-int compile_chunk(LuaRun& run, std::string_view source, const std::string& name,
-                  std::vector<int>& added_lines) {
-  const auto load = [&](std::string_view code) {
-    start_chunk(run);
-    return lua_library().luaL_loadbufferx(run.state, code.data(), code.size(), name.c_str(), "t");
-  };
-  LuaSource scanned = scan_lua(*run.policy, source);
+int compile_chunk(LuaRun& run, std::string_view source, const std::string& name) {
+  const auto& lua = lua_library();
+  start_chunk(run);
   // Compiling leaves little garbage, and the collector would go over a large table many times.
-  lua_library().lua_gc(run.state, LUA_GCSTOP, 0);
-  int status = load(scanned.runnable);
-  lua_library().lua_gc(run.state, LUA_GCRESTART, 0);
-  added_lines = std::move(scanned.added_lines);
-  // The message should have the line numbers of the source as it was written.
-  if (status == LUA_ERRSYNTAX && load(source) == LUA_OK) status = load(scanned.runnable);
+  lua.lua_gc(run.state, LUA_GCSTOP, 0);
+  const int status =
+      lua.luaL_loadbufferx(run.state, source.data(), source.size(), name.c_str(), "t");
+  lua.lua_gc(run.state, LUA_GCRESTART, 0);
   return status;
-}
-
-void call_or_throw(LuaRun& run) {
-  if (const int status = call_lua_chunk(run); status != LUA_OK) {
-    Diagnostic failure = lua_failure(run, status);
-    restore_site_line(run, failure.message);
-    throw RuleFault(std::move(failure));
-  }
 }
 
 void run_site_file(LuaRun& run, const ReferencedFile& file) {
   try {
-    throw_unless_ok(
-        run, compile_chunk(run, file.text(), "@" + file.path(), run.added_lines[file.path()]));
-    call_or_throw(run);
+    throw_unless_ok(run, compile_chunk(run, file.text(), "@" + file.path()));
+    throw_unless_ok(run, call_lua_chunk(run));
   } catch (RuleFault& fault) {
     fault.diagnostic.where = file.named_at();
     throw;
@@ -177,9 +150,7 @@ void load_lua_state(LuaRun& run, bool with_snapshot) {
   run.state = lua.lua_newstate(allocate_for_lua, &run);
   if (run.state == nullptr) throw RuleFault({.message = "no memory for Lua"});
   lua.lua_pushcclosure(run.state, open_lua_state, 0);
-  if (const int status = lua.lua_pcallk(run.state, 0, handler_slot, 0, 0, nullptr)) {
-    throw RuleFault(lua_failure(run, status));
-  }
+  throw_unless_ok(run, lua.lua_pcallk(run.state, 0, handler_slot, 0, 0, nullptr));
   for (const auto& file : run.policy->settings.lua) run_site_file(run, *file);
   if (!with_snapshot) return;
   prepare_snapshot(run);
@@ -218,8 +189,7 @@ void reset_lua_state(LuaRun& run, ExpectedJobs expected) {
 }
 
 int push_lua_source(LuaRun& run, std::string_view expression) {
-  std::vector<int> added_lines;
-  return compile_chunk(run, lua_chunk_of(expression), "=lua", added_lines);
+  return compile_chunk(run, std::string("return ").append(expression), "=lua");
 }
 
 int push_lua_expression(LuaRun& run, const LuaExpression& expression) {
@@ -238,12 +208,6 @@ int call_lua_chunk(LuaRun& run) {
   run.instructions = 0;
   lua.lua_sethook(run.state, check_lua_limits, LUA_MASKCOUNT, instructions_between_checks);
   return lua.lua_pcallk(run.state, 0, 1, handler_slot, 0, nullptr);
-}
-
-void restore_site_line(const LuaRun& run, std::string& message) {
-  for (const auto& [path, lines] : run.added_lines) {
-    if (restore_line_number(message, path, lines)) return;
-  }
 }
 
 Diagnostic lua_failure(LuaRun& run, int status) {

@@ -20,8 +20,6 @@ int push_lua_expression(LuaRun& run, const LuaExpression& expression);
 int push_lua_source(LuaRun& run, std::string_view expression);
 // Calls that function, and leaves its result or its error on the stack.
 int call_lua_chunk(LuaRun& run);
-// If the message starts with a line of one of the site's files, makes that the line as written.
-void restore_site_line(const LuaRun& run, std::string& message);
 Diagnostic lua_failure(LuaRun& run, int status);
 void throw_unless_ok(LuaRun& run, int status);
 

@@ -60,12 +60,12 @@ std::size_t lua_symbol_length(std::string_view text) {
   return firsts.find(text[0]) != std::string_view::npos ? 2 : 1;
 }
 
-}  // namespace
-
 std::size_t lua_name_length(std::string_view text) {
   return static_cast<std::size_t>(std::ranges::find_if_not(text, is_lua_name_letter) -
                                   text.begin());
 }
+
+}  // namespace
 
 std::optional<std::string_view> LuaToken::plain_string() const {
   const bool is_plain = kind == Kind::string && text.size() >= 2 && text[0] != '[' &&

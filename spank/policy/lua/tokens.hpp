@@ -39,7 +39,4 @@ class LuaTokens {
   int line_ = 1;
 };
 
-// The length of the letters, digits and underscores that start `text`.
-std::size_t lua_name_length(std::string_view text);
-
 }  // namespace spolicy

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "parser/values/text.hpp"
-#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/messages/rule_sentences.hpp"
@@ -44,7 +43,6 @@ std::string heading_for(const Rule& rule, const Entry* partitions) {
 
 // The rules for all jobs come first, and the exemptions last.
 std::string describe_rules(const Policy& policy, const RuleReader& reader, std::size_t width) {
-  find_indirect_facts(policy);
   std::vector<std::pair<std::string, std::string>> groups{{}};
   for (const bool exemptions : {false, true}) {
     for (const Rule& whole : policy.rules) {

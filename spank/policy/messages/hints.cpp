@@ -9,7 +9,6 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/option_facts.hpp"
-#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
 namespace spolicy {
@@ -98,8 +97,7 @@ std::vector<const GivenOption*> options_given_for(const Component& component, co
   return found;
 }
 
-std::vector<const Fact*> facts_to_blame(const Policy& policy, const LuaExpression& expression) {
-  find_indirect_facts(policy);
+std::vector<const Fact*> facts_to_blame(const Policy& /*policy*/, const LuaExpression& expression) {
   std::vector<const Fact*> facts = facts_read(expression);
   const auto is_number = [](const Fact* fact) {
     return has_order(fact->type) && !options_behind(*fact).empty();

@@ -6,7 +6,6 @@
 
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/templates.hpp"
-#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
 namespace spolicy {
@@ -145,8 +144,7 @@ bool is_for_everyone(const Table& table) {
   });
 }
 
-std::string rule_in_words(const Policy& policy, const Rule& rule, const Entry* implied) {
-  find_indirect_facts(policy);
+std::string rule_in_words(const Policy& /*policy*/, const Rule& rule, const Entry* implied) {
   std::string text = rule.help ? *rule.help : sentence_for(rule, implied);
   const auto message = rule.message && !rule.help ? plain_text(*rule.message) : std::nullopt;
   // The site's own words add something where the rule's data does not say it all.

@@ -72,7 +72,6 @@ struct TestCase {
   Location where;
 };
 
-struct LuaAnalysis;
 struct LuaRun;
 
 struct Policy {
@@ -103,10 +102,8 @@ struct Policy {
   std::vector<std::size_t> sorted_by_name;
   std::size_t lua_expression_count = 0;  // See LuaExpression::number.
 
-  // These are made on first use, and kept for every later decision.
+  // It is made on first use, and kept for every later decision.
   mutable std::shared_ptr<LuaRun> lua_run;
-  mutable std::shared_ptr<const LuaAnalysis> lua_analysis;
-  mutable bool has_indirect_facts = false;
 };
 
 // Fills Rule::index and the policy's lists of indexes.

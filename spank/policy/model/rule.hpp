@@ -27,7 +27,7 @@ struct Template {
 // The facts that an expression can read without naming them, such as in the functions of site.lua.
 struct IndirectFacts {
   std::vector<Fact> facts;
-  bool may_be_more = false;  // It computes a fact's name, or could not be followed.
+  bool may_be_more = false;  // It may compute a fact's name.
 };
 
 struct LuaExpression {
@@ -35,8 +35,7 @@ struct LuaExpression {
   Location where;
   std::size_t number = 0;   // Among the policy's expressions.
   std::vector<Fact> facts;  // Those that it names as job.NAME or job["NAME"].
-  // Empty until find_indirect_facts() is called, which a command does only if it must.
-  mutable IndirectFacts indirect;
+  IndirectFacts indirect;
   bool gives_list = false;  // Otherwise a table only counts as true.
 };
 

@@ -15,7 +15,6 @@ function nested() return plain() and hidden() end
 function ping(n) return n > 0 and pong(n - 1) end
 function pong(n) return ping(n) or job.script end
 function quoted() return [=[ job.env.X ]=] .. "job.script" end
-function shadowed() local hidden = plain return hidden() end
 function of(j) return j.env.X end
 local env = job.env
 function aliased() return env.X end
@@ -28,11 +27,21 @@ function negated(test) return function() return not test() end end
 not_hidden = negated(hidden)
 site = { gpu = {}, cpu = {} }
 function site.gpu.ok() return job.env.X end
-function site.cpu.ok() return job.cpus end
+function site.cpu.fits() return job.cpus end
 function site.gpu:all() return self.ok() end
 list = {}
 table.insert(list, hidden)
 function each() for _, test in ipairs(list) do test() end end
+limits = { gpu = { most = 4 }, script = 1 }
+function within(j) return j.time <= limits[j.partition].most + limits.script end
+function fpgas(j) return j.gres.fpga end
+long = function() local info = job.partition_info return job.time > info.max_time / 2 end
+local tests = {}
+local function register(f) tests[#tests + 1] = f end
+register(hidden)
+function first() return tests[1]() end
+function boxed() local box = { it = job } return box.it.env.X end
+function member(j, name) return j[name] end
 function string.mine(text) return text == job.env.X end
 )";
 
@@ -53,9 +62,9 @@ std::string lua_reach(const std::string& lua) {
 }
 
 TEST(LuaVisibility, WhatAFunctionReadsCountsForTheRule) {
-  for (const char* lua :
-       {"nested()", "of(job)", "aliased()", "holds(aliased)", "not_hidden()", "site.gpu.ok()",
-        "site.gpu:all()", "site[job.partition].ok()", "each()", "job.user:mine()", "_G.nested()"}) {
+  for (const char* lua : {"nested()", "of(job)", "aliased()", "holds(aliased)", "not_hidden()",
+                          "site.gpu.ok()", "site.gpu:all()", "site[job.partition].ok()", "each()",
+                          "job.user:mine()", "_G.nested()", "first()", "boxed()"}) {
     EXPECT_THAT(lua_reach(lua), testing::StartsWith("never: it reads env.X,")) << lua;
   }
   EXPECT_THAT(lua_reach("variable('X')"), testing::StartsWith("never: it reads env.NAME,"));
@@ -65,13 +74,15 @@ TEST(LuaVisibility, WhatAFunctionReadsCountsForTheRule) {
 }
 
 TEST(LuaVisibility, WhatOtherFunctionsReadDoesNot) {
-  for (const char* lua : {"plain()", "quoted()", "shadowed()", "holds(plain)", "site.cpu.ok()"}) {
+  for (const char* lua : {"plain()", "quoted()", "holds(plain)", "site.cpu.fits()", "within(job)",
+                          "fpgas(job) > 1", "job.gres[job.qos]", "long()"}) {
     EXPECT_EQ(lua_reach(lua), "always") << lua;
   }
 }
 
 TEST(LuaVisibility, AComputedNameIsNotPromised) {
-  for (const char* lua : {"named('time')", "job['ti' .. 'me']"}) {
+  for (const char* lua :
+       {"named('time')", "member(job, 'time')", "_G[job.qos]()", "job['ti' .. 'me']"}) {
     EXPECT_THAT(lua_reach(lua), testing::StartsWith("partly: its Lua may read")) << lua;
   }
 }

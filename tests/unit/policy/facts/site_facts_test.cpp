@@ -2,6 +2,7 @@
 
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/fact_table.hpp"
+#include "spank/policy/testing/try_lua.hpp"
 #include "tests/unit/policy/trial.hpp"
 
 namespace spolicy {
@@ -59,7 +60,8 @@ TEST(DerivedFact, ACycleIsAnError) {
   Trial trial("site.lua = 's.lua'\n" + derived("a", "count", "f()") + rule, {},
               {{"s.lua", "function f() return job.a end"}});
   EXPECT_THAT(trial.run("sbatch").faults(), HasSubstr("depends on itself"));
-  EXPECT_THAT(deferred_errors(trial.policy).at(0).message, HasSubstr("depends on itself"));
+  EXPECT_THAT(try_lua_on_ordinary_jobs(trial.policy, trial_release).errors.at(0).message,
+              HasSubstr("depends on itself"));
 }
 
 TEST(DerivedFact, AsksOnlyWhenTheOutcomeDependsOnIt) {

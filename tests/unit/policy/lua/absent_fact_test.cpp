@@ -19,12 +19,6 @@ function through_local()
   return (function() return text
     :upper() end)()
 end
-function typo_after_test()
-  local text = job.comment
-  if text == nil then return job.ntasks > limits.knwon end
-  return text > 'a'
-end
-function typo_in_local() local text, most = job.comment, limits.knwon return not text and 1 > most end
 function count() for _ = 1, job['--time'] do end end
 function note() local seen = {} seen[job.comment] = true end
 )";
@@ -64,7 +58,9 @@ TEST(LuaAbsentFact, UsingItsNilIsFalse) {
            "of(job)",
            "#last(1, job.comment)",
            "limit_of(job.comment).most",
-           "checks[job.comment]()",
+           "table.concat({job.comment, 'x'}, ':') == 'a:x'",
+           "job.gres:find('gpu')",
+           "job.gres.fpga > 0 or job.comment:find('x')",
            "through_local()",
            "count()",
            "note()",
@@ -77,6 +73,25 @@ TEST(LuaAbsentFact, UsingItsNilIsFalse) {
   }
 }
 
+TEST(LuaAbsentFact, AnErrorOnANilIsAFaultIfNoFactWasAbsent) {
+  for (const char* mistake : {
+           "job.ntasks > most",
+           "job.ntasks > math.hueg",
+           "nil + 1",
+           "job.gres.fpga > most",
+           "job.partition:match('x'):len()",
+           "#limit_of('x')",
+           "'a' .. limit_of('x')",
+           "string.rep('x', nil)",
+           "over(1, nil)",
+       }) {
+    const std::string other_rule = "[[rule]]\nname = 'other'\nforbid.lua = 'job.comment'\n";
+    LuaTrial trial(mistake, helpers_for_absent_facts, other_rule);
+    EXPECT_THAT(trial.outcome("-p gpu"), testing::StartsWith("fault: p.toml:4:")) << mistake;
+    EXPECT_THAT(trial.outcome("-p gpu"), testing::HasSubstr("nil")) << mistake;
+  }
+}
+
 TEST(LuaAbsentFact, AnyOtherErrorIsAFault) {
   const std::string other_rule =
       "[[rule]]\nname = 'other'\nforbid.lua = 'over(job.comment, \"a\")'\n";
@@ -84,26 +99,13 @@ TEST(LuaAbsentFact, AnyOtherErrorIsAFault) {
            "job.partition:startswith('gpu')",
            "string.startswith(job.partition, 'gpu')",
            "job.features:len()",
-           "job.ntasks > most",
-           "job.ntasks > math.hueg",
-           "nil + 1",
-           "job.partition:match('x'):len()",
-           "(job.comment or ''):match('%d') + 1",
            "job.partition.x.y",
-           "#limit_of('x')",
-           "'a' .. limit_of('x')",
            "checks.nothing()",
-           "string.rep('x', nil)",
-           "('%s %d'):format(job.comment, nil)",
-           "over(1, nil)",
+           "checks[job.comment]()",
            "error('got nil')",
            "error('attempt to index a nil value')",
            "assert(job.comment, 'attempt to compare nil with number')",
            "job.partition > 1",
-           "1 > math.hueg or job.comment > 'a'",
-           "(job.comment and job.comment > 'a' or 1 > nil)",
-           "typo_after_test()",
-           "typo_in_local()",
            "nothing(job.comment)",
        }) {
     LuaTrial trial("job.comment == nil and " + mistake, helpers_for_absent_facts, other_rule);

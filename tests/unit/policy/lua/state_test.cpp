@@ -68,7 +68,7 @@ TEST(LuaState, TheSiteFileIsNotReadUnlessARuleNeedsLua) {
   Trial trial("");
   trial.policy = parse_policy(
       {{"p.toml", "site.lua = 's.lua'\n" + one_rule("when.qos = 'a'\nrequire.lua = 'f()'")}},
-      trial_release, read, WithTests::no);
+      trial_release, read, WithTests::no, WithIndirectFacts::no);
   EXPECT_TRUE(trial.accepts("-q b"));
   EXPECT_EQ(reads, 0);
   EXPECT_TRUE(trial.accepts("-q a"));
