@@ -10,12 +10,13 @@
 #include <iterator>
 
 #include "spank/cli/common/installation.hpp"
+#include "spank/cli/common/named_snapshot.hpp"
+#include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/common/shared_flags.hpp"
-#include "spank/cli/common/snapshot_site.hpp"
-#include "spank/cli/common/standalone_site.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/audit/record.hpp"
 #include "spank/host/decide_in_command.hpp"
+#include "spank/host/live_site.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"
@@ -101,42 +102,12 @@ ParseResult read_without_prompting(const Invocation& invocation) {
   });
 }
 
-// Turns an unknown answer into an absent one where slurm.conf or --fact shows that it is.
-class ExplainSite final : public Site {
- public:
-  ExplainSite(StandaloneSite& live, const Installation& installation, const FactValues& stated)
-      : live_(live),
-        lacks_accounting_(installation.has_slurm_conf &&
-                          !uses_slurmdbd(installation.setting("accountingstoragetype"))),
-        describes_partition_(std::ranges::any_of(stated, [](const auto& fact) {
-          const FactRow* row = find_fact_row(fact.first);
-          return row != nullptr && row->source.question && is_of_partition(*row->source.question);
-        })) {}
-
-  Answer ask(Question question, std::string_view key) override {
-    if (lacks_accounting_ && source_of(question) == AnswerSource::accounting) return Absent{};
-    Answer answer = live_.ask(question, key);
-    // With no controller to ask, --fact describes a whole partition, as the facts of a [[test]] do.
-    const bool of_partition = is_of_partition(question) || question == Question::default_partition;
-    return describes_partition_ && of_partition && live_.missed_controller() ? Absent{} : answer;
-  }
-
-  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
-    return live_.is_cached(question, key);
-  }
-
-  Cluster* cluster(Question question) override { return live_.cluster(question); }
-  std::optional<PathState> path_state(const std::string& path) override {
-    return live_.path_state(path);
-  }
-  void recheck_groups() override { live_.recheck_groups(); }
-  bool recheck_cluster() override { return live_.recheck_cluster(); }
-
- private:
-  StandaloneSite& live_;
-  bool lacks_accounting_;
-  bool describes_partition_;
-};
+bool describes_partition(const FactValues& stated) {
+  return std::ranges::any_of(stated, [](const auto& fact) {
+    const FactRow* row = find_fact_row(fact.first);
+    return row != nullptr && row->source.of_partition != nullptr;
+  });
+}
 
 std::string text_of_regular_file(const std::string& path) {
   std::error_code ignored;
@@ -147,13 +118,35 @@ std::string text_of_regular_file(const std::string& path) {
 
 Decision decide_here(const ExplainInputs& inputs, const Submission& submission, FactValues stated) {
   const Arguments& arguments = inputs.arguments;
+  const Installation& installation = inputs.installation;
   const bool is_offline = arguments.has("offline") || arguments.has("snapshot");
-  StandaloneSite live({.environment = inputs.invocation.environment,
-                       .user = arguments.value("user"),
-                       .snapshot = inputs.policy.settings.snapshot()},
-                      is_offline ? std::nullopt : inputs.installation.readable_slurm_conf());
-  ExplainSite unstated(live, inputs.installation, stated);
-  StatedSite site(std::move(stated), &unstated);
+  const auto libslurm =
+      libslurm_on_demand(is_offline ? std::nullopt : installation.readable_slurm_conf());
+  const bool has_partition = describes_partition(stated);
+  bool missed_controller = false;
+
+  Site site;
+  site.emplace<StatedFacts>(with_variables(std::move(stated), inputs.invocation.environment));
+  if (installation.has_slurm_conf &&
+      !uses_slurmdbd(installation.setting("accountingstoragetype"))) {
+    site.add_function([](Question question, std::string_view) {
+      return domain_of(question) == Domain::accounting ? Answer(Absent{}) : Unknown{};
+    });
+  }
+  const Site live = live_site({.environment = inputs.invocation.environment,
+                               .user = arguments.value("user"),
+                               .libslurm = libslurm,
+                               .snapshot = inputs.policy.settings.snapshot()});
+  site.add_sources_of(live);
+  site.add_function([&](Question question, std::string_view) -> Answer {
+    if (libslurm || !is_for_controller(question) || domain_of(question) == Domain::accounting)
+      return Unknown{};
+    missed_controller = true;
+    // With no controller to ask, --fact describes a whole partition, as the facts of a [[test]] do.
+    const bool of_partition = is_of_partition(question) || question == Question::default_partition;
+    return has_partition && of_partition ? Answer(Absent{}) : Unknown{};
+  });
+
   const FactReport report =
       arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
   const auto gate = [&inputs] { return inputs.installation.gate(); };
@@ -166,8 +159,8 @@ Decision decide_here(const ExplainInputs& inputs, const Submission& submission, 
                           .read_export_file = text_of_regular_file,
                           .controller_judges = rules_of_controller(inputs.policy, gate)}},
                         inputs.on_error);
-  if (const auto& problem = live.snapshot_problem()) print_message("warning", *problem);
-  if (live.missed_controller() && !arguments.has("json")) {
+  if (const auto problem = site.snapshot_problem()) print_message("warning", *problem);
+  if (missed_controller && !arguments.has("json")) {
     print_message("note", "no controller was asked, so its facts are unknown; --fact states one");
   }
   return decision;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "spank/host/slurm/cluster_answers.hpp"
 #include "spank/host/slurm/partition_fields.hpp"
 #include "spank/job_desc/field_values.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -65,6 +66,23 @@ SharedRecord KeptSnapshot::fetch(RecordKind kind, const std::string& name) try {
   file_.reset();
   note_problem(error);
   return nullptr;
+}
+
+Answer ControllerCluster::ask(Question question, std::string_view key) {
+  using enum Question;
+  if (domain_of(question) == Domain::cluster_records) {
+    const bool has_records = settings_.snapshot_path || is_of_largest_node(question);
+    return has_records ? Answer(FromRecords{&cluster_}) : Unknown{};
+  }
+  if (!is_of_partition(question) || !LuaTable(part_list_, std::string(key).c_str()).exists()) {
+    return Unknown{};
+  }
+  Answer answer = ask_cluster(cluster_, question, key);
+  const bool may_be_in_conf = question == def_mem_per_cpu || question == def_mem_per_node ||
+                              question == def_mem_per_gpu || question == def_cpus_per_gpu;
+  const bool may_be_unread =
+      may_be_in_conf && std::holds_alternative<Absent>(answer) && !slurm_conf().is_whole();
+  return may_be_unread ? Unknown{} : answer;
 }
 
 SlurmConf& ControllerCluster::slurm_conf() {

@@ -2,6 +2,7 @@
 // their other defaults and the size of their nodes, and all else comes from the snapshot.
 #pragma once
 
+#include <ctime>
 #include <map>
 #include <memory>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "spank/host/system/file_state.hpp"
 #include "spank/host/system/watched_files.hpp"
 #include "spank/policy/model/policy.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
@@ -48,16 +50,20 @@ struct KeptCluster {
 };
 
 // For one request. It looks at each file only once a record needs it.
-class ControllerCluster final : public ClusterSource {
+class ControllerCluster final : public AnswerSource, private ClusterSource {
  public:
   ControllerCluster(const LuaTable& part_list, const LuaTable& slurm, KeptCluster& kept,
                     const SiteSettings& settings)
       : part_list_(part_list), slurm_(slurm), kept_(kept), settings_(settings) {}
+  Answer ask(Question question, std::string_view key) override;
+  [[nodiscard]] bool is_cached(Question question, std::string_view /*key*/) const override {
+    return is_of_partition(question);
+  }
+
+ private:
   SharedRecord fetch(RecordKind kind, const std::string& name) override;
   std::optional<NodeSizeRange> node_sizes(const Partition& partition) override;
   SlurmConf& slurm_conf();
-
- private:
   SharedRecord from_snapshot(RecordKind kind, const std::string& name);
   SharedRecord current_partition(const std::string& name);
   SharedRecord nodes_if_unchanged(RecordKind kind, const std::string& partition);
@@ -67,6 +73,7 @@ class ControllerCluster final : public ClusterSource {
   const LuaTable& slurm_;
   KeptCluster& kept_;
   const SiteSettings& settings_;
+  Cluster cluster_{*this, std::time(nullptr)};
   bool snapshot_checked_ = false;
   bool conf_checked_ = false;
 };

@@ -144,7 +144,11 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
 
-  ControllerSite site(request, cache_, policy.settings);
+  RequestAnswers of_request(request, cache_);
+  ControllerCluster cluster(request.part_list, request.slurm, cache_.cluster, policy.settings);
+  Site site;
+  site.add(of_request);
+  site.add(cluster);
   RequestTime time;
   std::optional<RewrittenJob> rewritten;
   if (!is_update && visibility.runs_rewrites() && request.message != nullptr) {
@@ -157,7 +161,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   if (decoded.candidates.empty()) return verdict;
   Judged judged = decide_candidates(decoded, visibility, site, on_error, time);
   // A user who has just joined a group must not be refused for what was true before.
-  if (judged.refused_for_groups && site.asked_for_groups()) {
+  if (judged.refused_for_groups && of_request.asked_for_groups()) {
     site.recheck_groups();
     Judged again = decide_candidates(decoded, visibility, site, on_error, time);
     if (!time.whole.was_spent()) judged = std::move(again);
@@ -182,7 +186,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   // scrontab drops the message of a refusal, so the log is the only place to read it.
   if (!verdict.accepted && request.job_desc.is_true("cron_job")) {
     verdict.log.push_back(fmt::format("refused a crontab entry of uid {}:\n{}",
-                                      site.owner().value_or(sender), verdict.message));
+                                      of_request.owner().value_or(sender), verdict.message));
   }
   if (asks_for_audit_line(decision, policy)) {
     audit_.add(audit_record(std::move(decision), *submission, policy, site, on_error));

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "spank/controller/audit_writer.hpp"
-#include "spank/controller/controller_site.hpp"
 #include "spank/controller/live_policy.hpp"
+#include "spank/controller/request_answers.hpp"
 #include "spank/policy/decide.hpp"
 
 namespace spolicy {

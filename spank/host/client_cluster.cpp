@@ -4,6 +4,7 @@
 #include <ctime>
 #include <utility>
 
+#include "spank/host/slurm/cluster_answers.hpp"
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/slurm/slurm_conf.hpp"
@@ -38,13 +39,32 @@ ReservationList with_those_of(ReservationList own, const ClusterRecord& earlier)
 
 }  // namespace
 
-ClientCluster::ClientCluster(ControllerRecords* controller, std::optional<SnapshotSetting> snapshot)
-    : records_(controller), setting_(std::move(snapshot)) {
-  if (controller != nullptr) controller_.emplace(*controller);
+ClientCluster::ClientCluster(std::optional<Libslurm> libslurm, std::optional<std::string> user,
+                             std::optional<SnapshotSetting> snapshot)
+    : setting_(std::move(snapshot)) {
+  if (libslurm) controller_.emplace(records_.emplace(*std::move(libslurm), std::move(user)));
   cluster_.emplace(static_cast<ClusterSource&>(*this), std::time(nullptr));
 }
 
-bool ClientCluster::prefer_controller() {
+Answer ClientCluster::ask(Question question, std::string_view key) {
+  if (domain_of(question) == Domain::submit_node && records_) {
+    return ask_submit_node(*records_, question, key);
+  }
+  return records_ || setting_ ? ask_cluster(cluster(), question, key) : Unknown{};
+}
+
+bool ClientCluster::is_cached(Question question, std::string_view /*key*/) const {
+  if (question == Question::cluster || domain_of(question) == Domain::accounting) {
+    return records_ && records_->has_libslurm();
+  }
+  const bool needs_nodes =
+      question == Question::cpus_per_node || question == Question::mem_per_node;
+  const bool in_partition_list =
+      question == Question::default_partition || is_of_partition(question);
+  return in_partition_list && !needs_nodes && has_partitions_;
+}
+
+bool ClientCluster::recheck_cluster() {
   if (!controller_ || std::exchange(prefers_controller_, true) || !used_snapshot_) return false;
   cluster_.emplace(static_cast<ClusterSource&>(*this), std::time(nullptr));
   return true;
@@ -53,9 +73,8 @@ bool ClientCluster::prefer_controller() {
 SharedRecord ClientCluster::from_snapshot(RecordKind kind, const std::string& name) try {
   if (!setting_ || problem_) return nullptr;
   if (!snapshot_) {
+    const char* here = records_ ? loaded_slurm_conf(records_->libslurm()).cluster_name : "";
     snapshot_ = std::make_unique<SnapshotFile>(setting_->path);
-    const char* here =
-        records_ != nullptr ? loaded_slurm_conf(records_->libslurm()).cluster_name : "";
     snapshot_->check_is_current(text_of(here), setting_->max_age, std::time(nullptr));
   }
   used_snapshot_ = true;
@@ -69,7 +88,7 @@ SharedRecord ClientCluster::from_snapshot(RecordKind kind, const std::string& na
 bool ClientCluster::may_have_new_nodes(const std::string& partition) {
   const SharedRecord now = controller_.value().fetch(RecordKind::partition, partition);
   if (!now) {
-    return slurm_conf_changed_since(loaded_slurm_conf(records_->libslurm()),
+    return slurm_conf_changed_since(loaded_slurm_conf(records_.value().libslurm()),
                                     snapshot_->header().written);
   }
   const SharedRecord then = from_snapshot(RecordKind::partition, partition);

@@ -9,22 +9,23 @@
 #include "spank/host/slurm/controller_source.hpp"
 #include "spank/host/snapshot/snapshot_file.hpp"
 #include "spank/policy/model/policy.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
-class ClientCluster final : private ClusterSource {
+class ClientCluster final : public AnswerSource, private ClusterSource {
  public:
-  // `controller` may be null.
-  ClientCluster(ControllerRecords* controller, std::optional<SnapshotSetting> snapshot);
+  // Without libslurm, the controller is not asked. With `user`, it shows what that user may see.
+  explicit ClientCluster(std::optional<Libslurm> libslurm, std::optional<std::string> user = {},
+                         std::optional<SnapshotSetting> snapshot = {});
 
   Cluster& cluster() { return cluster_.value(); }
+  Answer ask(Question question, std::string_view key) override;
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
   // From now on it asks the controller first, and goes by the snapshot only where it gets no
-  // answer. Says whether that may change a record that was given out.
-  bool prefer_controller();
-  // Why the snapshot was needed and could not be used.
-  [[nodiscard]] const std::optional<std::string>& snapshot_problem() const { return problem_; }
-  // Whether asking about a partition costs no request.
-  [[nodiscard]] bool has_partitions() const { return has_partitions_; }
+  // answer.
+  bool recheck_cluster() override;
+  [[nodiscard]] std::optional<std::string> snapshot_problem() const override { return problem_; }
 
  private:
   SharedRecord fetch(RecordKind kind, const std::string& name) override;
@@ -32,7 +33,7 @@ class ClientCluster final : private ClusterSource {
   SharedRecord confirmed(RecordKind kind, const std::string& name);
   bool may_have_new_nodes(const std::string& partition);
 
-  ControllerRecords* records_;
+  std::optional<ControllerRecords> records_;
   std::optional<ControllerSource> controller_;
   std::optional<SnapshotSetting> setting_;
   std::unique_ptr<SnapshotFile> snapshot_;
@@ -40,7 +41,7 @@ class ClientCluster final : private ClusterSource {
   std::optional<Cluster> cluster_;
   bool prefers_controller_ = false;
   bool used_snapshot_ = false;
-  bool has_partitions_ = false;
+  bool has_partitions_ = false;  // Asking about one costs no further request.
 };
 
 }  // namespace spolicy

@@ -136,9 +136,9 @@ void ClientGate::decide_job() {
   const auto* submission = std::get_if<Submission>(&*parsed_);
   if (submission == nullptr || is_off()) return;
   if (!site_) {
-    site_.emplace(LiveSiteSetup{.environment = reader_->environment(),
-                                .libslurm = RTLD_DEFAULT,
-                                .snapshot = policy_.settings.snapshot()});
+    site_ = live_site({.environment = reader_->environment(),
+                       .libslurm = RTLD_DEFAULT,
+                       .snapshot = policy_.settings.snapshot()});
   }
   decision_ = decide_in_command(command_job(), arguments_.on_error);
   if (any_component_has(*submission, "export-file")) {
@@ -199,9 +199,9 @@ void ClientGate::start_rewriting() {
 }
 
 void ClientGate::print_rules() {
-  LiveSite site({.environment = process_environment(),
-                 .libslurm = RTLD_DEFAULT,
-                 .snapshot = policy_.settings.snapshot()});
+  Site site = live_site({.environment = process_environment(),
+                         .libslurm = RTLD_DEFAULT,
+                         .snapshot = policy_.settings.snapshot()});
   print_site_rules(policy_, command_, site);
   next_action_ = NextAction::exit_success;
 }
@@ -285,7 +285,7 @@ NextAction ClientGate::report() noexcept try {
 
 // It is no fault, since the controller has answered in its place.
 void ClientGate::report_snapshot_problem() const {
-  const auto& problem = site_.value().snapshot_problem();
+  const auto problem = site_.value().snapshot_problem();
   if (!problem) return;
   const std::string line = printable(*problem) + ", so the controller was asked";
   if (check_only_) {
@@ -316,7 +316,7 @@ NextAction ClientGate::report_failure() {
   if (std::exchange(failure_reported_, true)) return NextAction::proceed;
   Decision unchecked{.faults = policy_.errors};
   unchecked.faults.push_back({.message = "cannot check this job: " + *failure_});
-  LiveSite site({.libslurm = RTLD_DEFAULT});
+  Site site = live_site({.libslurm = RTLD_DEFAULT});
   return report_decision(unchecked, Submission{command_, built_for}, site);
 }
 

@@ -77,7 +77,7 @@ class ClientGate {
   std::optional<FilterDefaults> filter_defaults_;  // Only at a site that has a cli_filter.
   std::optional<ParseResult> parsed_;
   bool decision_postponed_ = false;
-  std::optional<LiveSite> site_;
+  std::optional<Site> site_;
   std::optional<Decision> decision_;
   std::optional<std::vector<Component>> with_filtered_files_;  // See export_file.hpp.
   std::optional<OptionEdits> edits_;

@@ -35,7 +35,7 @@ void expect_printable(std::string_view text) {
 }
 
 void judge(const Policy& policy, const Submission& submission) {
-  StatedSite site({});
+  Site site = stated_site({});
   const Decision decision = decide(policy, submission, site, {.report = FactReport::all});
   const Presentation presentation{.program = "sbatch"};
   expect_printable(render_decision(decision, submission, policy, presentation));

@@ -23,7 +23,7 @@
 namespace spolicy {
 namespace {
 
-void run_tests(const Policy& policy, Site* cluster, CheckResult& result) {
+void run_tests(const Policy& policy, AnswerSource* cluster, CheckResult& result) {
   std::vector<bool> fired(policy.rules.size());
   for (const auto& test : policy.tests) {
     const TestResult run = run_test(policy, test, built_for, cluster);
@@ -63,7 +63,7 @@ Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
 
 }  // namespace
 
-CheckResult check_policy(const Policy& policy, std::string path, SnapshotSite* snapshot) {
+CheckResult check_policy(const Policy& policy, std::string path, NamedSnapshot* snapshot) {
   const auto gate_runs = rules_of_controller(policy, [] { return GateState::on; });
   CheckResult result{.path = std::move(path),
                      .rules = policy.rules.size(),

@@ -9,7 +9,7 @@
 #include <nlohmann/json_fwd.hpp>
 
 #include "spank/cli/common/arguments.hpp"
-#include "spank/cli/common/snapshot_site.hpp"
+#include "spank/cli/common/named_snapshot.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -39,7 +39,7 @@ struct CheckResult {
 };
 
 // With a snapshot, the tests see its cluster, and the policy's names are held against it.
-CheckResult check_policy(const Policy& policy, std::string path, SnapshotSite* snapshot = nullptr);
+CheckResult check_policy(const Policy& policy, std::string path, NamedSnapshot* snapshot = nullptr);
 // Lists the rules that slurmctld does not run. It is an error if one of them exempts jobs from a
 // check that slurmctld does run.
 void check_for_controller(const Policy& policy, CheckResult& result);

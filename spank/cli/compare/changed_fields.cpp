@@ -63,7 +63,7 @@ class FieldMeanings {
 
  private:
   [[nodiscard]] std::string default_of(std::string_view name) const {
-    CompareSite& site = job_.site;
+    UserAndCluster& site = job_.site;
     if (name == "partition") return site.text_answer(Question::default_partition).value_or("");
     if (name == "account") return field_text(job_.sent.fields, "default_account");
     if (name == "max_nodes") return field_text(fields_, "min_nodes");

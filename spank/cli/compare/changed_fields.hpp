@@ -10,7 +10,7 @@ struct AcceptedJob {
   const FilterResult& filtered;
   const FilterJob& rewritten;  // As the command would send it after the policy's rewrites.
   const Decision& decision;
-  CompareSite& site;
+  UserAndCluster& site;
 };
 
 // One for each field or variable that either has set, and that would not give the same job.

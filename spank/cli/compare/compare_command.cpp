@@ -48,7 +48,7 @@ List sources_of(const FilterProcess& filter) {
 }
 
 void add_generated_jobs(Tally& tally, const TrialJob& plain, const Policy& policy,
-                        CompareSite& site, Comparer& comparer, const FilterProcess& filter) {
+                        UserAndCluster& site, Comparer& comparer, const FilterProcess& filter) {
   // A filter may load its settings only when it gets a job.
   comparer.compare(plain);
   if (site.has_accounting() && site.accounts() == nullptr) {
@@ -74,7 +74,7 @@ void add_generated_jobs(Tally& tally, const TrialJob& plain, const Policy& polic
 
 // Returns the number of jobs that cannot be compared.
 std::size_t add_past_jobs(Tally& tally, const TrialJob& plain, const Policy& policy,
-                          CompareSite& site, const Arguments& arguments) {
+                          UserAndCluster& site, const Arguments& arguments) {
   std::size_t skipped = 0;
   const auto add = [&](const std::optional<TrialJob>& job, std::size_t times) {
     if (!job || !tally.add(*job, times).has_value()) skipped += times;
@@ -84,7 +84,7 @@ std::size_t add_past_jobs(Tally& tally, const TrialJob& plain, const Policy& pol
       arguments,
       [&](const RepeatedRecord& each) { add(trial_job_of(each.record, plain), each.times); },
       [&](const SacctJob& job) {
-        add(trial_job_of(job, past_request(job, extra_options, site), plain), 1);
+        add(trial_job_of(job, past_request(job, extra_options, site.answers()), plain), 1);
       });
   write_error(line_notes(lines));
   return skipped;
@@ -175,7 +175,7 @@ ExitStatus run_compare(const Arguments& arguments) {
   Policy policy = valid_policy(policy_path(arguments.value("policy")));
   // The filter ran in the controller, which knows each user's defaults.
   policy.settings.look_up_defaults = true;
-  CompareSite site(arguments, policy);
+  UserAndCluster site(arguments, policy);
   if (!site.has_cluster()) {
     print_message("note",
                   "no cluster is known, so no partition has limits and no user has an account; see "

@@ -64,7 +64,7 @@ bool cannot_count_gpus(const Component& typed) {
 
 }  // namespace
 
-Comparer::Comparer(const Policy& policy, CompareSite& site, FilterProcess& filter)
+Comparer::Comparer(const Policy& policy, UserAndCluster& site, FilterProcess& filter)
     : policy_(policy), site_(site), filter_(filter), extra_options_(plugins_options(policy)) {}
 
 std::optional<ComparedJob> Comparer::compare(const TrialJob& job) {
@@ -84,7 +84,7 @@ std::optional<ComparedJob> Comparer::compare(const TrialJob& job) {
   site_.complete(sent);
   FilterResult filtered = filter_.submit(sent);
   const Decision decision =
-      decide(policy_, *submission, site_,
+      decide(policy_, *submission, site_.answers(),
              {.runs = [](const Rule& rule) { return rule.lints.empty() || has_requirements(rule); },
               .quick_messages = true,
               .mode = Mode::enforce});

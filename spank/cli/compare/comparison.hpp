@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "spank/cli/compare/compare_site.hpp"
+#include "spank/cli/compare/user_and_cluster.hpp"
 #include "spank/cli/filter/filter_process.hpp"
 
 namespace spolicy {
@@ -25,13 +25,13 @@ struct ComparedJob {
 
 class Comparer {
  public:
-  Comparer(const Policy& policy, CompareSite& site, FilterProcess& filter);
+  Comparer(const Policy& policy, UserAndCluster& site, FilterProcess& filter);
   // Nothing if the command itself would refuse the line.
   std::optional<ComparedJob> compare(const TrialJob& job);
 
  private:
   const Policy& policy_;
-  CompareSite& site_;
+  UserAndCluster& site_;
   FilterProcess& filter_;
   std::vector<ExtraOption> extra_options_;
   std::set<std::pair<std::size_t, Outcome>> outcomes_;

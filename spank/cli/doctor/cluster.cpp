@@ -7,8 +7,9 @@
 #include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cli/check/cluster_warnings.hpp"
-#include "spank/cli/common/standalone_site.hpp"
+#include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/doctor/doctor.hpp"
+#include "spank/host/client_cluster.hpp"
 #include "spank/host/snapshot/snapshot_file.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/users.hpp"
@@ -48,11 +49,8 @@ void check_groups(const Policy& policy, DoctorReport& report) {
 }
 
 void check_names(const Policy& policy, const Installation& installation, DoctorReport& report) try {
-  std::optional<LiveSite> site;
-  const auto cluster = [&]() -> Cluster& {
-    if (!site) site.emplace(LiveSiteSetup{.libslurm = open_libslurm(installation.slurm_conf)});
-    return *site->cluster(Question::can_run);
-  };
+  ClientCluster controller(libslurm_on_demand(installation.slurm_conf));
+  const auto cluster = [&controller]() -> Cluster& { return controller.cluster(); };
   for (const Diagnostic& each : cluster_warnings(policy, cluster)) {
     report.warning("names", to_text(each), each.hint);
   }

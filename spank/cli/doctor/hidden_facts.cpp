@@ -22,13 +22,11 @@ using IsHidden = bool (*)(Question);
 
 bool needs_node_kinds(Question question) {
   using enum Question;
-  return source_of(question) == AnswerSource::cluster_records && question != user_accounts &&
+  return domain_of(question) == Domain::cluster_records && question != user_accounts &&
          question != user_qos && question != user_partitions && question != qos_max_time;
 }
 
-bool needs_submit_node(Question question) {
-  return source_of(question) == AnswerSource::submit_node;
-}
+bool needs_submit_node(Question question) { return domain_of(question) == Domain::submit_node; }
 
 bool needs_partition_list(Question question) {
   return question == Question::default_partition || is_of_partition(question) ||
@@ -42,9 +40,7 @@ bool needs_node_list(Question question) {
 
 // The gate has the size of the nodes from slurm.conf, and the partitions from Slurm.
 bool gate_needs_node_kinds(Question question) {
-  using enum Question;
-  return needs_node_kinds(question) && question != largest_cpus && question != largest_mem &&
-         question != largest_gpus;
+  return needs_node_kinds(question) && !is_of_largest_node(question);
 }
 
 bool needs_reservations(Question question) {
@@ -53,7 +49,7 @@ bool needs_reservations(Question question) {
          question == in_maintenance_until;
 }
 
-bool needs_accounting(Question question) { return source_of(question) == AnswerSource::accounting; }
+bool needs_accounting(Question question) { return domain_of(question) == Domain::accounting; }
 
 // A kind of job to try each rule's facts on.
 struct SampleJob {
@@ -61,24 +57,16 @@ struct SampleJob {
   bool has_default_memory = true;
 };
 
-class HidingSite final : public Site {
- public:
-  HidingSite(IsHidden is_hidden, const SampleJob& sample)
-      : is_hidden_(is_hidden), sample_(sample) {}
-
-  Answer ask(Question question, std::string_view /*key*/) override {
-    if (is_hidden_(question)) return Unknown{};
+Site site_that_hides(IsHidden is_hidden, const SampleJob& sample) {
+  Site site;
+  site.add_function([is_hidden, &sample](Question question, std::string_view) -> Answer {
+    if (is_hidden(question)) return Unknown{};
     if (question == Question::cpus_per_node) return Value{Count{1}};
-    if (question == Question::def_mem_per_node && sample_.has_default_memory) {
-      return Value{Mebibytes::of(1)};
-    }
-    return Absent{};
-  }
-
- private:
-  IsHidden is_hidden_;
-  const SampleJob& sample_;
-};
+    const bool has_memory = question == Question::def_mem_per_node && sample.has_default_memory;
+    return has_memory ? Answer(Mebibytes::of(1)) : Absent{};
+  });
+  return site;
+}
 
 // With those that the values of its rewrites read.
 std::vector<Fact> facts_needed(const Policy& policy, const Rule& rule) {
@@ -110,7 +98,7 @@ std::set<const Rule*> rules_that_need(IsHidden is_hidden, const Policy& policy,
       .command = Command::sbatch, .release = built_for, .components = {{sample.options}}};
   const Component& typed = submission.components.front();
   const Component rewritten = with_sure_options(policy, typed);
-  HidingSite site(is_hidden, sample);
+  Site site = site_that_hides(is_hidden, sample);
   LuaSandbox lua(policy);
   const DecideOptions options;
   Evaluation evaluation(policy, submission, site, options, lua);

@@ -22,9 +22,9 @@ std::optional<List> recorded_groups(const Memberships& member_of, std::string_vi
 
 }  // namespace
 
-RecordedJob::RecordedJob(const Record& record, Site& fallback)
+RecordedJob::RecordedJob(const Record& record, bool has_snapshot)
     : record_(record),
-      fallback_(fallback),
+      has_snapshot_(has_snapshot),
       submission_{.command = command_named(record.stamp->command).value(),
                   .release = record.stamp->release,
                   .argv = {record.stamp->command},
@@ -38,8 +38,7 @@ RecordedJob::RecordedJob(const Record& record, Site& fallback)
     }
   }
   if (submission_.components.empty() || was_set(0, "job-name")) return;
-  const Answer name = fact(0, "name");
-  if (const auto* value = std::get_if<Value>(&name)) submission_.default_name = to_text(*value);
+  submission_.default_name = text_in_answer(fact(0, "name"));
 }
 
 bool RecordedJob::knows(const Fact& fact) const {
@@ -82,17 +81,12 @@ Answer RecordedJob::recorded(std::size_t component, Question question, std::stri
 
   const std::string name = fact_that_answers(question, key);
   if (!is_of_partition(question)) return unless_set(name, name);
-  const Answer partition = fact(component, "partition");
-  const auto* named = std::get_if<Value>(&partition);
-  if (named == nullptr || to_text(*named) != key) return Unknown{};
-  return fact(component, name);
+  return text_in_answer(fact(component, "partition")) == key ? fact(component, name) : Unknown{};
 }
 
 Answer RecordedJob::ask(Question question, std::string_view key) {
   // The recorded answer is for the job as the policy of the day rewrote it.
-  if (source_of(question) == AnswerSource::cluster_records && cluster(question) != nullptr) {
-    return Absent{};
-  }
+  if (domain_of(question) == Domain::cluster_records && has_snapshot_) return Unknown{};
   for (std::size_t component = 0; component < record_.components.size(); ++component) {
     Answer answer = recorded(component, question, key);
     if (!std::holds_alternative<Unknown>(answer)) return answer;
@@ -100,13 +94,7 @@ Answer RecordedJob::ask(Question question, std::string_view key) {
   if (question == Question::groups) {
     if (auto groups = recorded_groups(record_.member_of, key)) return Value(*std::move(groups));
   }
-  const Stamp& stamp = *record_.stamp;
-  if (question == Question::user) return Value(stamp.user);
-  // The plugin cannot see the default account and QOS, so for its lines they are absent.
-  const bool of_accounting = source_of(question) == AnswerSource::accounting;
-  if (of_accounting && stamp.gate == "plugin" && !fallback_.is_cached(question, key))
-    return Absent{};
-  return fallback_.ask(question, key);
+  return question == Question::user ? Answer(Value(record_.stamp->user)) : Unknown{};
 }
 
 }  // namespace spolicy

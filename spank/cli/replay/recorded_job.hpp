@@ -1,4 +1,4 @@
-// A submission and its Site, rebuilt from an audit line.
+// A submission, and the answers that it got, rebuilt from an audit line.
 #pragma once
 
 #include <cstddef>
@@ -10,16 +10,14 @@
 
 namespace spolicy {
 
-// Answers from the audit line where it can, and otherwise asks `fallback`.
-class RecordedJob final : public Site {
+class RecordedJob final : public AnswerSource {
  public:
   // The Record must outlive it, and have a stamp that names sbatch, salloc or srun.
-  RecordedJob(const Record& record, Site& fallback);
+  RecordedJob(const Record& record, bool has_snapshot);
 
   [[nodiscard]] const Submission& submission() const { return submission_; }
   [[nodiscard]] bool knows(const Fact& fact) const;
   Answer ask(Question question, std::string_view key) override;
-  Cluster* cluster(Question question) override { return fallback_.cluster(question); }
 
  private:
   [[nodiscard]] bool was_set(std::size_t component, std::string_view option) const;
@@ -28,7 +26,7 @@ class RecordedJob final : public Site {
                                 std::string_view key) const;
 
   const Record& record_;
-  Site& fallback_;
+  bool has_snapshot_;
   Submission submission_;
   OptionNames withheld_;
 };

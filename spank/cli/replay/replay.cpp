@@ -6,46 +6,17 @@
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/replay/recorded_job.hpp"
 #include "spank/cli/replay/replay_sacct.hpp"
-#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 namespace {
 
-// Answers facts that a line did not record from --fact and --look-up, and notes those it cannot.
-class FallbackSite final : public Site {
- public:
-  FallbackSite(ReplaySetup& setup, const std::string& user, MissingFacts* missing)
-      : setup_(setup), user_(user), missing_(missing) {}
-
-  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
-    return !setup_.stated.empty() && setup_.stated.contains(fact_that_answers(question, key));
-  }
-
-  Answer ask(Question question, std::string_view key) override {
-    if (is_cached(question, key)) return setup_.stated.at(fact_that_answers(question, key));
-    Answer answer = Unknown{};
-    if (setup_.snapshot && is_for_controller(question) &&
-        source_of(question) != AnswerSource::submit_node) {
-      answer = setup_.snapshot->ask(question, key);
-    } else if (setup_.today) {
-      answer = setup_.today->ask(
-          user_, question == Question::listed_groups ? Question::groups : question, key);
-    }
-    if (missing_ == nullptr || !std::holds_alternative<Unknown>(answer)) return answer;
+void note_missing_facts(Site& site, MissingFacts& missing) {
+  site.add_function([&missing](Question question, std::string_view key) {
     if (std::string name = fact_that_answers(question, key); !name.empty())
-      missing_->insert(std::move(name));
-    return answer;
-  }
-
-  Cluster* cluster(Question question) override {
-    return setup_.snapshot && !is_cached(question, {}) ? &setup_.snapshot->records() : nullptr;
-  }
-
- private:
-  ReplaySetup& setup_;
-  const std::string& user_;
-  MissingFacts* missing_;
-};
+      missing.insert(std::move(name));
+    return Unknown{};
+  });
+}
 
 bool may_change_verdict(const Rule& rule) {
   return rule.kind != Rule::Kind::check || rule.level == Level::reject;
@@ -66,18 +37,37 @@ Replay::Replay(ReplaySetup setup)
   if_gpus_untracked_ = result_;
 }
 
+// For what a line did not record.
+void Replay::add_fallbacks(Site& site, const std::string& user) {
+  site.add(stated_);
+  if (setup_.snapshot) site.add(*setup_.snapshot);
+  if (!setup_.today) return;
+  site.add_function([this, &user](Question question, std::string_view key) {
+    return setup_.today->ask(user, question, key);
+  });
+}
+
 Replayed Replay::evaluate(const ControllerVisibility& visibility, const Record& record,
                           MissingFacts& missing) {
   const Policy& policy = visibility.policy();
-  FallbackSite fallback(setup_, record.stamp->user, &missing);
-  RecordedJob job(record, fallback);
   const bool of_controller = record.stamp->gate == "controller";
+  RecordedJob job(record, setup_.snapshot != nullptr);
+  Site site;
+  site.add(job);
+  add_fallbacks(site, record.stamp->user);
+  // A command that does not look up the default account and QOS takes them as absent.
+  if (!of_controller && !policy.settings.look_up_defaults) {
+    site.add_function([](Question question, std::string_view) {
+      return domain_of(question) == Domain::accounting ? Answer(Absent{}) : Unknown{};
+    });
+  }
+  note_missing_facts(site, missing);
   const auto knows = [&](const Fact& fact) {
     if (job.knows(fact) && (!of_controller || visibility.knows(fact, {}))) return true;
     missing.insert(fact.name);
     return false;
   };
-  Replayed replayed{decide_past_job(policy, job.submission(), job, {.knows = knows}, missing)};
+  Replayed replayed{decide_past_job(policy, job.submission(), site, {.knows = knows}, missing)};
   const auto may_reject = [&](const Rule& rule) {
     return replayed.decision.outcomes[rule.index.value()] == Outcome::unjudged &&
            may_change_verdict(rule);
@@ -101,9 +91,10 @@ void Replay::add(const Record& record, std::size_t times) {
 
 // Returns whether a rule went by the job's GPUs.
 bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
-  FallbackSite quiet(setup_, job.user, nullptr);
-  FallbackSite fallback(setup_, job.user, &judged.missing);
-  const PastRequest request = past_request(job, extra_options_, quiet);
+  Site fallback;
+  add_fallbacks(fallback, job.user);
+  const PastRequest request = past_request(job, extra_options_, fallback);
+  note_missing_facts(fallback, judged.missing);
   ReplayedSacctJob now = replay_sacct_job(needed_ways_, job, request, fallback, judged.missing);
   bool read_gpus = now.read_gpus;
   judged.now = std::move(now);

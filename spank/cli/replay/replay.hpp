@@ -5,21 +5,22 @@
 #include <optional>
 #include <string>
 
-#include "spank/cli/common/snapshot_site.hpp"
-#include "spank/cli/replay/current_cluster_site.hpp"
+#include "spank/cli/common/named_snapshot.hpp"
+#include "spank/cli/replay/current_groups_and_partitions.hpp"
 #include "spank/cli/replay/needed_ways.hpp"
 #include "spank/cli/replay/replay_result.hpp"
 #include "spank/cli/sacct/sacct_job.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 
 struct ReplaySetup {
   Policy policy;
   std::optional<Policy> older;
-  FactValues stated;                          // From --fact.
-  std::unique_ptr<CurrentClusterSite> today;  // With --look-up.
-  std::unique_ptr<SnapshotSite> snapshot;
+  FactValues stated;                                  // From --fact.
+  std::unique_ptr<CurrentGroupsAndPartitions> today;  // With --look-up.
+  std::unique_ptr<NamedSnapshot> snapshot;
   bool had_other_mode = false;  // `policy` is now at "enforce".
 };
 
@@ -46,11 +47,13 @@ class Replay {
   }
 
  private:
+  void add_fallbacks(Site& site, const std::string& user);
   Replayed evaluate(const ControllerVisibility& visibility, const Record& record,
                     MissingFacts& missing);
   bool evaluate(const SacctJob& job, JudgedJob& judged);
 
   ReplaySetup setup_;
+  StatedFacts stated_{setup_.stated};
   // Each refers to its policy in setup_.
   ControllerVisibility visibility_;
   std::optional<ControllerVisibility> older_visibility_;

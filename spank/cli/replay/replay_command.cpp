@@ -19,7 +19,8 @@ namespace {
 ReplaySetup replay_setup(const Arguments& arguments) {
   ReplaySetup setup{.policy = valid_policy(policy_path(arguments.value("policy")))};
   if (arguments.has("look-up")) {
-    setup.today = std::make_unique<CurrentClusterSite>(find_installation().readable_slurm_conf());
+    setup.today =
+        std::make_unique<CurrentGroupsAndPartitions>(find_installation().readable_slurm_conf());
   }
   if (arguments.has("against")) setup.older = valid_policy(policy_path(arguments.value("against")));
   setup.snapshot = use_named_snapshot(arguments, setup.policy);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "parser/conflicts/exclusive_options.hpp"
-#include "spank/cli/sacct/accounted_site.hpp"
+#include "spank/cli/sacct/sacct_answers.hpp"
 
 namespace spolicy {
 namespace {
@@ -30,8 +30,15 @@ class SacctJudge {
       : needed_(needed),
         policy_(needed.policy()),
         request_(request),
-        site_(job, request, policy_, fallback),
-        missing_(missing) {}
+        record_(job, request, policy_),
+        fallback_(fallback),
+        missing_(missing) {
+    site_.add(record_);
+    site_.add_sources_of(fallback);
+    site_.add_function([this](Question question, std::string_view key) {
+      return record_.recorded_default(question, key);
+    });
+  }
 
   ReplayedSacctJob run() {
     std::vector<std::size_t> ways(request_.alternatives.size());
@@ -66,7 +73,7 @@ class SacctJudge {
 
   bool knows(const Fact& fact) {
     read_ |= options_to_vary(fact, has_moved_ ? OptionSet() : same_under(policy_, request_));
-    if (site_.knows(fact) &&
+    if (record_.knows(fact, fallback_) &&
         (fact.kind == Fact::Kind::given || (options_of(fact) & unclear_).none()))
       return true;
     missing_.insert(fact.name);
@@ -185,7 +192,9 @@ class SacctJudge {
   NeededWays& needed_;
   const Policy& policy_;
   const PastRequest& request_;
-  AccountedSite site_;
+  SacctAnswers record_;
+  Site& fallback_;
+  Site site_;
   MissingFacts& missing_;
   OptionSet read_;     // The options that the rules have gone by.
   OptionSet unclear_;  // Those that a rewrite which could not be judged may have changed.

@@ -100,7 +100,7 @@ std::string to_text(const Range& range) {
 
 class LimitsGatherer {
  public:
-  LimitsGatherer(const Policy& policy, SnapshotSite* snapshot)
+  LimitsGatherer(const Policy& policy, NamedSnapshot* snapshot)
       : policy_(policy), snapshot_(snapshot) {}
 
   LimitsTable gather() && {
@@ -180,7 +180,7 @@ class LimitsGatherer {
   std::map<std::string, Range> ranges_in(const std::string& partition) {
     const Submission submission{.release = built_for,
                                 .components = {{{decoded_option("partition", partition)}}}};
-    StatedSite site({}, snapshot_);
+    Site site = stated_site({}, snapshot_);
     LuaSandbox lua(policy_);
     const DecideOptions options;
     Evaluation evaluation(policy_, submission, site, options, lua);
@@ -223,7 +223,7 @@ class LimitsGatherer {
   }
 
   const Policy& policy_;
-  SnapshotSite* snapshot_;
+  NamedSnapshot* snapshot_;
   LimitsTable table_;
   std::vector<std::pair<const Rule*, const Entry*>> limits_;
   List partitions_;
@@ -245,7 +245,7 @@ std::string heading_of_fact(const Fact& fact) {
   return heading == "Qos" ? "QOS" : heading;
 }
 
-LimitsTable limits_table(const Policy& policy, SnapshotSite* snapshot) {
+LimitsTable limits_table(const Policy& policy, NamedSnapshot* snapshot) {
   if (snapshot != nullptr && !snapshot->has_partitions()) snapshot = nullptr;
   return LimitsGatherer(policy, snapshot).gather();
 }

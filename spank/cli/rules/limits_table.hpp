@@ -4,7 +4,7 @@
 #include <set>
 #include <vector>
 
-#include "spank/cli/common/snapshot_site.hpp"
+#include "spank/cli/common/named_snapshot.hpp"
 #include "spank/cli/common/terminal.hpp"
 
 namespace spolicy {
@@ -16,7 +16,7 @@ struct LimitsTable {
 };
 
 // With a snapshot, it has every partition that is not hidden, and Slurm's own limits too.
-LimitsTable limits_table(const Policy& policy, SnapshotSite* snapshot);
+LimitsTable limits_table(const Policy& policy, NamedSnapshot* snapshot);
 
 // "Number of GPUs", "Time".
 std::string heading_of_fact(const Fact& fact);

@@ -90,7 +90,7 @@ std::string introduction_for(const Policy& policy) {
          "without submitting a job.";
 }
 
-Page rules_page(const Policy& policy, SnapshotSite* snapshot, bool shows_private) {
+Page rules_page(const Policy& policy, NamedSnapshot* snapshot, bool shows_private) {
   find_indirect_facts(policy);
   const LimitsTable limits = limits_table(policy, snapshot);
   Page page{"Rules for jobs",

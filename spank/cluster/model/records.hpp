@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -236,5 +237,71 @@ enum class RecordKind : std::uint8_t {
   licenses,
   lua_records,
 };
+
+// The members that a snapshot holds. Their names are its keys: rename a member only with its old
+// key.
+template <class Record, class Visit>
+void for_each_member(const Visit& visit) {
+#define MEMBER(name) visit(#name, &Record::name)
+#define IS(Type) std::is_same_v<Record, Type>
+  // clang-format off
+  if constexpr (IS(ClusterSettings)) {
+    MEMBER(name), MEMBER(has_accounting), MEMBER(enforces_associations), MEMBER(enforces_qos),
+    MEMBER(enforces_limits), MEMBER(allocates_cores), MEMBER(one_task_per_core),
+    MEMBER(jobs_may_use_reserved_cores), MEMBER(tries_all_partitions);
+  } else if constexpr (IS(PartitionList)) {
+    MEMBER(names), MEMBER(default_name);
+  } else if constexpr (IS(MemorySetting)) {
+    MEMBER(size), MEMBER(per_cpu);
+  } else if constexpr (IS(AccessList)) {
+    MEMBER(allowed), MEMBER(denied);
+  } else if constexpr (IS(Partition)) {
+    MEMBER(name), MEMBER(node_list), MEMBER(is_up), MEMBER(is_hidden), MEMBER(is_exclusive),
+    MEMBER(is_for_root), MEMBER(needs_reservation), MEMBER(memory_is_consumable), MEMBER(max_time),
+    MEMBER(default_time), MEMBER(min_nodes), MEMBER(max_nodes), MEMBER(max_cpus_per_node),
+    MEMBER(default_memory), MEMBER(max_memory), MEMBER(def_mem_per_gpu), MEMBER(def_cpus_per_gpu),
+    MEMBER(accounts), MEMBER(qos), MEMBER(groups), MEMBER(own_qos);
+  } else if constexpr (IS(NodeGres)) {
+    MEMBER(name), MEMBER(type), MEMBER(count);
+  } else if constexpr (IS(NodeKind)) {
+    MEMBER(count), MEMBER(cpus), MEMBER(all_cpus), MEMBER(sockets), MEMBER(cores_per_socket),
+    MEMBER(threads_per_core), MEMBER(memory), MEMBER(all_memory), MEMBER(tmp_disk), MEMBER(gres),
+    MEMBER(features);
+  } else if constexpr (IS(NodeKinds)) {
+    MEMBER(kinds), MEMBER(is_complete);
+  } else if constexpr (IS(HostsByKind)) {
+    MEMBER(hosts);
+  } else if constexpr (IS(JobLimits)) {
+    MEMBER(max_time), MEMBER(per_job), MEMBER(per_node), MEMBER(per_user), MEMBER(per_account),
+    MEMBER(per_group), MEMBER(minutes_per_job), MEMBER(least_per_job);
+  } else if constexpr (IS(Qos)) {
+    MEMBER(name), MEMBER(limits), MEMBER(overrides_partition_qos), MEMBER(overrides_max_time),
+    MEMBER(overrides_max_nodes), MEMBER(overrides_min_nodes), MEMBER(needs_reservation),
+    MEMBER(scales_time), MEMBER(scales_limits);
+  } else if constexpr (IS(QosList) || IS(AccountList)) {
+    MEMBER(names);
+  } else if constexpr (IS(Association)) {
+    MEMBER(account), MEMBER(partition), MEMBER(parent_accounts), MEMBER(qos), MEMBER(default_qos),
+    MEMBER(has_default_qos), MEMBER(limits);
+  } else if constexpr (IS(UserAccounts)) {
+    MEMBER(default_account), MEMBER(is_operator), MEMBER(associations);
+  } else if constexpr (IS(Reservation)) {
+    MEMBER(name), MEMBER(partition), MEMBER(is_maintenance), MEMBER(start), MEMBER(start_text),
+    MEMBER(end), MEMBER(end_text), MEMBER(node_list);
+  } else if constexpr (IS(ReservationList)) {
+    MEMBER(reservations), MEMBER(is_complete);
+  } else if constexpr (IS(LicenseList)) {
+    MEMBER(totals);
+  } else if constexpr (IS(LuaRecord)) {
+    MEMBER(name), MEMBER(numbers), MEMBER(texts);
+  } else if constexpr (IS(LuaRecords)) {
+    MEMBER(partitions), MEMBER(reservations), MEMBER(qos_priorities);
+  } else {
+    static_assert(IS(NoSuchRecord));
+  }
+  // clang-format on
+#undef IS
+#undef MEMBER
+}
 
 }  // namespace spolicy

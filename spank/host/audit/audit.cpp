@@ -40,9 +40,7 @@ std::optional<std::string> listed_fact(const Decision& decision, std::string_vie
 }
 
 std::string stamp_text(Site& site, Question question) {
-  const Answer answer = site.ask(question, {});
-  const auto* value = std::get_if<Value>(&answer);
-  return value == nullptr ? "" : shortened(to_text(*value), longest_recorded_name);
+  return shortened(text_in_answer(site.ask(question, {})).value_or(""), longest_recorded_name);
 }
 
 Stamp make_stamp(const Decision& decision, const Submission& submission, Site& site) {

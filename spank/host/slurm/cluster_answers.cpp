@@ -5,26 +5,19 @@
 
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/system/this_host.hpp"
+#include "spank/policy/facts/fact_table.hpp"
 
 namespace spolicy {
 namespace {
 
-template <class Held>
-Answer answer_if_set(const std::optional<Held>& value) {
-  return value ? Answer(Value(*value)) : Absent{};
+Answer answer_if_set(const std::optional<std::string>& text) {
+  return text ? Answer(Value(*text)) : Absent{};
 }
 
 template <class Held>
 Answer answer_unless_empty(Held value) {
   return value.empty() ? Answer(Absent{}) : Value(std::move(value));
 }
-
-Answer default_memory(const Partition& partition, bool per_cpu) {
-  const auto& memory = partition.default_memory;
-  return memory && memory->per_cpu == per_cpu ? Answer(memory->size) : Absent{};
-}
-
-Answer memory_of(const NodeSize& node) { return node.memory ? Answer(*node.memory) : Unknown{}; }
 
 // A job may list several reservations; the first one gives it its partition. One that is not
 // listed may be hidden by PrivateData.
@@ -35,28 +28,11 @@ Answer partition_of_reservation(Cluster& cluster, std::string_view names) {
 }
 
 Answer partition_answer(Cluster& records, Question question, std::string_view name) {
-  using enum Question;
-  const Partition* found = records.partition(name);
-  if (found == nullptr) {
-    return question == cpus_per_node || question == mem_per_node ? Answer(Unknown{}) : Absent{};
+  if (const Partition* partition = records.partition(name)) {
+    return row_that_answers(question)->source.of_partition(records, *partition);
   }
-  const Partition& it = *found;
-  // clang-format off
-  switch (question) {
-    case max_time: return Value(it.max_time);
-    case default_time: return answer_if_set(it.default_time);
-    case max_nodes: return answer_if_set(it.max_nodes);
-    case def_mem_per_cpu: return default_memory(it, true);
-    case def_mem_per_node: return default_memory(it, false);
-    case def_mem_per_gpu: return answer_if_set(it.def_mem_per_gpu);
-    case def_cpus_per_gpu: return answer_if_set(it.def_cpus_per_gpu);
-    case cpus_per_node: return Value(records.node_sizes(it).smallest.cpus);
-    case mem_per_node: return memory_of(records.node_sizes(it).smallest);
-    case allow_qos: return answer_unless_empty(it.qos.allowed);
-    case allow_accounts: return answer_unless_empty(it.accounts.allowed);
-    default: return Absent{};
-  }
-  // clang-format on
+  const bool of_nodes = question == Question::cpus_per_node || question == Question::mem_per_node;
+  return of_nodes ? Answer(Unknown{}) : Absent{};
 }
 
 Answer member_of_json(const char* text, std::string_view key) {
@@ -79,6 +55,8 @@ Answer answer_or_why_not(const Ask& ask) try {
 }  // namespace
 
 Answer ask_cluster(Cluster& cluster, Question question, std::string_view key) {
+  if (!is_in_snapshot(question)) return Unknown{};
+  if (domain_of(question) == Domain::cluster_records) return FromRecords{&cluster};
   return answer_or_why_not([&]() -> Answer {
     if (is_of_partition(question)) return partition_answer(cluster, question, key);
     if (question == Question::cluster) return answer_unless_empty(cluster.settings().name);
@@ -87,8 +65,7 @@ Answer ask_cluster(Cluster& cluster, Question question, std::string_view key) {
     if (question == Question::reservation_partition) return partition_of_reservation(cluster, key);
     // Without the accounting database, no user has a default. With it, the default depends on the
     // job, so the facts work it out from the user's record.
-    const bool of_user = source_of(question) == AnswerSource::accounting;
-    return of_user && cluster.settings().has_accounting ? Answer(Unknown{}) : Absent{};
+    return cluster.settings().has_accounting ? Answer(Unknown{}) : Absent{};
   });
 }
 

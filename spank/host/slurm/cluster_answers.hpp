@@ -9,7 +9,7 @@
 
 namespace spolicy {
 
-// Absent for a question that is not about the cluster.
+// Unknown for a question that is not about the cluster.
 Answer ask_cluster(Cluster& cluster, Question question, std::string_view key);
 // For the questions about the submitting host's node, which no snapshot holds.
 Answer ask_submit_node(ControllerRecords& records, Question question, std::string_view key);

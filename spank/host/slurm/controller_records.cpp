@@ -18,11 +18,20 @@ constexpr std::uint16_t include_hidden = SHOW_ALL | SHOW_LOCAL;
 
 }  // namespace
 
+void* ControllerRecords::libslurm() try {
+  if (has_libslurm()) return std::get<void*>(libslurm_);
+  if (failure_) throw LookUpFailed(*failure_);
+  return libslurm_.emplace<void*>(std::get<std::function<void*()>>(libslurm_)());
+} catch (const LookUpFailed& error) {
+  failure_ = error.what();
+  throw;
+}
+
 // slurmctld logs a security violation for each request for nodes that it refuses, so slurm.conf is
 // read first. It does not say who Slurm's operators are, so they count as ordinary users.
-bool ControllerRecords::is_private(std::uint16_t kind) const {
+bool ControllerRecords::is_private(std::uint16_t kind) {
   if ((refused_kinds_ & kind) != 0) return true;
-  const slurm_conf_t& conf = loaded_slurm_conf(libslurm_);
+  const slurm_conf_t& conf = loaded_slurm_conf(libslurm());
   if ((conf.private_data & kind) == 0) return false;
   if (!user_) return getuid() != 0 && getuid() != conf.slurm_user_id;
   return *user_ != "root" && (conf.slurm_user_name == nullptr || *user_ != conf.slurm_user_name);
@@ -42,48 +51,48 @@ std::shared_ptr<Message> ControllerRecords::fetch(std::uint16_t kind, Load load,
     throw NotKnown();
   }
   failure_ =
-      std::string("cannot ask the controller: ") + SLURM_API(libslurm_, slurm_strerror)(error);
+      std::string("cannot ask the controller: ") + SLURM_API(libslurm(), slurm_strerror)(error);
   throw LookUpFailed(*failure_);
 }
 
 std::span<const partition_info_t> ControllerRecords::partitions() {
   if (!partitions_) {
-    auto& load = SLURM_API(libslurm_, slurm_load_partitions);
+    auto& load = SLURM_API(libslurm(), slurm_load_partitions);
     partitions_ = fetch(
         PRIVATE_DATA_PARTITIONS,
         [&load](auto** message) { return load(0, message, include_hidden); },
-        &SLURM_API(libslurm_, slurm_free_partition_info_msg));
+        &SLURM_API(libslurm(), slurm_free_partition_info_msg));
   }
   return {partitions_->partition_array, partitions_->record_count};
 }
 
 std::span<const node_info_t> ControllerRecords::nodes() {
   if (!nodes_) {
-    auto& load = SLURM_API(libslurm_, slurm_load_node);
+    auto& load = SLURM_API(libslurm(), slurm_load_node);
     nodes_ = fetch(
         PRIVATE_DATA_NODES, [&load](auto** message) { return load(0, message, include_hidden); },
-        &SLURM_API(libslurm_, slurm_free_node_info_msg));
+        &SLURM_API(libslurm(), slurm_free_node_info_msg));
   }
   return {nodes_->node_array, nodes_->record_count};
 }
 
 std::span<const reserve_info_t> ControllerRecords::reservations() {
   if (!reservations_) {
-    auto& load = SLURM_API(libslurm_, slurm_load_reservations);
+    auto& load = SLURM_API(libslurm(), slurm_load_reservations);
     // Under PrivateData, each user still sees the reservations that they may use.
     reservations_ = fetch(
         0, [&load](auto** message) { return load(0, message); },
-        &SLURM_API(libslurm_, slurm_free_reservation_info_msg));
+        &SLURM_API(libslurm(), slurm_free_reservation_info_msg));
   }
   return {reservations_->reservation_array, reservations_->record_count};
 }
 
 std::span<const slurm_license_info_t> ControllerRecords::licenses() {
   if (!licenses_) {
-    auto& load = SLURM_API(libslurm_, slurm_load_licenses);
+    auto& load = SLURM_API(libslurm(), slurm_load_licenses);
     licenses_ = fetch(
         0, [&load](auto** message) { return load(0, message, SHOW_ALL); },
-        &SLURM_API(libslurm_, slurm_free_license_info_msg));
+        &SLURM_API(libslurm(), slurm_free_license_info_msg));
   }
   return {licenses_->lic_array, licenses_->num_lic};
 }
@@ -95,28 +104,29 @@ std::shared_ptr<assoc_mgr_info_msg_t> ControllerRecords::accounting(AccountsOf w
     request.flags |= ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_USERS;
   }
   const std::shared_ptr<std::remove_pointer_t<decltype(request.user_list)>> users(
-      SLURM_API(libslurm_, slurm_list_create)(nullptr), &SLURM_API(libslurm_, slurm_list_destroy));
+      SLURM_API(libslurm(), slurm_list_create)(nullptr),
+      &SLURM_API(libslurm(), slurm_list_destroy));
   if (whose == AccountsOf::one_user) {
-    SLURM_API(libslurm_, slurm_list_append)(users.get(), user.data());
+    SLURM_API(libslurm(), slurm_list_append)(users.get(), user.data());
     request.user_list = users.get();
   }
-  auto& load = SLURM_API(libslurm_, slurm_load_assoc_mgr_info);
+  auto& load = SLURM_API(libslurm(), slurm_load_assoc_mgr_info);
   return fetch(
       0, [&](auto** message) { return load(&request, message); },
-      &SLURM_API(libslurm_, slurm_free_assoc_mgr_info_msg));
+      &SLURM_API(libslurm(), slurm_free_assoc_mgr_info_msg));
 }
 
 std::shared_ptr<node_info_msg_t> ControllerRecords::fetch_node(std::string name) {
-  auto& load = SLURM_API(libslurm_, slurm_load_node_single);
+  auto& load = SLURM_API(libslurm(), slurm_load_node_single);
   auto found = fetch(
       PRIVATE_DATA_NODES,
       [&](auto** message) { return load(message, name.data(), include_hidden); },
-      &SLURM_API(libslurm_, slurm_free_node_info_msg));
+      &SLURM_API(libslurm(), slurm_free_node_info_msg));
   return found->record_count > 0 ? found : nullptr;
 }
 
 const node_info_t* ControllerRecords::node_of_host(const std::string& host) {
-  const auto configured = configured_node_name(libslurm_, host);
+  const auto configured = configured_node_name(libslurm(), host);
   if (!host_node_) host_node_ = fetch_node(configured.value_or(host));
   if (!*host_node_ && configured) throw NotKnown();
   return *host_node_ ? (*host_node_)->node_array : nullptr;

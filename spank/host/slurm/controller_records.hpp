@@ -4,15 +4,21 @@
 #include <slurm/slurm.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <utility>
+#include <variant>
 
 #include "spank/cluster/model/cluster.hpp"
 
 namespace spolicy {
+
+// The dlsym handle of an initialised libslurm, or a function that gives one when it is first
+// needed.
+using Libslurm = std::variant<void*, std::function<void*()>>;
 
 enum class AccountsOf : std::uint8_t { nobody, one_user, all_users };
 
@@ -20,12 +26,13 @@ enum class AccountsOf : std::uint8_t { nobody, one_user, all_users };
 class ControllerRecords {
  public:
   // With `user`, it shows no more than PrivateData lets that user see.
-  ControllerRecords(void* libslurm, std::optional<std::string> user)
-      : libslurm_(libslurm), user_(std::move(user)) {}
-  [[nodiscard]] void* libslurm() const { return libslurm_; }
+  ControllerRecords(Libslurm libslurm, std::optional<std::string> user)
+      : libslurm_(std::move(libslurm)), user_(std::move(user)) {}
+  void* libslurm();
+  [[nodiscard]] bool has_libslurm() const { return std::holds_alternative<void*>(libslurm_); }
 
   // Whether that flag of PrivateData is set, and holds for this user.
-  [[nodiscard]] bool is_private(std::uint16_t kind) const;
+  bool is_private(std::uint16_t kind);
   std::span<const partition_info_t> partitions();
   std::span<const node_info_t> nodes();
   std::span<const reserve_info_t> reservations();
@@ -41,7 +48,7 @@ class ControllerRecords {
   std::shared_ptr<Message> fetch(std::uint16_t kind, Load load, void (*release)(Message*));
   std::shared_ptr<node_info_msg_t> fetch_node(std::string name);
 
-  void* libslurm_;
+  Libslurm libslurm_;
   std::optional<std::string> user_;
   std::uint16_t refused_kinds_ = 0;
   // A request to a controller that is down takes about ten seconds to fail, so none follows it.

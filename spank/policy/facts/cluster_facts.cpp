@@ -104,18 +104,12 @@ const Reservation* maintenance_of(Job& job, Cluster& cluster, Maintenance which)
       });
 }
 
-// Of the partition that the job is being judged in. Null if there is no such partition.
-const std::vector<NodeKind>* nodes_of_partition(Job& job, Cluster& cluster) {
+// What `read` makes of the partition that the job is being judged in, if there is one.
+template <class Read>
+std::optional<Value> of_own_partition(Job& job, Cluster& cluster, const Read& read) {
   const auto name = job.partition();
   const Partition* partition = name ? cluster.partition(to_text(*name)) : nullptr;
-  return partition != nullptr ? &cluster.nodes_of(*partition) : nullptr;
-}
-
-std::optional<NodeSize> largest_node(Job& job, Cluster& cluster) {
-  const auto name = job.partition();
-  const Partition* partition = name ? cluster.partition(to_text(*name)) : nullptr;
-  return partition != nullptr ? std::optional(cluster.node_sizes(*partition).largest)
-                              : std::nullopt;
+  return partition != nullptr ? std::optional<Value>(read(*partition)) : std::nullopt;
 }
 
 const Association* association_of_job(Job& job, Cluster& cluster) {
@@ -163,29 +157,30 @@ std::optional<Cause> explain_can_run(Job& job) {
 }
 
 std::optional<Value> read_largest_cpus(Job& job, Cluster& cluster) {
-  const auto node = largest_node(job, cluster);
-  return node ? std::optional<Value>(node->cpus) : std::nullopt;
+  return of_own_partition(job, cluster,
+                          [&](auto& it) { return cluster.node_sizes(it).largest.cpus; });
 }
 
 std::optional<Value> read_largest_mem(Job& job, Cluster& cluster) {
-  const auto node = largest_node(job, cluster);
-  if (node && !node->memory) throw NotKnown();
-  return node ? node->memory : std::nullopt;
+  return of_own_partition(job, cluster, [&](auto& it) {
+    const auto memory = cluster.node_sizes(it).largest.memory;
+    return memory ? *memory : throw NotKnown();
+  });
 }
 
 std::optional<Value> read_largest_gpus(Job& job, Cluster& cluster) {
-  const auto node = largest_node(job, cluster);
-  return node ? std::optional<Value>(node->gpus) : std::nullopt;
+  return of_own_partition(job, cluster,
+                          [&](auto& it) { return cluster.node_sizes(it).largest.gpus; });
 }
 
 std::optional<Value> read_gpu_types(Job& job, Cluster& cluster) {
-  const auto* kinds = nodes_of_partition(job, cluster);
-  return kinds != nullptr ? std::optional<Value>(gres_types_of(*kinds, "gpu")) : std::nullopt;
+  return of_own_partition(job, cluster,
+                          [&](auto& it) { return gres_types_of(cluster.nodes_of(it), "gpu"); });
 }
 
 std::optional<Value> read_node_features(Job& job, Cluster& cluster) {
-  const auto* kinds = nodes_of_partition(job, cluster);
-  return kinds != nullptr ? std::optional<Value>(features_of(*kinds)) : std::nullopt;
+  return of_own_partition(job, cluster,
+                          [&](auto& it) { return features_of(cluster.nodes_of(it)); });
 }
 
 std::optional<Value> read_time_until_maintenance(Job& job, Cluster& cluster) {

@@ -18,9 +18,9 @@ const MaybeValue& Evaluation::ask(Question question, std::string_view key) {
   const auto [entry, is_new] = answers_.try_emplace({question, std::string(key)});
   CachedAnswer& answer = entry->second;
   if (!is_new && !answer.deferred) return answer.value;
-  answer.deferred = source_of(question) != AnswerSource::process && !site_.is_cached(question, key);
+  answer.deferred = domain_of(question) != Domain::process && !site_.is_cached(question, key);
   if (!answer.deferred) {
-    answer.value = fetch(question, key);
+    answer = fetch(question, key);
   } else if (is_new) {
     const auto kind = is_for_controller(question) ? UnknownCause::Kind::request_deferred
                                                   : UnknownCause::Kind::lookup_deferred;
@@ -87,7 +87,7 @@ bool Evaluation::stop_deferring(const UnknownCause& cause) {
       return true;
     case UnknownCause::Kind::lookup_deferred:
     case UnknownCause::Kind::request_deferred:
-      answers_[{cause.question, cause.key}] = {fetch(cause.question, cause.key)};
+      answers_[{cause.question, cause.key}] = fetch(cause.question, cause.key);
       return true;
     case UnknownCause::Kind::fault:
     case UnknownCause::Kind::not_visible:
@@ -96,15 +96,16 @@ bool Evaluation::stop_deferring(const UnknownCause& cause) {
   return false;
 }
 
-MaybeValue Evaluation::fetch(Question question, std::string_view key) {
+Evaluation::CachedAnswer Evaluation::fetch(Question question, std::string_view key) {
   Answer answer = site_.ask(question, key);
-  if (auto* value = std::get_if<Value>(&answer)) return {std::move(*value)};
+  if (auto* value = std::get_if<Value>(&answer)) return {{std::move(*value)}};
   if (auto* failure = std::get_if<Failure>(&answer)) {
-    return {std::nullopt, fault({.message = std::move(failure->reason)})};
+    return {{std::nullopt, fault({.message = std::move(failure->reason)})}};
   }
+  if (const auto* records = std::get_if<FromRecords>(&answer)) return {.records = records->cluster};
   if (std::holds_alternative<Absent>(answer)) return {};
-  const bool of_user = source_of(question) == AnswerSource::accounting;
-  return {std::nullopt, of_user ? unknown_default() : not_visible()};
+  const bool of_user = domain_of(question) == Domain::accounting;
+  return {{std::nullopt, of_user ? unknown_default() : not_visible()}};
 }
 
 }  // namespace spolicy

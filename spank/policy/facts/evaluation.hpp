@@ -62,7 +62,10 @@ class Evaluation {
   }
 
   [[nodiscard]] bool is_cached(Question question) const { return site_.is_cached(question, {}); }
-  Cluster* cluster(Question question) { return site_.cluster(question); }
+  // Null unless ask() has been answered with FromRecords. It then gives an absent value.
+  Cluster* records_for(Question question, std::string_view key) {
+    return answers_[{question, std::string(key)}].records;
+  }
   std::optional<PathState> path_state(const std::string& path) { return site_.path_state(path); }
   const UnknownCause* fault(Diagnostic diagnostic);
   [[nodiscard]] const UnknownCause* not_visible() const { return &not_visible_; }
@@ -117,9 +120,10 @@ class Evaluation {
   struct CachedAnswer {
     MaybeValue value;
     bool deferred = false;
+    Cluster* records = nullptr;
   };
   bool stop_deferring(const UnknownCause& cause);
-  MaybeValue fetch(Question question, std::string_view key);
+  CachedAnswer fetch(Question question, std::string_view key);
 
   Site& site_;
   LuaRunner& lua_;

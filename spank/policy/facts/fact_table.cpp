@@ -2,6 +2,8 @@
 #include "spank/policy/facts/fact_table.hpp"
 
 #include <array>
+#include <cstdint>
+#include <type_traits>
 
 #include "parser/values/constraint.hpp"
 #include "parser/values/text.hpp"
@@ -13,6 +15,15 @@ namespace spolicy {
 namespace {
 
 // The sources.
+
+Answer answer_for(Value value) { return value; }
+Answer answer_for(const AccessList& list) {
+  return list.allowed.empty() ? Answer(Absent{}) : Value(list.allowed);
+}
+template <class Held>
+Answer answer_for(const std::optional<Held>& value) {
+  return value ? Answer(Value(*value)) : Absent{};
+}
 
 template <auto compute>
 constexpr FactSource computed{
@@ -41,10 +52,33 @@ constexpr FactSource with_default(Question question) {
   return {of_job<read>.read, question};
 }
 
-template <auto read, Question question>
-constexpr FactSource of_cluster{
-    // NOLINTNEXTLINE(modernize-avoid-c-style-cast): it takes the template's arguments for casts.
-    [](Job& job, std::string_view) { return job.from_cluster(question, read); }, question};
+// `read` is a member of Partition, or a function of the cluster and the partition.
+template <auto read>
+constexpr FactSource setting(Question question = Question::other_of_partition) {
+  return {.question = question, .of_partition = [](Cluster& cluster, const Partition& partition) {
+            if constexpr (std::is_member_pointer_v<decltype(read)>) {
+              return answer_for(partition.*read);
+            } else {
+              return answer_for(read(cluster, partition));
+            }
+          }};
+}
+
+constexpr FactSource of_cluster(std::optional<Value> (*read)(Job&, Cluster&),
+                                Question question = Question::other_of_cluster) {
+  return {.question = question, .of_records = read};
+}
+
+template <std::size_t size>
+constexpr auto with_numbered_questions(std::array<FactRow, size> rows) {
+  for (const Question first : {Question::other_of_partition, Question::other_of_cluster}) {
+    auto next = static_cast<std::uint8_t>(first);
+    for (FactRow& row : rows) {
+      if (row.source.question == first) row.source.question = static_cast<Question>(next++);
+    }
+  }
+  return rows;
+}
 
 constexpr FactSource asked(Question question) { return {nullptr, question}; }
 
@@ -69,6 +103,22 @@ std::optional<Value> read_variable(Job& job, std::string_view name) {
   const auto changed = job.current.variables.find(name);
   if (changed == job.current.variables.end()) return job.ask(Question::env, name);
   return changed->second;
+}
+
+template <bool per_cpu>
+std::optional<Mebibytes> default_memory(Cluster& /*cluster*/, const Partition& partition) {
+  const auto& memory = partition.default_memory;
+  return memory && memory->per_cpu == per_cpu ? std::optional(memory->size) : std::nullopt;
+}
+
+Count fewest_cpus(Cluster& cluster, const Partition& partition) {
+  return cluster.node_sizes(partition).smallest.cpus;
+}
+
+Mebibytes least_memory(Cluster& cluster, const Partition& partition) {
+  const auto memory = cluster.node_sizes(partition).smallest.memory;
+  if (!memory) throw NotKnown();
+  return *memory;
 }
 
 List read_features(Job& job) { return feature_names(job.current.text("constraint").value_or("")); }
@@ -111,7 +161,7 @@ constexpr Visibility unless_updated{
   "ntasks-per-core mem mem-per-cpu mem-per-gpu " CPU_OPTIONS " " GPU_OPTIONS
 
 // clang-format off
-constexpr auto fact_rows = [] {
+constexpr auto fact_rows = with_numbered_questions([] {
   using enum Type;
   using enum Privacy;
   using enum Comparison;
@@ -206,57 +256,60 @@ constexpr auto fact_rows = [] {
     {"script_args", list, "an argument of the script", of_job<read_script_args>, never_sent, secret, exact,
      {.user_controlled = true}},
 
-    {"partition_info.max_time", time, "the partition's time limit", asked(Q::max_time), visible, recorded, exact},
-    {"partition_info.default_time", time, "the partition's default time", asked(Q::default_time), visible, recorded, exact},
-    {"partition_info.max_nodes", count, "the partition's limit on nodes", asked(Q::max_nodes), visible, recorded, exact},
-    {"partition_info.def_mem_per_cpu", size, "the partition's default memory per CPU", asked(Q::def_mem_per_cpu),
-     visible, recorded, exact},
-    {"partition_info.def_mem_per_node", size, "the partition's default memory per node", asked(Q::def_mem_per_node),
-     visible, recorded, exact},
-    {"partition_info.def_mem_per_gpu", size, "the partition's default memory per GPU", asked(Q::def_mem_per_gpu),
-     visible, recorded, exact},
-    {"partition_info.def_cpus_per_gpu", count, "the partition's default CPUs per GPU", asked(Q::def_cpus_per_gpu),
-     visible, recorded, exact},
-    {"partition_info.cpus_per_node", count, "the partition's CPUs per node", asked(Q::cpus_per_node),
-     visible, recorded, exact},
-    {"partition_info.mem_per_node", size, "the partition's memory per node", asked(Q::mem_per_node),
-     visible, recorded, exact},
-    {"partition_info.allow_qos", list, "a QOS that the partition allows", asked(Q::allow_qos),
-     visible, recorded, ignore_case},
-    {"partition_info.allow_accounts", list, "an account that the partition allows", asked(Q::allow_accounts),
-     visible, recorded, ignore_case},
-    {"partition_info.gpu_types", list, "a GPU type of the partition", of_cluster<read_gpu_types, Q::gpu_types>,
+    {"partition_info.max_time", time, "the partition's time limit",
+     setting<&Partition::max_time>(Q::max_time), visible, recorded, exact},
+    {"partition_info.default_time", time, "the partition's default time",
+     setting<&Partition::default_time>(Q::default_time), visible, recorded, exact},
+    {"partition_info.max_nodes", count, "the partition's limit on nodes",
+     setting<&Partition::max_nodes>(), visible, recorded, exact},
+    {"partition_info.def_mem_per_cpu", size, "the partition's default memory per CPU",
+     setting<default_memory<true>>(Q::def_mem_per_cpu), visible, recorded, exact},
+    {"partition_info.def_mem_per_node", size, "the partition's default memory per node",
+     setting<default_memory<false>>(Q::def_mem_per_node), visible, recorded, exact},
+    {"partition_info.def_mem_per_gpu", size, "the partition's default memory per GPU",
+     setting<&Partition::def_mem_per_gpu>(Q::def_mem_per_gpu), visible, recorded, exact},
+    {"partition_info.def_cpus_per_gpu", count, "the partition's default CPUs per GPU",
+     setting<&Partition::def_cpus_per_gpu>(Q::def_cpus_per_gpu), visible, recorded, exact},
+    {"partition_info.cpus_per_node", count, "the partition's CPUs per node",
+     setting<fewest_cpus>(Q::cpus_per_node), visible, recorded, exact},
+    {"partition_info.mem_per_node", size, "the partition's memory per node",
+     setting<least_memory>(Q::mem_per_node), visible, recorded, exact},
+    {"partition_info.allow_qos", list, "a QOS that the partition allows",
+     setting<&Partition::qos>(), visible, recorded, ignore_case},
+    {"partition_info.allow_accounts", list, "an account that the partition allows",
+     setting<&Partition::accounts>(), visible, recorded, ignore_case},
+    {"partition_info.gpu_types", list, "a GPU type of the partition", of_cluster(read_gpu_types),
      by_snapshot, recorded, exact},
-    {"partition_info.features", list, "a feature of the partition", of_cluster<read_node_features, Q::features>,
+    {"partition_info.features", list, "a feature of the partition", of_cluster(read_node_features),
      by_snapshot, recorded, exact},
-    {"largest_node.cpus", count, "the most CPUs on a node", of_cluster<read_largest_cpus, Q::largest_cpus>,
+    {"largest_node.cpus", count, "the most CPUs on a node", of_cluster(read_largest_cpus, Q::largest_cpus),
      visible, recorded, exact},
-    {"largest_node.mem", size, "the most memory on a node", of_cluster<read_largest_mem, Q::largest_mem>,
+    {"largest_node.mem", size, "the most memory on a node", of_cluster(read_largest_mem, Q::largest_mem),
      visible, recorded, exact},
-    {"largest_node.gpus", count, "the most GPUs on a node", of_cluster<read_largest_gpus, Q::largest_gpus>,
+    {"largest_node.gpus", count, "the most GPUs on a node", of_cluster(read_largest_gpus, Q::largest_gpus),
      visible, recorded, exact},
 
-    {"can_run", flag, "a job that can start", of_cluster<read_can_run, Q::can_run>, by_snapshot, recorded, exact,
+    {"can_run", flag, "a job that can start", of_cluster(read_can_run, Q::can_run), by_snapshot, recorded, exact,
      {.options = FIT_OPTIONS, .when_missing = "the job could never start", .why_missing = explain_can_run}},
     {"time_until_maintenance", time, "the time until the maintenance",
-     of_cluster<read_time_until_maintenance, Q::time_until_maintenance>, by_snapshot, recorded, exact},
+     of_cluster(read_time_until_maintenance, Q::time_until_maintenance), by_snapshot, recorded, exact},
     {"maintenance_start", text, "the start of the maintenance",
-     of_cluster<read_maintenance_start, Q::maintenance_start>, by_snapshot, recorded, exact},
+     of_cluster(read_maintenance_start, Q::maintenance_start), by_snapshot, recorded, exact},
     {"in_maintenance_until", text, "the end of the maintenance",
-     of_cluster<read_in_maintenance_until, Q::in_maintenance_until>, by_snapshot, recorded, exact},
-    {"user_accounts", list, "the user's account", of_cluster<read_user_accounts, Q::user_accounts>,
+     of_cluster(read_in_maintenance_until, Q::in_maintenance_until), by_snapshot, recorded, exact},
+    {"user_accounts", list, "the user's account", of_cluster(read_user_accounts, Q::user_accounts),
      by_snapshot, recorded, ignore_case},
-    {"user_qos", list, "the user's QOS", of_cluster<read_user_qos, Q::user_qos>, by_snapshot, recorded, ignore_case},
-    {"user_partitions", list, "the user's partition", of_cluster<read_user_partitions, Q::user_partitions>,
+    {"user_qos", list, "the user's QOS", of_cluster(read_user_qos, Q::user_qos), by_snapshot, recorded, ignore_case},
+    {"user_partitions", list, "the user's partition", of_cluster(read_user_partitions, Q::user_partitions),
      by_snapshot, recorded, exact},
-    {"qos_info.max_time", time, "the QOS's time limit", of_cluster<read_qos_max_time, Q::qos_max_time>,
+    {"qos_info.max_time", time, "the QOS's time limit", of_cluster(read_qos_max_time, Q::qos_max_time),
      by_snapshot, recorded, exact},
 
     {"submit_node.extra", text, "the submitting node's extra", asked(Q::node_extra), of_node, recorded, exact},
     {"submit_node.extra.", text, "the submitting node's extra", asked(Q::node_extra_key), of_node, recorded, exact},
     {"submit_node.features", list, "the submitting node's feature", asked(Q::node_features), of_node, recorded, exact},
   });
-}();
+}());
 // clang-format on
 
 #undef GPU_OPTIONS
@@ -267,5 +320,16 @@ constexpr auto fact_rows = [] {
 }  // namespace
 
 std::span<const FactRow> all_facts() { return fact_rows; }
+
+const FactRow* row_that_answers(Question question) {
+  static constexpr auto by_question = [] {
+    std::array<const FactRow*, 256> rows{};
+    for (const FactRow& row : fact_rows) {
+      if (row.source.question) rows.at(static_cast<std::size_t>(*row.source.question)) = &row;
+    }
+    return rows;
+  }();
+  return by_question.at(static_cast<std::size_t>(question));
+}
 
 }  // namespace spolicy

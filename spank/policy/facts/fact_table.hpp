@@ -8,5 +8,7 @@
 namespace spolicy {
 
 std::span<const FactRow> all_facts();
+// Null if no fact holds the answer.
+const FactRow* row_that_answers(Question question);
 
 }  // namespace spolicy

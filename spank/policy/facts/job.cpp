@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
-#include "spank/policy/facts/cluster_facts.hpp"
+#include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/option_facts.hpp"
 #include "spank/policy/facts/site_facts.hpp"
 
@@ -155,8 +155,9 @@ std::optional<Value> Job::value_of(const Fact& fact) {
     const SiteOption* declared = find_site_option(evaluation.policy, fact.key);
     return declared != nullptr ? declared->default_value : std::nullopt;
   }
-  const auto& [reader, question] = fact.row->source;
+  const auto& [reader, question, of_partition, of_records] = fact.row->source;
   if (reader != nullptr) return reader(*this, fact.key);
+  if (of_records != nullptr) return from_cluster(question.value(), of_records);
   return is_of_partition(question.value()) ? ask_of_partition(*question) : ask(*question, fact.key);
 }
 
@@ -186,7 +187,7 @@ bool Job::is_for_another_cluster() {
 
 std::optional<Value> Job::ask(Question question, std::string_view key) {
   if (is_for_controller(question) && is_for_another_cluster()) {
-    const bool of_user = source_of(question) == AnswerSource::accounting;
+    const bool of_user = domain_of(question) == Domain::accounting;
     const UnknownCause* cause = of_user ? evaluation.unknown_default() : evaluation.not_visible();
     // The local cluster's name matters no more if it cannot be learnt either.
     if (unknown_ == evaluation.not_visible()) unknown_ = cause;
@@ -200,8 +201,9 @@ std::optional<Value> Job::ask(Question question, std::string_view key) {
 
 std::optional<Value> Job::from_cluster(Question question, const ReadCluster& read) {
   const auto named = option("partition");
-  auto stated = ask(question, named ? to_text(*named) : "");
-  Cluster* cluster = unknown_ == nullptr && !stated ? evaluation.cluster(question) : nullptr;
+  const std::string key = named ? to_text(*named) : "";
+  auto stated = ask(question, key);
+  Cluster* cluster = unknown_ == nullptr ? evaluation.records_for(question, key) : nullptr;
   if (cluster == nullptr) return stated;
   try {
     return read(*this, *cluster);
@@ -222,10 +224,15 @@ std::optional<Value> Job::user_default(Question question, const ReadCluster& loo
     return value;
   }
   unknown_ = nullptr;
-  value = from_cluster(Question::user_accounts, look_up);
-  if (unknown_ == evaluation.not_visible()) unknown_ = evaluation.unknown_default();
-  if (unknown_ != nullptr || evaluation.cluster(Question::user_accounts) != nullptr) return value;
-  unknown_ = evaluation.unknown_default();
+  bool is_looked_up = false;
+  value = from_cluster(Question::user_accounts, [&](Job& job, Cluster& cluster) {
+    is_looked_up = true;
+    return look_up(job, cluster);
+  });
+  if (unknown_ == nullptr && is_looked_up) return value;
+  if (unknown_ == nullptr || unknown_ == evaluation.not_visible()) {
+    unknown_ = evaluation.unknown_default();
+  }
   return std::nullopt;
 }
 
@@ -239,8 +246,8 @@ std::optional<SettingValue> Job::most_on_node(PartitionSetting setting) {
     for (const GresRequest& each : asked_.gpus) gpus = std::max(gpus, each.per_task);
     return gpus;
   }
-  const auto most =
-      from_cluster(question_for(setting), of_cpus ? read_largest_cpus : read_largest_gpus);
+  const Question question = question_for(setting);
+  const auto most = from_cluster(question, row_that_answers(question)->source.of_records);
   return most ? std::optional(std::get<Count>(*most)) : std::nullopt;
 }
 

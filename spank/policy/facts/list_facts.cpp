@@ -90,8 +90,9 @@ void list_facts(Evaluation& evaluation, std::size_t index, Decision& decision) {
                                                      : compute();
     if (unknown != nullptr) return;
     if (!value) {
-      const bool from_site = fact.is_from_cluster_records() ||
-                             (can_be_stated(fact) && fact.row->source.read == nullptr);
+      const bool from_site =
+          can_be_stated(fact) && (fact.row->source.read == nullptr ||
+                                  domain_of(*fact.row->source.question) == Domain::accounting);
       if (from_site && !fact.row->is_family()) absent.push_back(fact.row);
     } else if (*value != Value(List{})) {
       values.insert_or_assign(fact.name, *std::move(value));

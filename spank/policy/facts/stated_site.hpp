@@ -1,34 +1,35 @@
-// A Site whose answers are written down: by a [[test]], by --fact, or in an audit line.
+// Answers that are written down: by a [[test]], by --fact, or in an audit line.
 #pragma once
 
 #include <string>
 #include <string_view>
+#include <utility>
 
+#include "parser/model/environment.hpp"
 #include "spank/policy/model/fact.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
 // Answers from `facts`. There, "partition", "account" and "qos" are the cluster's defaults.
-class StatedSite final : public Site {
+class StatedFacts final : public AnswerSource {
  public:
-  // What is not stated is asked of `rest`, or is absent without one.
-  explicit StatedSite(FactValues facts, Site* rest = nullptr);
+  explicit StatedFacts(FactValues facts) : facts_(std::move(facts)) {}
   Answer ask(Question question, std::string_view key) override;
-  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
-  Cluster* cluster(Question question) override;
-  std::optional<PathState> path_state(const std::string& path) override {
-    return rest_ != nullptr ? rest_->path_state(path) : std::nullopt;
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const override {
+    return find(question, key) != nullptr;
   }
-  void recheck_groups() override;
-  bool recheck_cluster() override { return rest_ != nullptr && rest_->recheck_cluster(); }
 
  private:
-  Answer variable_names();
+  [[nodiscard]] const Value* find(Question question, std::string_view key) const;
 
   FactValues facts_;
-  Site* rest_;
 };
+
+// The site of a [[test]]: what neither `facts` nor the snapshot has is absent.
+Site stated_site(FactValues facts, AnswerSource* snapshot = nullptr);
+// Adds each variable that is not stated already.
+FactValues with_variables(FactValues facts, const Environment& environment);
 
 // The name of the fact that holds the answer to a question. Empty if there is none.
 std::string fact_that_answers(Question question, std::string_view key);

@@ -93,7 +93,7 @@ std::set<const FactRow*> facts_that_need_user_defaults(const Policy& policy) {
   std::set<const FactRow*> rows;
   for (const FactRow& row : all_facts()) {
     const auto question = row.source.question;
-    if (question && source_of(*question) == AnswerSource::accounting &&
+    if (question && domain_of(*question) == Domain::accounting &&
         !is_always_given(policy, std::string(row.details.options))) {
       rows.insert(&row);
     }

@@ -16,17 +16,22 @@ namespace spolicy {
 
 class Job;
 struct Cause;
+struct Partition;
 struct SiteFact;
 
 // `key` is the member of a family of facts: "fpga" for gres.fpga.
 using ReadFact = std::optional<Value> (*)(Job& job, std::string_view key);
 
-// Where a fact's value comes from. The question also decides what it costs: see source_of().
+// Where a fact's value comes from. The question also decides what it costs: see topic_of().
 struct FactSource {
-  // None: the value is the Site's answer, as it is.
+  // None: the value is the Site's answer.
   ReadFact read = nullptr;
   // Beside `read`, this gives the default for a job that does not choose a value itself.
   std::optional<Question> question;
+  // How the cluster's records give that answer: for Domain::partition, and for
+  // Domain::cluster_records.
+  Answer (*of_partition)(Cluster&, const Partition&) = nullptr;
+  std::optional<Value> (*of_records)(Job&, Cluster&) = nullptr;
 };
 
 // A kind of request from which the controller cannot work out some facts.
@@ -155,7 +160,7 @@ struct Fact {
   }
   [[nodiscard]] bool is_from_cluster_records() const {
     return row != nullptr && row->source.question &&
-           source_of(*row->source.question) == AnswerSource::cluster_records;
+           domain_of(*row->source.question) == Domain::cluster_records;
   }
   // Those of an option are empty.
   [[nodiscard]] const FactDetails& details() const {

@@ -2,59 +2,66 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
+#include <vector>
 
 #include "parser/model/path_state.hpp"
 #include "spank/policy/model/value.hpp"
 
 namespace spolicy {
 
-// Each comment gives the type of the answer, and then the question's key if it takes one.
+// The questions are in the order of their domains, below. Each comment gives the type of the
+// answer, and then the question's key if it takes one.
 enum class Question : std::uint8_t {
+  uid,        // count
+  host,       // text, without the domain
+  os,         // text
+  workdir,    // text: the current directory
+  today,      // date
+  in_job,     // flag
+  env,        // text; the variable
+  env_names,  // list: the names of all variables
+
   user,  // text
-  uid,   // count
   // list; nothing, or names on separate lines. With names, one of those that the user is in is
   // enough, and the other groups may be left out.
   groups,
-  group,                  // text: the primary group
-  listed_groups,          // The same, as the user database has them now.
-  host,                   // text, without the domain
-  os,                     // text
-  workdir,                // text: the current directory
-  today,                  // date
-  in_job,                 // flag
-  env,                    // text; the variable
-  env_names,              // list: the names of all variables
+  listed_groups,  // The same, as the user database has them now.
+  group,          // text: the primary group
+
   cluster,                // text: the local cluster's name
   default_partition,      // text
   reservation_partition,  // text; the reservation
-  default_account,        // text
-  default_qos,            // text
-  max_time,               // time; the partition
-  default_time,           // time; the partition
-  max_nodes,              // count; the partition
-  def_mem_per_cpu,        // size; the partition
-  def_mem_per_node,       // size; the partition
-  def_mem_per_gpu,        // size; the partition
-  def_cpus_per_gpu,       // count; the partition
-  cpus_per_node,          // count, of the smallest node; the partition
-  mem_per_node,           // size, of the smallest node; the partition
-  allow_qos,              // list, absent if all are allowed; the partition
-  allow_accounts,         // list, absent if all are allowed; the partition
-  node_extra,             // text
-  node_extra_key,         // text; the key in the node's JSON
-  node_features,          // list
-  // These are worked out from Site::cluster(). A Site answers one itself only where it is stated.
-  // The key is the job's partition, if it names one.
-  can_run,
+
+  default_account,  // text
+  default_qos,      // text
+
+  node_extra,      // text
+  node_extra_key,  // text; the key in the node's JSON
+  node_features,   // list
+
+  // Each question of the last two domains stands for a row in the table of facts, and has a name
+  // here only if other code asks it. The table gives numbers to the rest, from the last name on.
+  max_time,
+  default_time,
+  def_mem_per_cpu,
+  def_mem_per_node,
+  def_mem_per_gpu,
+  def_cpus_per_gpu,
+  cpus_per_node,
+  mem_per_node,
+  other_of_partition,
+
+  can_run = 128,
   largest_cpus,
   largest_mem,
   largest_gpus,
-  gpu_types,
-  features,
   time_until_maintenance,
   maintenance_start,
   in_maintenance_until,
@@ -62,55 +69,47 @@ enum class Question : std::uint8_t {
   user_qos,
   user_partitions,
   qos_max_time,
+  other_of_cluster,
 };
 
-// Who holds the answer to a question.
-enum class AnswerSource : std::uint8_t {
+// What a question is about, and so who holds the answer.
+enum class Domain : std::uint8_t {
   process,        // The submitting process and its host.
   user_database,  // Often a directory server.
   cluster,        // The controller, as for the four below.
   accounting,
-  partition,  // The question's key names the partition.
   submit_node,
-  cluster_records,
+  partition,        // The key names the partition.
+  cluster_records,  // The answer depends on the job. The key is its partition, if it names one.
 };
 
-constexpr AnswerSource source_of(Question question) {
-  using enum Question;
-  // clang-format off
-  switch (question) {
-    case uid: case host: case os: case workdir: case today: case in_job: case env: case env_names:
-      return AnswerSource::process;
-    case user: case group: case groups: case listed_groups:
-      return AnswerSource::user_database;
-    case cluster: case default_partition: case reservation_partition:
-      return AnswerSource::cluster;
-    case default_account: case default_qos:
-      return AnswerSource::accounting;
-    case max_time: case default_time: case max_nodes: case def_mem_per_cpu: case def_mem_per_node:
-    case def_mem_per_gpu: case def_cpus_per_gpu: case cpus_per_node: case mem_per_node:
-    case allow_qos: case allow_accounts:
-      return AnswerSource::partition;
-    case node_extra: case node_extra_key: case node_features:
-      return AnswerSource::submit_node;
-    case can_run: case largest_cpus: case largest_mem: case largest_gpus: case gpu_types:
-    case features: case time_until_maintenance: case maintenance_start: case in_maintenance_until:
-    case user_accounts: case user_qos: case user_partitions: case qos_max_time:
-      return AnswerSource::cluster_records;
-  }
-  // clang-format on
-  __builtin_unreachable();
+constexpr Domain domain_of(Question question) {
+  if (question < Question::user) return Domain::process;
+  if (question < Question::cluster) return Domain::user_database;
+  if (question < Question::default_account) return Domain::cluster;
+  if (question < Question::node_extra) return Domain::accounting;
+  if (question < Question::max_time) return Domain::submit_node;
+  return question < Question::can_run ? Domain::partition : Domain::cluster_records;
 }
 
 constexpr bool is_of_partition(Question question) {
-  return source_of(question) == AnswerSource::partition;
+  return domain_of(question) == Domain::partition;
 }
 
 // Whether only the controller can answer it, which costs a command one request.
 constexpr bool is_for_controller(Question question) {
-  const AnswerSource source = source_of(question);
-  return source != AnswerSource::process && source != AnswerSource::user_database;
+  return domain_of(question) >= Domain::cluster;
 }
+
+constexpr bool is_in_snapshot(Question question) {
+  return is_for_controller(question) && domain_of(question) != Domain::submit_node;
+}
+
+constexpr bool is_of_largest_node(Question question) {
+  return question >= Question::largest_cpus && question <= Question::largest_gpus;
+}
+
+class Cluster;
 
 // There is no such thing: the host is not a node, or the partition sets no default.
 struct Absent {};
@@ -120,30 +119,62 @@ struct Unknown {};
 struct Failure {
   std::string reason;
 };
-using Answer = std::variant<Absent, Unknown, Failure, Value>;
+// For Domain::cluster_records: the asker is to work the answer out from these.
+struct FromRecords {
+  Cluster* cluster;
+};
+using Answer = std::variant<Absent, Unknown, Failure, Value, FromRecords>;
 
-class Cluster;
+// Text for a value, and nothing for any other answer.
+std::optional<std::string> text_in_answer(const Answer& answer);
 
-class Site {
+class AnswerSource {
  public:
-  Site() = default;
-  Site(const Site&) = delete;
-  Site& operator=(const Site&) = delete;
-  virtual ~Site() = default;
-  // One decision asks each question at most once, and only if its outcome depends on the answer.
+  AnswerSource() = default;
+  AnswerSource(const AnswerSource&) = delete;
+  AnswerSource& operator=(const AnswerSource&) = delete;
+  virtual ~AnswerSource() = default;
+  // Unknown passes the question on to the next source.
   virtual Answer ask(Question question, std::string_view key) = 0;
-  // Whether the answer is known already, so that asking costs no look-up.
+  // Whether it has the answer already, so that asking costs no look-up.
   [[nodiscard]] virtual bool is_cached(Question /*question*/, std::string_view /*key*/) const {
     return false;
   }
-  // The records to work out the answer from. Null if the answer is the one that ask() gives.
-  virtual Cluster* cluster(Question /*question*/) { return nullptr; }
   // For the lints. Nothing if it cannot be learnt quickly.
   virtual std::optional<PathState> path_state(const std::string& /*absolute_path*/) { return {}; }
   // A gate calls it before it refuses a job for the user's groups, and then decides again.
   virtual void recheck_groups() {}
   // The same, before any refusal. Says whether an answer came from a snapshot, and may now change.
   virtual bool recheck_cluster() { return false; }
+  // Why a snapshot was needed and could not be used.
+  [[nodiscard]] virtual std::optional<std::string> snapshot_problem() const { return {}; }
+};
+
+// A list of sources. Each method goes to them in the order in which they were added.
+class Site {
+ public:
+  // These two borrow the sources.
+  void add(AnswerSource& source) { sources_.push_back(&source); }
+  void add_sources_of(const Site& other);
+  void add_function(std::function<Answer(Question, std::string_view key)> ask);
+  template <class Source, class... Arguments>
+  void emplace(Arguments&&... arguments) {
+    add(*owned_.emplace_back(std::make_unique<Source>(std::forward<Arguments>(arguments)...)));
+  }
+
+  // One decision asks each question at most once, and only if its outcome depends on the answer.
+  Answer ask(Question question, std::string_view key);
+  [[nodiscard]] bool is_cached(Question question, std::string_view key) const;
+  // Null unless the answer is FromRecords.
+  Cluster* cluster(Question question);
+  std::optional<PathState> path_state(const std::string& absolute_path);
+  void recheck_groups();
+  bool recheck_cluster();
+  [[nodiscard]] std::optional<std::string> snapshot_problem() const;
+
+ private:
+  std::vector<AnswerSource*> sources_;
+  std::vector<std::unique_ptr<AnswerSource>> owned_;
 };
 
 }  // namespace spolicy

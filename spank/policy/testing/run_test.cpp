@@ -44,11 +44,7 @@ std::variant<Invocation, Failure> invocation_of(const Policy& policy, std::strin
 }
 
 FactValues facts_of_test(const TestCase& test, const Environment& environment) {
-  FactValues facts = test.facts;
-  for (const auto& entry : environment.entries) {
-    const std::size_t equals = entry.find('=');
-    facts.emplace("env." + entry.substr(0, equals), entry.substr(equals + 1));
-  }
+  FactValues facts = with_variables(test.facts, environment);
   facts.emplace("in_job", environment.get("SLURM_JOB_ID").has_value());
   return facts;
 }
@@ -160,8 +156,8 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
   return job;
 }
 
-TestResult run_once(const Policy& policy, const TestCase& test, Release release, Site* cluster,
-                    DecideOptions options) {
+TestResult run_once(const Policy& policy, const TestCase& test, Release release,
+                    AnswerSource* cluster, DecideOptions options) {
   const auto failed = [&test](const Failure& failure) {
     return TestResult{{{test.where, failure.reason}}};
   };
@@ -175,7 +171,7 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
   if (const auto* failure = std::get_if<Failure>(&judged)) return failed(*failure);
   const auto& submission = std::get<Submission>(judged);
 
-  StatedSite site(facts_of_test(test, invocation.environment), cluster);
+  Site site = stated_site(facts_of_test(test, invocation.environment), cluster);
   options.runs = rules_under_test(policy, test);
   options.mode = Mode::enforce;
   Decision decision = test.update ? decide_update(policy, job, submission, site, options)
@@ -199,7 +195,8 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
 
 }  // namespace
 
-TestResult run_test(const Policy& policy, const TestCase& test, Release release, Site* cluster) {
+TestResult run_test(const Policy& policy, const TestCase& test, Release release,
+                    AnswerSource* cluster) {
   TestResult result = run_once(policy, test, release, cluster, {});
   if (result.failures.empty()) return result;
   // Sites have stored tests that expect fewer lints, or these guesses, and those must keep passing.

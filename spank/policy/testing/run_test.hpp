@@ -16,6 +16,6 @@ struct TestResult {
 
 // `cluster` answers what the test does not state about the cluster. It may be null.
 TestResult run_test(const Policy& policy, const TestCase& test, Release release,
-                    Site* cluster = nullptr);
+                    AnswerSource* cluster = nullptr);
 
 }  // namespace spolicy

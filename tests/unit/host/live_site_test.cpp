@@ -1,5 +1,6 @@
 #include "spank/host/live_site.hpp"
 
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -28,29 +29,27 @@ TEST(Users, AUserWithNoEntryGoesByNumber) {
 }
 
 TEST(LiveSite, AnswersForANamedUser) {
-  const auto site = std::make_unique<LiveSite>(LiveSiteSetup{.user = "root"});
-  EXPECT_EQ(answer_text(site->ask(Question::uid, "")), "0");
-  EXPECT_THAT(answer_text(site->ask(Question::groups, "")), testing::StartsWith("root"));
-  const auto stranger = std::make_unique<LiveSite>(LiveSiteSetup{.user = "no such user"});
-  EXPECT_TRUE(std::holds_alternative<Unknown>(stranger->ask(Question::groups, "")));
+  Site site = live_site({.user = "root"});
+  EXPECT_EQ(answer_text(site.ask(Question::uid, "")), "0");
+  EXPECT_THAT(answer_text(site.ask(Question::groups, "")), testing::StartsWith("root"));
+  Site stranger = live_site({.user = "no such user"});
+  EXPECT_TRUE(std::holds_alternative<Unknown>(stranger.ask(Question::groups, "")));
 }
 
 TEST(LiveSite, ReadsTheEnvironmentThatItWasGiven) {
-  const auto site =
-      std::make_unique<LiveSite>(LiveSiteSetup{.environment = {{"SLURM_JOB_ID=7", "A=b=c"}}});
-  EXPECT_EQ(answer_text(site->ask(Question::in_job, "")), "true");
-  EXPECT_EQ(answer_text(site->ask(Question::env, "A")), "b=c");
-  EXPECT_TRUE(std::holds_alternative<Absent>(site->ask(Question::env, "PATH")));
+  Site site = live_site({.environment = {{"SLURM_JOB_ID=7", "A=b=c"}}});
+  EXPECT_EQ(answer_text(site.ask(Question::in_job, "")), "true");
+  EXPECT_EQ(answer_text(site.ask(Question::env, "A")), "b=c");
+  EXPECT_TRUE(std::holds_alternative<Absent>(site.ask(Question::env, "PATH")));
 }
 
 TEST(LiveSite, TheControllersFactsAreUnknownWithoutLibslurm) {
-  EXPECT_TRUE(std::holds_alternative<Unknown>(
-      std::make_unique<LiveSite>(LiveSiteSetup{})->ask(Question::max_time, "cpu")));
+  EXPECT_TRUE(std::holds_alternative<Unknown>(live_site({}).ask(Question::max_time, "cpu")));
 }
 
 TEST(LiveSite, AMissingFunctionOfSlurmsIsAFailure) {
-  const auto site = std::make_unique<LiveSite>(LiveSiteSetup{.libslurm = nullptr});
-  EXPECT_TRUE(std::holds_alternative<Failure>(site->ask(Question::max_time, "cpu")));
+  Site site = live_site({.libslurm = RTLD_DEFAULT});
+  EXPECT_TRUE(std::holds_alternative<Failure>(site.ask(Question::max_time, "cpu")));
 }
 
 }  // namespace

@@ -33,10 +33,12 @@ inline std::string one_rule(const std::string& body) {
   return "[[rule]]\nname = 'r'\n" + body + "\n";
 }
 
-struct Trial : Site {
+struct Trial : AnswerSource {
   explicit Trial(const std::string& toml, FactValues stated = {},
                  std::map<std::string, std::string> files = {})
-      : policy(policy_of(toml, std::move(files))), facts(std::move(stated)) {}
+      : policy(policy_of(toml, std::move(files))), facts(stated_site(std::move(stated))) {
+    site.add(*this);
+  }
 
   Answer ask(Question question, std::string_view key) override {
     asked.push_back(question);
@@ -57,13 +59,13 @@ struct Trial : Site {
   Trial& run(const std::string& line, const std::string& script = {}) {
     asked.clear();
     submission = read(line, script);
-    decision = decide(policy, submission, *this, options);
+    decision = decide(policy, submission, site, options);
     return *this;
   }
 
   Trial& run_with_fixes(const std::string& line, const std::string& script = {}) {
     run(line, script);
-    add_fixes(decision, {policy, invocation_of(line), submission, *this, options});
+    add_fixes(decision, {policy, invocation_of(line), submission, site, options});
     return *this;
   }
 
@@ -99,7 +101,8 @@ struct Trial : Site {
   }
 
   Policy policy;
-  StatedSite facts;
+  Site facts;
+  Site site;
   DecideOptions options;
   std::optional<Question> failing;
   std::vector<Question> asked;

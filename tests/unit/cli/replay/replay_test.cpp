@@ -85,14 +85,25 @@ TEST(Replay, TakesAStatedFactOnlyWhereTheLineLacksIt) {
   EXPECT_EQ(result.summary.total.rejected, 1U);
 }
 
+TEST(Replay, DoesNotTakeADefaultAccountThatWasNotRecordedForNone) {
+  const std::string rule = "require.account = 'chem'";
+  Record without_accounting = recorded({});
+  without_accounting.components[0].absent = {"account"};
+  EXPECT_EQ(replayed({one_rule(rule)}, {recorded({})}).undecided, 1U);
+  EXPECT_EQ(replayed({one_rule(rule)}, {without_accounting}).summary.total.rejected, 1U);
+  const std::string without_look_up = rule + "\n[site]\nlook_up_defaults = false";
+  EXPECT_EQ(replayed({one_rule(without_look_up)}, {recorded({})}).summary.total.rejected, 1U);
+}
+
 TEST(Replay, LooksUpGroupsOnlyForAUserWhoIsStillThere) {
   Record of_root = recorded({});
   of_root.stamp->user = "root";
   Record of_nobody = recorded({});
   of_nobody.stamp->user = "no such user";
-  const auto result = replayed({.policy = one_rule("forbid.groups = 'root'"),
-                                .today = std::make_unique<CurrentClusterSite>(std::nullopt)},
-                               {of_root, of_nobody});
+  const auto result =
+      replayed({.policy = one_rule("forbid.groups = 'root'"),
+                .today = std::make_unique<CurrentGroupsAndPartitions>(std::nullopt)},
+               {of_root, of_nobody});
   EXPECT_EQ(result.summary.total.rejected, 1U);
   EXPECT_EQ(result.undecided, 1U);
 }

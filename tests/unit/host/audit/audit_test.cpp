@@ -30,7 +30,7 @@ std::string line_under(const Policy& policy, std::vector<Component> components) 
                               .script = Script{"job.sh", "#!/bin/sh\nlogin hunter2\n"},
                               .script_args = {"hunter2"},
                               .components = std::move(components)};
-  StatedSite site({{"user", std::string("ada")}, {"env.TOKEN", std::string("hunter2")}});
+  Site site = stated_site({{"user", std::string("ada")}, {"env.TOKEN", std::string("hunter2")}});
   const Decision decision = decide(policy, submission, site, {.report = FactReport::all});
   return audit_line(audit_record(decision, submission, policy, site, OnError::allow));
 }

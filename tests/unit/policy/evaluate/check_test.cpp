@@ -297,7 +297,7 @@ TEST(Gates, AnUpdateMeetsOnlyTheChecksThatReadWhatChanges) {
       "[[rule]]\nname = 'c'\nwhen = { command = 'update', changed = 'comment' }\nmessage = 'm'");
   const auto update = [&trial](const std::string& from, const std::string& to) {
     trial.decision = decide_update(trial.policy, trial.read("sbatch " + from),
-                                   trial.read("sbatch " + to), trial);
+                                   trial.read("sbatch " + to), trial.site);
     return trial.rules_at(Level::reject);
   };
   EXPECT_THAT(update("-p gpu", "-p gpu -J other"), IsEmpty());

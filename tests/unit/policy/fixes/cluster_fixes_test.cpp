@@ -16,9 +16,8 @@ struct TrialOnCluster : Trial {
   TrialOnCluster(ClusterSource& source, const std::string& toml)
       : Trial(toml, {{"user", std::string("ada")}}), records(source, 0) {}
   Answer ask(Question question, std::string_view key) override {
-    return question == Question::can_run ? Absent{} : Trial::ask(question, key);
+    return question == Question::can_run ? FromRecords{&records} : Trial::ask(question, key);
   }
-  Cluster* cluster(Question /*question*/) override { return &records; }
 
   Cluster records;
 };
@@ -75,14 +74,15 @@ List hints_on(ClusterSource& source, const std::string& options) {
   TrialOnCluster trial(source, can_run_rule);
   List hints{trial.run_with_fixes(line).decision.findings.at(0).hint};
   trial.run(line);
-  add_cluster_hints(trial.decision, trial.policy, trial.submission, trial, trial.options);
+  add_cluster_hints(trial.decision, trial.policy, trial.submission, trial.site, trial.options);
   hints.push_back(trial.decision.findings.at(0).hint);
 
   TrialOnCluster bare(source, "");
   bare.run(line);
   const FitContext context{bare.records, bare.submission, {.name = [] { return "ada"; }}};
   Cause cause = why_it_cannot_run(context, bare.submission.components.at(0)).value();
-  add_hint(cause, 0, {bare.policy, bare.invocation_of(line), bare.submission, bare}, bare.decision);
+  add_hint(cause, 0, {bare.policy, bare.invocation_of(line), bare.submission, bare.site},
+           bare.decision);
   hints.push_back(cause.hint);
   return hints;
 }

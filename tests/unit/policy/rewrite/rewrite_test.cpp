@@ -133,7 +133,7 @@ TEST(Rewrites, AUsersTextPassesThroughAsText) {
                                 rc::gen::elementOf(std::string("{}%s\"'\\\n]=user\xFF")));
     Submission submission = trial.read("sbatch");
     submission.components[0].set({"comment", text});
-    const Component result = decide(trial.policy, submission, trial).components[0];
+    const Component result = decide(trial.policy, submission, trial.site).components[0];
     RC_ASSERT(result.text("job-name") == "{" + text + "}");
     RC_ASSERT(result.text("wckey") == text);
   }));
@@ -154,7 +154,7 @@ TEST(Rewrites, ChangeNothingTheSecondTime) {
     Submission again = trial.run(line).submission;
     again.components = trial.decision.components;
     RC_ASSERT(!trial.decision.rewrites.empty());
-    RC_ASSERT(decide(trial.policy, again, trial).rewrites.empty());
+    RC_ASSERT(decide(trial.policy, again, trial.site).rewrites.empty());
   }));
 }
 

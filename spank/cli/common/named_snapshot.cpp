@@ -1,4 +1,4 @@
-#include "spank/cli/common/snapshot_site.hpp"
+#include "spank/cli/common/named_snapshot.hpp"
 
 #include <ctime>
 
@@ -6,21 +6,21 @@
 
 namespace spolicy {
 
-SnapshotSite::SnapshotSite(const std::string& path)
+NamedSnapshot::NamedSnapshot(const std::string& path)
     : file_(path), cluster_(file_, std::time(nullptr)) {
   file_.verify();
 }
 
-Answer SnapshotSite::ask(Question question, std::string_view key) {
+Answer NamedSnapshot::ask(Question question, std::string_view key) {
   return ask_cluster(cluster_, question, key);
 }
 
-std::unique_ptr<SnapshotSite> use_named_snapshot(const Arguments& arguments, Policy& policy) {
+std::unique_ptr<NamedSnapshot> use_named_snapshot(const Arguments& arguments, Policy& policy) {
   const auto path = arguments.value("snapshot");
   if (!path) return nullptr;
   policy.settings.snapshot_path = path;
   policy.settings.snapshot_max_age = Minutes::everything();
-  return std::make_unique<SnapshotSite>(*path);
+  return std::make_unique<NamedSnapshot>(*path);
 }
 
 }  // namespace spolicy

@@ -7,21 +7,21 @@
 #include <string_view>
 #include <utility>
 
-#include "spank/cli/common/standalone_site.hpp"
+#include "spank/host/client_cluster.hpp"
 
 namespace spolicy {
 
-class CurrentClusterSite {
+class CurrentGroupsAndPartitions {
  public:
-  explicit CurrentClusterSite(const std::optional<std::string>& slurm_conf);
+  explicit CurrentGroupsAndPartitions(const std::optional<std::string>& slurm_conf);
   // Answers Unknown if the fact depends on where the job was submitted, or after a failed look-up.
   Answer ask(const std::string& user, Question question, std::string_view key);
 
  private:
   Answer look_up(Question question, const std::string& key);
 
-  StandaloneSite cluster_;
-  bool can_ask_cluster_;
+  ClientCluster cluster_;
+  bool has_failed_ = false;
   std::map<std::pair<Question, std::string>, Answer> answers_;
 };
 

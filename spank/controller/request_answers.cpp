@@ -1,11 +1,10 @@
-#include "spank/controller/controller_site.hpp"
+#include "spank/controller/request_answers.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "parser/values/text.hpp"
 #include "spank/controller/job_message.hpp"
-#include "spank/host/slurm/cluster_answers.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/this_host.hpp"
 #include "spank/job_desc/field_values.hpp"
@@ -47,13 +46,13 @@ class TemporaryField {
 
 }  // namespace
 
-std::optional<uid_t> ControllerSite::owner() const {
+std::optional<uid_t> RequestAnswers::owner() const {
   const LuaTable& job = request_.job();
   const auto uid = job.number(other_fields().user_id);
   return uid ? std::optional(static_cast<uid_t>(*uid)) : std::nullopt;
 }
 
-Answer ControllerSite::ask_about_owner(Question question, std::string_view key) {
+Answer RequestAnswers::ask_about_owner(Question question, std::string_view key) {
   const auto uid = owner();
   if (!uid) return Unknown{};
   if (question == Question::uid) return Value{Count{*uid}};
@@ -61,12 +60,11 @@ Answer ControllerSite::ask_about_owner(Question question, std::string_view key) 
   return cache_.users.ask(user_request_, *uid, question, key);
 }
 
-bool ControllerSite::is_cached(Question question, std::string_view /*key*/) const {
-  const AnswerSource source = source_of(question);
-  return source != AnswerSource::user_database && source != AnswerSource::cluster_records;
+bool RequestAnswers::is_cached(Question question, std::string_view /*key*/) const {
+  return domain_of(question) == Domain::cluster || domain_of(question) == Domain::accounting;
 }
 
-Answer ControllerSite::ask(Question question, std::string_view key) {
+Answer RequestAnswers::ask(Question question, std::string_view key) {
   using enum Question;
   switch (question) {
     case user:
@@ -99,26 +97,19 @@ Answer ControllerSite::ask(Question question, std::string_view key) {
       return or_absent(request_.job_desc.text("default_account"));
     case default_qos:
       return this->default_qos();
-    case largest_cpus:
-    case largest_mem:
-    case largest_gpus:
-      return Absent{};
     default:
-      break;
+      return Unknown{};
   }
-  if (is_of_partition(question)) return ask_partition(question, std::string(key));
-  const bool is_in_snapshot = source_of(question) == AnswerSource::cluster_records;
-  return is_in_snapshot && settings_.snapshot_path ? Answer(Absent{}) : Unknown{};
 }
 
-std::optional<std::string> ControllerSite::job_text(Field field) const {
+std::optional<std::string> RequestAnswers::job_text(Field field) const {
   auto text = request_.job_desc.text(field);
   return text ? text : request_.job_rec.text(field);
 }
 
 // For the rewrites of variables. The fact env.NAME is of the command's own environment, which may
 // differ from the job's.
-Answer ControllerSite::ask_environment(Question question, std::string_view name) const {
+Answer RequestAnswers::ask_environment(Question question, std::string_view name) const {
   const auto environment =
       request_.message != nullptr ? environment_of(*request_.message) : std::nullopt;
   if (!environment) return Unknown{};
@@ -127,7 +118,7 @@ Answer ControllerSite::ask_environment(Question question, std::string_view name)
 }
 
 // Slurm takes the host from the request's address. If that has no name, it gives the address.
-Answer ControllerSite::submit_host() const {
+Answer RequestAnswers::submit_host() const {
   const LuaTable& job = request_.job();
   const std::string node = job.text(other_fields().alloc_node).value_or("");
   if (node == "localhost") return short_host_name();
@@ -140,7 +131,7 @@ Answer ControllerSite::submit_host() const {
 
 // part_list leaves out the partitions that the user may not use. If the default is one of those,
 // Slurm refuses the job anyway.
-Answer ControllerSite::default_partition() const {
+Answer RequestAnswers::default_partition() const {
   for (std::string& name : request_.part_list.keys()) {
     if (LuaTable(request_.part_list, name.c_str()).number("flag_default") == 1) {
       return Value{std::move(name)};
@@ -149,20 +140,19 @@ Answer ControllerSite::default_partition() const {
   return Unknown{};
 }
 
-Answer ControllerSite::reservation_partition(std::string_view names) const {
+Answer RequestAnswers::reservation_partition(std::string_view names) const {
   const LuaTable reservations(request_.slurm, "reservations");
   return or_absent(LuaTable(reservations, first_of(names).c_str()).text("partition"));
 }
 
-std::optional<std::string> ControllerSite::job_partition() const {
+std::optional<std::string> RequestAnswers::job_partition() const {
   if (const auto named = job_text("partition")) return first_of(*named);
   Answer answer = reservation_partition(request_.job_desc.text("reservation").value_or(""));
   if (!std::holds_alternative<Value>(answer)) answer = default_partition();
-  const auto* name = std::get_if<Value>(&answer);
-  return name != nullptr ? std::optional(to_text(*name)) : std::nullopt;
+  return text_in_answer(answer);
 }
 
-Answer ControllerSite::default_qos() const {
+Answer RequestAnswers::default_qos() const {
   const LuaTable& job = request_.job_desc;
   const auto default_account = job.text("default_account");
   if (const auto uid = owner(); uid && cache_.is_own_release) {
@@ -179,17 +169,6 @@ Answer ControllerSite::default_qos() const {
   const TemporaryField partition(job, "partition", job_partition());
   if (auto qos = job.text("default_qos")) return Value{*std::move(qos)};
   return Unknown{};
-}
-
-Answer ControllerSite::ask_partition(Question question, const std::string& name) {
-  using enum Question;
-  if (!LuaTable(request_.part_list, name.c_str()).exists()) return Unknown{};
-  Answer answer = ask_cluster(cluster_, question, name);
-  const bool may_be_in_conf = question == def_mem_per_cpu || question == def_mem_per_node ||
-                              question == def_mem_per_gpu || question == def_cpus_per_gpu;
-  const bool may_be_unread =
-      may_be_in_conf && std::holds_alternative<Absent>(answer) && !source_.slurm_conf().is_whole();
-  return may_be_unread ? Unknown{} : answer;
 }
 
 }  // namespace spolicy

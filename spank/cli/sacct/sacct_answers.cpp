@@ -1,4 +1,4 @@
-#include "spank/cli/sacct/accounted_site.hpp"
+#include "spank/cli/sacct/sacct_answers.hpp"
 
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
@@ -18,11 +18,7 @@ Answer absent_if_empty(const std::optional<std::string>& text) {
 
 }  // namespace
 
-AccountedSite::AccountedSite(const SacctJob& job, const PastRequest& request, const Policy& policy,
-                             Site& fallback)
-    : job_(job), request_(request), policy_(policy), fallback_(fallback) {}
-
-bool AccountedSite::knows(const Fact& fact) {
+bool SacctAnswers::knows(const Fact& fact, Site& fallback) const {
   if (fact.site() != nullptr) return true;  // The facts that it reads decide.
   const OptionSet options = options_of(fact);
   if (fact.kind != Fact::Kind::row) {
@@ -32,9 +28,9 @@ bool AccountedSite::knows(const Fact& fact) {
   }
   if (fact.is_secret()) return false;
   const FactDetails& details = fact.details();
-  const auto& [read, question] = fact.row->source;
-  if (read == nullptr && is_of_partition(question.value())) {
-    return !std::holds_alternative<Unknown>(fallback_.ask(*question, job_.partition.value_or("")));
+  const auto& question = fact.row->source.question;
+  if (question && is_of_partition(*question)) {
+    return !std::holds_alternative<Unknown>(fallback.ask(*question, job_.partition.value_or("")));
   }
   if (options.none()) return question.has_value() || request_.knows_command;
   if (details.names == NameKind::gpu_type || details.fixed_by_gpu_type) {
@@ -47,7 +43,7 @@ bool AccountedSite::knows(const Fact& fact) {
   return (options & ~request_.recorded).none();
 }
 
-Answer AccountedSite::recorded(Question question) const {
+Answer SacctAnswers::ask(Question question, std::string_view /*key*/) {
   // Without look_up_defaults, a command takes the user's defaults as absent.
   const auto users_default = [this](const std::optional<std::string>& recorded) {
     return policy_.settings.look_up_defaults ? absent_if_empty(recorded) : Absent{};
@@ -67,7 +63,12 @@ Answer AccountedSite::recorded(Question question) const {
   // clang-format on
 }
 
-Answer AccountedSite::recorded_default(Question question) const {
+Answer SacctAnswers::recorded_default(Question question, std::string_view key) const {
+  if (!job_.partition) return Unknown{};
+  if (question == Question::default_partition && !has_part(*job_.partition, ","))
+    return absent_if_empty(job_.partition);
+  if (question == Question::reservation_partition) return absent_if_empty(job_.partition);
+  if (key != job_.partition) return Unknown{};
   const SacctResources& asked = job_.requested;
   const bool has_memory = asked.memory > 0 && asked.nodes > 0;
   switch (question) {
@@ -86,17 +87,6 @@ Answer AccountedSite::recorded_default(Question question) const {
     default:
       return Unknown{};
   }
-}
-
-Answer AccountedSite::ask(Question question, std::string_view key) {
-  Answer answer = recorded(question);
-  if (!std::holds_alternative<Unknown>(answer)) return answer;
-  answer = fallback_.ask(question, key);
-  if (!std::holds_alternative<Unknown>(answer) || !job_.partition) return answer;
-  if (question == Question::default_partition && !has_part(*job_.partition, ","))
-    return absent_if_empty(job_.partition);
-  if (question == Question::reservation_partition) return absent_if_empty(job_.partition);
-  return key == job_.partition ? recorded_default(question) : answer;
 }
 
 }  // namespace spolicy

@@ -1,4 +1,4 @@
-#include "spank/cli/common/standalone_site.hpp"
+#include "spank/cli/common/open_libslurm.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>
@@ -6,19 +6,11 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <utility>
-
-#include "spank/policy/facts/evaluation.hpp"
 
 namespace spolicy {
 namespace {
 
 using SlurmInit = void (*)(const char* slurm_conf);
-
-bool needs_libslurm(Question question) {
-  return is_for_controller(question) && question != Question::default_account &&
-         question != Question::default_qos;
-}
 
 // slurm_init exits with status 1 on an error in slurm.conf, and for spolicy that status means
 // "rejected". So it is tried in a child process first.
@@ -49,27 +41,9 @@ void* open_libslurm(const std::string& slurm_conf) {
   return library;
 }
 
-StandaloneSite::StandaloneSite(LiveSiteSetup setup, std::optional<std::string> slurm_conf)
-    : setup_(std::move(setup)),
-      slurm_conf_(std::move(slurm_conf)),
-      site_(std::make_unique<LiveSite>(setup_)) {}
-
-Answer StandaloneSite::ask(Question question, std::string_view key) {
-  if (!needs_libslurm(question)) return site_->ask(question, key);
-  if (slurm_conf_ && !setup_.libslurm && !failure_) {
-    try {
-      setup_.libslurm = open_libslurm(*slurm_conf_);
-      site_ = std::make_unique<LiveSite>(setup_);
-    } catch (const LookUpFailed& error) {
-      failure_ = {error.what()};
-    }
-  }
-  if (failure_) return *failure_;
-  Answer answer = site_->ask(question, key);
-  if (!slurm_conf_ && (!setup_.snapshot || std::holds_alternative<Unknown>(answer))) {
-    missed_controller_ = true;
-  }
-  return answer;
+std::optional<Libslurm> libslurm_on_demand(const std::optional<std::string>& slurm_conf) {
+  if (!slurm_conf) return std::nullopt;
+  return Libslurm([path = *slurm_conf] { return open_libslurm(path); });
 }
 
 }  // namespace spolicy

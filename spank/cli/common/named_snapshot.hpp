@@ -1,5 +1,4 @@
-// The Site for --snapshot PATH. It knows the cluster, however old the snapshot is, and nothing
-// else.
+// The snapshot of --snapshot PATH. It answers for the cluster, however old it is.
 #pragma once
 
 #include <memory>
@@ -12,13 +11,11 @@
 
 namespace spolicy {
 
-class SnapshotSite final : public Site {
+class NamedSnapshot final : public AnswerSource {
  public:
   // Throws UnusableSnapshot.
-  explicit SnapshotSite(const std::string& path);
-  // Absent for a question that is not about the cluster.
+  explicit NamedSnapshot(const std::string& path);
   Answer ask(Question question, std::string_view key) override;
-  Cluster* cluster(Question /*question*/) override { return &cluster_; }
   [[nodiscard]] bool has_partitions() const {
     return !file_.header().left_out.contains(RecordKind::partition);
   }
@@ -30,6 +27,6 @@ class SnapshotSite final : public Site {
 };
 
 // Null without --snapshot. With it, the policy is changed to name that snapshot.
-std::unique_ptr<SnapshotSite> use_named_snapshot(const Arguments& arguments, Policy& policy);
+std::unique_ptr<NamedSnapshot> use_named_snapshot(const Arguments& arguments, Policy& policy);
 
 }  // namespace spolicy

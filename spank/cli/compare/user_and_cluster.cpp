@@ -1,17 +1,19 @@
-#include "spank/cli/compare/compare_site.hpp"
+#include "spank/cli/compare/user_and_cluster.hpp"
 
 #include <algorithm>
 
 #include "parser/model/release_differences.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cli/common/installation.hpp"
+#include "spank/cli/common/named_snapshot.hpp"
+#include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/common/shared_flags.hpp"
-#include "spank/cli/common/snapshot_site.hpp"
-#include "spank/cli/common/standalone_site.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/cli/filter/filter_setup.hpp"
+#include "spank/host/live_site.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/users.hpp"
+#include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 namespace {
@@ -19,19 +21,19 @@ namespace {
 // For a user whom this host does not know.
 constexpr Count stand_in_id = 60'000;
 
-std::unique_ptr<Site> cluster_source_for(const Arguments& arguments, Policy& policy) {
+std::unique_ptr<AnswerSource> cluster_source_for(const Arguments& arguments, Policy& policy) {
   auto snapshot = use_named_snapshot(arguments, policy);
   if (snapshot && !snapshot->has_partitions()) {
     throw CannotRun(
         "the snapshot leaves out the partitions. Write one with spolicy snapshot --private.");
   }
   if (const auto& own = policy.settings.snapshot_path; !snapshot && own && is_present(*own))
-    snapshot = std::make_unique<SnapshotSite>(*own);
+    snapshot = std::make_unique<NamedSnapshot>(*own);
   if (snapshot && snapshot->has_partitions()) return snapshot;
   const auto slurm_conf =
       arguments.has("offline") ? std::nullopt : find_installation().readable_slurm_conf();
   if (!slurm_conf) return nullptr;
-  auto live = std::make_unique<StandaloneSite>(LiveSiteSetup{}, slurm_conf);
+  auto live = std::make_unique<ClientCluster>(libslurm_on_demand(slurm_conf));
   const Answer answer = live->ask(Question::default_partition, {});
   if (const auto* failure = std::get_if<Failure>(&answer))
     print_message("warning", failure->reason);
@@ -42,69 +44,55 @@ std::unique_ptr<Site> cluster_source_for(const Arguments& arguments, Policy& pol
 
 }  // namespace
 
-CompareSite::CompareSite(const Arguments& arguments, Policy& policy)
-    : stated_(stated_facts(arguments, policy)),
-      default_partition_(policy.settings.default_partition),
-      source_(cluster_source_for(arguments, policy)),
-      cluster_(source_ ? source_->cluster(Question::can_run) : nullptr) {
+UserAndCluster::UserAndCluster(const Arguments& arguments, Policy& policy)
+    : source_(cluster_source_for(arguments, policy)) {
+  FactValues stated = stated_facts(arguments, policy);
+  if (const auto& name = policy.settings.default_partition) stated.emplace("partition", *name);
+  site_.emplace<StatedFacts>(std::move(stated));
+  site_.add_function([this](Question question, std::string_view key) -> Answer {
+    if (question == Question::user) return Value(job_.user);
+    if (question == Question::workdir) return Value(job_.folder);
+    if (!is_for_controller(question)) return ask_of_user(question, key);
+    if (source_ && is_in_snapshot(question)) return Unknown{};
+    if (question == Question::max_time) return Value(Minutes::everything());
+    return question == Question::can_run ? Answer(Value(true)) : Absent{};
+  });
+  if (source_) {
+    site_.add(*source_);
+    cluster_ = std::get<FromRecords>(source_->ask(Question::can_run, {})).cluster;
+  }
   if (cluster_ != nullptr) partitions_ = cluster_->partitions().names;
   if (const auto name = text_answer(Question::default_partition)) name_partitions({*name});
 }
 
-void CompareSite::name_partitions(const List& names) {
+void UserAndCluster::name_partitions(const List& names) {
   for (const std::string& name : names) {
     if (cluster_ == nullptr && std::ranges::count(partitions_, name) == 0)
       partitions_.push_back(name);
   }
 }
 
-Answer CompareSite::ask_of_user(Question question, std::string_view key) {
+Answer UserAndCluster::ask_of_user(Question question, std::string_view key) {
   const auto [entry, is_new] = of_users_.try_emplace({job_.user, question, std::string(key)});
   if (!is_new) return entry->second;
-  const Answer answer = LiveSite({.user = job_.user}).ask(question, key);
+  const Answer answer = live_site({.user = job_.user}).ask(question, key);
   const bool is_known = std::holds_alternative<Value>(answer);
   return entry->second = is_known                    ? answer
                          : question == Question::uid ? Answer(Value(stand_in_id))
                                                      : Absent{};
 }
 
-Answer CompareSite::ask(Question question, std::string_view key) {
-  if (!stated_.empty()) {
-    if (const auto stated = stated_.find(fact_that_answers(question, key)); stated != stated_.end())
-      return stated->second;
-  }
-  if (question == Question::default_partition && default_partition_)
-    return Value(*default_partition_);
-  if (question == Question::user) return Value(job_.user);
-  if (question == Question::workdir) return Value(job_.folder);
-  if (!is_for_controller(question)) return ask_of_user(question, key);
-  if (source_ && source_of(question) != AnswerSource::submit_node)
-    return source_->ask(question, key);
-  if (question == Question::max_time) return Value(Minutes::everything());
-  return question == Question::can_run ? Answer(Value(true)) : Absent{};
-}
-
-Cluster* CompareSite::cluster(Question question) {
-  return !stated_.empty() && stated_.contains(fact_that_answers(question, {})) ? nullptr : cluster_;
-}
-
-std::optional<std::string> CompareSite::text_answer(Question question, std::string_view key) {
-  const Answer answer = ask(question, key);
-  const auto* value = std::get_if<Value>(&answer);
-  return value != nullptr ? std::optional(to_text(*value)) : std::nullopt;
-}
-
-bool CompareSite::has_accounting() {
+bool UserAndCluster::has_accounting() {
   return cluster_ != nullptr && cluster_->settings().has_accounting;
 }
 
-const UserAccounts* CompareSite::accounts() try {
+const UserAccounts* UserAndCluster::accounts() try {
   return has_accounting() ? cluster_->user(job_.user) : nullptr;
 } catch (const NotKnown&) {
   return nullptr;
 }
 
-FilterSetup CompareSite::setup_for_filter() try {
+FilterSetup UserAndCluster::setup_for_filter() try {
   if (cluster_ == nullptr) return filter_setup("cluster", {});
   return filter_setup(cluster_->settings().name, cluster_->lua_records());
 } catch (const NotKnown&) {
@@ -112,18 +100,18 @@ FilterSetup CompareSite::setup_for_filter() try {
       "the cluster's partitions are not all known here. Write a new snapshot, as root.");
 }
 
-bool CompareSite::may_use(const std::string& name, bool is_root) {
+bool UserAndCluster::may_use(const std::string& name, bool is_root) {
   const Partition* partition = cluster_ != nullptr ? cluster_->partition(name) : nullptr;
   if (partition == nullptr || is_root) return true;
   if (partition->is_for_root) return false;
   if (partition->groups.empty()) return true;
-  const Answer groups = ask(Question::groups, {});
+  const Answer groups = site_.ask(Question::groups, {});
   const auto* value = std::get_if<Value>(&groups);
   const List own = value != nullptr ? std::get<List>(*value) : List{};
   return std::ranges::find_first_of(own, partition->groups) != own.end();
 }
 
-void CompareSite::complete(FilterJob& job) {
+void UserAndCluster::complete(FilterJob& job) {
   job.user_id = std::stod(text_answer(Question::uid).value());
   const auto [group, is_new] = group_ids_.try_emplace(job_.user, stand_in_id);
   if (is_new) {

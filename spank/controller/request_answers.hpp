@@ -1,9 +1,9 @@
-// The Site inside slurmctld. It sends no request, since the controller's locks are held.
+// What a request to slurmctld says of its user, its host and its defaults. Nothing here sends a
+// request, since the controller's locks are held.
 #pragma once
 
 #include <sys/types.h>
 
-#include <ctime>
 #include <optional>
 #include <string>
 
@@ -33,17 +33,11 @@ struct SiteCache {
   UserCache users;
 };
 
-class ControllerSite final : public Site {
+class RequestAnswers final : public AnswerSource {
  public:
-  ControllerSite(const JobRequest& request, SiteCache& cache, const SiteSettings& settings)
-      : request_(request),
-        cache_(cache),
-        settings_(settings),
-        source_(request.part_list, request.slurm, cache.cluster, settings),
-        cluster_(source_, std::time(nullptr)) {}
+  RequestAnswers(const JobRequest& request, SiteCache& cache) : request_(request), cache_(cache) {}
   Answer ask(Question question, std::string_view key) override;
   [[nodiscard]] bool is_cached(Question question, std::string_view key) const override;
-  Cluster* cluster(Question /*question*/) override { return &cluster_; }
   void recheck_groups() override { user_request_.recheck = true; }
   [[nodiscard]] bool asked_for_groups() const { return asked_for_groups_; }
   // The job's owner, who may not be the one who sent the request.
@@ -59,13 +53,9 @@ class ControllerSite final : public Site {
   [[nodiscard]] Answer reservation_partition(std::string_view names) const;
   [[nodiscard]] std::optional<std::string> job_partition() const;
   [[nodiscard]] Answer default_qos() const;
-  Answer ask_partition(Question question, const std::string& name);
 
   const JobRequest& request_;
   SiteCache& cache_;
-  const SiteSettings& settings_;
-  ControllerCluster source_;
-  Cluster cluster_;
   UserCache::Request user_request_;
   bool asked_for_groups_ = false;
 };

@@ -7,21 +7,23 @@
 #include "spank/cli/common/arguments.hpp"
 #include "spank/cli/compare/trial_job.hpp"
 #include "spank/cli/filter/lua_value.hpp"
-#include "spank/host/live_site.hpp"
-#include "spank/policy/facts/stated_site.hpp"
+#include "spank/cluster/model/cluster.hpp"
+#include "spank/policy/model/policy.hpp"
+#include "spank/policy/model/site.hpp"
 
 namespace spolicy {
 
 // It takes the cluster from --snapshot, the policy's snapshot or the controller. With none of them,
 // every partition that is named exists and has no limits.
-class CompareSite final : public Site {
+class UserAndCluster {
  public:
-  CompareSite(const Arguments& arguments, Policy& policy);
+  UserAndCluster(const Arguments& arguments, Policy& policy);
+  UserAndCluster(const UserAndCluster&) = delete;
+  UserAndCluster& operator=(const UserAndCluster&) = delete;
 
   // The later answers are for this job.
   void select(const TrialJob& job) { job_ = {.user = job.user, .folder = job.folder}; }
-  Answer ask(Question question, std::string_view key) override;
-  Cluster* cluster(Question question) override;
+  Site& answers() { return site_; }
 
   [[nodiscard]] bool has_cluster() const { return cluster_ != nullptr; }
   [[nodiscard]] FilterSetup setup_for_filter();
@@ -30,7 +32,9 @@ class CompareSite final : public Site {
   // The cluster's, or else those given to name_partitions().
   [[nodiscard]] const List& partitions() const { return partitions_; }
   void name_partitions(const List& names);
-  std::optional<std::string> text_answer(Question question, std::string_view key = {});
+  std::optional<std::string> text_answer(Question question, std::string_view key = {}) {
+    return text_in_answer(site_.ask(question, key));
+  }
   // Null if the cluster has no accounting, or does not know the user.
   const UserAccounts* accounts();
   [[nodiscard]] bool has_accounting();
@@ -39,9 +43,8 @@ class CompareSite final : public Site {
   Answer ask_of_user(Question question, std::string_view key);
   bool may_use(const std::string& name, bool is_root);
 
-  FactValues stated_;
-  std::optional<std::string> default_partition_;
-  std::unique_ptr<Site> source_;
+  std::unique_ptr<AnswerSource> source_;
+  Site site_;
   Cluster* cluster_ = nullptr;
   List partitions_;
   TrialJob job_;
