@@ -108,7 +108,7 @@ class OrdinaryJobs {
 
   const Policy& policy_;
   std::vector<Submission> jobs_;
-  StatedSite site_{{{"user", std::string("ada")}, {"groups", List{"users"}}}};
+  Site site_ = stated_site({{"user", std::string("ada")}, {"groups", List{"users"}}});
   const DecideOptions options_{};
   const JobVariant whole_job_{};
   std::set<std::string> seen_;
