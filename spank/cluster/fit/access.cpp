@@ -79,7 +79,7 @@ Obstacle qos_obstacle(const FitContext& context, const Placement& placement,
   if (association == nullptr) return obstacle;
   std::vector<Fix> by_account;
   for (const Association& other : accounts_of_user(context)->associations) {
-    if (lists_name(other.qos, name)) by_account.push_back({{"account", other.account}});
+    if (lists_name(other.qos, name)) by_account.push_back({change_to("account", other.account)});
   }
   obstacle.suggestions.insert(obstacle.suggestions.begin(), by_account.begin(), by_account.end());
   return obstacle;
@@ -102,7 +102,8 @@ std::string who_is_admitted(const AccessList& list) {
 std::vector<Fix> fixes_by_name(const std::string& option, std::string_view asked,
                                const Names& names) {
   std::vector<Fix> fixes;
-  for (std::string& name : by_likeness(asked, names)) fixes.push_back({{option, std::move(name)}});
+  for (std::string& name : by_likeness(asked, names))
+    fixes.push_back({change_to(option, std::move(name))});
   return fixes;
 }
 

@@ -164,7 +164,7 @@ Demand demand_of(const FitContext& context, const Component& component, const Pl
                  std::optional<Count> node_limit) {
   const Submission& submission = context.submission;
   const Partition& partition = placement.partition;
-  Demand demand{.asked = amounts_of(component, submission.release), .release = submission.release};
+  Demand demand{.asked = amounts_of(component, submission.release)};
   demand.asked.is_as_typed = !submission.tasks_counted;
   const Request request{demand.asked, submission.command, submission.release, RangeEnd::least};
   const TaskLayout& layout = lay_out(request);
@@ -180,8 +180,8 @@ Demand demand_of(const FitContext& context, const Component& component, const Pl
   demand.whole_nodes = demand.asked.whole_nodes || partition.is_exclusive;
 
   for (const GresRequest& asked : layout.gpus) add_gres(demand, "gpu", asked, layout);
-  for (const std::string& name : other_gres_names(component, demand.release)) {
-    for (const auto& asked : gres_requests(component, name, demand.release))
+  for (const std::string& name : other_gres_names(component, submission.release)) {
+    for (const auto& asked : gres_requests(component, name, submission.release))
       add_gres(demand, name, asked, layout);
   }
   demand.memory = memory_of(demand, partition);

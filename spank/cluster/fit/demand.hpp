@@ -28,7 +28,6 @@ struct MemoryDemand {
 
 struct Demand {
   Amounts asked;
-  Release release;
   Count least_nodes = 1;
   Count most_nodes = 1;
   Count most_asked_nodes = 1;  // By --nodes, before any limit.

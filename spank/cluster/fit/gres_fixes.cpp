@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "parser/values/text.hpp"
-#include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
 namespace spolicy {
@@ -20,7 +19,7 @@ Fix replace_in_options(const Component& component, const std::string& word, cons
   for (const std::string_view option : split(gres_options, ' ')) {
     const std::string text(component.text(option).value_or(""));
     if (auto changed = with_word_replaced(text, word, by)) {
-      fix.push_back({std::string(option), std::move(changed)});
+      fix.push_back(change_to(std::string(option), std::move(changed)));
     }
   }
   return fix;

@@ -40,7 +40,8 @@ std::string tres_text(std::string_view resource, Count amount) {
 }
 
 // A job may take all the memory of its nodes, or all their CPUs and GPUs.
-void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const NodeGroups& nodes) {
+void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const NodeGroups& nodes,
+                     Release release) {
   const auto raise = [&](const std::string& resource, const auto& amount, Count counted_nodes) {
     const auto of_group = [&amount](const NodeGroup& group) { return amount(*group.kind); };
     const Count each = of_group(std::ranges::min(nodes, {}, of_group));
@@ -56,9 +57,8 @@ void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const Nod
   if (!demand.whole_nodes) return;
   raise(
       "cpu", [](const NodeKind& kind) { return kind.cpus; }, demand.least_nodes);
-  // Slurm 23.02 counts such a job's GPUs on only one node, and of only one type. So may its
-  // neighbours.
-  const bool counts_all = by_release::limits_count_all_gpus_of_whole_nodes(demand.release);
+  // Otherwise Slurm counts them on only one node, and of only one type.
+  const bool counts_all = by_release::limits_count_all_gpus_of_whole_nodes(release);
   const auto gpus = [counts_all](const NodeKind& kind) {
     return counts_all || gres_types_of({kind}, "gpu").size() < 2 ? gres_on(kind, "gpu") : 0;
   };
@@ -66,7 +66,8 @@ void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const Nod
 }
 
 // Slurm compares the job's average over its nodes with a limit per node.
-std::vector<Usage> usages_of(const Demand& demand, const NodeGroups& nodes, const Tres& licenses) {
+std::vector<Usage> usages_of(const Demand& demand, const NodeGroups& nodes, const Tres& licenses,
+                             Release release) {
   const std::string cpus =
       fmt::format("{}{}{}nodes {}", task_options, cpu_options,
                   demand.has_cpus_for_memory ? memory_options : "", gres_options);
@@ -88,7 +89,7 @@ std::vector<Usage> usages_of(const Demand& demand, const NodeGroups& nodes, cons
     usage.resource += ":" + *gres.asked.type;
     usages.push_back(std::move(usage));
   }
-  if (!nodes.empty()) add_whole_nodes(usages, demand, nodes);
+  if (!nodes.empty()) add_whole_nodes(usages, demand, nodes, release);
   for (Usage& usage : usages) {
     usage.per_node = std::max(usage.per_node, usage.in_job / demand.most_nodes);
   }
@@ -107,14 +108,12 @@ std::string time_asked(const Demand& demand) {
 }
 
 Obstacle time_obstacle(Check check, const Demand& demand, std::string_view holder, Minutes most) {
-  Fix fix{{"time", to_text(most)}};
-  Fix with_least = fix;
-  with_least.push_back({"time-min", to_text(most)});
+  const OptionChange time = change_to("time", to_text(most));
   return {check,
           "time",
           fmt::format("{} allows {}, and {}", holder, to_text(most), time_asked(demand)),
           "time-min time",
-          {std::move(fix), std::move(with_least)}};
+          {{time}, {time, change_to("time-min", to_text(most))}}};
 }
 
 std::optional<Obstacle> node_limit_obstacle(const Placement& placement, const Demand& demand) {
@@ -124,16 +123,10 @@ std::optional<Obstacle> node_limit_obstacle(const Placement& placement, const De
   const Count most_asked = std::max(demand.least_nodes, range ? demand.most_asked_nodes : 0);
   if (partition.max_nodes && most_asked > *partition.max_nodes &&
       (qos == nullptr || !qos->overrides_max_nodes)) {
-    Obstacle obstacle{
-        Check::node_count, "most",
-        fmt::format("the {} partition allows {} for each job, and the job asks for {}",
-                    partition.name, count_of(*partition.max_nodes, "node"), most_asked),
-        fmt::format("nodes ntasks {}nodelist", gres_options)};
-    if (range && range->least < *partition.max_nodes) {
-      obstacle.suggestions = {
-          {{"nodes", fmt::format("{}-{}", range->least, *partition.max_nodes)}}};
-    }
-    return obstacle;
+    return Obstacle{Check::node_count, "most",
+                    fmt::format("the {} partition allows {} for each job, and the job asks for {}",
+                                partition.name, count_of(*partition.max_nodes, "node"), most_asked),
+                    fmt::format("nodes ntasks {}nodelist", gres_options)};
   }
   const bool has_enough =
       demand.least_nodes >= partition.min_nodes && !demand.is_raised_to_min_nodes;
@@ -141,12 +134,13 @@ std::optional<Obstacle> node_limit_obstacle(const Placement& placement, const De
     return std::nullopt;
   }
   const std::string least = std::to_string(partition.min_nodes);
+  const OptionChange nodes = change_to("nodes", least);
   return Obstacle{Check::node_count,
                   "least",
                   fmt::format("the {} partition is for jobs that ask for {} nodes or more",
                               partition.name, least),
                   "nodes",
-                  {{{"nodes", least}}, {{"nodes", least}, {"ntasks", least}}},
+                  {{nodes}, {nodes, change_to("ntasks", least)}},
                   // Slurm adds the missing nodes, unless EnforcePartLimits is set.
                   demand.is_raised_to_min_nodes};
 }
@@ -166,7 +160,8 @@ std::optional<Obstacle> memory_limit_obstacle(const Partition& partition, const 
                     fmt::format("the {} partition allows {} of memory on each node, and the job {}",
                                 partition.name, to_text(most->size), asked),
                     fmt::format("{}{}{}", memory_options, cpu_options, task_options)};
-  if (!memory || memory->is_default) obstacle.suggestions = {{{"mem", to_text(most->size)}}};
+  if (!memory || memory->is_default)
+    obstacle.suggestions = {{change_to("mem", to_text(most->size))}};
   return obstacle;
 }
 
@@ -255,14 +250,14 @@ void AccountingLimits::check_least_gres(const Demand& demand, std::vector<Obstac
                    fmt::format("{} is for jobs with at least {}, and the job asks for none",
                                least->source->name, tres_text(resource, least->amount)),
                    "qos partition",
-                   {{{"gpus-per-node", std::to_string(least->amount)}}},
+                   {{change_to("gpus-per-node", std::to_string(least->amount))}},
                    demand.whole_nodes});
   found.back().suggestions.insert(found.back().suggestions.end(), other_qos_.begin(),
                                   other_qos_.end());
 }
 
 void AccountingLimits::check(const Demand& demand, const NodeGroups& nodes, const Tres& licenses,
-                             std::vector<Obstacle>& found) const {
+                             Release release, std::vector<Obstacle>& found) const {
   if (sources_.empty()) return;
   check_time(demand, found);
   check_least_gres(demand, found);
@@ -279,7 +274,7 @@ void AccountingLimits::check(const Demand& demand, const NodeGroups& nodes, cons
        {&JobLimits::per_group, &Usage::in_job, "in all"}}};
   const bool is_endless = !scales_time_ && (!demand.time || demand.time->unlimited);
   const Count minutes = demand.time && !scales_time_ ? demand.time->count : 0;
-  for (const Usage& usage : usages_of(demand, nodes, licenses)) {
+  for (const Usage& usage : usages_of(demand, nodes, licenses, release)) {
     const std::string& resource = usage.resource;
     // Memory that is not consumable counts only under DenyOnLimit, and --mincpus not in every job.
     const bool is_per_cpu = demand.memory && demand.memory->per == MemoryDemand::Per::cpu;
@@ -301,7 +296,8 @@ void AccountingLimits::check(const Demand& demand, const NodeGroups& nodes, cons
       found.back().is_doubtful = is_doubtful;
       if (resource == "mem" && (!demand.memory || demand.memory->is_default)) {
         const Count each = most->amount / (amount == &Usage::in_job ? demand.least_nodes : 1);
-        found.back().suggestions = {{{"mem", to_text(Mebibytes::of(std::max<Count>(each, 1)))}}};
+        found.back().suggestions = {
+            {change_to("mem", to_text(Mebibytes::of(std::max<Count>(each, 1))))}};
       }
     }
     const auto most = find(&JobLimits::minutes_per_job, resource);

@@ -24,7 +24,7 @@ class AccountingLimits {
   // less.
   [[nodiscard]] std::optional<Minutes> max_time() const;
   // `nodes` are those that the job could have, and are empty if that is not known.
-  void check(const Demand& demand, const NodeGroups& nodes, const Tres& licenses,
+  void check(const Demand& demand, const NodeGroups& nodes, const Tres& licenses, Release release,
              std::vector<Obstacle>& found) const;
 
  private:

@@ -7,7 +7,6 @@
 #include "parser/values/constraint.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/text.hpp"
-#include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
 namespace spolicy {
@@ -21,7 +20,7 @@ Obstacle foreign_host(const Partition& partition, const std::string& host, bool 
           fmt::format("the {} partition has no node {}; its nodes are {}", partition.name,
                       quoted_name(host), quoted_name(partition.node_list)),
           "nodelist",
-          {{{"nodelist", std::nullopt}}},
+          {},
           !is_certain};
 }
 
@@ -134,9 +133,8 @@ std::optional<Obstacle> NodeRequest::unknown_feature(const std::vector<NodeKind>
                     .is_doubtful = true};
   if (const auto meant = nearest(lower_case(*unknown), anywhere)) {
     obstacle.suggestions.push_back(
-        {{"constraint", with_word_replaced(std::string(constraint_), *unknown, *meant)}});
+        {change_to("constraint", with_word_replaced(std::string(constraint_), *unknown, *meant))});
   }
-  obstacle.suggestions.push_back({{"constraint", std::nullopt}});
   return obstacle;
 }
 

@@ -141,7 +141,7 @@ class NodeFit {
     const Names asked = feature_names(constraint);
     for (const std::string& name : asked.size() > 1 ? asked : Names{}) {
       if (std::ranges::binary_search(here, name))
-        obstacle.suggestions.push_back({{"constraint", name}});
+        obstacle.suggestions.push_back({change_to("constraint", name)});
     }
     return fail_on_node(std::move(obstacle));
   }
@@ -234,8 +234,8 @@ class NodeFit {
     const std::string options = options_for_cpus(demand_) + "hint threads-per-core";
     Obstacle obstacle{Check::cpus_on_node, "cpus", why_cpus(), options};
     if (demand_.has_cpus_for_memory && demand_.takes_all_memory) {
-      const std::string most = to_text(partition_.max_memory.value().size);
-      obstacle.suggestions = {{{"mem-per-cpu", most}}, {{"mem-per-cpu", most}, {"mem"}}};
+      const auto most = change_to("mem-per-cpu", to_text(partition_.max_memory.value().size));
+      obstacle.suggestions = {{most}, {most, change_to("mem", std::nullopt)}};
     }
     return keep_with(
                demand_.cpus_on_each_node, [this](auto& kind) { return capacity_.cpus(kind); },
@@ -293,7 +293,7 @@ class NodeFit {
     const bool per_gpu = demand_.memory.value().per == MemoryDemand::Per::gpu;
     for (const Count size : sizes) {
       const Count each = per_gpu ? size / demand_.gpus_on_each_node() : size;
-      if (each > 0) fixes.push_back({{per_gpu ? "mem-per-gpu" : "mem", size_text(each)}});
+      if (each > 0) fixes.push_back({change_to(per_gpu ? "mem-per-gpu" : "mem", size_text(each))});
     }
     return fixes;
   }

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "parser/model/option_change.hpp"
 #include "parser/model/submission.hpp"
 #include "spank/cluster/model/cluster.hpp"
 
@@ -24,12 +25,7 @@ struct Submitter {
   std::function<std::optional<bool>(const Names& groups)> is_in_any;
 };
 
-// No value drops the option.
-struct OptionValue {
-  std::string option;
-  std::optional<std::string> value;
-};
-using Fix = std::vector<OptionValue>;
+using Fix = std::vector<OptionChange>;
 
 struct OutOfTime : std::exception {};
 

@@ -13,7 +13,6 @@
 #include "spank/cluster/fit/gres_rules.hpp"
 #include "spank/cluster/fit/limits.hpp"
 #include "spank/cluster/fit/node_fit.hpp"
-#include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/cluster/fit/wording.hpp"
 
 namespace spolicy {
@@ -49,7 +48,7 @@ Obstacle unknown_name(Check check, std::string_view what, const std::string& opt
   for (const std::string& other : by_likeness(name, known)) {
     const std::string typed(component.text(option).value_or(""));
     obstacle.suggestions.push_back(
-        {{option, with_word_replaced(typed, name, other).value_or(other)}});
+        {change_to(option, with_word_replaced(typed, name, other).value_or(other))});
   }
   // Any partition may do, but another licence or reservation is no use unless this was a typo.
   if (check != Check::partition_name) {
@@ -185,7 +184,9 @@ Prospect prospect_in(const FitContext& context, const Component& component, Node
   check_partition_limits(placement, demand, found);
   if_known(
       [&] { prospect.nodes = fit_to_nodes(context, component, nodes, partition, demand, found); });
-  if (limits) limits->check(demand, prospect.nodes, licenses_asked(component), found);
+  if (limits)
+    limits->check(demand, prospect.nodes, licenses_asked(component), context.submission.release,
+                  found);
 
   for (Obstacle& obstacle : found) {
     const bool is_of_time = obstacle.subject == "time" || obstacle.subject == "minutes";

@@ -46,4 +46,20 @@ Names by_likeness(std::string_view name, const Names& names) {
   return ordered;
 }
 
+std::optional<std::string> with_word_replaced(std::string text, const std::string& word,
+                                              const std::string& by) {
+  const auto is_boundary = [&text](std::size_t at) {
+    return at >= text.size() ||
+           std::string_view(",:=/&|()[]*").find(text[at]) != std::string_view::npos;
+  };
+  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at > 0 && !is_boundary(at - 1)) || !is_boundary(end)) continue;
+    if (!by.empty()) return text.replace(at, word.size(), by);
+    if (end < text.size() && text[end] == ':') return text.erase(at, word.size() + 1);
+    return at > 0 ? text.erase(at - 1, word.size() + 1) : "1";
+  }
+  return std::nullopt;
+}
+
 }  // namespace spolicy

@@ -1,4 +1,4 @@
-// Phrases for the messages about a cluster.
+// Phrases for the messages about a cluster, and names for its suggestions.
 #pragma once
 
 #include <optional>
@@ -20,5 +20,10 @@ std::string gres_count_text(Count count, std::string_view name,
                             const std::optional<std::string>& type);
 // The one that `name` may be a typo for, and then some of the others.
 Names by_likeness(std::string_view name, const Names& names);
+
+// Replaces a whole word between the separators of a list such as "gpu:v100:2,fpga" or "a&b". With
+// no new word, the ":" after it goes too, or else the separator before it.
+std::optional<std::string> with_word_replaced(std::string text, const std::string& word,
+                                              const std::string& by);
 
 }  // namespace spolicy

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "parser/options/option_table.hpp"
-#include "spank/policy/fixes/candidates.hpp"
+#include "spank/policy/fixes/suggestions.hpp"
 
 namespace spolicy {
 namespace {
@@ -128,10 +128,10 @@ class FixSearch {
 
   // The result lacks the objection, and has none that `job` lacks.
   SharedCandidate mend(const FixCandidate& job, const Objection& objection, int further) {
-    const std::vector<Candidate> all = candidates(job, objection);
+    const std::vector<Suggestion> all = suggestions(job, objection);
     const auto mend_with_kinds = [&](Kind first, Kind last) {
-      std::vector<const Candidate*> chosen;
-      for (const Candidate& each : all) {
+      std::vector<const Suggestion*> chosen;
+      for (const Suggestion& each : all) {
         if (kind_of(each) >= first && kind_of(each) <= last) chosen.push_back(&each);
       }
       return mend_with(chosen, job, objection, further);
@@ -151,20 +151,20 @@ class FixSearch {
  private:
   using Kind = FixedChanges::Kind;
 
-  static Kind kind_of(const Candidate& candidate) {
-    const auto* fixed = std::get_if<FixedChanges>(&candidate);
+  static Kind kind_of(const Suggestion& suggestion) {
+    const auto* fixed = std::get_if<FixedChanges>(&suggestion);
     return fixed != nullptr ? fixed->kind : Kind::whole;
   }
 
-  SharedCandidate mend_with(const std::vector<const Candidate*>& list, const FixCandidate& job,
+  SharedCandidate mend_with(const std::vector<const Suggestion*>& list, const FixCandidate& job,
                             const Objection& objection, int further) {
     std::vector<SharedCandidate> unfinished;
-    for (const Candidate* candidate : list) {
+    for (const Suggestion* suggestion : list) {
       if (is_spent()) return nullptr;
-      for (const SharedCandidate& tried : try_out(job, objection, *candidate)) {
+      for (const SharedCandidate& tried : try_out(job, objection, *suggestion)) {
         const bool is_gone = tried && !tried->has(objection);
         if (is_gone && !tried->new_since(job)) return tried;
-        if (is_gone || (tried && kind_of(*candidate) == Kind::first_step))
+        if (is_gone || (tried && kind_of(*suggestion) == Kind::first_step))
           unfinished.push_back(tried);
       }
     }
@@ -192,23 +192,25 @@ class FixSearch {
     return tried;
   }
 
-  std::vector<Candidate> candidates(const FixCandidate& job, const Objection& objection) {
+  std::vector<Suggestion> suggestions(const FixCandidate& job, const Objection& objection) {
     if (is_spent()) return {};
     const Component& component = job.decision.components[objection.component];
-    if (objection.check) return candidates_for(job.obstacles.at(objection), component);
+    if (objection.check)
+      return suggestions_for(job.obstacles.at(objection), component,
+                             tester_.job().submission.release);
     const FailedEntry* failed = job.objections.at(objection);
     if (failed == nullptr) return {};
     JobFacts facts(tester_.job(), job.submission);
     Job whole = facts.of(objection.component, component);
-    return candidates_for(whole, find_rule(tester_.job().policy, objection.name), *failed);
+    return suggestions_for(whole, find_rule(tester_.job().policy, objection.name), *failed);
   }
 
   std::vector<SharedCandidate> try_out(const FixCandidate& job, const Objection& objection,
-                                       const Candidate& candidate) {
-    if (const auto* number = std::get_if<NumberChange>(&candidate)) {
+                                       const Suggestion& suggestion) {
+    if (const auto* number = std::get_if<NumberChange>(&suggestion)) {
       return NumberSearch(tester_, job, objection, *number).find();
     }
-    const auto& changes = std::get<FixedChanges>(candidate).changes;
+    const auto& changes = std::get<FixedChanges>(suggestion).changes;
     const JobEdits edits = with_changes(job.edits, objection.component, changes);
     if (edits == job.edits) return {};
     return {tester_.run(edits)};

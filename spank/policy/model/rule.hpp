@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "parser/lints/lints.hpp"
+#include "parser/model/option_change.hpp"
 #include "spank/policy/model/diagnostic.hpp"
 #include "spank/policy/model/fact.hpp"
 #include "spank/policy/model/matcher.hpp"
@@ -52,21 +53,11 @@ struct Clause {
   std::optional<LuaExpression> lua;
 };
 
-enum class Change : std::uint8_t { set, unset };
-
 // A rewrite's target is an option's name without dashes, or "env.NAME" for a variable of the job.
 inline constexpr std::string_view variable_prefix = "env.";
 std::optional<std::string_view> variable_named(std::string_view target);
 // "--time", "$OMP_NUM_THREADS".
 std::string shown_target(std::string_view target);
-
-// What happens to one option of a job, or to one of its variables.
-struct OptionChange {
-  std::string option;
-  Change change = Change::set;
-  std::optional<std::string> value;
-  friend bool operator==(const OptionChange&, const OptionChange&) = default;
-};
 
 // The first of these partitions or QOS that takes the job. Each may give a list.
 struct FirstFit {

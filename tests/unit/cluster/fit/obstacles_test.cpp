@@ -26,12 +26,12 @@ struct FittedJob {
   FitContext context{cluster, submission, {.name = [] { return "ada"; }}};
 };
 
-// "gres=gpu:a100:1", or "-nodelist" for an option that is dropped.
+// Such as "gres=gpu:a100:1".
 std::string first_suggestion(const Obstacle& obstacle) {
   if (obstacle.suggestions.empty()) return "";
   Names changes;
   for (const auto& change : obstacle.suggestions.front())
-    changes.push_back(change.value ? change.option + "=" + *change.value : "-" + change.option);
+    changes.push_back(change.option + "=" + change.value.value());
   return join(changes, " ");
 }
 
@@ -82,7 +82,7 @@ TEST(Obstacles, EachHasItsCauseAndWhatItSuggests) {
       {"-Lmatlbb:2", license, R"(no licence "matlbb")", "licenses=matlab:2"},
       {"-Lmatlab:6,matlab:5", license, "10 matlab licences, and the job asks for 11"},
       {"-powned", partition_access, "does not take the account chem", "account=bio"},
-      {"-wgpu-1", hosts, R"(the cpu partition has no node "gpu-1")", "-nodelist"},
+      {"-wgpu-1", hosts, R"(the cpu partition has no node "gpu-1")"},
       {"-Camd", features, "its nodes have ib and intel"},
       {"-pgpu -Camd&intel", features, R"(has the features "amd&intel")", "constraint=amd"},
       {"-pgpu -N3 -Camd*3", features, R"(needs 3 nodes with "amd", and there are 2)"},
@@ -91,7 +91,7 @@ TEST(Obstacles, EachHasItsCauseAndWhatItSuggests) {
       {"-pgpu -N3 --gres=gpu:a100", gres_kind, "needs 3 nodes, and only 2"},
       {"-N5", node_count, "needs 5 nodes, and there are 4"},
       {"-N4 -xcpu-1", node_count, "there are 3 in the cpu partition and outside --exclude"},
-      {"-psmall -N1-3", node_count, "allows 2 nodes for each job", "nodes=1-2"},
+      {"-psmall -N1-3", node_count, "allows 2 nodes for each job"},
       {"-pwide -N2", node_count, "for jobs that ask for 3 nodes or more", "nodes=3"},
       {"--sockets-per-node=2", topology, "has 2 sockets; the most is 1 socket"},
       {"-pgpu --gres=gpu:5", gres_on_node, "has 5 GPUs; the most is 4 GPUs"},

@@ -103,6 +103,8 @@ TEST(ClusterFixes, AreTheSameWhoeverAsks) {
       {"-Cintle", "Use --constraint=intel."},
       {"-wgpu-1", "Use --partition=gpu."},
       {"-powned", "Use --account=bio, or --partition=cpu."},
+      {"-psmall -N1-3", "Use --nodes=1-2, or --partition=cpu."},
+      {"-Cunheard", "Remove --constraint."},
       {"-pwide -N2", "Use --nodes=3, or --partition=cpu."},
       {"-qbrief -n13 -t5", "Use --ntasks=12."},
       {"-Lmatlab:11", "Use --licenses=matlab:10."},

@@ -1,4 +1,4 @@
-#include "spank/policy/fixes/candidates.hpp"
+#include "spank/policy/fixes/suggestions.hpp"
 
 #include <fmt/core.h>
 
@@ -9,6 +9,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/wording.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/messages/choices.hpp"
 #include "spank/policy/messages/hints.hpp"
@@ -18,11 +19,6 @@ namespace spolicy {
 namespace {
 
 using OptionChanges = std::vector<OptionChange>;
-
-OptionChange set_or_drop(const std::string& option, std::optional<std::string> value) {
-  const Change change = value ? Change::set : Change::unset;
-  return {option, change, std::move(value)};
-}
 
 OptionChanges changes_by(const Job& job, Edit::Verb verb, std::string_view option,
                          const std::optional<std::string>& value) {
@@ -88,14 +84,14 @@ OptionChanges without_word(const GivenOption& given, const std::string& unwanted
   return {{given.name, Change::set, join(kept, {&separator, 1})}};
 }
 
-class CandidateList {
+class SuggestionList {
  public:
-  CandidateList(Job& job, const FailedEntry& failed) : job_(job), failed_(failed) {}
+  SuggestionList(Job& job, const FailedEntry& failed) : job_(job), failed_(failed) {}
 
-  std::vector<Candidate> for_lua() && {
+  std::vector<Suggestion> for_lua() && {
     const auto facts = facts_to_blame(job_.evaluation.policy, *failed_.lua);
     for (const Fact* fact : facts) {
-      if (has_order(fact->type)) add_number_candidates(job_, failed_, *fact, found_);
+      if (has_order(fact->type)) add_number_suggestions(job_, failed_, *fact, found_);
     }
     for (const Fact* fact : facts) {
       if (has_order(fact->type)) continue;
@@ -107,7 +103,7 @@ class CandidateList {
     return std::move(found_);
   }
 
-  std::vector<Candidate> for_entry() && {
+  std::vector<Suggestion> for_entry() && {
     const Entry& entry = *failed_.entry;
     const Fact& fact = entry.fact;
     // can_run is mended through the job's obstacles.
@@ -116,7 +112,7 @@ class CandidateList {
                                  ? failed_.mismatch.value().kind == Mismatch::Kind::present
                                  : entry.matcher.present != false;
     if (has_order(fact.type)) {
-      add_number_candidates(job_, failed_, fact, found_);
+      add_number_suggestions(job_, failed_, fact, found_);
     } else if (!is_unwanted && fact.site() == nullptr) {
       choose(entry);
     }
@@ -214,7 +210,7 @@ class CandidateList {
     OptionChanges all;
     for (const GivenOption* given : options_given_for(job_.given, fact)) {
       const bool is_whole = fact.kind != Fact::Kind::row;
-      all.push_back(set_or_drop(
+      all.push_back(change_to(
           given->name, is_whole ? std::nullopt : without_element(*given, element_counted(fact))));
       add({all.back()}, given->text ? Kind::last_resort : Kind::whole);
     }
@@ -225,7 +221,7 @@ class CandidateList {
 
   Job& job_;
   const FailedEntry& failed_;
-  std::vector<Candidate> found_;
+  std::vector<Suggestion> found_;
 };
 
 }  // namespace
@@ -245,8 +241,8 @@ std::string element_counted(const Fact& fact) {
   return fact.kind == Fact::Kind::row && !fact.key.empty() ? fact.key : "gpu";
 }
 
-std::vector<Candidate> candidates_for(Job& job, const Rule* rule, const FailedEntry& failed) {
-  CandidateList list(job, failed);
+std::vector<Suggestion> suggestions_for(Job& job, const Rule* rule, const FailedEntry& failed) {
+  SuggestionList list(job, failed);
   auto found = failed.entry != nullptr ? std::move(list).for_entry() : std::move(list).for_lua();
   if (rule == nullptr) return found;
   // A job with GPUs should go to the partition that allows them, and not lose them.

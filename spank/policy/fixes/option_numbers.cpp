@@ -1,4 +1,6 @@
-#include "spank/cluster/fit/option_numbers.hpp"
+#include "spank/policy/fixes/option_numbers.hpp"
+
+#include <fmt/core.h>
 
 #include <algorithm>
 
@@ -29,14 +31,15 @@ Elements::iterator element_named(Elements& elements, std::string_view name) {
   });
 }
 
-std::optional<OptionNumber> number_in_list(const GivenOption& option, std::string_view name) {
+std::optional<OptionNumber> number_in_list(const GivenOption& option, std::string_view name,
+                                           Release release) {
   Elements elements = elements_in(option);
   auto chosen = element_named(elements, name);
   if (chosen == elements.end()) chosen = elements.begin();
   if (chosen == elements.end()) return std::nullopt;
   const std::size_t start = chosen->find_last_of(":=*") + 1;
-  // This reads a suffix too, as in "bandwidth:4G", and the sign that the oldest release takes.
-  const Resource tail = gres_element("x:" + chosen->substr(start), v22_05);
+  // This reads a suffix too, as in "bandwidth:4G".
+  const Resource tail = gres_element("x:" + chosen->substr(start), release);
   // "gpu" and "gpu:a100" count as 1.
   *chosen = tail.type ? *chosen + ":" : chosen->substr(0, start);
   const auto at = static_cast<std::size_t>(chosen - elements.begin());
@@ -47,16 +50,27 @@ std::optional<OptionNumber> number_in_list(const GivenOption& option, std::strin
                       }};
 }
 
+// The end of "-N 2-8" that is in the way.
+std::optional<OptionNumber> number_in_range(NodeRange range, Direction direction) {
+  const bool lowers = direction == Direction::lower;
+  return OptionNumber{lowers ? range.most : range.least, [range, lowers](Count count) {
+                        const Count least = lowers ? std::min(range.least, count) : count;
+                        const Count most = lowers ? count : std::max(range.most, count);
+                        return least == most ? std::to_string(count)
+                                             : fmt::format("{}-{}", least, most);
+                      }};
+}
+
 }  // namespace
 
-std::optional<OptionNumber> number_in(const GivenOption& option, std::string_view element) {
+std::optional<OptionNumber> number_in(const GivenOption& option, std::string_view element,
+                                      Direction direction, Release release) {
   const Option* known = find_option(option.name);
   if (known == nullptr || !option.text) return std::nullopt;
-  if (is_resource_list(option.name)) return number_in_list(option, element);
-  const auto plain = [](Count count) { return std::to_string(count); };
+  if (is_resource_list(option.name)) return number_in_list(option, element, release);
   if (option.name == "nodes") {
     const auto range = parse_node_range(*option.text);
-    return range ? std::optional(OptionNumber{range->least, plain}) : std::nullopt;
+    return range ? number_in_range(*range, direction) : std::nullopt;
   }
   if (known->type == ValueType::memory) {
     const auto size = parse_memory(*option.text);
@@ -72,23 +86,8 @@ std::optional<OptionNumber> number_in(const GivenOption& option, std::string_vie
   }
   if (known->type == ValueType::text) return std::nullopt;
   const auto count = parse_integer(*option.text);
+  const auto plain = [](Count other) { return std::to_string(other); };
   return count ? std::optional(OptionNumber{*count, plain}) : std::nullopt;
-}
-
-std::optional<std::string> with_word_replaced(std::string text, const std::string& word,
-                                              const std::string& by) {
-  const auto is_boundary = [&text](std::size_t at) {
-    return at >= text.size() ||
-           std::string_view(",:=/&|()[]*").find(text[at]) != std::string_view::npos;
-  };
-  for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) {
-    const std::size_t end = at + word.size();
-    if ((at > 0 && !is_boundary(at - 1)) || !is_boundary(end)) continue;
-    if (!by.empty()) return text.replace(at, word.size(), by);
-    if (end < text.size() && text[end] == ':') return text.erase(at, word.size() + 1);
-    return at > 0 ? text.erase(at - 1, word.size() + 1) : "1";
-  }
-  return std::nullopt;
 }
 
 std::optional<std::string> without_element(const GivenOption& option, std::string_view element) {

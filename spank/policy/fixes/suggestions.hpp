@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "spank/cluster/fit/obstacle.hpp"
-#include "spank/cluster/fit/option_numbers.hpp"
 #include "spank/policy/facts/job.hpp"
+#include "spank/policy/fixes/option_numbers.hpp"
 
 namespace spolicy {
 
@@ -25,8 +25,6 @@ struct FixedChanges {
   Kind kind = Kind::whole;
 };
 
-enum class Direction : std::uint8_t { lower, raise };
-
 // The number in an option that the user gave, to be moved no further than it must.
 struct NumberChange {
   std::string option;
@@ -36,20 +34,21 @@ struct NumberChange {
   std::optional<Count> goal;   // The value that the fact must reach.
 };
 
-using Candidate = std::variant<FixedChanges, NumberChange>;
+using Suggestion = std::variant<FixedChanges, NumberChange>;
 
 // `rule` is null for the check of a site option.
-std::vector<Candidate> candidates_for(Job& job, const Rule* rule, const FailedEntry& failed);
-std::vector<Candidate> candidates_for(const Obstacle& obstacle, const Component& component);
+std::vector<Suggestion> suggestions_for(Job& job, const Rule* rule, const FailedEntry& failed);
+std::vector<Suggestion> suggestions_for(const Obstacle& obstacle, const Component& component,
+                                        Release release);
 
-// The parts that the files of candidates share.
+// The parts that the files of suggestions share.
 // A first step, for where no one option is enough.
 void add_step_to_one(const GivenOption& given, const OptionNumber& number,
-                     std::vector<Candidate>& found);
+                     std::vector<Suggestion>& found);
 // Slurm refuses those in a job with no GPUs.
 void drop_options_for_each_gpu(const Component& component, std::vector<OptionChange>& changes);
-void add_number_candidates(Job& job, const FailedEntry& failed, const Fact& fact,
-                           std::vector<Candidate>& found);
+void add_number_suggestions(Job& job, const FailedEntry& failed, const Fact& fact,
+                            std::vector<Suggestion>& found);
 // Sets the option, and drops the other ways to ask for the same thing.
 std::vector<OptionChange> changes_to_set(const Job& job, std::string_view option,
                                          const std::optional<std::string>& value);

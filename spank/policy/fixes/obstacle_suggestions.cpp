@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "parser/values/text.hpp"
-#include "spank/policy/fixes/candidates.hpp"
+#include "spank/policy/fixes/suggestions.hpp"
 
 namespace spolicy {
 namespace {
@@ -19,23 +19,20 @@ FixedChanges::Kind kind_of_fix(const Obstacle& obstacle, const Component& compon
 
 }  // namespace
 
-std::vector<Candidate> candidates_for(const Obstacle& obstacle, const Component& component) {
-  std::vector<Candidate> found;
-  for (const Fix& fix : obstacle.suggestions) {
-    std::vector<OptionChange> changes;
-    for (const auto& [option, value] : fix)
-      changes.push_back({option, value ? Change::set : Change::unset, value});
-    found.emplace_back(FixedChanges{changes, kind_of_fix(obstacle, component, fix)});
-  }
+std::vector<Suggestion> suggestions_for(const Obstacle& obstacle, const Component& component,
+                                        Release release) {
+  std::vector<Suggestion> found;
+  for (const Fix& fix : obstacle.suggestions)
+    found.emplace_back(FixedChanges{fix, kind_of_fix(obstacle, component, fix)});
   for (const GivenOption* given : options_behind(obstacle, component)) {
-    if (const auto number = number_in(*given, obstacle.subject)) {
+    if (const auto number = number_in(*given, obstacle.subject, Direction::lower, release)) {
       found.emplace_back(NumberChange{given->name, *number, Direction::lower});
       add_step_to_one(*given, *number, found);
     }
     if (given->name == "partition") continue;
-    const auto rest = without_element(*given, obstacle.subject);
-    std::vector<OptionChange> drops{{given->name, rest ? Change::set : Change::unset, rest}};
-    if (!rest && obstacle.check == Check::gres_kind && obstacle.subject == "gpu") {
+    std::vector<OptionChange> drops{
+        change_to(given->name, without_element(*given, obstacle.subject))};
+    if (!drops.front().value && obstacle.check == Check::gres_kind && obstacle.subject == "gpu") {
       drop_options_for_each_gpu(component, drops);
     }
     found.emplace_back(FixedChanges{std::move(drops), FixedChanges::Kind::last_resort});

@@ -1,4 +1,4 @@
-// Candidates that change a number, a time or a size.
+// Suggestions that change a number, a time or a size.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/policy/facts/fact_names.hpp"
-#include "spank/policy/fixes/candidates.hpp"
+#include "spank/policy/fixes/suggestions.hpp"
 #include "spank/policy/messages/hints.hpp"
 
 namespace spolicy {
@@ -83,17 +83,6 @@ std::vector<Move> moves_for(Job& job, const FailedEntry& failed) {
   return {{Direction::raise, matcher.min_excluded ? *least + 1 : least}};
 }
 
-// The end of "-N 2-8" that is in the way.
-std::optional<OptionNumber> number_in_range(NodeRange range, Direction direction) {
-  const bool lowers = direction == Direction::lower;
-  return OptionNumber{lowers ? range.most : range.least, [range, lowers](Count count) {
-                        const Count least = lowers ? std::min(range.least, count) : count;
-                        const Count most = lowers ? count : std::max(range.most, count);
-                        return least == most ? std::to_string(count)
-                                             : fmt::format("{}-{}", least, most);
-                      }};
-}
-
 // The tasks of "1-100:2%5", or its throttle.
 std::optional<OptionNumber> number_in_array(std::string_view text, const Fact& fact) {
   const std::string indexes(Cursor{text}.take_field("%"));
@@ -116,20 +105,10 @@ std::optional<OptionNumber> number_in_array(std::string_view text, const Fact& f
                       }};
 }
 
-std::optional<OptionNumber> number_for(const GivenOption& given, const Fact& fact,
-                                       Direction direction) {
-  if (given.name == "array") return number_in_array(given.text.value_or(""), fact);
-  const auto range =
-      given.name == "nodes" ? parse_node_range(given.text.value_or("")) : std::nullopt;
-  if (range) return number_in_range(*range, direction);
-  const bool is_for_cpus = given.name == "tres-per-task" && !fact.details().counts_gpus;
-  return number_in(given, is_for_cpus ? "cpu" : element_counted(fact));
-}
-
-class NumberCandidates {
+class NumberSuggestions {
  public:
-  NumberCandidates(Job& job, const Fact& fact, std::optional<Count> now,
-                   std::vector<Candidate>& found)
+  NumberSuggestions(Job& job, const Fact& fact, std::optional<Count> now,
+                    std::vector<Suggestion>& found)
       : job_(job),
         fact_(fact),
         now_(now),
@@ -164,7 +143,7 @@ class NumberCandidates {
   void add_options(const Move& move) {
     std::vector<OptionChange> flags;
     for (const GivenOption* given : typed_) {
-      if (!number_for(*given, fact_, move.direction)) flags.push_back({given->name, Change::unset});
+      if (!number_for(*given, move.direction)) flags.push_back({given->name, Change::unset});
     }
     for (const std::string_view option : addable_options(move.direction)) {
       const auto text = text_for(option, move.goal.value_or(0) > 0 ? *move.goal : usual_value());
@@ -181,16 +160,24 @@ class NumberCandidates {
   void set_each_to_one() {
     for (const auto* list : {&typed_, &others_}) {
       for (const GivenOption* given : *list) {
-        const auto number = number_for(*given, fact_, Direction::lower);
+        const auto number = number_for(*given, Direction::lower);
         if (number) add_step_to_one(*given, *number, found_);
       }
     }
   }
 
  private:
+  [[nodiscard]] std::optional<OptionNumber> number_for(const GivenOption& given,
+                                                       Direction direction) const {
+    if (given.name == "array") return number_in_array(given.text.value_or(""), fact_);
+    const bool is_for_cpus = given.name == "tres-per-task" && !fact_.details().counts_gpus;
+    return number_in(given, is_for_cpus ? "cpu" : element_counted(fact_), direction,
+                     job_.evaluation.submission.release);
+  }
+
   void change(const GivenOption& given, Direction direction, std::optional<Count> goal,
               bool is_proportional) {
-    auto number = number_for(given, fact_, direction);
+    auto number = number_for(given, direction);
     if (!number) return;
     number->value = std::min(number->value, largest_option_number);
     std::optional<Count> guess = goal;
@@ -242,7 +229,7 @@ class NumberCandidates {
   std::optional<Count> now_;
   std::vector<const GivenOption*> typed_;
   std::vector<const GivenOption*> others_;
-  std::vector<Candidate>& found_;
+  std::vector<Suggestion>& found_;
 };
 
 }  // namespace
@@ -261,22 +248,22 @@ std::optional<Count> number_of(const std::optional<Value>& value) {
 }
 
 void add_step_to_one(const GivenOption& given, const OptionNumber& number,
-                     std::vector<Candidate>& found) {
+                     std::vector<Suggestion>& found) {
   if (number.value <= 1 || find_option(given.name)->type == ValueType::memory) return;
   found.emplace_back(
       FixedChanges{{{given.name, Change::set, number.with(1)}}, FixedChanges::Kind::first_step});
 }
 
-void add_number_candidates(Job& job, const FailedEntry& failed, const Fact& fact,
-                           std::vector<Candidate>& found) {
+void add_number_suggestions(Job& job, const FailedEntry& failed, const Fact& fact,
+                            std::vector<Suggestion>& found) {
   const auto moves = moves_for(job, failed);
-  NumberCandidates candidates(
+  NumberSuggestions suggestions(
       job, fact, failed.mismatch ? number_of(failed.mismatch->value) : std::nullopt, found);
-  for (const auto add : {&NumberCandidates::change_typed, &NumberCandidates::change_others,
-                         &NumberCandidates::add_options, &NumberCandidates::change_divisors}) {
-    for (const Move& move : moves) (candidates.*add)(move);
+  for (const auto add : {&NumberSuggestions::change_typed, &NumberSuggestions::change_others,
+                         &NumberSuggestions::add_options, &NumberSuggestions::change_divisors}) {
+    for (const Move& move : moves) (suggestions.*add)(move);
   }
-  if (!moves.empty()) candidates.set_each_to_one();
+  if (!moves.empty()) suggestions.set_each_to_one();
 }
 
 }  // namespace spolicy
