@@ -1,12 +1,11 @@
 #include "spank/controller/controller_cluster.hpp"
 
 #include <algorithm>
-#include <ctime>
+#include <utility>
 
 #include "spank/host/slurm/cluster_answers.hpp"
 #include "spank/host/slurm/partition_fields.hpp"
 #include "spank/job_desc/field_values.hpp"
-#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
@@ -31,42 +30,6 @@ Partition defaults_in(const SlurmConf& conf, const std::string& name) {
 }
 
 }  // namespace
-
-void KeptSnapshot::note_problem(const UnusableSnapshot& error) {
-  is_current_ = false;
-  if (std::exchange(is_reported_, true)) return;
-  notice_ = printable(error.what()) + ", so the rules that need it are not judged";
-}
-
-void KeptSnapshot::refresh(const SnapshotSetting& setting, std::string_view cluster) try {
-  const auto state = state_of_file(setting.path);
-  if (setting.path != path_ || state != state_) {
-    path_ = setting.path;
-    state_ = state;
-    records_.clear();
-    file_.reset();
-    is_reported_ = false;
-    file_ = std::make_unique<SnapshotFile>(path_);
-  }
-  if (!file_) return;
-  file_->check_is_current(cluster, setting.max_age, std::time(nullptr));
-  is_current_ = true;
-} catch (const UnusableSnapshot& error) {
-  note_problem(error);
-}
-
-SharedRecord KeptSnapshot::fetch(RecordKind kind, const std::string& name) try {
-  if (!is_current_) return nullptr;
-  if (const auto kept = records_.find({kind, name}); kept != records_.end()) return kept->second;
-  SharedRecord record = file_->fetch(kind, name);
-  // A user can make up any number of names.
-  if (record && !std::holds_alternative<NoSuchRecord>(*record)) records_[{kind, name}] = record;
-  return record;
-} catch (const UnusableSnapshot& error) {
-  file_.reset();
-  note_problem(error);
-  return nullptr;
-}
 
 Answer ControllerCluster::ask(Question question, std::string_view key) {
   using enum Question;

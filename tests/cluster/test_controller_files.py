@@ -139,7 +139,7 @@ def test_a_policy_that_hangs_from_the_start_is_in_force_once_it_answers() -> Non
         reaches(cluster, "", {"time"})
 
 
-@pytest.mark.parametrize("name", ["slurm.conf"])
+@pytest.mark.parametrize("name", ["cluster.snapshot", "slurm.conf"])
 def test_the_cluster_stays_known_while_its_file_hangs(far: Cluster, name: str) -> None:
     far.server.write_policy(
         'site.snapshot = "cluster.snapshot"\n'

@@ -96,7 +96,15 @@ SnapshotFile::SnapshotFile(std::string path)
   }
 }
 
-SnapshotFile::~SnapshotFile() { close(descriptor_); }
+SnapshotFile::~SnapshotFile() {
+  if (!in_memory_) close(descriptor_);
+}
+
+void SnapshotFile::keep_in_memory() {
+  if (in_memory_) return;
+  in_memory_ = bytes_at(0, size_);
+  close(descriptor_);
+}
 
 UnusableSnapshot SnapshotFile::unusable(std::string_view why) const {
   return UnusableSnapshot{fmt::format("the snapshot {} {}", path_, why)};
@@ -130,6 +138,7 @@ void SnapshotFile::read_header() try {
 
 std::string SnapshotFile::bytes_at(std::uint64_t offset, std::uint64_t length) const {
   if (offset > size_ || length > size_ - offset) throw unusable(is_damaged);
+  if (in_memory_) return in_memory_->substr(offset, length);
   std::string bytes(length, '\0');
   const ssize_t got =
       TEMP_FAILURE_RETRY(pread(descriptor_, bytes.data(), length, static_cast<off_t>(offset)));

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <ctime>
 #include <map>
+#include <optional>
 #include <set>
 #include <stdexcept>
 #include <string>
@@ -45,6 +46,8 @@ class SnapshotFile final : public ClusterSource {
   SharedRecord fetch(RecordKind kind, const std::string& name) override;
   // Throws unless it is of this cluster, and no older than that.
   void check_is_current(std::string_view cluster, Minutes max_age, std::time_t now) const;
+  // Reads all of the file now, and closes it.
+  void keep_in_memory();
   // Reads every record, to find damage that a submission would meet only later.
   void verify() const;
 
@@ -63,6 +66,7 @@ class SnapshotFile final : public ClusterSource {
 
   std::string path_;
   int descriptor_;
+  std::optional<std::string> in_memory_;  // The file is closed once this is set.
   SnapshotHeader header_;
   std::uint64_t start_ = 0;  // Of the index.
   std::uint64_t size_ = 0;
