@@ -36,9 +36,8 @@ void index_lists(const Policy& policy) {
   }
 }
 
-// For a large site, each of these takes as long as the analysis of its Lua does. They share
-// nothing, so they run beside it, and slurmctld waits only for the longest. What goes wrong is
-// kept, and deferred_errors() reports it.
+// For a large site, each of these takes long. They share nothing, so they run side by side, and
+// slurmctld waits only for the longer. What goes wrong is kept, and deferred_errors() reports it.
 std::array<std::future<void>, 2> start_loading_files(const Policy& policy) {
   const auto read_tables = [&policy] {
     for (const auto& table : policy.tables) read_all_rows(*table);

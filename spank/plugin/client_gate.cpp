@@ -22,6 +22,7 @@
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
 #include "spank/plugin/stderr_tail.hpp"
+#include "spank/policy/lua/indirect_facts.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -45,6 +46,19 @@ FactReport facts_to_list(const Policy& policy, const Submission& submission) {
     return any_component_has(submission, "verbose") ? FactReport::all : FactReport::without_lookups;
   }
   return may_audit(policy) ? FactReport::for_audit : FactReport::none;
+}
+
+bool has_failed_lua(const Decision& decision) {
+  return std::ranges::any_of(decision.findings, [](const Finding& finding) {
+    return std::ranges::any_of(finding.failed, &FailedEntry::lua);
+  });
+}
+
+bool may_log_what_lua_gave(const Decision& decision, const Policy& policy) {
+  const auto& site_lua = policy.settings.lua;
+  if (!site_lua.empty() && !site_lua.front()->size_read()) return false;  // No Lua has run.
+  const bool has_effect = !decision.findings.empty() || !decision.rewrites.empty();
+  return !decision.faults.empty() || (has_effect && asks_for_audit_line(decision, policy));
 }
 
 }  // namespace
@@ -82,7 +96,7 @@ void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_op
   arguments_ = read_plugin_arguments(arguments);
   unset_inherited_options();
   site_options_.register_built_in(spank, callback);
-  policy_ = load_policy(arguments_.policy);
+  policy_ = load_policy(arguments_.policy, WithTests::no, WithIndirectFacts::no);
   policy_.errors.insert(policy_.errors.begin(), arguments_.errors.begin(), arguments_.errors.end());
   for (const SiteOption& option : policy_.options) site_options_.add(spank, option);
   if (may_lack_options(policy_)) site_options_.guess_from_words(spank, words_);
@@ -121,7 +135,16 @@ void ClientGate::parse_job(spank_t spank) {
   }
 }
 
+// Returns whether the policy now knows of more facts that its Lua reads.
+bool ClientGate::finish_loading() {
+  return !std::exchange(has_finished_loading_, true) && add_indirect_facts(policy_);
+}
+
 CommandJob ClientGate::command_job() {
+  const auto gate_state = [this] {
+    finish_loading();  // Those facts decide which rules the controller runs.
+    return gate_state_in_command();
+  };
   const auto& submission = std::get<Submission>(parsed_.value());
   return {policy_,
           reader_.value().invocation(),
@@ -129,7 +152,7 @@ CommandJob ClientGate::command_job() {
           site_.value(),
           {.report = facts_to_list(policy_, submission),
            .read_export_file = read_export_file,
-           .controller_judges = rules_of_controller(policy_, gate_state_in_command)}};
+           .controller_judges = rules_of_controller(policy_, gate_state)}};
 }
 
 void ClientGate::decide_job() {
@@ -141,6 +164,11 @@ void ClientGate::decide_job() {
                        .snapshot = policy_.settings.snapshot()});
   }
   decision_ = decide_in_command(command_job(), arguments_.on_error);
+  // A hint rests on the facts that the Lua reads, and so does keeping secrets out of syslog.
+  if (has_failed_lua(*decision_) && finish_loading()) {
+    decision_ = decide_in_command(command_job(), arguments_.on_error);
+  }
+  if (may_log_what_lua_gave(*decision_, policy_)) finish_loading();
   if (any_component_has(*submission, "export-file")) {
     with_filtered_files_ = with_export_files_filtered(decision_->components);
   }
@@ -199,6 +227,7 @@ void ClientGate::start_rewriting() {
 }
 
 void ClientGate::print_rules() {
+  finish_loading();
   Site site = live_site({.environment = process_environment(),
                          .libslurm = RTLD_DEFAULT,
                          .snapshot = policy_.settings.snapshot()});

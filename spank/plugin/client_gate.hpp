@@ -45,6 +45,7 @@ class ClientGate {
   void start(spank_t spank, std::span<char* const> arguments, spank_opt_cb_f callback);
   void parse_job(spank_t spank);
   CommandJob command_job();
+  bool finish_loading();
   void decide_job();
   void decide_if_postponed();
   void start_rewriting();
@@ -70,6 +71,7 @@ class ClientGate {
   bool srun_inside_job_;
   PluginArguments arguments_;
   Policy policy_;
+  bool has_finished_loading_ = false;
   SiteOptions site_options_;
   ComponentCursor cursor_;
 

@@ -19,6 +19,7 @@
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/testing/run_test.hpp"
+#include "spank/policy/testing/try_lua.hpp"
 
 namespace spolicy {
 namespace {
@@ -70,6 +71,11 @@ CheckResult check_policy(const Policy& policy, std::string path, NamedSnapshot* 
                      .errors = policy.errors,
                      .warnings = policy_warnings(policy, built_for, gate_runs)};
   for (auto& error : deferred_errors(policy)) result.errors.push_back(std::move(error));
+  if (result.errors.empty()) {
+    auto [errors, warnings] = try_lua_on_ordinary_jobs(policy, built_for);
+    result.errors = std::move(errors);
+    result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
+  }
   if (snapshot != nullptr) {
     const auto cluster = [snapshot]() -> Cluster& { return snapshot->records(); };
     for (auto& each : cluster_warnings(policy, cluster)) result.warnings.push_back(std::move(each));

@@ -11,7 +11,6 @@
 #include "spank/cli/filter/job_fields.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/option_facts.hpp"
-#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/lua/tokens.hpp"
 #include "spank/policy/model/regex.hpp"
 #include "spank/policy/tables/keys.hpp"
@@ -128,7 +127,6 @@ class MentionFinder {
  public:
   Mentions find(const List& lua_sources, const Policy& policy) && {
     List sources = lua_sources;
-    find_indirect_facts(policy);
     for (const Rule& rule : policy.rules) add_rule(rule);
     for (const SiteOption& option : policy.options) {
       if (option.match) add_matcher("site-" + option.name, *option.match);

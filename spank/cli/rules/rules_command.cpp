@@ -10,7 +10,6 @@
 #include "spank/cli/rules/limits_table.hpp"
 #include "spank/cli/rules/page.hpp"
 #include "spank/policy/facts/fact_names.hpp"
-#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/messages/private_parts.hpp"
 #include "spank/policy/messages/rule_sentences.hpp"
@@ -91,7 +90,6 @@ std::string introduction_for(const Policy& policy) {
 }
 
 Page rules_page(const Policy& policy, NamedSnapshot* snapshot, bool shows_private) {
-  find_indirect_facts(policy);
   const LimitsTable limits = limits_table(policy, snapshot);
   Page page{"Rules for jobs",
             introduction_for(policy),
@@ -110,7 +108,7 @@ Page rules_page(const Policy& policy, NamedSnapshot* snapshot, bool shows_privat
       continue;
     items_of(section_for(rule))
         .push_back(
-            {rule_in_words(policy, shows_private ? rule : without_private_parts(rule), nullptr),
+            {rule_in_words(shows_private ? rule : without_private_parts(rule), nullptr),
              rule.name});
   }
   for (SiteOption option : policy.options) {

@@ -107,13 +107,13 @@ PolicyPaths policy_paths(const std::string& path) {
   return paths;
 }
 
-Policy load_policy(const std::string& path, WithTests with_tests) {
+Policy load_policy(const std::string& path, WithTests with_tests, WithIndirectFacts with_indirect) {
   const auto read_own = [](const std::string& each) { return read_up_to(each, largest_policy); };
-  return load_policy(path, policy_paths(path), read_own, read_regular_file, with_tests);
+  return load_policy(path, policy_paths(path), read_own, read_regular_file, with_tests, with_indirect);
 }
 
 Policy load_policy(const std::string& path, const PolicyPaths& paths, const FileReader& read_own,
-                   const FileReader& read_named, WithTests with_tests) {
+                   const FileReader& read_named, WithTests with_tests, WithIndirectFacts with_indirect) {
   std::vector<PolicyFile> files;
   std::vector<Diagnostic> unread;
   if (const auto* failure = std::get_if<Failure>(&paths)) {
@@ -135,7 +135,7 @@ Policy load_policy(const std::string& path, const PolicyPaths& paths, const File
       files.push_back({each, std::get<std::string>(std::move(text))});
     }
   }
-  Policy policy = parse_policy(std::move(files), built_for, read_named, with_tests);
+  Policy policy = parse_policy(std::move(files), built_for, read_named, with_tests, with_indirect);
   policy.complete = policy.complete && unread.empty();
   policy.errors.insert(policy.errors.begin(), unread.begin(), unread.end());
   return policy;

@@ -13,21 +13,21 @@
 namespace spolicy {
 namespace {
 
-std::vector<const Fact*> facts_of_failed(const Policy& policy, const Finding& finding) {
+std::vector<const Fact*> facts_of_failed(const Finding& finding) {
   std::vector<const Fact*> facts;
   for (const FailedEntry& failed : finding.failed) {
     if (failed.entry != nullptr) {
       facts.push_back(&failed.entry->fact);
       continue;
     }
-    for (const Fact* fact : facts_to_blame(policy, *failed.lua)) facts.push_back(fact);
+    for (const Fact* fact : facts_to_blame(*failed.lua)) facts.push_back(fact);
   }
   return facts;
 }
 
 // Of the options that the failed entries read, the one to underline is that which must change.
 void underline_changed(const Job& job, Finding& finding) {
-  for (const Fact* fact : facts_of_failed(job.evaluation.policy, finding)) {
+  for (const Fact* fact : facts_of_failed(finding)) {
     for (const GivenOption* given : options_given_for(job.given, *fact)) {
       if (std::ranges::count(finding.fix, given->name, &OptionChange::option) == 0) continue;
       finding.origin = given->origin;
@@ -102,7 +102,7 @@ std::string hint_without_value(Job& job, const Finding& finding) {
   if (failed.entry != nullptr && failed.entry->fact.details().fixed_by_gpu_type)
     return finding.hint;
   if (failed.entry != nullptr && finding.hint.empty()) return "";
-  for (const Fact* fact : facts_of_failed(job.evaluation.policy, finding)) {
+  for (const Fact* fact : facts_of_failed(finding)) {
     if (!options_given_for(job, *fact).empty()) return fix_by_changing(job, *fact);
   }
   return failed.entry != nullptr ? fix_by_changing(job, failed.entry->fact) : "";

@@ -89,7 +89,7 @@ class SuggestionList {
   SuggestionList(Job& job, const FailedEntry& failed) : job_(job), failed_(failed) {}
 
   std::vector<Suggestion> for_lua() && {
-    const auto facts = facts_to_blame(job_.evaluation.policy, *failed_.lua);
+    const auto facts = facts_to_blame(*failed_.lua);
     for (const Fact* fact : facts) {
       if (has_order(fact->type)) add_number_suggestions(job_, failed_, *fact, found_);
     }

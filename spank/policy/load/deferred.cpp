@@ -1,9 +1,7 @@
 // Compiles and reads now what a command would only compile or read when a job needs it.
 #include <set>
 
-#include "parser/values/text.hpp"
 #include "spank/policy/load/load.hpp"
-#include "spank/policy/lua/analysis.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/model/regex.hpp"
 #include "spank/policy/tables/lookup.hpp"
@@ -23,17 +21,6 @@ class DeferredErrors {
     catching({}, [&table] { read_all_rows(table); });
     if (with_bad_rows == WithBadRows::no) return;
     for (const Diagnostic& error : table.contents.bad_rows) add(error, {});
-  }
-
-  // The loader sees only the facts that an expression names, and not those that site.lua reads.
-  void try_derived_fact(const Policy& policy, const SiteFact& fact) {
-    if (!fact.lua) return;
-    try_lua(*fact.lua, {});
-    if (policy.settings.lua.empty()) return;
-    find_indirect_facts(policy);
-    if (const List cycle = cycle_through(fact); !cycle.empty()) {
-      add({fact.where, "this fact depends on itself: " + join(cycle, " reads ")}, {});
-    }
   }
 
   void try_matcher(const Matcher& matcher, const std::string& rule) {
@@ -79,7 +66,9 @@ std::vector<Diagnostic> deferred_errors(const Policy& policy, WithBadRows with_b
   for (const auto& file : policy.referenced_files) found.try_file(*file);
   for (const auto& table : policy.tables) found.try_table(*table, with_bad_rows);
   found.try_site_lua();
-  for (const auto& [name, fact] : policy.site_facts) found.try_derived_fact(policy, *fact);
+  for (const auto& [name, fact] : policy.site_facts) {
+if (fact->lua) found.try_lua(*fact->lua, {});
+}
   for (const SiteOption& option : policy.options) {
     if (option.match) found.try_matcher(*option.match, {});
   }

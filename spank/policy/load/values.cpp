@@ -9,7 +9,7 @@
 #include "spank/policy/facts/evaluation.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/load/loader.hpp"
-#include "spank/policy/lua/source.hpp"
+#include "spank/policy/lua/names.hpp"
 
 namespace spolicy {
 namespace {
@@ -119,8 +119,12 @@ std::optional<LuaExpression> load_lua(Loader& loader, const toml::node& node) {
   if (trim(*source).empty()) loader.error(node.source(), "the Lua expression is empty");
   LuaExpression expression{*std::move(source), loader.at(node.source()),
                            loader.policy.lua_expression_count++};
-  for (const auto& name : scan_lua(loader.policy, expression.source).names) {
+  for (const LuaPath& path : lua_paths(expression.source)) {
+    constexpr std::string_view job = "job.";
+    if (!path.name.starts_with(job)) continue;
+    const std::string name = path.name.substr(job.size());
     if (is_fact_group(loader.policy, name)) continue;
+    if (path.is_indexed && find_fact(loader.policy, name + ".NAME")) continue;
     if (const Fact* fact = loader.fact(name, node.source())) expression.facts.push_back(*fact);
   }
   return expression;

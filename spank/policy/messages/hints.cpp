@@ -97,7 +97,7 @@ std::vector<const GivenOption*> options_given_for(const Component& component, co
   return found;
 }
 
-std::vector<const Fact*> facts_to_blame(const Policy& /*policy*/, const LuaExpression& expression) {
+std::vector<const Fact*> facts_to_blame(const LuaExpression& expression) {
   std::vector<const Fact*> facts = facts_read(expression);
   const auto is_number = [](const Fact* fact) {
     return has_order(fact->type) && !options_behind(*fact).empty();

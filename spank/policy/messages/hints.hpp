@@ -15,7 +15,7 @@ std::vector<const GivenOption*> options_given_for(const Component& component, co
 
 // The facts that make the expression fail, as far as its source shows. An expression that reads a
 // number and a name, such as a partition's, usually limits the number and only chooses by the name.
-std::vector<const Fact*> facts_to_blame(const Policy& policy, const LuaExpression& expression);
+std::vector<const Fact*> facts_to_blame(const LuaExpression& expression);
 // Whether the value is what the option means when it is given without one.
 bool is_given_bare(const Fact& fact, const std::optional<Value>& value);
 

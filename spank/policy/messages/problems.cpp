@@ -129,7 +129,7 @@ Problem describe_lua(const Job& job, const LuaExpression& expression, bool requi
                                     ? describe(expression)
                                     : fmt::format("the condition ({})", trim(expression.source));
   Problem problem{fmt::format("the job {} meet {}", required ? "must" : "must not", condition)};
-  for (const Fact* fact : facts_to_blame(job.evaluation.policy, expression)) {
+  for (const Fact* fact : facts_to_blame(expression)) {
     if (!problem.origin) problem.origin = origin_of_fact(job, *fact);
   }
   return problem;

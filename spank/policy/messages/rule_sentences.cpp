@@ -144,7 +144,7 @@ bool is_for_everyone(const Table& table) {
   });
 }
 
-std::string rule_in_words(const Policy& /*policy*/, const Rule& rule, const Entry* implied) {
+std::string rule_in_words(const Rule& rule, const Entry* implied) {
   std::string text = rule.help ? *rule.help : sentence_for(rule, implied);
   const auto message = rule.message && !rule.help ? plain_text(*rule.message) : std::nullopt;
   // The site's own words add something where the rule's data does not say it all.

@@ -8,7 +8,7 @@
 namespace spolicy {
 
 // `implied` is an entry of `when` that a heading already states, or null.
-std::string rule_in_words(const Policy& policy, const Rule& rule, const Entry* implied);
+std::string rule_in_words(const Rule& rule, const Entry* implied);
 std::string option_in_words(const SiteOption& option);
 
 // Whether any user may be shown the table. One by user or account may not.
