@@ -32,11 +32,11 @@ struct SubmittingHost {
 };
 
 struct Lint {
-  // A policy with `lint = true` must not begin to refuse jobs when a release adds a lint. So one
-  // that was added after 1.0 only warns, unless the rule names it.
-  enum class Since : std::uint8_t { first_release, later };
+  // One that guesses at what the user meant can be wrong about a good job. So under `lint = true`
+  // it only warns, and it refuses only where a rule names it. Every new lint is such a one.
+  enum class Kind : std::uint8_t { certain, guess };
   std::string_view name;
-  Since since;
+  Kind kind;
   std::vector<Mistake> (*find)(const Submission&, const SubmittingHost&);
 };
 

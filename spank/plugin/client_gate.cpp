@@ -22,8 +22,8 @@
 #include "spank/plugin/script_capture.hpp"
 #include "spank/plugin/site_variables.hpp"
 #include "spank/plugin/stderr_tail.hpp"
-#include "spank/policy/lua/indirect_facts.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
+#include "spank/policy/lua/indirect_facts.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
 

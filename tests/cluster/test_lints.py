@@ -114,15 +114,23 @@ def test_only_the_last_of_a_repeated_list_counts(linted: Client, cluster: Cluste
     assert lints_in(mail) == ["repeated-list"] * is_lost
 
 
-def test_a_stored_test_still_passes_if_a_later_lint_finds_something(client: Client) -> None:
-    case = "[[test]]\nrun = '{}'\nrejected_by = []\nwarned_by = []\n"
-    runs = ["sbatch --mem=16 --wrap true", "SLURM_JOB_ID=1 srun true"]
-    client.write_policy(LINTS + "".join(map(case.format, runs)))
-    [warning] = spolicy_json(client, "check", 0)["warnings"]
-    assert "added after 1.0" in warning["message"] and "memory-unit" in warning["hint"]
+def test_a_test_sees_the_lints_that_guess(client: Client) -> None:
+    case = "[[test]]\nrun = 'sbatch --mem=16 --wrap true'\nrejected_by = []\nwarned_by = []\n"
+    client.write_policy(LINTS + case)
+    [failure] = spolicy_json(client, "check", 1)["test_failures"]
+    assert "memory-unit" in failure["hint"]
 
 
-def test_a_lint_from_after_the_first_release_refuses_only_by_name(client: Client) -> None:
+def test_the_page_of_rules_says_that_a_guess_only_warns(client: Client) -> None:
+    for lint, warns in [("true", True), ('["memory-unit"]', False)]:
+        client.write_policy(LINTS.replace("true", lint) + 'level = "reject"')
+        page = " ".join(client.run("sbatch --site-rules").stdout.split())
+        assert "mistake is refused" in page
+        assert ("you are warned of likely mistakes" in page) == warns
+        assert (client.run("sbatch -H --mem=16 --wrap true").returncode == 0) == warns
+
+
+def test_a_lint_that_guesses_refuses_only_by_name(client: Client) -> None:
     for lint, refused in [("true", []), ('["time-unit"]', ["mistakes"])]:
         client.write_policy(LINTS.replace("true", lint) + 'level = "reject"')
         result = client.run("sbatch -H -t 24:00 --wrap true")

@@ -29,7 +29,7 @@ def test_the_plugin_explains_by_what_the_function_reads(client: Client) -> None:
     client.write_policy(policy('require.lua = "is_short()"'))
     assert "--time=01:00:00" in client.run("sbatch -H -t 90 --wrap true").stderr
     page = " ".join(client.run("sbatch --site-rules").stdout.split())
-    assert "the site's condition on the time limit" in page
+    assert "the site's condition on --time" in page
 
 
 def test_only_the_function_that_reads_a_variable_cannot_hold(client: Client) -> None:

@@ -124,10 +124,10 @@ def test_explain_without_a_controller(client: Client) -> None:
     assert (result["findings"][0]["rule"], result["unjudged"]) == ("time", ["share"])
 
 
-def test_a_test_that_rests_on_a_guess_passes_with_a_warning(client: Client) -> None:
+def test_a_test_must_state_the_size_of_a_whole_node(client: Client) -> None:
     test = '[[test]]\nrun = "sbatch --exclusive --mem=500G --wrap true"\nrejected_by = ["share"]\n'
     client.write_policy(MEM_PER_CPU + test)
-    assert "only on a guess" in spolicy_json(client, "check", 0)["warnings"][0]["message"]
+    assert spolicy_json(client, "check", 1)["failed_tests"] == 1
     client.write_policy(MEM_PER_CPU + test + "facts.partition_info.cpus_per_node = 32")
     assert spolicy_json(client, "check", 0)["warnings"] == []
     client.write_policy(MEM_PER_CPU + test + "facts.partition_info.cpus_per_node = 128")

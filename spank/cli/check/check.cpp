@@ -29,7 +29,6 @@ void run_tests(const Policy& policy, AnswerSource* cluster, CheckResult& result)
   for (const auto& test : policy.tests) {
     const TestResult run = run_test(policy, test, built_for, cluster);
     ++result.tests;
-    if (run.warning) result.warnings.push_back(*run.warning);
     if (!run.failures.empty()) ++result.failed_tests;
     result.test_failures.insert(result.test_failures.end(), run.failures.begin(),
                                 run.failures.end());

@@ -107,9 +107,8 @@ Page rules_page(const Policy& policy, NamedSnapshot* snapshot, bool shows_privat
     if (limits.rules.contains(&rule) || (rule.kind == Rule::Kind::exemption && !shows_private))
       continue;
     items_of(section_for(rule))
-        .push_back(
-            {rule_in_words(shows_private ? rule : without_private_parts(rule), nullptr),
-             rule.name});
+        .push_back({rule_in_words(shows_private ? rule : without_private_parts(rule), nullptr),
+                    rule.name});
   }
   for (SiteOption option : policy.options) {
     if (option.match && !shows_private) withhold_file(*option.match);

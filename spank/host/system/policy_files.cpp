@@ -109,11 +109,13 @@ PolicyPaths policy_paths(const std::string& path) {
 
 Policy load_policy(const std::string& path, WithTests with_tests, WithIndirectFacts with_indirect) {
   const auto read_own = [](const std::string& each) { return read_up_to(each, largest_policy); };
-  return load_policy(path, policy_paths(path), read_own, read_regular_file, with_tests, with_indirect);
+  return load_policy(path, policy_paths(path), read_own, read_regular_file, with_tests,
+                     with_indirect);
 }
 
 Policy load_policy(const std::string& path, const PolicyPaths& paths, const FileReader& read_own,
-                   const FileReader& read_named, WithTests with_tests, WithIndirectFacts with_indirect) {
+                   const FileReader& read_named, WithTests with_tests,
+                   WithIndirectFacts with_indirect) {
   std::vector<PolicyFile> files;
   std::vector<Diagnostic> unread;
   if (const auto* failure = std::get_if<Failure>(&paths)) {

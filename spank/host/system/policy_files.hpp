@@ -27,9 +27,11 @@ using PolicyPaths = std::variant<std::vector<std::string>, Failure>;
 PolicyPaths policy_paths(const std::string& path);
 
 // Never fails: a file that cannot be read is one of Policy::errors.
-Policy load_policy(const std::string& path, WithTests with_tests = WithTests::no, WithIndirectFacts with_indirect = WithIndirectFacts::yes);
+Policy load_policy(const std::string& path, WithTests with_tests = WithTests::no,
+                   WithIndirectFacts with_indirect = WithIndirectFacts::yes);
 // The same, from the text that the readers give for `paths` and for the files that those name.
 Policy load_policy(const std::string& path, const PolicyPaths& paths, const FileReader& read_own,
-                   const FileReader& read_named, WithTests with_tests = WithTests::no, WithIndirectFacts with_indirect = WithIndirectFacts::yes);
+                   const FileReader& read_named, WithTests with_tests = WithTests::no,
+                   WithIndirectFacts with_indirect = WithIndirectFacts::yes);
 
 }  // namespace spolicy

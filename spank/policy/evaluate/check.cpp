@@ -199,8 +199,7 @@ class Checker {
     builder_.note_outcome(rule, Outcome::passed);
     const SubmittingHost host = submitting_host(evaluation);
     for (const Lint* lint : rule.lints) {
-      const bool only_warns = lint->since == Lint::Since::later && !rule.names_lints;
-      if (only_warns && evaluation.options.skips_later_lints) continue;
+      const bool only_warns = lint->kind == Lint::Kind::guess && !rule.names_lints;
       const Level strictest = std::max(rule.lint_level, only_warns ? Level::warn : Level::reject);
       for (Mistake& mistake : lint->find(evaluation.submission, host)) {
         const Component& component = builder_.decision.components.at(mistake.component);

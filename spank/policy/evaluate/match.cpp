@@ -176,10 +176,24 @@ std::optional<MaybeMismatch> test_both_ends(Job& job, const Entry& entry, MatchM
   return agree ? std::optional(first) : std::nullopt;
 }
 
+// Nothing unless the entry is on `changed`. It adds the facts that follow from others, where the
+// entry names them.
+std::optional<Value> changed_facts_for(Job& job, const Entry& entry) {
+  if (entry.fact.details().allowed != AllowedValues::fact_names) return std::nullopt;
+  const auto& usual = job.read(entry.fact).value;
+  List names = usual ? std::get<List>(*usual) : List{};
+  for (const std::string& name : job.evaluation.changed.at(job.index)) {
+    if (std::ranges::count(entry.matcher.values, Value(name)) > 0) names.push_back(name);
+  }
+  return names.empty() ? std::nullopt : std::optional<Value>(std::move(names));
+}
+
 MaybeMismatch test_entry(Job& job, const Entry& entry, MatchMode mode) try {
   if (const auto groups = named_groups(job, entry, mode)) {
     return test_groups(job, entry, *groups, mode);
   }
+  if (const auto changed = changed_facts_for(job, entry))
+    return test_value(job, entry, changed, mode);
   const auto& [value, unknown] = job.read(entry.fact);
   if (unknown == nullptr) return test_value(job, entry, value, mode);
   const MaybeMismatch open{std::nullopt, unknown};
@@ -233,6 +247,7 @@ MaybeKnown<std::optional<Mismatch>> mismatch(Job& job, const Entry& entry, Match
 std::optional<Value> matching_part(Job& job, const Entry& entry) {
   const auto groups = named_groups(job, entry, MatchMode::condition);
   auto value = groups ? groups->value : job.read(entry.fact).value;
+  if (auto changed = changed_facts_for(job, entry)) value = std::move(changed);
   if (!value || !entry.matcher.has_choices()) return value;
   for (const Value& element : elements_of(entry.fact, *value)) {
     if (is_true(is_a_choice(job, entry, element, MatchMode::condition))) return element;

@@ -55,8 +55,9 @@ List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t
   facts.reserve(of_options.size() + table_facts().size());
   for (const Fact& fact : of_options) facts.push_back(&fact);
   for (const Fact& fact : table_facts()) {
-    const bool is_later = fact.is_from_cluster_records() || fact.details().is_after_1_0;
-    if (depends_on_options(fact) && (!is_later || is_read(evaluation.policy, fact)))
+    // A fact that follows from others matters only to a rule that reads or names it.
+    if (depends_on_options(fact) &&
+        (!fact.follows_from_others() || is_read(evaluation.policy, fact)))
       facts.push_back(&fact);
   }
   for (const Fact& fact : evaluation.policy.facts) {

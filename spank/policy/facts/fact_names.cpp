@@ -92,14 +92,19 @@ std::optional<Fact> find_fact(const Policy& policy, std::string_view name) {
 }
 
 bool is_reserved_name(std::string_view name) {
-  const auto has_name = [name](const FactRow& row) {
-    return !row.details.yields_to_site && row.name.substr(0, row.name.find('.')) == name;
-  };
+  // Never add to these. A site may have given a new fact's name to a table, which then keeps it.
+  constexpr std::string_view reserved =
+      "lua account argv array_size array_throttle can_run changed command component components "
+      "cpu_hours cpus cpus_per_gpu cpus_per_node env error_path features gpu_hours gpu_types gpus "
+      "gpus_per_node gres group groups host in_job in_maintenance_until interactive largest_node "
+      "licenses maintenance_start max_nodes mem mem_per_cpu mem_per_gpu name node_hours nodes "
+      "ntasks os output_path partition partition_count partition_info qos qos_info script "
+      "script_args submit_node time time_until_maintenance today uid untyped_gpus user "
+      "user_accounts user_partitions user_qos workdir ";
   std::string dashed(name);
   std::ranges::replace(dashed, '_', '-');
   const Option* option = find_option(dashed);
-  return name == "lua" || dashed.starts_with("site-") ||
-         std::ranges::any_of(all_facts(), has_name) ||
+  return std::ranges::count(split(reserved, ' '), name) > 0 || dashed.starts_with("site-") ||
          (option != nullptr &&
           by_release::option_names_are_reserved(option->availability.added.value_or(Release{})));
 }

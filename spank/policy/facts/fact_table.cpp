@@ -8,6 +8,7 @@
 #include "parser/values/constraint.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/job.hpp"
 #include "spank/policy/facts/usage_facts.hpp"
 
@@ -126,7 +127,14 @@ std::string read_command(Job& job) { return std::string(job.evaluation.command);
 bool read_interactive(Job& job) { return job.evaluation.submission.command != Command::sbatch; }
 Count read_component(Job& job) { return static_cast<Count>(job.index); }
 Count read_components(Job& job) { return std::ssize(job.evaluation.submission.components); }
-List read_changed(Job& job) { return job.evaluation.changed.at(job.index); }
+List read_changed(Job& job) {
+  List names = job.evaluation.changed.at(job.index);
+  std::erase_if(names, [&job](const std::string& name) {
+    const auto fact = find_fact(job.evaluation.policy, name);
+    return fact && fact->follows_from_others();
+  });
+  return names;
+}
 List read_argv(Job& job) { return job.evaluation.submission.argv; }
 List read_script_args(Job& job) { return job.evaluation.submission.script_args; }
 
@@ -172,7 +180,7 @@ constexpr auto fact_rows = with_numbered_questions([] {
     {"partition", text, "--partition", with_default<read_partition>(Q::default_partition), visible, recorded, exact,
      {.options = "partition reservation", .names = NameKind::partition}},
     {"partition_count", count, "the number of partitions", of_job<read_partition_count>, visible, recorded, exact,
-     {.options = "partition", .is_after_1_0 = true}},
+     {.options = "partition", .restates_others = true}},
     {"account", text, "--account", with_default<read_account>(Q::default_account), visible, recorded, ignore_case,
      {.options = "account", .names = NameKind::account}},
     {"qos", text, "--qos", with_default<read_qos>(Q::default_qos), unless_qos_lost, recorded, ignore_case,
@@ -181,7 +189,7 @@ constexpr auto fact_rows = with_numbered_questions([] {
     {"nodes", count, "the number of nodes", computed<nodes>, visible, recorded, exact,
      {.options = "nodes nodelist nodefile ntasks ntasks-per-node"}},
     {"max_nodes", count, "the greatest number of nodes", computed<max_nodes>, visible, recorded, exact,
-     {.options = "nodes nodelist nodefile ntasks ntasks-per-node", .is_after_1_0 = true}},
+     {.options = "nodes nodelist nodefile ntasks ntasks-per-node", .restates_others = true}},
     {"ntasks", count, "the number of tasks", computed<ntasks>, unless_tasks_guessed, recorded, exact,
      {.options = TASK_OPTIONS}},
     {"cpus", count, "the number of CPUs", computed<cpus>, visible, recorded, exact,
@@ -211,17 +219,17 @@ constexpr auto fact_rows = with_numbered_questions([] {
     {"array_throttle", count, "the number of array tasks running at once", of_array<array_throttle>, unless_updated,
      recorded, exact, {.options = "array", .usage = "--array=INDEXES%{}"}},
     {"cpu_hours", count, "the number of CPU-hours", in_hours<cpus>, visible, recorded, exact,
-     {.options = "time " CPU_OPTIONS " array", .is_after_1_0 = true}},
+     {.options = "time " CPU_OPTIONS " array", .restates_others = true}},
     {"gpu_hours", count, "the number of GPU-hours", in_hours<gpus>, visible, recorded, exact,
-     {.options = "time " GPU_OPTIONS " nodes array", .counts_gpus = true, .is_after_1_0 = true}},
+     {.options = "time " GPU_OPTIONS " nodes array", .counts_gpus = true, .restates_others = true}},
     {"node_hours", count, "the number of node-hours", in_hours<nodes>, visible, recorded, exact,
-     {.options = "time nodes nodelist nodefile ntasks ntasks-per-node array", .is_after_1_0 = true}},
+     {.options = "time nodes nodelist nodefile ntasks ntasks-per-node array", .restates_others = true}},
     {"name", text, "the job's name", of_job<read_name>, unless_name_lost, recorded, exact,
-     {.options = "job-name", .user_controlled = true, .needs_operands = true, .is_after_1_0 = true}},
+     {.options = "job-name", .user_controlled = true, .needs_operands = true, .restates_others = true}},
     {"output_path", text, "the output file", of_job<read_output_path>, unless_srun, recorded, exact,
-     {.options = "output chdir array", .user_controlled = true, .is_after_1_0 = true}},
+     {.options = "output chdir array", .user_controlled = true, .restates_others = true}},
     {"error_path", text, "the error file", of_job<read_error_path>, unless_srun, recorded, exact,
-     {.options = "error output chdir array", .user_controlled = true, .is_after_1_0 = true}},
+     {.options = "error output chdir array", .user_controlled = true, .restates_others = true}},
     {"features", list, "the feature", of_job<read_features>, visible, recorded, exact,
      {.options = "constraint", .names = NameKind::feature}},
     {"gres.", count, "the count of the GRES", counted<gres_count>, visible, recorded, exact, {.options = "gres"}},

@@ -125,7 +125,7 @@ MaybeValue Job::value_on_largest_nodes(const Fact& fact, std::optional<Value> on
 MaybeValue Job::value_where(NodeHolds holds, const Fact& fact) {
   node_holds_ = holds;
   auto value = value_of(fact);
-  if (asked_.unknown_hosts && !evaluation.options.guess_unknowns) value = value_for_any_hosts(fact);
+  if (asked_.unknown_hosts) value = value_for_any_hosts(fact);
   return {std::move(value), std::exchange(unknown_, nullptr)};
 }
 
@@ -144,7 +144,7 @@ std::optional<Value> Job::value_for_any_hosts(const Fact& fact) {
 }
 
 void Job::note_unknown(const UnknownCause* cause) {
-  if (unknown_ == nullptr && !evaluation.options.guess_unknowns) unknown_ = cause;
+  if (unknown_ == nullptr) unknown_ = cause;
 }
 
 std::optional<Value> Job::value_of(const Fact& fact) {

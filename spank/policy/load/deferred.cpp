@@ -67,8 +67,8 @@ std::vector<Diagnostic> deferred_errors(const Policy& policy, WithBadRows with_b
   for (const auto& table : policy.tables) found.try_table(*table, with_bad_rows);
   found.try_site_lua();
   for (const auto& [name, fact] : policy.site_facts) {
-if (fact->lua) found.try_lua(*fact->lua, {});
-}
+    if (fact->lua) found.try_lua(*fact->lua, {});
+  }
   for (const SiteOption& option : policy.options) {
     if (option.match) found.try_matcher(*option.match, {});
   }

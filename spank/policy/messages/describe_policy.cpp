@@ -56,8 +56,8 @@ std::string describe_rules(const Policy& policy, const RuleReader& reader, std::
       auto group = std::ranges::find(
           groups, heading, [](const auto& each) -> auto& { return each.first; });
       if (group == groups.end()) group = groups.insert(group, {heading, {}});
-      group->second += list_item(
-          fmt::format("{} [{}]", rule_in_words(rule, partitions), rule.name), width);
+      group->second +=
+          list_item(fmt::format("{} [{}]", rule_in_words(rule, partitions), rule.name), width);
     }
   }
   if (groups.size() > 1) groups.front().first = "For all jobs:";

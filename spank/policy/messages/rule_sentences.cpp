@@ -39,6 +39,14 @@ List demands_in_words(const Clause& clause, bool must_hold, std::string_view mus
   return parts;
 }
 
+std::string_view lints_in_words(const Rule& rule) {
+  if (std::max(rule.level, rule.lint_level) != Level::reject)
+    return "you are warned of common mistakes";
+  return rule.names_lints
+             ? "a job with a common mistake is refused"
+             : "a job with a definite mistake is refused, and you are warned of likely mistakes";
+}
+
 std::string check_in_words(const Rule& rule) {
   const std::string_view must =
       rule.level == Level::warn || rule.level == Level::note ? "should" : "must";
@@ -52,11 +60,7 @@ std::string check_in_words(const Rule& rule) {
   if (rule.require.size() == 1) add(rule.require.front(), true);
   if (rule.limit) add(*rule.limit, true);
   if (rule.forbid) add(*rule.forbid, false);
-  if (!rule.lints.empty()) {
-    const bool refuses = std::max(rule.level, rule.lint_level) == Level::reject;
-    parts.emplace_back(refuses ? "a job with a common mistake is refused"
-                               : "you are warned of common mistakes");
-  }
+  if (!rule.lints.empty()) parts.emplace_back(lints_in_words(rule));
   if (parts.empty() && rule.level == Level::note) return "you get a note";
   if (parts.empty()) return rule.level == Level::warn ? "you get a warning" : "the job is refused";
   return join(parts, ", and ");

@@ -53,12 +53,6 @@ struct DecideOptions {
   // default account or QOS is unknown, such a rule is left to the controller. Any other rule takes
   // the default as absent, since it would otherwise hold nowhere.
   std::function<bool(const Rule&)> controller_judges;
-  // For a [[test]] that does not state all that it needs: the facts of another cluster are absent,
-  // a whole node has one CPU, and a file lists one host.
-  bool guess_unknowns = false;
-  // For a [[test]] that was written before they were added: `lint = true` runs only the lints
-  // of 1.0.
-  bool skips_later_lints = false;
 
   // No later gate judges the job, so doubt and the job's own faults may refuse it.
   [[nodiscard]] bool in_controller() const { return request_time != nullptr; }

@@ -90,11 +90,8 @@ struct FactDetails {
   bool fixed_by_gpu_type = false;
   // Whether it comes from the script's or the program's name, where the job has no --job-name.
   bool needs_operands = false;
-  // Policies of 1.0 list the facts that an update may change, so `changed` has this one only if the
-  // policy reads it.
-  bool is_after_1_0 = false;
-  // Set this in every new row. A site may have given the name to a table or a fact of its own.
-  bool yields_to_site = false;
+  // Whether it only restates other facts, as cpu_hours does: see Fact::follows_from_others().
+  bool restates_others = false;
   const SiteFact* site = nullptr;  // For a row that a policy adds.
 };
 
@@ -161,6 +158,10 @@ struct Fact {
   [[nodiscard]] bool is_from_cluster_records() const {
     return row != nullptr && row->source.question &&
            domain_of(*row->source.question) == Domain::cluster_records;
+  }
+  // No update sets such a fact itself, so `changed` has it only for an entry that names it.
+  [[nodiscard]] bool follows_from_others() const {
+    return details().restates_others || site() != nullptr || is_from_cluster_records();
   }
   // Those of an option are empty.
   [[nodiscard]] const FactDetails& details() const {

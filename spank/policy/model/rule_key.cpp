@@ -21,6 +21,8 @@ std::optional<RuleKey> key_of_entry(const Entry& entry, bool in_when) {
                              fact.traits.comparison != Comparison::host_list &&
                              fact.traits.comparison != Comparison::gres_type &&
                              !fact.traits.comma_list;
+  // What `changed` holds depends on the entry.
+  if (fact.details().allowed == AllowedValues::fact_names) return std::nullopt;
   if (!compares_text || matcher.values.empty() || !matcher.facts.empty() ||
       matcher.has_patterns()) {
     return std::nullopt;

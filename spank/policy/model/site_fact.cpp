@@ -22,8 +22,7 @@ bool find_path(const SiteFact& from, const SiteFact& to, std::set<const SiteFact
 
 SiteFact::SiteFact(std::string its_name, Type type, Location its_place)
     : name(std::move(its_name)),
-      row(name, type, name, {}, {}, Privacy::recorded, Comparison::exact,
-          {.is_after_1_0 = true, .site = this}),
+      row(name, type, name, {}, {}, Privacy::recorded, Comparison::exact, {.site = this}),
       where(std::move(its_place)) {}
 
 std::vector<const Fact*> inputs_of(const SiteFact& fact) {

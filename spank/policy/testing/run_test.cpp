@@ -156,8 +156,10 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
   return job;
 }
 
-TestResult run_once(const Policy& policy, const TestCase& test, Release release,
-                    AnswerSource* cluster, DecideOptions options) {
+}  // namespace
+
+TestResult run_test(const Policy& policy, const TestCase& test, Release release,
+                    AnswerSource* cluster) {
   const auto failed = [&test](const Failure& failure) {
     return TestResult{{{test.where, failure.reason}}};
   };
@@ -172,6 +174,7 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
   const auto& submission = std::get<Submission>(judged);
 
   Site site = stated_site(facts_of_test(test, invocation.environment), cluster);
+  DecideOptions options;
   options.runs = rules_under_test(policy, test);
   options.mode = Mode::enforce;
   Decision decision = test.update ? decide_update(policy, job, submission, site, options)
@@ -191,29 +194,6 @@ TestResult run_once(const Policy& policy, const TestCase& test, Release release,
   if (test.update) evaluation.command = update_command;
   compare_facts(evaluation, decision, test, result.failures);
   return result;
-}
-
-}  // namespace
-
-TestResult run_test(const Policy& policy, const TestCase& test, Release release,
-                    AnswerSource* cluster) {
-  TestResult result = run_once(policy, test, release, cluster, {});
-  if (result.failures.empty()) return result;
-  // Sites have stored tests that expect fewer lints, or these guesses, and those must keep passing.
-  TestResult older = run_once(policy, test, release, cluster, {.skips_later_lints = true});
-  if (older.failures.empty()) {
-    older.warning = {test.where,
-                     "this test passes only without the lints that were added after 1.0",
-                     result.failures.front().hint};
-    return older;
-  }
-  TestResult guessed =
-      run_once(policy, test, release, cluster, {.guess_unknowns = true, .skips_later_lints = true});
-  if (!guessed.failures.empty()) return result;
-  guessed.warning = {test.where, "this test passes only on a guess at a fact that is unknown",
-                     "For --exclusive, state facts.partition_info.cpus_per_node. No rule is judged "
-                     "on another cluster's defaults, or on the number of hosts in a file."};
-  return guessed;
 }
 
 }  // namespace spolicy

@@ -1,7 +1,6 @@
 // Runs a policy's [[test]] cases.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "spank/policy/decide.hpp"
@@ -11,7 +10,6 @@ namespace spolicy {
 struct TestResult {
   std::vector<Diagnostic> failures;  // None if it passed.
   std::vector<Outcome> outcomes;     // Of each of Policy::rules; empty if Slurm refuses the line.
-  std::optional<Diagnostic> warning;
 };
 
 // `cluster` answers what the test does not state about the cluster. It may be null.

@@ -90,9 +90,11 @@ TEST(SiteFact, CannotTakeABuiltInName) {
 }
 
 TEST(SiteFact, KeepsItsNameWhenALaterReleaseAddsARow) {
-  const auto reserves_name = [](const FactRow& row) { return !row.details.yields_to_site; };
+  const auto reserves_name = [](const FactRow& row) {
+    return is_reserved_name(row.name.substr(0, row.name.find('.')));
+  };
   EXPECT_EQ(std::ranges::count_if(all_facts(), reserves_name), 74)
-      << "Set yields_to_site in the new row.";
+      << "A new row must not reserve its name.";
 }
 
 TEST(SiteLua, MayBeSeveralFiles) {
