@@ -5,6 +5,7 @@
 
 #include "parser/conflicts/consistency.hpp"
 #include "parser/conflicts/env_overrides.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/read.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "spank/policy/evaluate/firing.hpp"
@@ -95,7 +96,8 @@ const UnknownCause* spell_out_default_partition(Job& job, const Rule& rule, Draf
 // Slurm 24.11 gives such a job no more CPUs than its GPUs bring, and so finds no node for it. 22.05
 // runs it.
 bool has_too_few_cpus_for_tasks(const Component& component, Release release) {
-  if (release < v23_02 || component.find("gpus") == nullptr) return false;
+  if (!by_release::cpus_per_gpu_bounds_tasks(release) || component.find("gpus") == nullptr)
+    return false;
   const Amounts asked = amounts_of(component, release);
   if (!asked.cpus_per_gpu || !asked.tasks || asked.overcommit) return false;
   const Request request{asked, Command::sbatch, release, RangeEnd::least};
