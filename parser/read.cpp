@@ -42,14 +42,7 @@ bool is_step(std::span<const OptionGroup> groups, const Environment& environment
 std::optional<std::string> conflict_in(const Submission& submission, const Component& as_checked,
                                        const Component& in_effect, const Environment& environment) {
   if (by_release::is_unknown(submission.release)) return std::nullopt;
-  // Slurm looks at the marks of these two only while one of them is in effect.
-  if (as_checked.find("core-spec") != nullptr && in_effect.find("core-spec") == nullptr &&
-      in_effect.find("thread-spec") == nullptr) {
-    Component others = as_checked;
-    others.erase("core-spec");
-    return conflict_in(submission, others, in_effect, environment);
-  }
-  auto found = find_exclusion(as_checked, submission.command, submission.release);
+  auto found = find_exclusion(as_checked, in_effect, submission.command, submission.release);
   return found ? found
                : find_conflict(in_effect, submission.command, submission.release, environment);
 }

@@ -19,6 +19,7 @@ enum class Refused : std::uint8_t {
   always,
   if_both_typed,
   if_same_source,  // Both are typed, or both come from the environment.
+  if_same_source_and_in_effect,  // The same, but only while one of them is in effect.
 };
 
 // How the members of a group are related, as bits.
@@ -71,7 +72,7 @@ constexpr auto exclusive_groups = std::to_array<ExclusiveGroup>({
     {"ntasks-per-tres tres-per-task", distinct, Refused::always, in::all.before(v25_05)},
     {"ntasks-per-tres tres-per-task", distinct, Refused::always, in::all,
      is_typed_or_mentions_gpus},
-    {"core-spec thread-spec", alternatives | last_wins, Refused::if_same_source},
+    {"core-spec thread-spec", alternatives | last_wins, Refused::if_same_source_and_in_effect},
     {"quiet verbose", distinct, Refused::always},
     {"bb bbf", distinct, Refused::always, in::all, has_burst_buffer},
     {"exclusive oversubscribe", alternatives | last_wins, Refused::if_both_typed,
@@ -131,18 +132,20 @@ std::vector<OptionOrElement> other_members(unsigned relation, const auto& is_giv
 }
 
 // Whether the group refuses the two options together. The caller has checked that `one` is set.
-bool refuses_pair(const ExclusiveGroup& group, const Component& component, std::string_view one,
+bool refuses_pair(const ExclusiveGroup& group, const Component& component, const Component& in_effect, std::string_view one,
                   std::string_view other) {
   if (component.find(other) == nullptr) return false;
   if (group.refused_if != nullptr && !group.refused_if(component)) return false;
   if (group.refused == Refused::always) return true;
+  if (group.refused == Refused::if_same_source_and_in_effect && in_effect.find(one) == nullptr &&
+      in_effect.find(other) == nullptr) return false;
   const bool typed = is_typed(component, one);
-  return typed == is_typed(component, other) && (typed || group.refused == Refused::if_same_source);
+  return typed == is_typed(component, other) && (typed || group.refused != Refused::if_both_typed);
 }
 
 }  // namespace
 
-std::optional<std::string> find_exclusion(const Component& component, Command command,
+std::optional<std::string> find_exclusion(const Component& component, const Component& in_effect, Command command,
                                           Release release) {
   if (component.options.size() < 2) return std::nullopt;
   for (const ExclusiveGroup& group : exclusive_groups) {
@@ -151,7 +154,7 @@ std::optional<std::string> find_exclusion(const Component& component, Command co
       const auto one = members.take_field(" ");
       if (component.find(one) == nullptr) continue;
       for (Cursor later = members; !later.done();) {
-        if (const auto other = later.take_field(" "); refuses_pair(group, component, one, other)) {
+        if (const auto other = later.take_field(" "); refuses_pair(group, component, in_effect, one, other)) {
           return fmt::format("--{} and --{} exclude each other", one, other);
         }
       }

@@ -2,6 +2,7 @@
 // --tres-per-task and --licenses. An element that slurmctld would refuse is kept, with count 1.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -21,23 +22,21 @@ struct Resource {
   std::string text;  // The element as written.
 };
 
-enum class GresScope : std::uint8_t { job, node, socket, task };
-struct GresOption {
-  std::string_view name;
-  GresScope scope;
-};
-// The options that ask for GPUs or other generic resources, in the order that Slurm reads them.
-// No command has tres-per-job or tres-per-socket. They hold what a client of the API sends there.
-inline constexpr auto options_for_gres = std::to_array<GresOption>({
-    {"gpus", GresScope::job},
-    {"tres-per-job", GresScope::job},
-    {"gpus-per-node", GresScope::node},
-    {"gres", GresScope::node},
-    {"gpus-per-socket", GresScope::socket},
-    {"tres-per-socket", GresScope::socket},
-    {"tres-per-task", GresScope::task},
-    {"gpus-per-task", GresScope::task},
-});
+// The options that ask for GPUs or other generic resources. If two ask for a type in the same way,
+// Slurm takes the one that comes first here. They are macros so that other lists can include them.
+#define GRES_OPTIONS "gres gpus-per-node gpus gpus-per-task gpus-per-socket tres-per-task"
+#define GPU_OPTIONS GRES_OPTIONS " ntasks-per-gpu"
+
+// Those of GRES_OPTIONS, in the order that Slurm reads them. Before them come two that no command
+// has, which hold what a client of the API asks for per job and per socket.
+inline constexpr auto options_for_gres = [] {
+  constexpr std::string_view words = GRES_OPTIONS " tres-per-job tres-per-socket ";
+  std::array<std::string_view, static_cast<std::size_t>(std::ranges::count(words, ' '))> options;
+  std::size_t start = 0;
+  for (std::size_t at = options.size(); at-- > 0; start = words.find(' ', start) + 1)
+    options.at(at) = words.substr(start, words.find(' ', start) - start);
+  return options;
+}();
 // Whether the option's value is a list of [TYPE:]COUNT.
 constexpr bool counts_gpus(std::string_view option) {
   return option == "gpus" || option.starts_with("gpus-per-");

@@ -22,6 +22,10 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
   return pieces;
 }
 
+bool has_word(std::string_view words, std::string_view word) {
+  return std::ranges::count(split(words, ' '), word) > 0;
+}
+
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
   std::string joined;
   for (const auto& piece : pieces) {

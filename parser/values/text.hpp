@@ -13,6 +13,8 @@ inline constexpr std::string_view white_space = " \t\n\v\f\r";
 
 // Empty pieces are left out.
 std::vector<std::string_view> split(std::string_view text, char separator);
+// Whether `word` is one of `words`, which are separated by spaces.
+bool has_word(std::string_view words, std::string_view word);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 std::string_view trim(std::string_view text);
 std::string lower_case(std::string_view text);

@@ -152,7 +152,7 @@ class Encoder {
         append(find_option_field(option == "gpus-per-node" ? "gres" : option)->field,
                as_tres(option, *text));
     };
-    for (const GresOption& option : options_for_gres) add(option.name);
+    for (const std::string_view option : options_for_gres) add(option);
     add("cpus-per-tres");
     add("mem-per-tres");
     Count gpus = 0;

@@ -8,6 +8,7 @@
 #include "parser/options/option_queries.hpp"
 #include "parser/options/variable_table.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 
 namespace spolicy {
@@ -33,8 +34,7 @@ struct ExportedOption {
 
 // With no memory option, a job exports the default of its partition, which may depend on its GPUs.
 constexpr std::string_view memory_options =
-    "mem mem-per-cpu mem-per-gpu partition reservation clusters gres gpus gpus-per-node "
-    "gpus-per-socket gpus-per-task tres-per-task";
+    "mem mem-per-cpu mem-per-gpu partition reservation clusters " GRES_OPTIONS;
 constexpr std::string_view thread_options = "hint threads-per-core extra-node-info";
 // They change a job's size, but have no variable of the kind `size`.
 constexpr std::string_view other_size_options =
@@ -97,11 +97,6 @@ constexpr auto exported_options = std::to_array<ExportedOption>({
     {"mpi", "SLURM_MPI_TYPE", VariableKind::personal},
 });
 
-bool is_listed(std::string_view list, std::string_view name) {
-  const auto names = split(list, ' ');
-  return std::ranges::find(names, name) != names.end();
-}
-
 // The names of the row's variables that are set. A heterogeneous job exports each with a suffix for
 // its component too, and srun reads those as well.
 std::vector<std::string> variables_set(const ExportedOption& row, const Environment& environment) {
@@ -111,7 +106,7 @@ std::vector<std::string> variables_set(const ExportedOption& row, const Environm
     const std::string_view name = entry.substr(0, entry.find('='));
     const std::string_view stem =
         name.substr(0, std::min(name.find("_HET_GROUP_"), name.find("_PACK_GROUP_")));
-    if (!has_part(row.variables, stem) || !is_listed(row.variables, stem)) continue;
+    if (!has_part(row.variables, stem) || !has_word(row.variables, stem)) continue;
     has_first = has_first || stem == row.variables.substr(0, row.variables.find(' '));
     names.emplace_back(name);
   }
@@ -130,12 +125,12 @@ bool is_read_by(const NewJob& job, const ExportedOption& row) {
   return std::ranges::any_of(all_variables(), [&](const Variable& variable) {
     const std::string_view name = variable.name.view();
     return variable.availability.holds(job.command, job.release) && has_part(row.variables, name) &&
-           is_listed(row.variables, name);
+           has_word(row.variables, name);
   });
 }
 
 bool can_export(std::string_view option, const ExportedOption& row) {
-  return option == row.option || is_listed(row.also_set_by, option);
+  return option == row.option || has_word(row.also_set_by, option);
 }
 
 // Whether the variable holds the very value that the edit sets.
@@ -148,7 +143,7 @@ bool holds_value_of(const Edit& edit, const ExportedOption& row, const NewJob& j
 
 // Memory is left out, since a step's memory follows its size and never the other way round.
 bool changes_size(std::string_view option) {
-  return is_listed(other_size_options, option) ||
+  return has_word(other_size_options, option) ||
          std::ranges::any_of(exported_options, [option](const ExportedOption& row) {
            return row.option == option && row.kind == VariableKind::size &&
                   row.also_set_by != memory_options;
@@ -163,7 +158,7 @@ bool is_refused_beside(const Rewrite& rewrite, const ExportedOption& row, const 
     return false;
   }
   const Component step{{*inherited, {rewrite.option, rewrite.value, {Origin::Kind::environment}}}};
-  return find_exclusion(step, Command::srun, job.release).has_value();
+  return find_exclusion(step, step, Command::srun, job.release).has_value();
 }
 
 // Outside a job, every variable is the user's own, and goes only if no step could run with it.

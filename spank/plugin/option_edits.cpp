@@ -31,16 +31,18 @@ constexpr std::array<std::string_view, 9> shared_fields = {
     "requeue no-requeue",
 };
 
-Component as_slurm_takes_it(Component wanted) {
-  if (!joins_per_task_options) return wanted;
+// Nothing if Slurm takes the options as they are.
+std::optional<Component> with_joined_per_task_options(const Component& wanted) {
+  if (!joins_per_task_options) return std::nullopt;
   const auto gpus = wanted.text("gpus-per-task");
   const auto others = wanted.text("tres-per-task");
-  if (!gpus || !others || tres_per_task_has_same_gpus(wanted)) return wanted;
+  if (!gpus || !others || tres_per_task_has_same_gpus(wanted)) return std::nullopt;
   std::string joined(*others);
   for (const auto each : split(*gpus, ',')) joined.append(",gres/gpu:").append(each);
-  wanted.erase("gpus-per-task");
-  wanted.set({"tres-per-task", std::move(joined)});
-  return wanted;
+  Component result = wanted;
+  result.erase("gpus-per-task");
+  result.set({"tres-per-task", std::move(joined)});
+  return result;
 }
 
 void set_in_slurm(const SlurmOptions& slurm, const GivenOption& given, bool from_environment) {
@@ -90,8 +92,8 @@ void OptionEdits::apply(const SlurmOptions& slurm, std::size_t component) const 
   for (const option& row : slurm.rows()) {
     if (covers(long_name(row))) reset_option(row);
   }
-  const Component all_wanted = as_slurm_takes_it(wanted_[component]);
-  for (const GivenOption& wanted : all_wanted.options) {
+  const auto joined = with_joined_per_task_options(wanted_[component]);
+  for (const GivenOption& wanted : (joined ? *joined : wanted_[component]).options) {
     if (covers(wanted.name))
       set_in_slurm(slurm, wanted, wanted.origin.kind == Origin::Kind::environment);
   }

@@ -9,6 +9,7 @@
 
 #include "parser/lints/pasted_characters.hpp"
 #include "parser/values/text.hpp"
+#include "parser/values/resources.hpp"
 #include "spank/plugin/output.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
@@ -56,7 +57,7 @@ struct KnownError {
 };
 
 constexpr std::string_view size_options =
-    "gres gpus gpus-per-node gpus-per-task constraint mem mem-per-cpu mem-per-gpu cpus-per-task "
+    GRES_OPTIONS " constraint mem mem-per-cpu mem-per-gpu cpus-per-task "
     "cpus-per-gpu ntasks ntasks-per-node nodes nodelist exclude partition";
 
 constexpr auto known_errors = std::to_array<KnownError>({
@@ -69,8 +70,8 @@ constexpr auto known_errors = std::to_array<KnownError>({
     {ESLURM_ACCESS_DENIED, is_one_of<Check::partition_access>, ""},
     {ESLURM_JOB_MISSING_REQUIRED_PARTITION_GROUP, is_one_of<Check::partition_access>, "partition"},
     {ESLURM_INVALID_FEATURE, is_one_of<Check::feature_name, Check::features>, "constraint prefer"},
-    {ESLURM_INVALID_GRES, is_of_gres, "gres gpus gpus-per-node gpus-per-task gpus-per-socket"},
-    {ESLURM_INVALID_GRES_TYPE, is_of_gres, "gres gpus gpus-per-node gpus-per-task"},
+    {ESLURM_INVALID_GRES, is_of_gres, GRES_OPTIONS},
+    {ESLURM_INVALID_GRES_TYPE, is_of_gres, GRES_OPTIONS},
     {ESLURM_INVALID_NODE_NAME, is_one_of<Check::hosts>, "nodelist exclude"},
     {ESLURM_REQUESTED_NODES_NOT_IN_PARTITION, is_one_of<Check::hosts>, "nodelist partition"},
     {ESLURM_REQUESTED_NODE_CONFIG_UNAVAILABLE, is_of_nodes, size_options},

@@ -28,7 +28,7 @@ void values(Input& input) {
     expect(range->least <= range->most, "a range of nodes is in order");
   }
   for (const Release release : {v22_05, v23_11, latest_known}) {
-    for (const GresOption& option : options_for_gres) gres_in_option(option.name, text, release);
+    for (const std::string_view option : options_for_gres) gres_in_option(option, text, release);
     cpus_in_tres(text, release);
   }
   parse_licenses(text);

@@ -14,21 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string text_of_policy(const fs::path& path) {
-  FileText text = read_regular_file(path);
-  if (const auto* failure = std::get_if<Failure>(&text)) {
-    throw CannotRun(fmt::format("cannot read {}: {}", path.string(), failure->reason));
-  }
-  return std::get<std::string>(std::move(text));
-}
-
 // Parses `file`, together with the other files of `folder` if it is being added to a policy folder.
 Policy policy_with(const PolicyFile& file, const std::optional<fs::path>& folder) {
   std::vector<PolicyFile> files{file};
   const auto listed = folder ? policy_paths(*folder) : Failure{};
   if (const auto* paths = std::get_if<std::vector<std::string>>(&listed)) {
     for (const auto& path : *paths) {
-      if (path != file.path) files.push_back({path, text_of_policy(path)});
+      if (path != file.path) files.push_back({path, required_text(path)});
     }
   }
   std::ranges::sort(files, {}, &PolicyFile::path);
@@ -68,19 +60,19 @@ void point_to_source(CheckResult& result, const std::string& checked, const std:
   }
 }
 
-PolicyAtDestination::PolicyAtDestination(fs::path source, fs::path target)
+PolicyAtDestination::PolicyAtDestination(fs::path source, fs::path target, const fs::path& installed)
     : source_(std::move(source)) {
   if (fs::is_directory(target)) target /= source_.filename();
   std::optional<fs::path> folder;
   if (std::error_code absent;
-      fs::equivalent(target.parent_path(), find_installation().policy(), absent)) {
+      fs::equivalent(target.parent_path(), installed, absent)) {
     folder = target.parent_path();
     if (target.extension() != ".toml") {
       throw CannotRun(
           fmt::format("only *.toml files count in {}; name one with --to", folder->string()));
     }
   }
-  file = {target, text_of_policy(source_)};
+  file = {target, required_text(source_)};
   policy = policy_with(file, folder);
 }
 

@@ -16,7 +16,8 @@ void point_to_source(CheckResult& result, const std::string& checked, const std:
 class PolicyAtDestination {
  public:
   // `target` may be a folder to put it in. Throws CannotRun.
-  PolicyAtDestination(std::filesystem::path source, std::filesystem::path target);
+  // `installed` is where the plugin reads its policy.
+  PolicyAtDestination(std::filesystem::path source, std::filesystem::path target, const std::filesystem::path& installed);
   // Adds the problems of the move to those of the policy.
   void finish(CheckResult& result) const;
 

@@ -55,9 +55,8 @@ void read_stack_file(const fs::path& file, PluginStack& stack) {
         split(std::string_view(line).substr(start, line.find('#', start) - start), ' ');
     if (words.size() < 2) continue;
     if (words[0] == "include" && !is_comment) {
-      for (const auto& each : matching_paths(file.parent_path() / words[1])) {
-        read_stack_file(each, stack);
-      }
+      stack.includes.push_back(file.parent_path() / words[1]);
+      for (const auto& each : matching_paths(stack.includes.back())) read_stack_file(each, stack);
     } else if (words[0] == "required" || words[0] == "optional") {
       (is_comment ? stack.commented_lines : stack.lines)
           .push_back({.place = fmt::format("{}:{}", file.string(), number),
@@ -85,6 +84,13 @@ std::optional<std::string> file_text(const fs::path& path) {
   FileText text = read_regular_file(path);
   if (auto* content = std::get_if<std::string>(&text)) return std::move(*content);
   return std::nullopt;
+}
+
+std::string required_text(const fs::path& path) {
+  FileText text = read_regular_file(path);
+  if (const auto* failure = std::get_if<Failure>(&text))
+    throw CannotRun(fmt::format("cannot read {}: {}", path.string(), failure->reason));
+  return std::get<std::string>(std::move(text));
 }
 
 bool is_present(const fs::path& path) {

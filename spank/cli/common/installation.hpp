@@ -30,6 +30,7 @@ struct StackLine {
 
 struct PluginStack {
   std::vector<std::filesystem::path> files;  // Those that Slurm reads.
+  std::vector<std::filesystem::path> includes;  // The patterns of their `include` lines.
   std::vector<StackLine> lines;              // In the order that Slurm loads them.
   std::vector<StackLine> commented_lines;    // Those that would be lines without their "#".
 };
@@ -49,6 +50,9 @@ struct Installation {
   [[nodiscard]] const StackLine* our_line() const;
   // The path where the plugin looks for the policy. It need not exist.
   [[nodiscard]] std::filesystem::path policy() const;
+  [[nodiscard]] std::filesystem::path job_submit_script() const {
+    return slurm_conf.parent_path() / "job_submit.lua";
+  }
   // A value from slurm.conf, or empty. The key is in lower case.
   [[nodiscard]] std::string setting(std::string_view key) const;
   [[nodiscard]] GateState gate() const;
@@ -70,6 +74,8 @@ Installation required_installation();
 
 // The file's contents, or nothing if it cannot be read.
 std::optional<std::string> file_text(const std::filesystem::path& path);
+// The same, but it throws CannotRun.
+std::string required_text(const std::filesystem::path& path);
 // Also false if permissions hide the path.
 bool is_present(const std::filesystem::path& path);
 

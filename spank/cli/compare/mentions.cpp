@@ -8,6 +8,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
+#include "parser/values/resources.hpp"
 #include "spank/cli/filter/job_fields.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/option_facts.hpp"
@@ -28,7 +29,7 @@ struct Topic {
   std::string_view name_parts;  // A Lua variable with one of these in its name is about it.
 };
 constexpr auto topics = std::to_array<Topic>({
-    {"gpus", "gres gpus-per-node gpus-per-task gpus-per-socket tres-per-task ntasks-per-gpu",
+    {"gpus", GPU_OPTIONS,
      "gres", "gpu gres tres"},
     {"mem", "mem-per-cpu mem-per-gpu", "pn_min_memory", "mem"},
     {"cpus-per-task", "ntasks ntasks-per-node mincpus cpus-per-gpu", "min_cpus", "cpu task core"},
@@ -40,10 +41,6 @@ constexpr auto topics = std::to_array<Topic>({
     {"job-name", "", "", "jobname job_name"},
     {user_topic, "", "user_name", "user admin"},
 });
-
-bool is_among(std::string_view name, std::string_view names) {
-  return std::ranges::count(split(names, ' '), name) > 0;
-}
 
 bool takes_numbers(std::string_view topic) {
   const Option* option = find_option(topic);
@@ -276,7 +273,7 @@ class MentionFinder {
 
 std::string topic_of(std::string_view option) {
   for (const Topic& topic : topics) {
-    if (is_among(option, topic.options)) return std::string(topic.name);
+    if (has_word(topic.options, option)) return std::string(topic.name);
   }
   return std::string(option);
 }

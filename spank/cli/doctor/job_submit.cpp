@@ -52,7 +52,7 @@ bool runs_replaced_module(const Installation& installation, const fs::path& modu
 }  // namespace
 
 void check_job_submit(const Installation& installation, DoctorReport& report) {
-  const fs::path script = installation.slurm_conf.parent_path() / "job_submit.lua";
+  const fs::path script = installation.job_submit_script();
   const ShimSettings shim = shim_settings(script);
   if (shim.module.empty()) {
     report.ok("controller", "no job_submit.lua on this host runs the policy in slurmctld");

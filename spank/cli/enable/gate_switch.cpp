@@ -21,10 +21,6 @@ constexpr std::string_view accepts_every_job =
     "function slurm_job_submit() return slurm.SUCCESS end\n"
     "function slurm_job_modify() return slurm.SUCCESS end\n";
 
-fs::path script_of(const Installation& installation) {
-  return installation.slurm_conf.parent_path() / "job_submit.lua";
-}
-
 fs::path disabled_copy(const fs::path& script) { return script.string() + ".disabled"; }
 
 // Returns `shim` with this value for its `policy`.
@@ -86,10 +82,10 @@ bool check_is_controller(const Installation& installation, Plan& plan) {
 
 void plan_shim(const Installation& installation, const std::optional<fs::path>& policy,
                Plan& plan) {
-  const fs::path script = script_of(installation);
+  const fs::path script = installation.job_submit_script();
   const fs::path kept = disabled_copy(script);
   const bool is_free = !fs::is_symlink(script) && !is_present(script);
-  const std::string present = is_free ? "" : installed_text(script);
+  const std::string present = is_free ? "" : required_text(script);
   const bool is_new = is_free || present == accepts_every_job;
   const bool restores = is_new && is_only_the_shim(file_text(kept).value_or(""));
   const fs::path source = !is_new ? script : restores ? kept : own_data_file("job_submit.lua");
@@ -100,7 +96,7 @@ void plan_shim(const Installation& installation, const std::optional<fs::path>& 
         R"(Hold it against the policy with "spolicy compare", and then move it away. To keep it, have it call the shim; see spank-site-policy(8).)");
     return;
   }
-  std::string text = installed_text(source);
+  std::string text = required_text(source);
   if (!is_present(shim.module)) {
     plan.checks.error("controller", "there is no " + shim.module.string(),
                       fmt::format("Install it, or mend the path in {}.", source.string()));
@@ -142,9 +138,9 @@ void plan_gate_on(const Installation& installation, const std::optional<fs::path
 }
 
 void plan_gate_off(const Installation& installation, Plan& plan) {
-  const fs::path script = script_of(installation);
+  const fs::path script = installation.job_submit_script();
   if (!check_is_controller(installation, plan) || shim_settings(script).module.empty()) return;
-  const std::string text = installed_text(script);
+  const std::string text = required_text(script);
   if (!is_only_the_shim(text)) {
     plan.checks.error("controller",
                       fmt::format("{} is the site's own, and is left alone", script.string()),

@@ -48,7 +48,7 @@ std::string Plan::text_of(const fs::path& path) const {
   const auto planned = std::find_if(changes_.rbegin(), changes_.rend(),
                                     [&path](const FileChange& each) { return each.path == path; });
   if (planned != changes_.rend()) return planned->text.value_or("");
-  return is_present(path) ? installed_text(path) : "";
+  return is_present(path) ? required_text(path) : "";
 }
 
 std::vector<std::string> Plan::lines(const fs::path& path) const {
@@ -103,16 +103,9 @@ void plan_policy(const Installation& installation, const fs::path& path, bool wa
   if (is_present(path) || fs::is_symlink(path) || was_named) {
     check_installed_policy(path, installation, plan.checks);
   } else {
-    plan.write_file(path, installed_text(own_data_file("site-policy.toml")),
+    plan.write_file(path, required_text(own_data_file("site-policy.toml")),
                     "the starter policy, which has no rules yet");
   }
-}
-
-std::string installed_text(const fs::path& path) {
-  FileText text = read_regular_file(path);
-  if (const auto* failure = std::get_if<Failure>(&text))
-    throw CannotRun(fmt::format("cannot read {}: {}", path.string(), failure->reason));
-  return std::get<std::string>(std::move(text));
 }
 
 }  // namespace spolicy

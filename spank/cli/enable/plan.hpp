@@ -48,7 +48,5 @@ class Plan {
 // starter.
 void plan_policy(const Installation& installation, const std::filesystem::path& path,
                  bool was_named, Plan& plan);
-// The text of a file that was installed with this build. Throws CannotRun.
-std::string installed_text(const std::filesystem::path& path);
 
 }  // namespace spolicy

@@ -72,25 +72,15 @@ std::string line_text(const StackLine& line, std::string_view before) {
 }
 
 // Whether an `include` would match the drop-in, once that exists.
-bool includes_its_folder(const Installation& installation, const fs::path& drop_in,
-                         const Plan& plan) {
-  for (const fs::path& file : installation.stack.files) {
-    for (std::string line : plan.lines(file)) {
-      std::ranges::replace(line, '\t', ' ');
-      const auto words = split(line, ' ');
-      if (words.size() < 2 || words[0] != "include") continue;
-      const fs::path pattern = file.parent_path() / words[1];
-      if (fs::weakly_canonical(pattern.parent_path()) ==
-              fs::weakly_canonical(drop_in.parent_path()) &&
-          fnmatch(pattern.filename().c_str(), drop_in.filename().c_str(), 0) == 0)
-        return true;
-    }
-  }
-  return false;
+bool includes_its_folder(const Installation& installation, const fs::path& drop_in) {
+  return std::ranges::any_of(installation.stack.includes, [&drop_in](const fs::path& pattern) {
+    return fs::weakly_canonical(pattern.parent_path()) == fs::weakly_canonical(drop_in.parent_path()) &&
+           fnmatch(pattern.filename().c_str(), drop_in.filename().c_str(), 0) == 0;
+  });
 }
 
 void plan_include(const Installation& installation, const fs::path& drop_in, Plan& plan) {
-  if (is_read_by_slurm(installation, drop_in) || includes_its_folder(installation, drop_in, plan))
+  if (is_read_by_slurm(installation, drop_in) || includes_its_folder(installation, drop_in))
     return;
   if (installation.is_configless()) {
     plan.checks.error(
@@ -204,7 +194,7 @@ void plan_removal(Plan& plan) {
         if (line.file == file && names_this_build(line)) comment_out(line, plan);
       }
     }
-    const fs::path script = slurm_conf.parent_path() / "job_submit.lua";
+    const fs::path script = installation.job_submit_script();
     if (shim_settings(script).module == own_library("site_policy_controller.so") &&
         seen.insert(script).second) {
       plan.notes.push_back(

@@ -26,8 +26,8 @@ struct InstallResult {
   std::optional<std::string> previous;
 };
 
-InstallResult install_file(const fs::path& source, const fs::path& to, bool is_dry_run) {
-  const PolicyAtDestination placed(source, to);
+InstallResult install_file(const fs::path& source, const fs::path& to, const fs::path& installed, bool is_dry_run) {
+  const PolicyAtDestination placed(source, to, installed);
   InstallResult result{.check = check_policy(placed.policy, source), .target = placed.file.path};
   placed.finish(result.check);
   result.changed = result.check.sound() && file_text(result.target) != placed.file.text;
@@ -100,7 +100,7 @@ ExitStatus run_install(const Arguments& arguments) {
   const bool is_dry_run = arguments.has("dry-run");
   const InstallResult result = fs::is_directory(source)
                                    ? install_folder(source, target, installed, is_dry_run)
-                                   : install_file(source, target, is_dry_run);
+                                   : install_file(source, target, installed, is_dry_run);
   write_output(arguments.has("json") ? to_json(result)
                                      : to_text(result.check, wants_colour(STDOUT_FILENO)) +
                                            printable(outcome_text(result, is_dry_run)) + "\n");

@@ -6,6 +6,7 @@
 
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/resources.hpp"
 #include "spank/cli/sacct/submit_line.hpp"
 #include "spank/cluster/model/cluster.hpp"
 #include "spank/cluster/request/request.hpp"
@@ -309,7 +310,7 @@ class RequestReader {
 
 const OptionSet& gpu_option_set() {
   static const OptionSet set = option_set(
-      "gres gpus gpus-per-node gpus-per-task gpus-per-socket tres-per-task ntasks-per-gpu");
+      GPU_OPTIONS);
   return set;
 }
 

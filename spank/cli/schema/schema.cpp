@@ -8,7 +8,6 @@
 #include "parser/options/option_table.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
-#include "spank/cli/schema/key_schemas.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/load/keys.hpp"
@@ -42,19 +41,13 @@ Json described(Json schema, std::string_view description) {
   return schema;
 }
 
-// It throws for a key that has no description, so the loader cannot get ahead of the schema.
-Json table_schema(std::string_view table, std::span<const std::string_view> keys,
-                  const List& required = {}) {
+Json table_schema(std::string_view table, const List& required = {}) {
   Json schema{{"type", "object"}, {"additionalProperties", false}};
-  for (const std::string_view key : keys) {
-    const auto found = std::ranges::find_if(all_key_schemas(), [&](const KeySchema& each) {
-      return each.table == table && each.key == key;
-    });
-    if (found == all_key_schemas().end())
-      throw CannotRun(fmt::format("{}.{} has no schema", table, key));
-    schema["properties"][std::string(key)] = described(
-        found->shape.starts_with('{') ? Json::parse(found->shape) : reference_to(found->shape),
-        found->description);
+  for (const keys::Key& key : keys::all) {
+    if (key.table != table) continue;
+    schema["properties"][std::string(key.name)] =
+        described(key.shape.starts_with('{') ? Json::parse(key.shape) : reference_to(key.shape),
+                  key.description);
   }
   if (!required.empty()) schema["required"] = required;
   return schema;
@@ -144,19 +137,19 @@ void refuse_unknown_facts(Json& schema) {
 Json policy_schema(const Policy* policy) {
   const Policy none;
   const Policy& site = policy != nullptr ? *policy : none;
-  Json schema = table_schema("top", keys::top);
+  Json schema = table_schema("top");
   schema["$schema"] = "http://json-schema.org/draft-07/schema#";
   schema["title"] = "A site's job policy for Slurm: see site-policy.toml(5)";
   Json& definitions = schema["definitions"] = Json::parse(fixed_definitions);
-  definitions["site"] = table_schema("site", keys::site);
-  definitions["option"] = table_schema("option", keys::option, {"help"});
-  definitions["table"] = table_schema("table", keys::table, {"key", "columns"});
-  definitions["fact"] = table_schema("fact", keys::fact, {"type", "lua"});
-  definitions["rule"] = table_schema("rule", keys::rule, {"name"});
-  definitions["test"] = table_schema("test", keys::test, {"run", "rejected_by"});
+  definitions["site"] = table_schema("site");
+  definitions["option"] = table_schema("option", {"help"});
+  definitions["table"] = table_schema("table", {"key", "columns"});
+  definitions["fact"] = table_schema("fact", {"type", "lua"});
+  definitions["rule"] = table_schema("rule", {"name"});
+  definitions["test"] = table_schema("test", {"run", "rejected_by"});
   // Each of these is a table or a plain value.
-  (definitions["matcher"] = table_schema("matcher", keys::matcher)).erase("type");
-  (definitions["operand"] = table_schema("operand", keys::operand)).erase("type");
+  (definitions["matcher"] = table_schema("matcher")).erase("type");
+  (definitions["operand"] = table_schema("operand")).erase("type");
   definitions["clause"] = clause_schema(site);
   if (policy != nullptr) definitions["clause"]["additionalProperties"] = false;
   // With "anyOf", an editor could not say which key is wrong.

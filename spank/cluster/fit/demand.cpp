@@ -16,9 +16,9 @@ Names other_gres_names(const Component& component, Release release) {
   // No real job has more, and each costs a pass over the options.
   constexpr std::size_t most_names = 16;
   Names names;
-  for (const GresOption& option : options_for_gres) {
-    const std::string_view text = component.text(option.name).value_or("");
-    for (const Resource& each : gres_in_option(option.name, text, release)) {
+  for (const std::string_view option : options_for_gres) {
+    const std::string_view text = component.text(option).value_or("");
+    for (const Resource& each : gres_in_option(option, text, release)) {
       if (each.name != "gpu" && names.size() < most_names) names.push_back(each.name);
     }
   }

@@ -11,6 +11,7 @@
 
 #include "parser/model/option_change.hpp"
 #include "parser/model/submission.hpp"
+#include "parser/values/resources.hpp"
 #include "spank/cluster/model/cluster.hpp"
 
 namespace spolicy {
@@ -97,7 +98,7 @@ std::vector<const GivenOption*> options_behind(const Obstacle& obstacle,
 
 // The options that ask for each kind of resource.
 inline constexpr std::string_view gres_options =
-    "gres gpus-per-node gpus gpus-per-task gpus-per-socket tres-per-task ";
+    GRES_OPTIONS " ";
 inline constexpr std::string_view task_options = "ntasks-per-node ntasks ntasks-per-gpu ";
 inline constexpr std::string_view cpu_options = "cpus-per-gpu mincpus cpus-per-task ";
 inline constexpr std::string_view memory_options = "mem mem-per-cpu mem-per-gpu ";

@@ -1,22 +1,27 @@
 #include "spank/cluster/request/gres_request.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "parser/values/numbers.hpp"
 #include "parser/values/resources.hpp"
 
 namespace spolicy {
+namespace {
+
+Count GresRequest::*count_set_by(std::string_view option) {
+  if (option == "gres" || option.ends_with("-node")) return &GresRequest::per_node;
+  if (option.ends_with("-socket")) return &GresRequest::per_socket;
+  return option.ends_with("-task") ? &GresRequest::per_task : &GresRequest::per_job;
+}
+
+}  // namespace
 
 std::vector<GresRequest> gres_requests(const Component& component, std::string_view resource,
                                        Release release) {
-  // By GresScope.
-  constexpr std::array ways{&GresRequest::per_job, &GresRequest::per_node, &GresRequest::per_socket,
-                            &GresRequest::per_task};
   std::vector<GresRequest> found;
   std::map<std::uint32_t, std::size_t> places;
-  for (const auto& [option, scope] : options_for_gres) {
+  for (const std::string_view option : options_for_gres) {
     const auto text = component.text(option);
     if (!text) continue;
     // A later count of the same type, asked in the same way, replaces the earlier one.
@@ -25,7 +30,7 @@ std::vector<GresRequest> gres_requests(const Component& component, std::string_v
       const auto [place, is_new] =
           places.try_emplace(gres_type_id(element.type.value_or("")), found.size());
       if (is_new) found.push_back({.type = element.type});
-      found[place->second].*ways.at(static_cast<std::size_t>(scope)) = element.count;
+      found[place->second].*count_set_by(option) = element.count;
     }
   }
   return found;

@@ -1,4 +1,5 @@
 // A new fact is one row here, and one line in site-policy.toml(5).
+#include "parser/values/resources.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 
 #include <array>
@@ -160,8 +161,6 @@ constexpr Visibility unless_updated{
     .why_not_always =
         "and Slurm applies ArrayTaskThrottle from scontrol update before it asks this gate"};
 
-#define GPU_OPTIONS \
-  "gres gpus-per-node gpus gpus-per-task gpus-per-socket tres-per-task ntasks-per-gpu"
 #define TASK_OPTIONS "ntasks ntasks-per-node ntasks-per-gpu nodes nodelist"
 #define CPU_OPTIONS "cpus-per-task cpus-per-gpu mincpus exclusive " TASK_OPTIONS
 #define FIT_OPTIONS                                                                  \
@@ -320,7 +319,6 @@ constexpr auto fact_rows = with_numbered_questions([] {
 }());
 // clang-format on
 
-#undef GPU_OPTIONS
 #undef TASK_OPTIONS
 #undef CPU_OPTIONS
 #undef FIT_OPTIONS

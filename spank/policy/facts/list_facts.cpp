@@ -47,9 +47,9 @@ std::vector<Fact> facts_of(const Policy& policy, const Component& component, Rel
     if (find_fact_row(bare_name(given.name)) != nullptr) continue;
     add_fact(facts, find_option_fact(policy, given.name, Fact::Kind::option));
   }
-  for (const GresOption& option : options_for_gres) {
-    const auto text = counts_gpus(option.name) ? std::nullopt : component.text(option.name);
-    if (text) add_family(facts, policy, "gres.", gres_in_option(option.name, *text, release));
+  for (const std::string_view option : options_for_gres) {
+    const auto text = counts_gpus(option) ? std::nullopt : component.text(option);
+    if (text) add_family(facts, policy, "gres.", gres_in_option(option, *text, release));
   }
   for (const auto* option : {"licenses", "resources"}) {
     add_family(facts, policy, "licenses.", parse_licenses(component.text(option).value_or("")));

@@ -23,7 +23,7 @@ TEST(ExclusiveOptions, OnlyTheGpuElementOfGresHasAlternatives) {
 
 TEST(ExclusiveOptions, NamesTheFirstTwoMembersOfARefusedGroup) {
   const Component component{{{"mem-per-gpu", "1G"}, {"mem-per-cpu", "1G"}, {"mem", "1G"}}};
-  EXPECT_EQ(find_exclusion(component, Command::sbatch, v22_05),
+  EXPECT_EQ(find_exclusion(component, component, Command::sbatch, v22_05),
             "--mem and --mem-per-cpu exclude each other");
 }
 
