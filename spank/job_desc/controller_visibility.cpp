@@ -73,6 +73,7 @@ std::vector<const OptionField*> fields_needed(const Policy& policy) {
   }
   std::vector<const OptionField*> fields;
   for (const OptionField& field : all_option_fields()) {
+    if (field.fidelity == Fidelity::unread) continue;
     if (all || field.always_read || named.contains(field.option)) fields.push_back(&field);
   }
   return fields;

@@ -65,14 +65,19 @@ constexpr auto option_fields = [] {
   // Sorted by option. Of the other_tres rows, the commands have only --tres-per-task.
   return std::to_array<OptionField>({
     {"account", MEMBER(account), "account", text, exact},
+    {"acctg-freq", "acctg_freq", nullptr, text, unread},
     {"array", MEMBER(array_inx), nullptr, text, exact, false,
      "and Slurm applies ArrayTaskThrottle from scontrol update before it asks this gate"},
     {"batch", MEMBER(batch_features), "batch_features", text, exact},
+    {"bb", "burst_buffer", nullptr, text, unread},
     {"begin", MEMBER(begin_time), nullptr, date, presence},
+    {"clusters", "clusters", nullptr, text, unread},
     {"comment", MEMBER(comment), "comment", text, exact},
     {"constraint", MEMBER(features), "features", text, exact},
     {"container", MEMBER(container), "container", text, exact},
+    {"context", "req_context", nullptr, text, unread},
     {"contiguous", MEMBER(contiguous), nullptr, one, exact},
+    {"core-spec", "core_spec", nullptr, count, unread, false, {}, by_release::lua_has_core_spec},
     {"cores-per-socket", MEMBER(cores_per_socket), nullptr, short_count, derived, always},
     {"cpus-per-gpu", MEMBER(cpus_per_tres), "cpus_per_tres", per_gpu, exact, always},
     {"cpus-per-task", MEMBER(cpus_per_task), nullptr, short_count, derived, always},
@@ -93,6 +98,7 @@ constexpr auto option_fields = [] {
      "and from Slurm 25.11 --resources arrives as a part of it; licenses.NAME holds here"},
     {"mail-type", MEMBER(mail_type), nullptr, mail_events, presence, false, "and NONE arrives as no option at all"},
     {"mail-user", MEMBER(mail_user), nullptr, text, exact},
+    {"mcs-label", "mcs_label", nullptr, text, unread, false, {}, by_release::lua_has_mcs_label},
     {"mem", {"min_mem_per_node", memory_asked<false>}, "min_mem_per_node", mebibytes, exact, always},
     {"mem-per-cpu", {"min_mem_per_cpu", memory_asked<true>}, "min_mem_per_cpu", mebibytes, exact, always},
     {"mem-per-gpu", MEMBER(mem_per_tres), "mem_per_tres", per_gpu, exact, always},
@@ -117,7 +123,9 @@ constexpr auto option_fields = [] {
     {"reboot", MEMBER(reboot), "reboot", one, exact},
     {"requeue", MEMBER(requeue), nullptr, one, exact},
     {"reservation", MEMBER(reservation), "resv_name", text, exact, always},
+    {"segment", "segment_size", nullptr, count, unread, false, {}, by_release::lua_has_segment_size},
     {"sockets-per-node", MEMBER(sockets_per_node), nullptr, short_count, derived, always},
+    {"thread-spec", "thread_spec", nullptr, count, unread, false, {}, by_release::lua_has_core_spec},
     {"threads-per-core", MEMBER(threads_per_core), nullptr, short_count, derived, always},
     {"time", MEMBER(time_limit), "time_limit", minutes, exact},
     {"time-min", MEMBER(time_min), "time_min", minutes, exact},
@@ -138,7 +146,8 @@ std::span<const OptionField> all_option_fields() { return option_fields; }
 
 const OptionField* find_option_field(std::string_view option) {
   const auto* found = std::ranges::lower_bound(option_fields, option, {}, &OptionField::option);
-  return found != option_fields.end() && found->option == option ? found : nullptr;
+  if (found == option_fields.end() || found->option != option) return nullptr;
+  return found->fidelity != Fidelity::unread ? found : nullptr;
 }
 
 bool reaches_controller(std::string_view option) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "parser/model/release_differences.hpp"
 #include "spank/job_desc/slurm_record.hpp"
 #include "spank/policy/model/fact.hpp"
 
@@ -40,6 +41,8 @@ enum class Fidelity : std::uint8_t {
   presence,
   // The field shows what the job asks for, but not which option asked for it.
   effect,
+  // The gate does not read the field. A job_submit.lua can, so `spolicy compare` fills it in.
+  unread,
 };
 
 struct OptionField {
@@ -52,9 +55,11 @@ struct OptionField {
   bool always_read = false;
   // Why the controller cannot tell the option for some jobs. It completes "it reads NAME, ...".
   std::string_view why_not_always;
+  by_release::Releases in_lua;  // For an unread field.
 };
 
 std::span<const OptionField> all_option_fields();
+// It finds only a field that the gate reads.
 const OptionField* find_option_field(std::string_view option);
 // --gpus-per-node has no row: it arrives in the field of --gres. A site's options arrive as
 // variables.

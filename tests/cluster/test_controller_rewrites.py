@@ -18,7 +18,7 @@ from spolicy_tools import spolicy_json
 
 ON = "site.rewrite_in_controller = true\n"
 TABLE = (CHECKOUT / "spank/job_desc/field_table.cpp").read_text()
-OPTIONS = [*re.findall(r'^    \{"([a-z-]+)", ', TABLE, re.MULTILINE), "gpus-per-node"]
+OPTIONS = [*re.findall(r'^    \{"([a-z-]+)", (?!.* unread)', TABLE, re.MULTILINE), "gpus-per-node"]
 API_ONLY = ("cpus-per-tres", "mem-per-tres", "tres-per-job", "tres-per-socket")
 OPTIONS = [each for each in OPTIONS if each not in API_ONLY]
 if slurm_release() < (23, 2):

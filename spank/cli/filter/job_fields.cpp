@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 #include <slurm/slurm.h>
 
-#include <array>
+#include <algorithm>
 #include <ctime>
 
 #include "parser/model/release_differences.hpp"
@@ -14,23 +14,6 @@
 
 namespace spolicy {
 namespace {
-
-// The options that Lua sees as they were typed, and that the controller's gate has no use for.
-struct PlainField {
-  std::string_view option;
-  const char* field;
-  by_release::Releases exists_in;
-};
-constexpr auto plain_fields = std::to_array<PlainField>({
-    {"acctg-freq", "acctg_freq"},
-    {"bb", "burst_buffer"},
-    {"clusters", "clusters"},
-    {"context", "req_context"},
-    {"core-spec", "core_spec", by_release::lua_has_core_spec},
-    {"mcs-label", "mcs_label", by_release::lua_has_mcs_label},
-    {"segment", "segment_size", by_release::lua_has_segment_size},
-    {"thread-spec", "thread_spec", by_release::lua_has_core_spec},
-});
 
 // Slurm's own reader needs a slurm.conf. Any other date than these stands for an hour from now.
 std::time_t begin_time_for(const std::string& text) {
@@ -81,11 +64,12 @@ std::uint64_t flags_for(const Component& component) {
 }
 
 void add_other_options(const Component& component, Release release, LuaFields& fields) {
-  for (const auto& [option, field, exists_in] : plain_fields) {
-    const auto text = exists_in(release) ? component.text(option) : std::nullopt;
-    if (!text) continue;
-    fields[field] = std::string(*text);
-    if (option == "segment") fields[field] = static_cast<double>(parse_integer(*text).value_or(0));
+  for (const OptionField& row : all_option_fields()) {
+    const auto text = row.fidelity == Fidelity::unread ? component.text(row.option) : std::nullopt;
+    if (!text || !row.in_lua(release)) continue;
+    fields[row.field.name] = row.encoding == Encoding::text
+                                 ? LuaField(std::string(*text))
+                                 : static_cast<double>(parse_integer(*text).value_or(0));
   }
   if (const auto text = component.text("gpu-freq"))
     fields["tres_freq"] = fmt::format("gpu:{}", *text);
@@ -159,12 +143,11 @@ std::vector<std::string> lua_fields_for(std::string_view option) {
   if (option == "nodes") return {"min_nodes", "max_nodes"};
   if (option == "chdir") return {"work_dir"};
   if (option == "input") return {"std_in"};
-  if (const OptionField* row = find_option_field(option == "gpus-per-node" ? "gres" : option);
-      row != nullptr && option != "overcommit")
-    return {row->field.name};
-  const auto* plain = std::ranges::find(plain_fields, option, &PlainField::option);
-  if (plain != plain_fields.end()) return {plain->field};
-  return {};
+  const auto rows = all_option_fields();
+  const auto row =
+      std::ranges::find(rows, option == "gpus-per-node" ? "gres" : option, &OptionField::option);
+  if (row == rows.end() || option == "overcommit") return {};
+  return {row->field.name};
 }
 
 }  // namespace spolicy
