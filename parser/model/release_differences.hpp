@@ -68,6 +68,8 @@ inline constexpr Releases gpu_bind_is_tres_bind = since(v23_11);
 inline constexpr Releases tres_per_task_checks_names = since(v23_11);
 // --tres-per-task takes "cpu=2" beside "cpu:2", and the commands write it so.
 inline constexpr Releases tres_per_task_uses_equals = since(v24_05);
+// The command reads the CPUs there as it reads a GRES: in lower case, and with a suffix.
+inline constexpr Releases command_parses_cpus_as_tres = since(v25_05);
 // Slurm fills in %b in the name of a log.
 inline constexpr Releases log_names_take_b = since(v24_11);
 // The same for %r and %S.

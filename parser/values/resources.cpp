@@ -187,10 +187,12 @@ std::vector<Resource> parse_tres(std::string_view text, std::string_view kind, R
 }
 
 std::optional<Count> cpus_in_tres(std::string_view text, Release release) {
-  if (!by_release::tres_per_task_uses_equals(release)) {
-    const auto at = lower_case(text).find("cpu:");
+  if (!by_release::command_parses_cpus_as_tres(release)) {
+    // The number starts one character after the name, whichever that is.
+    const auto at =
+        lower_case(text).find(by_release::tres_per_task_uses_equals(release) ? "cpu" : "cpu:");
     if (at == std::string::npos) return std::nullopt;
-    return as_c_int(text.substr(at + std::string_view("cpu:").size()));
+    return as_c_int(text.substr(std::min(at + std::string_view("cpu=").size(), text.size())));
   }
   for (const auto written : split(text, ',')) {
     if (const auto element = after_tres_kind(written, "cpu", release))

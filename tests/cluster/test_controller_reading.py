@@ -30,9 +30,9 @@ CONF = [
     f"NodeName=n[1-120] NodeAddr=127.1.0.[1-120] {NODE} Features=ib "
     "Gres=gpu:a100:8,gpu:v100:8,fpga:4096",
     f"NodeName=d1 NodeAddr=127.1.1.1 {NODE} Features=ib,nvme",
-    f"NodeName=h[1-6],h[01-06],r[1-2]h[1-6] NodeAddr=127.1.2.[1-24] {NODE}",
+    f"NodeName=h[1-6,01-06],r[1-2]h[1-6,01-06] NodeAddr=127.1.2.[1-36] {NODE}",
     "PartitionName=paper Nodes=n[1-120] Default=YES",
-    "PartitionName=hosts Nodes=h[1-6],h[01-06],r[1-2]h[1-6]",
+    "PartitionName=hosts Nodes=h[1-6,01-06],r[1-2]h[1-6,01-06]",
 ]
 GRES = """\
 NodeName=n[1-120] Name=gpu Type=a100 File=/dev/gpu[0-7]

@@ -69,7 +69,8 @@ TEST(Resources, ReadsOddSpellingsAsEachReleaseDoes) {
 
 TEST(Resources, TakesTheFirstCpusOfTresPerTask) {
   EXPECT_EQ(cpus_in_tres("cpu=8,cpu=1", v24_11), 8);
-  EXPECT_EQ(cpus_in_tres("cpu14", v24_11), 14);
+  EXPECT_EQ(cpus_in_tres("CPU14", v24_11), 4);
+  EXPECT_EQ(cpus_in_tres("CPU=2,cpu14", v26_05), 14);
   EXPECT_EQ(cpus_in_tres("cpu=8,CPU:+2", v23_11), 2);
 }
 
