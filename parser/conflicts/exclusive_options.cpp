@@ -18,7 +18,7 @@ enum class Refused : std::uint8_t {
   never,
   always,
   if_both_typed,
-  if_same_source,  // Both are typed, or both come from the environment.
+  if_same_source,                // Both are typed, or both come from the environment.
   if_same_source_and_in_effect,  // The same, but only while one of them is in effect.
 };
 
@@ -132,21 +132,22 @@ std::vector<OptionOrElement> other_members(unsigned relation, const auto& is_giv
 }
 
 // Whether the group refuses the two options together. The caller has checked that `one` is set.
-bool refuses_pair(const ExclusiveGroup& group, const Component& component, const Component& in_effect, std::string_view one,
-                  std::string_view other) {
+bool refuses_pair(const ExclusiveGroup& group, const Component& component,
+                  const Component& in_effect, std::string_view one, std::string_view other) {
   if (component.find(other) == nullptr) return false;
   if (group.refused_if != nullptr && !group.refused_if(component)) return false;
   if (group.refused == Refused::always) return true;
   if (group.refused == Refused::if_same_source_and_in_effect && in_effect.find(one) == nullptr &&
-      in_effect.find(other) == nullptr) return false;
+      in_effect.find(other) == nullptr)
+    return false;
   const bool typed = is_typed(component, one);
   return typed == is_typed(component, other) && (typed || group.refused != Refused::if_both_typed);
 }
 
 }  // namespace
 
-std::optional<std::string> find_exclusion(const Component& component, const Component& in_effect, Command command,
-                                          Release release) {
+std::optional<std::string> find_exclusion(const Component& component, const Component& in_effect,
+                                          Command command, Release release) {
   if (component.options.size() < 2) return std::nullopt;
   for (const ExclusiveGroup& group : exclusive_groups) {
     if (group.refused == Refused::never || !group.refused_in.holds(command, release)) continue;
@@ -154,7 +155,8 @@ std::optional<std::string> find_exclusion(const Component& component, const Comp
       const auto one = members.take_field(" ");
       if (component.find(one) == nullptr) continue;
       for (Cursor later = members; !later.done();) {
-        if (const auto other = later.take_field(" "); refuses_pair(group, component, in_effect, one, other)) {
+        if (const auto other = later.take_field(" ");
+            refuses_pair(group, component, in_effect, one, other)) {
           return fmt::format("--{} and --{} exclude each other", one, other);
         }
       }

@@ -20,8 +20,8 @@ struct OptionOrElement {
 
 // The command's message, if the component has two options that it refuses to take together.
 // `component` is `in_effect` plus the options that Slurm has reset but still marks as set.
-std::optional<std::string> find_exclusion(const Component& component, const Component& in_effect, Command command,
-                                          Release release);
+std::optional<std::string> find_exclusion(const Component& component, const Component& in_effect,
+                                          Command command, Release release);
 
 // The other ways to ask for the same thing: --mem-per-cpu and --mem-per-gpu for --mem.
 std::vector<OptionOrElement> alternatives_to(const OptionOrElement& given);

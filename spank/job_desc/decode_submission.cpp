@@ -73,7 +73,9 @@ void raise_nodes_to_hosts(const SlurmRecord& job, Release release, Component& co
   if (!nodelist || job_count_in(job, other_fields().max_nodes) > 0) return;
   const auto nodes = positive_option(component, "nodes");
   if (nodes && by_release::chooses_among_listed_hosts(release)) return;
-  const auto hosts = by_release::counts_repeated_hosts(release) ? count_hosts_with_repeats(*nodelist) : count_hosts(*nodelist);
+  const auto hosts = by_release::counts_repeated_hosts(release)
+                         ? count_hosts_with_repeats(*nodelist)
+                         : count_hosts(*nodelist);
   if (hosts > nodes && names_only_hosts(*nodelist))
     component.set(decoded_option("nodes", std::to_string(std::min<Count>(*hosts, INT32_MAX))));
 }

@@ -8,8 +8,8 @@
 #include <array>
 
 #include "parser/lints/pasted_characters.hpp"
-#include "parser/values/text.hpp"
 #include "parser/values/resources.hpp"
+#include "parser/values/text.hpp"
 #include "spank/plugin/output.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
@@ -56,8 +56,8 @@ struct KnownError {
   std::string_view options;  // Those whose value Slurm may be refusing.
 };
 
-constexpr std::string_view size_options =
-    GRES_OPTIONS " constraint mem mem-per-cpu mem-per-gpu cpus-per-task "
+constexpr std::string_view size_options = GRES_OPTIONS
+    " constraint mem mem-per-cpu mem-per-gpu cpus-per-task "
     "cpus-per-gpu ntasks ntasks-per-node nodes nodelist exclude partition";
 
 constexpr auto known_errors = std::to_array<KnownError>({

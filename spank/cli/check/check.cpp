@@ -8,8 +8,8 @@
 #include "parser/values/text.hpp"
 #include "spank/cli/check/cluster_warnings.hpp"
 #include "spank/cli/check/destination.hpp"
-#include "spank/cli/common/json.hpp"
 #include "spank/cli/common/installation.hpp"
+#include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/slurm/controller_checks.hpp"
@@ -165,7 +165,8 @@ ExitStatus run_check(const Arguments& arguments) {
   // A folder holds its own list files, and so reads the same anywhere.
   std::optional<PolicyAtDestination> placed;
   if (arguments.has("as") && !std::filesystem::is_directory(path))
-    placed.emplace(path, absolute_without_slash(*arguments.value("as")), find_installation().policy());
+    placed.emplace(path, absolute_without_slash(*arguments.value("as")),
+                   find_installation().policy());
   Policy in_place = placed ? Policy() : load_policy(path, WithTests::yes);
   Policy& policy = placed ? placed->policy : in_place;
   const auto own_snapshot = policy.settings.snapshot_path;

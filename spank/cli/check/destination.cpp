@@ -60,12 +60,12 @@ void point_to_source(CheckResult& result, const std::string& checked, const std:
   }
 }
 
-PolicyAtDestination::PolicyAtDestination(fs::path source, fs::path target, const fs::path& installed)
+PolicyAtDestination::PolicyAtDestination(fs::path source, fs::path target,
+                                         const fs::path& installed)
     : source_(std::move(source)) {
   if (fs::is_directory(target)) target /= source_.filename();
   std::optional<fs::path> folder;
-  if (std::error_code absent;
-      fs::equivalent(target.parent_path(), installed, absent)) {
+  if (std::error_code absent; fs::equivalent(target.parent_path(), installed, absent)) {
     folder = target.parent_path();
     if (target.extension() != ".toml") {
       throw CannotRun(

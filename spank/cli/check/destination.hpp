@@ -17,7 +17,8 @@ class PolicyAtDestination {
  public:
   // `target` may be a folder to put it in. Throws CannotRun.
   // `installed` is where the plugin reads its policy.
-  PolicyAtDestination(std::filesystem::path source, std::filesystem::path target, const std::filesystem::path& installed);
+  PolicyAtDestination(std::filesystem::path source, std::filesystem::path target,
+                      const std::filesystem::path& installed);
   // Adds the problems of the move to those of the policy.
   void finish(CheckResult& result) const;
 

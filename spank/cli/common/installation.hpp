@@ -29,10 +29,10 @@ struct StackLine {
 };
 
 struct PluginStack {
-  std::vector<std::filesystem::path> files;  // Those that Slurm reads.
+  std::vector<std::filesystem::path> files;     // Those that Slurm reads.
   std::vector<std::filesystem::path> includes;  // The patterns of their `include` lines.
-  std::vector<StackLine> lines;              // In the order that Slurm loads them.
-  std::vector<StackLine> commented_lines;    // Those that would be lines without their "#".
+  std::vector<StackLine> lines;                 // In the order that Slurm loads them.
+  std::vector<StackLine> commented_lines;       // Those that would be lines without their "#".
 };
 // Follows `include` lines. Like Slurm, it treats a missing file as empty.
 PluginStack read_plugin_stack(const std::filesystem::path& file);

@@ -30,7 +30,7 @@ FilterOptions filter_options(const Arguments& arguments) {
 }
 
 // Most filters let root through.
-TrialJob plain_job(const Arguments& arguments) {
+GeneratedJob plain_job(const Arguments& arguments) {
   const auto entry = find_user(getuid());
   const auto* own = getuid() != 0 ? std::get_if<User>(&entry) : nullptr;
   return {.user = arguments.value("user").value_or(own != nullptr ? own->name : "nobody"),
@@ -47,7 +47,7 @@ List sources_of(const FilterProcess& filter) {
   return sources;
 }
 
-void add_generated_jobs(Tally& tally, const TrialJob& plain, const Policy& policy,
+void add_generated_jobs(Tally& tally, const GeneratedJob& plain, const Policy& policy,
                         UserAndCluster& site, Comparer& comparer, const FilterProcess& filter) {
   // A filter may load its settings only when it gets a job.
   comparer.compare(plain);
@@ -67,24 +67,26 @@ void add_generated_jobs(Tally& tally, const TrialJob& plain, const Policy& polic
     for (const Association& each : user->associations)
       mentions["account"].names.push_back(each.account);
   }
-  const auto try_job = [&tally](const TrialJob& job) { return tally.add(job, 1).value_or(false); };
+  const auto try_job = [&tally](const GeneratedJob& job) {
+    return tally.add(job, 1).value_or(false);
+  };
   if (!generate_jobs(mentions, plain, try_job))
     print_message("note", "the filter is slow, so fewer jobs were generated");
 }
 
 // Returns the number of jobs that cannot be compared.
-std::size_t add_past_jobs(Tally& tally, const TrialJob& plain, const Policy& policy,
+std::size_t add_past_jobs(Tally& tally, const GeneratedJob& plain, const Policy& policy,
                           UserAndCluster& site, const Arguments& arguments) {
   std::size_t skipped = 0;
-  const auto add = [&](const std::optional<TrialJob>& job, std::size_t times) {
+  const auto add = [&](const std::optional<GeneratedJob>& job, std::size_t times) {
     if (!job || !tally.add(*job, times).has_value()) skipped += times;
   };
   const auto extra_options = plugins_options(policy);
   const LineCounts lines = read_job_files(
       arguments,
-      [&](const RepeatedRecord& each) { add(trial_job_of(each.record, plain), each.times); },
+      [&](const RepeatedRecord& each) { add(generated_job_of(each.record, plain), each.times); },
       [&](const SacctJob& job) {
-        add(trial_job_of(job, past_request(job, extra_options, site.answers()), plain), 1);
+        add(generated_job_of(job, past_request(job, extra_options, site.answers()), plain), 1);
       });
   write_error(line_notes(lines));
   return skipped;
@@ -93,12 +95,12 @@ std::size_t add_past_jobs(Tally& tally, const TrialJob& plain, const Policy& pol
 struct CompareResult {
   const Tally& tally;
   std::vector<DifferenceGroup> groups;
-  const TrialJob& plain;
+  const GeneratedJob& plain;
   std::size_t skipped;
   std::string lua_version;
 };
 
-std::string circumstances_of(const DifferenceGroup& group, const TrialJob& plain) {
+std::string circumstances_of(const DifferenceGroup& group, const GeneratedJob& plain) {
   List parts;
   if (group.job.user != plain.user) parts.push_back("as " + group.job.user);
   if (group.job.folder != plain.folder) parts.push_back("in " + group.job.folder);
@@ -185,7 +187,7 @@ ExitStatus run_compare(const Arguments& arguments) {
   Comparer comparer(policy, site, filter);
   Tally tally(comparer);
   tally.add_stopped(filter.stopped_while_loading(), 1);
-  const TrialJob plain = plain_job(arguments);
+  const GeneratedJob plain = plain_job(arguments);
   site.select(plain);
   std::size_t skipped = 0;
   if (arguments.operands.empty()) {

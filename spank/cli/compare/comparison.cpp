@@ -67,7 +67,7 @@ bool cannot_count_gpus(const Component& typed) {
 Comparer::Comparer(const Policy& policy, UserAndCluster& site, FilterProcess& filter)
     : policy_(policy), site_(site), filter_(filter), extra_options_(plugins_options(policy)) {}
 
-std::optional<ComparedJob> Comparer::compare(const TrialJob& job) {
+std::optional<ComparedJob> Comparer::compare(const GeneratedJob& job) {
   const ParseResult parsed = read_without_script({.command = job.command,
                                                   .release = built_for,
                                                   .argv = words_of(job),

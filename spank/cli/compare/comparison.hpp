@@ -20,14 +20,15 @@ struct ComparedJob {
   std::vector<Difference> differences;
   std::vector<FilterAction> stopped;
   bool is_open = false;  // A rule that could not be judged may be why they differ.
-  bool is_new = false;   // It took the filter or the policy where no earlier job did.
+  bool is_new =
+      false;  // It is the first to reach some line of the filter or some outcome of a rule.
 };
 
 class Comparer {
  public:
   Comparer(const Policy& policy, UserAndCluster& site, FilterProcess& filter);
   // Nothing if the command itself would refuse the line.
-  std::optional<ComparedJob> compare(const TrialJob& job);
+  std::optional<ComparedJob> compare(const GeneratedJob& job);
 
  private:
   const Policy& policy_;

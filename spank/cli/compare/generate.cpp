@@ -10,7 +10,7 @@
 namespace spolicy {
 namespace {
 
-using JobChange = std::function<void(TrialJob&)>;
+using JobChange = std::function<void(GeneratedJob&)>;
 using JobChanges = std::vector<JobChange>;
 
 // Each replaces what the job had for the topic.
@@ -18,11 +18,11 @@ JobChanges changes_of_topic(const std::string& topic, const Mentioned& mentioned
   JobChanges changes;
   if (topic == user_topic) {
     for (const std::string& name : mentioned.names)
-      changes.emplace_back([name](TrialJob& job) { job.user = name; });
+      changes.emplace_back([name](GeneratedJob& job) { job.user = name; });
     return changes;
   }
   for (const OptionList& options : spellings_of(topic, mentioned)) {
-    changes.emplace_back([topic, options](TrialJob& job) {
+    changes.emplace_back([topic, options](GeneratedJob& job) {
       Component component{std::move(job.options)};
       std::erase_if(component.options,
                     [&](const GivenOption& each) { return topic_of(each.name) == topic; });
@@ -36,11 +36,12 @@ JobChanges changes_of_topic(const std::string& topic, const Mentioned& mentioned
 
 class JobGenerator {
  public:
-  explicit JobGenerator(const std::function<bool(const TrialJob&)>& try_job) : try_job_(try_job) {}
+  explicit JobGenerator(const std::function<bool(const GeneratedJob&)>& try_job)
+      : try_job_(try_job) {}
 
-  bool run(const Mentions& mentions, const TrialJob& plain) {
-    std::vector<JobChanges> topics{{[](TrialJob& job) { job.command = Command::salloc; },
-                                    [](TrialJob& job) { job.command = Command::srun; }}};
+  bool run(const Mentions& mentions, const GeneratedJob& plain) {
+    std::vector<JobChanges> topics{{[](GeneratedJob& job) { job.command = Command::salloc; },
+                                    [](GeneratedJob& job) { job.command = Command::srun; }}};
     JobChanges partitions;
     for (const auto& [topic, mentioned] : mentions) {
       JobChanges changes = changes_of_topic(topic, mentioned);
@@ -52,12 +53,12 @@ class JobGenerator {
     visit_each_change(plain, topics);
     // Most rules are for one partition.
     for (const JobChange& change : partitions) {
-      TrialJob job = plain;
+      GeneratedJob job = plain;
       change(job);
       if (tried_.size() < most_jobs / 3) visit_each_change(job, topics);
     }
     for (std::size_t at = 1; at < kept_.size() && tried_.size() < most_jobs * 2 / 3; ++at)
-      visit_each_change(TrialJob(kept_[at]), topics);
+      visit_each_change(GeneratedJob(kept_[at]), topics);
     visit_at_random(topics);
     return !is_late();
   }
@@ -67,15 +68,15 @@ class JobGenerator {
 
   [[nodiscard]] bool is_late() const { return std::chrono::steady_clock::now() > deadline_; }
 
-  void visit(const TrialJob& job) {
+  void visit(const GeneratedJob& job) {
     if (is_late() || !tried_.insert(job.user + " " + command_line_of(job)).second) return;
     if (try_job_(job)) kept_.push_back(job);
   }
 
-  void visit_each_change(const TrialJob& start, const std::vector<JobChanges>& topics) {
+  void visit_each_change(const GeneratedJob& start, const std::vector<JobChanges>& topics) {
     for (const JobChanges& changes : topics) {
       for (const JobChange& change : changes) {
-        TrialJob job = start;
+        GeneratedJob job = start;
         change(job);
         visit(job);
       }
@@ -91,7 +92,7 @@ class JobGenerator {
       return items[chance() % items.size()];
     };
     for (std::size_t idle = 0; idle < patience && tried_.size() < most_jobs; ++idle) {
-      TrialJob job = pick(kept_);
+      GeneratedJob job = pick(kept_);
       for (auto changes = chance() % 3; changes < 4; ++changes) pick(pick(topics))(job);
       const std::size_t before = kept_.size();
       visit(job);
@@ -99,17 +100,17 @@ class JobGenerator {
     }
   }
 
-  const std::function<bool(const TrialJob&)>& try_job_;
+  const std::function<bool(const GeneratedJob&)>& try_job_;
   std::set<std::string> tried_;
-  std::vector<TrialJob> kept_;
+  std::vector<GeneratedJob> kept_;
   std::chrono::steady_clock::time_point deadline_ =
       std::chrono::steady_clock::now() + std::chrono::minutes(1);
 };
 
 }  // namespace
 
-bool generate_jobs(const Mentions& mentions, const TrialJob& plain,
-                   const std::function<bool(const TrialJob&)>& try_job) {
+bool generate_jobs(const Mentions& mentions, const GeneratedJob& plain,
+                   const std::function<bool(const GeneratedJob&)>& try_job) {
   return JobGenerator(try_job).run(mentions, plain);
 }
 

@@ -29,8 +29,7 @@ struct Topic {
   std::string_view name_parts;  // A Lua variable with one of these in its name is about it.
 };
 constexpr auto topics = std::to_array<Topic>({
-    {"gpus", GPU_OPTIONS,
-     "gres", "gpu gres tres"},
+    {"gpus", GPU_OPTIONS, "gres", "gpu gres tres"},
     {"mem", "mem-per-cpu mem-per-gpu", "pn_min_memory", "mem"},
     {"cpus-per-task", "ntasks ntasks-per-node mincpus cpus-per-gpu", "min_cpus", "cpu task core"},
     {"nodes", "", "", "nodes"},

@@ -13,14 +13,14 @@ void Tally::add_stopped(const std::vector<FilterAction>& actions, std::size_t ti
   }
 }
 
-std::optional<bool> Tally::add(const TrialJob& job, std::size_t times) {
+std::optional<bool> Tally::add(const GeneratedJob& job, std::size_t times) {
   const auto result = comparer_.compare(job);
   if (!result) return std::nullopt;
   submissions += times;
   if (result->is_open) open += times;
   if (!result->differences.empty()) differing += times;
   add_stopped(result->stopped, times);
-  const auto length = [](const TrialJob& each) {
+  const auto length = [](const GeneratedJob& each) {
     return std::tuple(each.options.size(), each.command, command_line_of(each).size());
   };
   for (const Difference& difference : result->differences) {
@@ -32,7 +32,7 @@ std::optional<bool> Tally::add(const TrialJob& job, std::size_t times) {
   return result->is_new;
 }
 
-void Tally::try_in_place(DifferenceGroup& group, const TrialJob& job) {
+void Tally::try_in_place(DifferenceGroup& group, const GeneratedJob& job) {
   const auto result = comparer_.compare(job);
   if (!result) return;
   const auto same =
@@ -41,7 +41,7 @@ void Tally::try_in_place(DifferenceGroup& group, const TrialJob& job) {
     group = {*same, job, group.count, !result->stopped.empty()};
 }
 
-std::vector<DifferenceGroup> Tally::shortest_differences(const TrialJob& plain) {
+std::vector<DifferenceGroup> Tally::shortest_differences(const GeneratedJob& plain) {
   std::vector<DifferenceGroup> all;
   for (auto [cause, group] : groups_) {
     try_in_place(group, {group.job.command, group.job.options, plain.user, group.job.folder});
@@ -50,7 +50,7 @@ std::vector<DifferenceGroup> Tally::shortest_differences(const TrialJob& plain) 
     for (std::size_t before = 0; before != group.job.options.size();) {
       before = group.job.options.size();
       for (std::size_t at = before; at-- > 0;) {
-        TrialJob shorter = group.job;
+        GeneratedJob shorter = group.job;
         shorter.options.erase(shorter.options.begin() + static_cast<std::ptrdiff_t>(at));
         try_in_place(group, shorter);
       }

@@ -9,7 +9,7 @@ namespace spolicy {
 
 struct DifferenceGroup {
   Difference difference;  // Of `job`.
-  TrialJob job;
+  GeneratedJob job;
   std::size_t count = 0;
   bool was_stopped = false;  // The filter went on without a program that it wanted to run.
 };
@@ -24,11 +24,11 @@ class Tally {
   explicit Tally(Comparer& comparer) : comparer_(comparer) {}
 
   // Returns whether the job has reached something new, or nothing if the command would refuse it.
-  std::optional<bool> add(const TrialJob& job, std::size_t times);
+  std::optional<bool> add(const GeneratedJob& job, std::size_t times);
   void add_stopped(const std::vector<FilterAction>& actions, std::size_t times);
   // The most common first. Each has lost the options that its difference does not need, and has the
   // command, user and folder of `plain` where those show it too.
-  std::vector<DifferenceGroup> shortest_differences(const TrialJob& plain);
+  std::vector<DifferenceGroup> shortest_differences(const GeneratedJob& plain);
 
   std::size_t submissions = 0;
   std::size_t differing = 0;
@@ -36,7 +36,7 @@ class Tally {
   std::map<std::string, StoppedGroup> stopped;  // By the filter's line.
 
  private:
-  void try_in_place(DifferenceGroup& group, const TrialJob& job);
+  void try_in_place(DifferenceGroup& group, const GeneratedJob& job);
 
   Comparer& comparer_;
   std::map<std::string, DifferenceGroup> groups_;

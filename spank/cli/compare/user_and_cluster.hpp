@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "spank/cli/common/arguments.hpp"
-#include "spank/cli/compare/trial_job.hpp"
+#include "spank/cli/compare/generated_job.hpp"
 #include "spank/cli/filter/lua_value.hpp"
 #include "spank/cluster/model/cluster.hpp"
 #include "spank/policy/model/policy.hpp"
@@ -22,7 +22,7 @@ class UserAndCluster {
   UserAndCluster& operator=(const UserAndCluster&) = delete;
 
   // The later answers are for this job.
-  void select(const TrialJob& job) { job_ = {.user = job.user, .folder = job.folder}; }
+  void select(const GeneratedJob& job) { job_ = {.user = job.user, .folder = job.folder}; }
   Site& answers() { return site_; }
 
   [[nodiscard]] bool has_cluster() const { return cluster_ != nullptr; }
@@ -47,7 +47,7 @@ class UserAndCluster {
   Site site_;
   Cluster* cluster_ = nullptr;
   List partitions_;
-  TrialJob job_;
+  GeneratedJob job_;
   std::map<std::tuple<std::string, Question, std::string>, Answer> of_users_;
   std::map<std::string, Count> group_ids_;
 };

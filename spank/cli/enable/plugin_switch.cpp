@@ -74,14 +74,14 @@ std::string line_text(const StackLine& line, std::string_view before) {
 // Whether an `include` would match the drop-in, once that exists.
 bool includes_its_folder(const Installation& installation, const fs::path& drop_in) {
   return std::ranges::any_of(installation.stack.includes, [&drop_in](const fs::path& pattern) {
-    return fs::weakly_canonical(pattern.parent_path()) == fs::weakly_canonical(drop_in.parent_path()) &&
+    return fs::weakly_canonical(pattern.parent_path()) ==
+               fs::weakly_canonical(drop_in.parent_path()) &&
            fnmatch(pattern.filename().c_str(), drop_in.filename().c_str(), 0) == 0;
   });
 }
 
 void plan_include(const Installation& installation, const fs::path& drop_in, Plan& plan) {
-  if (is_read_by_slurm(installation, drop_in) || includes_its_folder(installation, drop_in))
-    return;
+  if (is_read_by_slurm(installation, drop_in) || includes_its_folder(installation, drop_in)) return;
   if (installation.is_configless()) {
     plan.checks.error(
         "plugstack",

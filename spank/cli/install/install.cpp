@@ -26,7 +26,8 @@ struct InstallResult {
   std::optional<std::string> previous;
 };
 
-InstallResult install_file(const fs::path& source, const fs::path& to, const fs::path& installed, bool is_dry_run) {
+InstallResult install_file(const fs::path& source, const fs::path& to, const fs::path& installed,
+                           bool is_dry_run) {
   const PolicyAtDestination placed(source, to, installed);
   InstallResult result{.check = check_policy(placed.policy, source), .target = placed.file.path};
   placed.finish(result.check);

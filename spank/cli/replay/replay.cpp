@@ -27,11 +27,11 @@ bool may_change_verdict(const Rule& rule) {
 Replay::Replay(ReplaySetup setup)
     : setup_(std::move(setup)),
       visibility_(setup_.policy),
-      needed_ways_(setup_.policy),
+      possible_spellings_(setup_.policy),
       extra_options_(plugins_options(setup_.policy)) {
   if (setup_.older) {
     older_visibility_.emplace(*setup_.older);
-    older_needed_ways_.emplace(*setup_.older);
+    older_possible_spellings_.emplace(*setup_.older);
     result_.changes.emplace();
   }
   if_gpus_untracked_ = result_;
@@ -95,12 +95,13 @@ bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
   add_fallbacks(fallback, job.user);
   const PastRequest request = past_request(job, extra_options_, fallback);
   note_missing_facts(fallback, judged.missing);
-  ReplayedSacctJob now = replay_sacct_job(needed_ways_, job, request, fallback, judged.missing);
+  ReplayedSacctJob now =
+      replay_sacct_job(possible_spellings_, job, request, fallback, judged.missing);
   bool read_gpus = now.read_gpus;
   judged.now = std::move(now);
   if (setup_.older) {
     ReplayedSacctJob before =
-        replay_sacct_job(*older_needed_ways_, job, request, fallback, judged.missing);
+        replay_sacct_job(*older_possible_spellings_, job, request, fallback, judged.missing);
     read_gpus = read_gpus || before.read_gpus;
     judged.before = std::move(before);
   }

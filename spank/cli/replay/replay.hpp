@@ -7,7 +7,7 @@
 
 #include "spank/cli/common/named_snapshot.hpp"
 #include "spank/cli/replay/current_groups_and_partitions.hpp"
-#include "spank/cli/replay/needed_ways.hpp"
+#include "spank/cli/replay/possible_spellings.hpp"
 #include "spank/cli/replay/replay_result.hpp"
 #include "spank/cli/sacct/sacct_job.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
@@ -57,8 +57,8 @@ class Replay {
   // Each refers to its policy in setup_.
   ControllerVisibility visibility_;
   std::optional<ControllerVisibility> older_visibility_;
-  NeededWays needed_ways_;
-  std::optional<NeededWays> older_needed_ways_;
+  PossibleSpellings possible_spellings_;
+  std::optional<PossibleSpellings> older_possible_spellings_;
   std::vector<ExtraOption> extra_options_;
   ReplayResult result_;
   // sacct shows GPUs only where AccountingStorageTRES lists them. Until a job has shown some, this

@@ -8,7 +8,7 @@
 namespace spolicy {
 namespace {
 
-// A request that is too small in one way and too large in another may be right in between.
+// A request that is too small in one spelling and too large in another may be right in between.
 bool fail_alike(const Finding& one, const Finding& other) {
   const auto is_alike = [](const FailedEntry& a, const FailedEntry& b) {
     return a.entry == b.entry &&
@@ -25,10 +25,10 @@ bool is_open(Outcome outcome) {
 
 class SacctJudge {
  public:
-  SacctJudge(NeededWays& needed, const SacctJob& job, const PastRequest& request, Site& fallback,
-             MissingFacts& missing)
-      : needed_(needed),
-        policy_(needed.policy()),
+  SacctJudge(PossibleSpellings& possible, const SacctJob& job, const PastRequest& request,
+             Site& fallback, MissingFacts& missing)
+      : possible_(possible),
+        policy_(possible.policy()),
         request_(request),
         record_(job, request, policy_),
         fallback_(fallback),
@@ -41,38 +41,40 @@ class SacctJudge {
   }
 
   ReplayedSacctJob run() {
-    std::vector<std::size_t> ways(request_.alternatives.size());
-    needed_.start(request_);
-    needed_.take(ways);
-    ReplayedSacctJob result{{decide_with(ways)}};
-    // A later way may lead a rule to an option that no earlier one did.
+    std::vector<std::size_t> spellings(request_.alternatives.size());
+    possible_.start(request_);
+    possible_.needs_judging(spellings);
+    ReplayedSacctJob result{{decide_with(spellings)}};
+    // A later spelling may lead a rule to an option that no earlier one did.
     for (OptionSet varied; varied != read_;) {
       varied = read_;
-      while (advance(ways, varied)) {
-        if (needed_.take(ways)) keep_common(result.decision, decide_with(ways));
+      while (advance(spellings, varied)) {
+        if (possible_.needs_judging(spellings))
+          keep_common(result.decision, decide_with(spellings));
       }
     }
     drop_unjudged(result.decision);
     result.read_gpus = (read_ & gpu_option_set()).any();
     result.undecided = !result.rejected() && policy_.settings.mode == Mode::enforce &&
-                       (is_refused_in_some_way_ || has_open_check(result.decision));
+                       (is_refused_in_some_spelling_ || has_open_check(result.decision));
     return result;
   }
 
  private:
   // Steps through every combination of the alternatives for these options, and back to the first.
-  bool advance(std::vector<std::size_t>& ways, const OptionSet& varied) const {
-    for (std::size_t at = 0; at < ways.size(); ++at) {
+  bool advance(std::vector<std::size_t>& spellings, const OptionSet& varied) const {
+    for (std::size_t at = 0; at < spellings.size(); ++at) {
       const Alternatives& each = request_.alternatives[at];
       if ((each.options & varied).none()) continue;
-      if (++ways[at] < each.ways.size()) return true;
-      ways[at] = 0;
+      if (++spellings[at] < each.spellings.size()) return true;
+      spellings[at] = 0;
     }
     return false;
   }
 
   bool knows(const Fact& fact) {
-    read_ |= options_to_vary(fact, has_moved_ ? OptionSet() : same_under(policy_, request_));
+    read_ |= options_to_vary(fact,
+                             has_moved_ ? OptionSet() : options_same_as_default(policy_, request_));
     if (record_.knows(fact, fallback_) &&
         (fact.kind == Fact::Kind::given || (options_of(fact) & unclear_).none()))
       return true;
@@ -82,12 +84,9 @@ class SacctJudge {
 
   bool makes_edit(const Edit& edit) {
     if (variable_named(edit.option)) return false;
-    const OptionSet target = option_set(edit.option);
-    static const OptionSet place = option_set("partition account"),
-                           defaults = option_set("time qos");
-    read_ |= target;
-    // Another partition or account has other defaults.
-    if ((target & place).any()) {
+    static const OptionSet defaults = option_set("time qos");
+    read_ |= option_set(edit.option);
+    if (moves_job(edit)) {
       has_moved_ = true;
       read_ |= defaults;
     }
@@ -101,8 +100,8 @@ class SacctJudge {
     });
   }
 
-  Decision decide_with(const std::vector<std::size_t>& ways) {
-    const Submission submission = submission_with(request_, ways);
+  Decision decide_with(const std::vector<std::size_t>& spellings) {
+    const Submission submission = submission_with(request_, spellings);
     const DecideOptions options{.knows = [this](const Fact& fact) { return knows(fact); },
                                 .makes_edit = [this](const Edit& edit) { return makes_edit(edit); },
                                 .quick_messages = true,
@@ -118,7 +117,8 @@ class SacctJudge {
           outcome = Outcome::unjudged;
       }
       if (unclear_ != before) continue;
-      is_refused_in_some_way_ = is_refused_in_some_way_ || refuses(decision, OnError::allow);
+      is_refused_in_some_spelling_ =
+          is_refused_in_some_spelling_ || refuses(decision, OnError::allow);
       return decision;
     }
   }
@@ -154,7 +154,7 @@ class SacctJudge {
   void note_typed_facts(const Rule& rule) {
     const auto note = [this](const std::string& name, const OptionSet& options) {
       const auto varies = [&](const Alternatives& each) {
-        return each.ways.size() > 1 && (each.options & options).any();
+        return each.spellings.size() > 1 && (each.options & options).any();
       };
       if (std::ranges::any_of(request_.alternatives, varies)) missing_.insert(name);
     };
@@ -176,10 +176,8 @@ class SacctJudge {
 
   [[nodiscard]] bool has_open_check(const Decision& decision) const {
     const auto may_reject = [&](const Rule& rule) {
-      const bool only_warns =
-          !rule.lints.empty() && !has_requirements(rule) && rule.lint_level != Level::reject;
       return is_open(decision.outcomes[rule.index.value()]) && rule.kind == Rule::Kind::check &&
-             rule.level == Level::reject && !only_warns;
+             rule.level == Level::reject && !gives_only_warnings(rule);
     };
     const auto may_be_wrong = [this](const SiteOption& option) {
       return option.match && !request_.is_whole_line &&
@@ -189,7 +187,7 @@ class SacctJudge {
            std::ranges::any_of(policy_.options, may_be_wrong);
   }
 
-  NeededWays& needed_;
+  PossibleSpellings& possible_;
   const Policy& policy_;
   const PastRequest& request_;
   SacctAnswers record_;
@@ -199,15 +197,15 @@ class SacctJudge {
   OptionSet read_;     // The options that the rules have gone by.
   OptionSet unclear_;  // Those that a rewrite which could not be judged may have changed.
   bool has_moved_ = false;
-  bool is_refused_in_some_way_ = false;
+  bool is_refused_in_some_spelling_ = false;
 };
 
 }  // namespace
 
-ReplayedSacctJob replay_sacct_job(NeededWays& needed, const SacctJob& job,
+ReplayedSacctJob replay_sacct_job(PossibleSpellings& possible, const SacctJob& job,
                                   const PastRequest& request, Site& fallback,
                                   MissingFacts& missing) {
-  return SacctJudge(needed, job, request, fallback, missing).run();
+  return SacctJudge(possible, job, request, fallback, missing).run();
 }
 
 }  // namespace spolicy

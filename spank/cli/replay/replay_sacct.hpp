@@ -1,8 +1,8 @@
-// Judges a job from sacct in each way that the user may have asked for it. What holds in all of
-// them is the result, and any other rule is unjudged.
+// Judges a job from sacct in each spelling that the user may have typed. A rule that gives the same
+// result for all of them is judged, and any other rule is not.
 #pragma once
 
-#include "spank/cli/replay/needed_ways.hpp"
+#include "spank/cli/replay/possible_spellings.hpp"
 #include "spank/cli/replay/replayed.hpp"
 #include "spank/cli/sacct/past_request.hpp"
 
@@ -12,7 +12,7 @@ struct ReplayedSacctJob : Replayed {
   bool read_gpus = false;  // Whether a rule went by the job's GPUs.
 };
 
-ReplayedSacctJob replay_sacct_job(NeededWays& needed, const SacctJob& job,
+ReplayedSacctJob replay_sacct_job(PossibleSpellings& possible, const SacctJob& job,
                                   const PastRequest& request, Site& fallback,
                                   MissingFacts& missing);
 

@@ -22,10 +22,7 @@ namespace {
 std::string_view section_for(const Rule& rule) {
   if (rule.kind == Rule::Kind::exemption) return "Exemptions";
   if (rule.kind == Rule::Kind::rewrite) return "Defaults and changes";
-  const bool only_warns =
-      rule.level == Level::warn || rule.level == Level::note ||
-      (!rule.lints.empty() && !has_requirements(rule) && rule.lint_level != Level::reject);
-  if (only_warns) return "Warnings and notes";
+  if (gives_only_warnings(rule)) return "Warnings and notes";
   const auto has_bounds = [](const Entry& entry) { return entry.matcher.min || entry.matcher.max; };
   return rule.limit && rule.require.empty() && !rule.forbid &&
                  std::ranges::all_of(rule.limit->entries, has_bounds)

@@ -186,10 +186,10 @@ class RequestReader {
     return {.nodes = nodes(request), .cpus = cpus(request), .gpus = gpus(request)};
   }
 
-  void add_alternatives(const OptionSet& options, std::vector<OptionList> ways) {
-    if (ways.empty()) return;
+  void add_alternatives(const OptionSet& options, std::vector<OptionList> spellings) {
+    if (spellings.empty()) return;
     request_.recorded |= options;
-    request_.alternatives.push_back({options, std::move(ways)});
+    request_.alternatives.push_back({options, std::move(spellings)});
   }
 
   void add_gpus() {
@@ -204,20 +204,20 @@ class RequestReader {
     request_.knows_gpu_type = asked.gpu_type.has_value();
     const std::string type = asked.gpu_type ? *asked.gpu_type + ":" : "";
     const Count on_nodes = std::max<Count>(asked.nodes.value_or(1), 1);
-    std::vector<OptionList> ways;
+    std::vector<OptionList> spellings;
     if (*asked.gpus % on_nodes == 0) {
       const char* option = component().find("gres") != nullptr ? "gpus-per-node" : "gres";
-      ways.push_back({decoded_option(
+      spellings.push_back({decoded_option(
           option, fmt::format("{}{}{}", option == std::string_view("gres") ? "gpu:" : "", type,
                               *asked.gpus / on_nodes))});
     }
-    if (*asked.gpus > 1 || ways.empty())
-      ways.push_back({decoded_option("gpus", fmt::format("{}{}", type, *asked.gpus))});
-    add_alternatives(gpu_option_set(), std::move(ways));
+    if (*asked.gpus > 1 || spellings.empty())
+      spellings.push_back({decoded_option("gpus", fmt::format("{}{}", type, *asked.gpus))});
+    add_alternatives(gpu_option_set(), std::move(spellings));
   }
 
-  // Those of the ways to ask for this size that agree with the options on the line.
-  void add_cpu_ways(const SacctResources& size, std::vector<OptionList>& ways) {
+  // Adds the spellings of this size that agree with the options on the line.
+  void add_cpu_spellings(const SacctResources& size, std::vector<OptionList>& spellings) {
     const Count all_nodes = std::max<Count>(size.nodes.value_or(1), 1);
     const Count all_cpus = size.cpus.value_or(1);
     const Count task_size = positive_option(component(), "cpus-per-task").value_or(1);
@@ -233,33 +233,35 @@ class RequestReader {
                                  {many_tasks},
                                  {fixed_nodes, many_tasks}});
     }
-    for (OptionList& way : tried) {
-      std::erase_if(
-          way, [this](const GivenOption& each) { return component().find(each.name) != nullptr; });
-      const auto is_same = [&way](const OptionList& other) {
-        return std::ranges::equal(way, other, [](const GivenOption& a, const GivenOption& b) {
+    for (OptionList& spelling : tried) {
+      std::erase_if(spelling, [this](const GivenOption& each) {
+        return component().find(each.name) != nullptr;
+      });
+      const auto is_same = [&spelling](const OptionList& other) {
+        return std::ranges::equal(spelling, other, [](const GivenOption& a, const GivenOption& b) {
           return a.name == b.name && a.text == b.text;
         });
       };
-      if (std::ranges::any_of(ways, is_same)) continue;
-      const SacctResources result = size_with(way);
+      if (std::ranges::any_of(spellings, is_same)) continue;
+      const SacctResources result = size_with(spelling);
       if (result.nodes != all_nodes || result.cpus != all_cpus) continue;
       if (result.gpus > 0 && result.gpus != size.gpus.value_or(*result.gpus)) continue;
-      ways.push_back(std::move(way));
+      spellings.push_back(std::move(spelling));
     }
   }
 
   void add_cpus() {
-    std::vector<OptionList> ways;
-    if (job_.requested.cpus && job_.requested.nodes) add_cpu_ways(job_.requested, ways);
-    if (ways.empty()) {
+    std::vector<OptionList> spellings;
+    if (job_.requested.cpus && job_.requested.nodes) add_cpu_spellings(job_.requested, spellings);
+    if (spellings.empty()) {
       request_.recorded &= ~gpu_option_set();
       return;
     }
     // It got more if a directive asked for whole nodes, for a range of them, or for CPUs by GPU.
     const SacctResources& got = job_.allocated;
-    if (got.cpus > job_.requested.cpus || got.nodes > job_.requested.nodes) add_cpu_ways(got, ways);
-    add_alternatives(cpu_option_set(), std::move(ways));
+    if (got.cpus > job_.requested.cpus || got.nodes > job_.requested.nodes)
+      add_cpu_spellings(got, spellings);
+    add_alternatives(cpu_option_set(), std::move(spellings));
   }
 
   // Whether Slurm would give the job this much with no option, and whether that is all there is.
@@ -287,17 +289,17 @@ class RequestReader {
     const Count total = *asked.memory;
     const auto [is_default, is_all] = has_default_memory(total, *asked.nodes, *asked.cpus);
     if (request_.is_whole_line && is_default == true) return;
-    std::vector<OptionList> ways;
-    if (request_.is_whole_line || is_default == true) ways.emplace_back();
+    std::vector<OptionList> spellings;
+    if (request_.is_whole_line || is_default == true) spellings.emplace_back();
     if (job_.memory_is_per_cpu != true)
-      ways.push_back({count_option("mem", largest_share(total, *asked.nodes))});
+      spellings.push_back({count_option("mem", largest_share(total, *asked.nodes))});
     const bool may_differ = *asked.cpus > *asked.nodes || job_.allocated.cpus > asked.cpus;
     if (job_.memory_is_per_cpu.value_or(may_differ && total % *asked.cpus == 0))
-      ways.push_back({count_option("mem-per-cpu", largest_share(total, *asked.cpus))});
-    if (is_all) ways.push_back({count_option("mem", 0)});
-    if (!request_.is_whole_line && !is_default) ways.emplace_back();
+      spellings.push_back({count_option("mem-per-cpu", largest_share(total, *asked.cpus))});
+    if (is_all) spellings.push_back({count_option("mem", 0)});
+    if (!request_.is_whole_line && !is_default) spellings.emplace_back();
     request_.typed &= ~memory_option_set();
-    add_alternatives(memory_option_set(), std::move(ways));
+    add_alternatives(memory_option_set(), std::move(spellings));
   }
 
   const SacctJob& job_;
@@ -309,8 +311,7 @@ class RequestReader {
 }  // namespace
 
 const OptionSet& gpu_option_set() {
-  static const OptionSet set = option_set(
-      GPU_OPTIONS);
+  static const OptionSet set = option_set(GPU_OPTIONS);
   return set;
 }
 
@@ -319,10 +320,11 @@ PastRequest past_request(const SacctJob& job, const std::vector<ExtraOption>& ex
   return RequestReader(job, site).read(extra_options);
 }
 
-Submission submission_with(const PastRequest& request, const std::vector<std::size_t>& ways) {
+Submission submission_with(const PastRequest& request, const std::vector<std::size_t>& spellings) {
   Submission submission = request.submission;
   for (std::size_t at = 0; at < request.alternatives.size(); ++at) {
-    for (const GivenOption& given : request.alternatives[at].ways[at < ways.size() ? ways[at] : 0])
+    for (const GivenOption& given :
+         request.alternatives[at].spellings[at < spellings.size() ? spellings[at] : 0])
       submission.components.front().set(given);
   }
   return submission;

@@ -11,17 +11,17 @@ namespace spolicy {
 
 using OptionList = std::vector<GivenOption>;
 
-// A part of the request that the user may have written in several ways. For 8 CPUs, those are
-// --cpus-per-task=8 and --ntasks=8. The ways are the extremes, so any other lies between them.
+// A part of the request that has several possible spellings. For 8 CPUs, those are
+// --cpus-per-task=8 and --ntasks=8. The spellings are the extremes, so any other lies between them.
 struct Alternatives {
   OptionSet options;
-  std::vector<OptionList> ways;  // The likeliest comes first.
+  std::vector<OptionList> spellings;  // The likeliest comes first.
 };
 
 struct PastRequest {
   Submission submission;  // With the options that are certain.
   std::vector<Alternatives> alternatives;
-  // The options that are as in `submission` or in one of the ways, whether given or not.
+  // The options that are as in `submission` or in one of the spellings, whether given or not.
   OptionSet typed;
   // Those, and the options whose effect is in the record although their spelling is not.
   OptionSet recorded;
@@ -37,8 +37,8 @@ struct PastRequest {
 PastRequest past_request(const SacctJob& job, const std::vector<ExtraOption>& extra_options,
                          Site& site);
 
-// With one way for each of its alternatives.
-Submission submission_with(const PastRequest& request, const std::vector<std::size_t>& ways);
+// With one spelling for each of its alternatives.
+Submission submission_with(const PastRequest& request, const std::vector<std::size_t>& spellings);
 
 const OptionSet& gpu_option_set();
 

@@ -82,7 +82,7 @@ Answer SacctAnswers::recorded_default(Question question, std::string_view key) c
       return has_memory ? Answer(Mebibytes::of(largest_share(*asked.memory, *asked.nodes)))
                         : Unknown{};
     case Question::def_cpus_per_gpu:
-      // The record's CPUs are in the ways to write the request. A whole line has no such ways.
+      // The record's CPUs are in the request's spellings. A whole line has only one spelling.
       return !request_.is_whole_line || asked.cpus == asked.nodes ? Answer(Absent{}) : Unknown{};
     default:
       return Unknown{};

@@ -97,8 +97,7 @@ std::vector<const GivenOption*> options_behind(const Obstacle& obstacle,
                                                const Component& component);
 
 // The options that ask for each kind of resource.
-inline constexpr std::string_view gres_options =
-    GRES_OPTIONS " ";
+inline constexpr std::string_view gres_options = GRES_OPTIONS " ";
 inline constexpr std::string_view task_options = "ntasks-per-node ntasks ntasks-per-gpu ";
 inline constexpr std::string_view cpu_options = "cpus-per-gpu mincpus cpus-per-task ";
 inline constexpr std::string_view memory_options = "mem mem-per-cpu mem-per-gpu ";

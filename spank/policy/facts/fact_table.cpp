@@ -1,6 +1,6 @@
 // A new fact is one row here, and one line in site-policy.toml(5).
-#include "parser/values/resources.hpp"
 #include "spank/policy/facts/fact_table.hpp"
+#include "parser/values/resources.hpp"
 
 #include <array>
 #include <cstdint>

@@ -108,6 +108,11 @@ struct Rule {
 inline bool has_requirements(const Rule& rule) {
   return !rule.require.empty() || rule.limit || rule.forbid;
 }
+// Notes count as warnings. A rule that has nothing but lints refuses only if it states its level.
+inline bool gives_only_warnings(const Rule& rule) {
+  return rule.level == Level::warn || rule.level == Level::note ||
+         (!rule.lints.empty() && !has_requirements(rule) && rule.lint_level != Level::reject);
+}
 // Whether the exemption covers the rule.
 bool lifts(const Rule& exemption, const Rule& rule);
 std::vector<const Clause*> clauses_of(const Rule& rule);

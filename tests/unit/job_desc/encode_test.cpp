@@ -31,7 +31,9 @@ void expect_encoded(std::initializer_list<EncodeCase> cases) {
       const auto* number = std::get_if<std::uint64_t>(&value);
       const auto* text = std::get_if<std::string>(&value);
       shown.push_back(name + "=" +
-                      (number != nullptr ? std::to_string(*number) : text != nullptr ? *text : "-"));
+                      (number != nullptr ? std::to_string(*number)
+                       : text != nullptr ? *text
+                                         : "-"));
     }
     EXPECT_EQ(join(shown, " "), fields) << line << " on " << to_text(release);
   }

@@ -18,7 +18,8 @@ std::string shown_field(const LuaFields& fields, std::string_view name) {
   const auto found = fields.find(name);
   if (found == fields.end()) return "nil";
   const auto* text = std::get_if<std::string>(&found->second);
-  return text != nullptr ? "'" + *text + "'" : fmt::format("{:.0f}", std::get<double>(found->second));
+  return text != nullptr ? "'" + *text + "'"
+                         : fmt::format("{:.0f}", std::get<double>(found->second));
 }
 
 TEST(JobFields, GivesAFilterEachFieldAsLuaSeesIt) {

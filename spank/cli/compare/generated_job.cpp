@@ -1,4 +1,4 @@
-#include "spank/cli/compare/trial_job.hpp"
+#include "spank/cli/compare/generated_job.hpp"
 
 #include <algorithm>
 
@@ -7,7 +7,7 @@
 
 namespace spolicy {
 
-List words_of(const TrialJob& job) {
+List words_of(const GeneratedJob& job) {
   List words{std::string(to_text(job.command))};
   for (const GivenOption& given : job.options)
     words.push_back("--" + given.name + (given.text ? "=" + *given.text : ""));
@@ -15,13 +15,13 @@ List words_of(const TrialJob& job) {
   return words;
 }
 
-std::string command_line_of(const TrialJob& job) {
+std::string command_line_of(const GeneratedJob& job) {
   List words = words_of(job);
   for (std::string& word : words) word = shell_quoted(word);
   return join(words, " ");
 }
 
-std::optional<TrialJob> trial_job_of(const Record& record, TrialJob usual) {
+std::optional<GeneratedJob> generated_job_of(const Record& record, GeneratedJob usual) {
   const auto command = command_named(record.stamp->command);
   if (!command || record.components.size() != 1) return std::nullopt;
   const RecordedComponent& component = record.components.front();
@@ -35,8 +35,8 @@ std::optional<TrialJob> trial_job_of(const Record& record, TrialJob usual) {
   return usual;
 }
 
-std::optional<TrialJob> trial_job_of(const SacctJob& job, const PastRequest& request,
-                                     const TrialJob& usual) {
+std::optional<GeneratedJob> generated_job_of(const SacctJob& job, const PastRequest& request,
+                                             const GeneratedJob& usual) {
   if (job.kind == SacctJob::Kind::heterogeneous) return std::nullopt;
   Submission likeliest = submission_with(request, {});
   Component& component = likeliest.components.front();
@@ -44,8 +44,8 @@ std::optional<TrialJob> trial_job_of(const SacctJob& job, const PastRequest& req
   if (is_named_by_script && job.name && component.find("job-name") == nullptr)
     component.set({"job-name", job.name});
   if (job.folder && component.erase("chdir")) component.set({"chdir", job.folder});
-  return TrialJob{likeliest.command, std::move(component.options), job.user,
-                  job.folder.value_or(usual.folder)};
+  return GeneratedJob{likeliest.command, std::move(component.options), job.user,
+                      job.folder.value_or(usual.folder)};
 }
 
 }  // namespace spolicy

@@ -1,4 +1,4 @@
-#include "spank/cli/replay/needed_ways.hpp"
+#include "spank/cli/replay/possible_spellings.hpp"
 
 #include <algorithm>
 
@@ -19,8 +19,7 @@ OptionSet options_read(const Rule& rule, const OptionSet& same) {
   for (const Edit& edit : rule.edits) {
     const OptionSet target = option_set(edit.option);
     if (std::holds_alternative<LuaExpression>(edit.value) ||
-        std::holds_alternative<FirstFit>(edit.value) ||
-        (target & option_set("partition account")).any())
+        std::holds_alternative<FirstFit>(edit.value) || moves_job(edit))
       return ~OptionSet();
     options |= target;
     add(facts_read(edit));
@@ -30,6 +29,8 @@ OptionSet options_read(const Rule& rule, const OptionSet& same) {
 
 }  // namespace
 
+bool moves_job(const Edit& edit) { return edit.option == "partition" || edit.option == "account"; }
+
 OptionSet options_to_vary(const Fact& fact, const OptionSet& same) {
   static const OptionSet memory = option_set("mem"), counts = option_set("ntasks gpus");
   OptionSet options = options_of(fact);
@@ -38,14 +39,14 @@ OptionSet options_to_vary(const Fact& fact, const OptionSet& same) {
   return (options & memory).any() ? options | counts : options;
 }
 
-OptionSet same_under(const Policy& policy, const PastRequest& request) {
+OptionSet options_same_as_default(const Policy& policy, const PastRequest& request) {
   static const OptionSet of_user = option_set("account qos");
   return policy.settings.look_up_defaults ? request.same_by_default
                                           : request.same_by_default & ~of_user;
 }
 
-const std::vector<OptionSet>& NeededWays::reads_of_rules(const OptionSet& same) {
-  for (const auto& [key, reads] : reads_by_same_) {
+const std::vector<OptionSet>& PossibleSpellings::options_read_by_rules(const OptionSet& same) {
+  for (const auto& [key, reads] : options_read_cache_) {
     if (key == same) return reads;
   }
   OptionSet for_every_check;
@@ -57,36 +58,37 @@ const std::vector<OptionSet>& NeededWays::reads_of_rules(const OptionSet& same) 
     const OptionSet options = for_every_check | options_read(rule, same);
     if (std::ranges::find(reads, options) == reads.end()) reads.push_back(options);
   }
-  return reads_by_same_.emplace_back(same, std::move(reads)).second;
+  return options_read_cache_.emplace_back(same, std::move(reads)).second;
 }
 
-void NeededWays::start(const PastRequest& request) {
+void PossibleSpellings::start(const PastRequest& request) {
   request_ = &request;
   groups_.clear();
-  for (const OptionSet& options : reads_of_rules(same_under(policy_, request))) {
+  for (const OptionSet& options :
+       options_read_by_rules(options_same_as_default(policy_, request))) {
     Group group;
     std::size_t combinations = 1;
     for (std::size_t at = 0; at < request.alternatives.size(); ++at) {
       const Alternatives& each = request.alternatives[at];
-      if (each.ways.size() < 2 || (each.options & options).none()) continue;
+      if (each.spellings.size() < 2 || (each.options & options).none()) continue;
       group.alternatives.push_back(at);
-      combinations *= each.ways.size();
+      combinations *= each.spellings.size();
     }
     if (std::ranges::find(groups_, group.alternatives, &Group::alternatives) != groups_.end())
       continue;
-    group.tried.resize(combinations);
+    group.is_judged.resize(combinations);
     groups_.push_back(std::move(group));
   }
 }
 
-bool NeededWays::take(const std::vector<std::size_t>& ways) {
+bool PossibleSpellings::needs_judging(const std::vector<std::size_t>& spellings) {
   bool is_new = false;
   for (Group& group : groups_) {
     std::size_t combination = 0;
     for (const std::size_t at : group.alternatives)
-      combination = combination * request_->alternatives[at].ways.size() + ways[at];
-    is_new = is_new || !group.tried[combination];
-    group.tried[combination] = true;
+      combination = combination * request_->alternatives[at].spellings.size() + spellings[at];
+    is_new = is_new || !group.is_judged[combination];
+    group.is_judged[combination] = true;
   }
   return is_new;
 }
