@@ -272,7 +272,10 @@ std::optional<SettingValue> Job::partition_setting(PartitionSetting setting) {
   if (setting == PartitionSetting::most_cpus || setting == PartitionSetting::most_gpus) {
     return most_on_node(setting);
   }
-  const auto value = ask_of_partition(question_for(setting));
+  const auto known = settings_.find(setting);
+  const auto value =
+      known != settings_.end() ? known->second : ask_of_partition(question_for(setting));
+  if (known == settings_.end() && unknown_ == nullptr) settings_.emplace(setting, value);
   // Every node has CPUs, so a Site that gives no number does not know it.
   if (!value && setting == PartitionSetting::cpus_per_node) note_unknown(evaluation.not_visible());
   if (!value) return std::nullopt;

@@ -84,6 +84,7 @@ class Job {
   std::vector<std::unique_ptr<MaybeValue>> cache_;  // By Fact::number.
   // The facts that rest on what one rule has assumed, and so are not kept for the next.
   std::map<std::size_t, MaybeValue> assumed_;
+  std::map<PartitionSetting, std::optional<Value>> settings_;  // Many facts need the same few.
   Amounts asked_;
   NodeHolds node_holds_ = NodeHolds::whole_job;
   std::array<std::optional<Request>, 3> requests_;  // By NodeHolds.
