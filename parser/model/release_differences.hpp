@@ -169,6 +169,11 @@ inline constexpr Releases account_lists_cover_children = since(v23_11);
 // Limits count an exclusive job's GPUs on all its nodes, and of all types.
 inline constexpr Releases limits_count_all_gpus_of_whole_nodes = since(v24_05);
 
+// scontrol update adds to a job's GRES, or sets their counts. Only an empty text clears them.
+inline constexpr Releases update_merges_gres = before(v23_02);
+// scontrol update lowers a job's CPUs together with its tasks.
+inline constexpr Releases update_of_tasks_resets_cpus = since(v23_02);
+
 // ---- job_submit.lua ----
 
 // slurmctld refuses a job on which the script raises an error.

@@ -3,74 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <utility>
 
-#include "spank/controller/job_rewriter.hpp"
+#include "spank/controller/job_message.hpp"
+#include "spank/controller/request_judge.hpp"
 #include "spank/host/audit/audit.hpp"
-#include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/plugin_mark.hpp"
-#include "spank/policy/evaluate/groups.hpp"
-#include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/messages/messages.hpp"
+#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
 namespace {
 
-// slurmctld holds its locks for all of this time.
-struct RequestTime {
-  TimeBudget lua{std::chrono::milliseconds(50)};
-  // Every rule judges each of a job's partitions and QOS, so short lists and a long text multiply.
-  TimeBudget whole{std::chrono::milliseconds(100)};
-  TimeBudget::Running running{whole};
-};
-
-struct Judged {
-  const Submission* submission;
-  Decision decision;
-  bool refused_for_groups = false;  // Of any candidate.
-};
-
-// A problem that every candidate has is certain. So if another candidate shares some of the reasons
-// for a refusal, only those are shown.
-void keep_common_findings(Decision& decision, const Decision& other) {
-  std::vector<Finding> common = decision.findings;
-  std::erase_if(common, [&other](const Finding& finding) {
-    return std::ranges::find(other.findings, finding.rule, &Finding::rule) == other.findings.end();
-  });
-  if (std::ranges::find(common, Level::reject, &Finding::level) != common.end()) {
-    decision.findings = std::move(common);
-  }
-}
-
-DecideOptions options_within(RequestTime& time, const ControllerVisibility& visibility) {
-  return {.report = visibility.audits() ? FactReport::for_audit : FactReport::none,
-          .runs = [&time](const Rule&) { return !time.whole.is_spent(); },
-          .knows = [&time](const Fact&) { return !time.whole.is_spent(); },
-          .longest_regex_text = longest_text_for_regex,
-          .quick_messages = true,
-          .lua_time = &time.lua};
-}
-
-// The checks have judged the job as it is now, and the record is to show how it got so.
-void add_rewrites(Judged& judged, RewrittenJob& rewritten, const Policy& policy) {
-  Decision& earlier = rewritten.decision;
-  Decision& decision = judged.decision;
-  judged.submission = &rewritten.typed;
-  if (policy.settings.mode == Mode::audit) {
-    decision = std::move(earlier);
-    return;
-  }
-  decision.rewrites = std::move(earlier.rewrites);
-  decision.findings.insert(decision.findings.begin(), earlier.findings.begin(),
-                           earlier.findings.end());
-  const auto own_faults = std::span(earlier.faults).subspan(policy.errors.size());
-  decision.faults.insert(decision.faults.end(), own_faults.begin(), own_faults.end());
-  for (const std::size_t index : policy.rewrites)
-    decision.outcomes[index] = earlier.outcomes[index];
-}
-
-// Under rewrite_in_controller the plugin marks its jobs, so any other has been shown nothing yet.
+// The plugin marks its jobs, so any other has been shown nothing yet.
 std::string notices_for(const Decision& decision, const Submission& submission,
                         const Policy& policy, const SlurmRecord& job_desc) {
   if (decision.findings.empty() || !policy.settings.rewrite_in_controller ||
@@ -81,36 +26,25 @@ std::string notices_for(const Decision& decision, const Submission& submission,
   return render_problems({.findings = decision.findings}, submission, {});
 }
 
-// Gives the first candidate that passes. If none does, it gives the first of all.
-Judged decide_candidates(const DecodedJob& decoded, const ControllerVisibility& visibility,
-                         Site& site, OnError on_error, RequestTime& time) {
-  DecideOptions options = options_within(time, visibility);
-  options.runs = [&](const Rule& rule) { return visibility.runs(rule) && !time.whole.is_spent(); };
-  options.knows = [&](const Fact& fact) {
-    return visibility.knows(fact, decoded.uncertain) && !time.whole.is_spent();
-  };
-  std::optional<Judged> refused;
-  for (const auto& [submission, before] : decoded.candidates) {
-    const Policy& policy = visibility.policy();
-    Judged judged{&submission, before ? decide_update(policy, *before, submission, site, options)
-                                      : decide(policy, submission, site, options)};
-    if (time.whole.was_spent()) {
-      // An earlier refusal stands, or a user could escape it by making the request slow.
-      if (refused) break;
-      judged.decision.faults.push_back(
-          {.message = fmt::format("the request takes more than {} ms to judge",
-                                  time.whole.limit().count())});
-    }
-    if (!refuses(judged.decision, on_error)) return judged;
-    const bool for_groups = is_refused_for_groups(policy, judged.decision);
-    if (refused) {
-      keep_common_findings(refused->decision, judged.decision);
-    } else {
-      refused = std::move(judged);
-    }
-    refused->refused_for_groups = refused->refused_for_groups || for_groups;
+// For a request that the gate cannot judge at all. The first rule that counts refuses it.
+void refuse_unjudged(ControllerVerdict& verdict, const ControllerVisibility& visibility,
+                     const std::string& reason, const std::function<bool(const Rule&)>& counts) {
+  const Policy& policy = visibility.policy();
+  const std::string message = "this job cannot be checked: " + reason;
+  for (const auto* rules : {&policy.rules, &policy.site_option_checks}) {
+    const auto rule = std::ranges::find_if(
+        *rules, [&](const Rule& each) { return visibility.runs(each) && counts(each); });
+    if (rule == rules->end() || policy.settings.mode != Mode::enforce) continue;
+    verdict.accepted = false;
+    verdict.message = printable(fmt::format("{} [{}]", message, rule->name));
+    return;
   }
-  return std::move(refused).value();
+}
+
+bool can_refuse(const Rule& rule) {
+  return rule.kind != Rule::Kind::exemption &&
+         (rule.level == Level::reject ||
+          (rule.kind == Rule::Kind::rewrite && rule.level != Level::audit));
 }
 
 OnError on_error_of(const LuaTable& settings, LivePolicy& policy, LogLines& log) {
@@ -144,43 +78,53 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
 
+  if (request.message == nullptr) {
+    const auto needs_message = [is_update](const Rule& rule) {
+      return !is_update && rule.must_hold && rule.kind == Rule::Kind::rewrite;
+    };
+    refuse_unjudged(verdict, visibility, "the gate was built for another release of Slurm",
+                    needs_message);
+    if (!verdict.accepted) return verdict;
+  } else if (const auto reason = why_too_large(*request.message)) {
+    refuse_unjudged(verdict, visibility, *reason, can_refuse);
+    return verdict;
+  }
+  try {
+    apply_policy(request, visibility, on_error, sender, verdict);
+  } catch (const std::exception& error) {
+    refuse_unjudged(verdict, visibility, error.what(),
+                    [](const Rule& rule) { return rule.must_hold; });
+    // A refusal stands, even if it could not be worded or recorded. Otherwise on_error decides.
+    if (verdict.accepted) throw;
+  }
+  return verdict;
+}
+
+void ControllerGate::apply_policy(const JobRequest& request, const ControllerVisibility& visibility,
+                                  OnError on_error, uid_t sender, ControllerVerdict& verdict) {
+  const Policy& policy = visibility.policy();
+  const bool is_update = request.job_rec.exists();
   RequestAnswers of_request(request, cache_);
   ControllerCluster cluster(request.part_list, request.slurm, cache_.cluster, policy.settings);
   Site site;
   site.add(of_request);
   site.add(cluster);
-  RequestTime time;
-  std::optional<RewrittenJob> rewritten;
-  if (!is_update && visibility.runs_rewrites() && request.message != nullptr) {
-    rewritten = rewrite_job({*request.message, request.job_desc, visibility, host_.release, site,
-                             options_within(time, visibility)});
-  }
-  const DecodedJob decoded =
-      is_update ? decode_update(request.job_desc, request.job_rec, visibility, host_.release, site)
-                : decode_submission(request.job_desc, visibility, host_.release);
-  if (decoded.candidates.empty()) return verdict;
-  Judged judged = decide_candidates(decoded, visibility, site, on_error, time);
-  // A user who has just joined a group must not be refused for what was true before.
-  if (judged.refused_for_groups && of_request.asked_for_groups()) {
-    site.recheck_groups();
-    Judged again = decide_candidates(decoded, visibility, site, on_error, time);
-    if (!time.whole.was_spent()) judged = std::move(again);
-  }
+  RequestJudge judge(request, of_request, site, visibility, host_.release, on_error);
+  auto judged = is_update ? judge.judge_update() : judge.judge_submission();
+  if (!judged) return;
+  const Submission& submission = *judged->submission;
+  Decision& decision = judged->decision;
+  verdict.accepted = !refuses(decision, on_error);
 
-  if (rewritten) add_rewrites(judged, *rewritten, policy);
-  const Submission* submission = judged.submission;
-  Decision& decision = judged.decision;
   policy_.log_new(decision.faults, verdict.log);
   log_faults(decision, policy);
   if (auto notice = cache_.users.take_notice()) verdict.log.push_back(*std::move(notice));
   if (auto notice = cache_.cluster.snapshot.take_notice())
     verdict.log.push_back(*std::move(notice));
-  add_cluster_hints(decision, policy, *submission, site, options_within(time, visibility));
-  verdict.accepted = !refuses(decision, on_error);
   if (!verdict.accepted) {
-    verdict.message = render_decision(decision, *submission, policy, {.on_error = on_error});
+    verdict.message = render_decision(decision, submission, policy, {.on_error = on_error});
   } else if (!is_update) {
-    verdict.message = notices_for(decision, *submission, policy, request.job_desc);
+    verdict.message = notices_for(decision, submission, policy, request.job_desc);
   }
   if (verdict.message.ends_with('\n')) verdict.message.pop_back();
   // scrontab drops the message of a refusal, so the log is the only place to read it.
@@ -189,9 +133,8 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
                                       of_request.owner().value_or(sender), verdict.message));
   }
   if (asks_for_audit_line(decision, policy)) {
-    audit_.add(audit_record(std::move(decision), *submission, policy, site, on_error));
+    audit_.add(audit_record(std::move(decision), submission, policy, site, on_error));
   }
-  return verdict;
 }
 
 }  // namespace spolicy

@@ -36,6 +36,8 @@ class ControllerGate {
   ControllerVerdict judge(const JobRequest& request, const LuaTable& settings, uid_t sender);
 
  private:
+  void apply_policy(const JobRequest& request, const ControllerVisibility& visibility,
+                    OnError on_error, uid_t sender, ControllerVerdict& verdict);
   [[nodiscard]] std::string policy_path(const LuaTable& settings) const;
 
   ControllerHost host_;

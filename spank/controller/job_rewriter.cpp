@@ -1,6 +1,8 @@
 #include "spank/controller/job_rewriter.hpp"
 
 #include <algorithm>
+#include <iterator>
+#include <set>
 
 #include "spank/controller/job_message.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
@@ -14,48 +16,30 @@
 namespace spolicy {
 namespace {
 
-// The edits that no client may escape. A second run of any other might change the job again.
-bool is_binding(const Edit& edit) {
-  const bool is_fixed = constant_value(edit) || std::holds_alternative<std::monostate>(edit.value);
-  return edit.verb == Edit::Verb::cap || edit.verb == Edit::Verb::unset ||
-         (edit.verb == Edit::Verb::set && is_fixed);
-}
-
-enum class EditsToMake : std::uint8_t { all, binding };
+using Mark = std::vector<OptionChange>;
 
 class JobRewriter {
  public:
-  explicit JobRewriter(const RewriteRequest& request)
+  JobRewriter(const RewriteRequest& request, const DecodedJob& arrived)
       : request_(request),
         policy_(request.visibility.policy()),
-        decoded_(decode_submission(request.job_desc, request.visibility, request.release)),
+        decoded_(arrived),
         mark_(read_plugin_mark(request.job_desc)),
-        environment_(environment_of(request.message).value_or(Environment{})) {
-    std::erase_if(environment_.entries,
-                  [](const std::string& entry) { return !entry.starts_with("SLURM_"); });
-  }
+        environment_(slurm_variables_of(request.message)) {}
 
-  std::optional<RewrittenJob> run() {
-    const EditsToMake edits = mark_ ? EditsToMake::binding : EditsToMake::all;
+  RewrittenJob run() {
+    const ControllerVisibility& visibility = request_.visibility;
     const TypedJob job = typed(decoded_.candidates.front());
-    Decision decision = decide_with(job, edits);
-    // salloc and srun may look alike, and a rule may be for only one of them.
-    for (const Candidate& other : std::span(decoded_.candidates).subspan(1)) {
-      const Decision as_other = decide_with(typed(other), edits);
-      const auto is_same = [](const Rewrite& one, const Rewrite& two) {
-        return one.rule == two.rule;
-      };
-      if (!std::ranges::equal(decision.rewrites, as_other.rewrites, is_same)) return std::nullopt;
+    RewrittenJob result{job.submission, decide_for_any_command(job)};
+    const bool has_effect = !result.decision.rewrites.empty() || !result.decision.findings.empty();
+    if (mark_ && (has_effect || (visibility.checks_need_mark() && !mark_->empty()))) {
+      weigh_mark(job, result);
     }
-    const bool has_effect = !decision.rewrites.empty() || !decision.findings.empty();
-    if (mark_ && has_effect && follows_from_mark(job)) {
-      std::erase_if(decision.rewrites,
-                    [](const Rewrite& each) { return !variable_named(each.option); });
-      decision.components = job.submission.components;
-      decision.findings.clear();
+    if (policy_.settings.mode == Mode::enforce && visibility.writes_rewrites() &&
+        (has_effect || !mark_)) {
+      write(job, result.decision);
     }
-    if (policy_.settings.mode == Mode::enforce && (has_effect || !mark_)) write(job, decision);
-    return RewrittenJob{job.submission, std::move(decision)};
+    return result;
   }
 
  private:
@@ -64,68 +48,103 @@ class JobRewriter {
                     parse_slurm_date);
   }
 
-  [[nodiscard]] Decision decide_with(const TypedJob& job, EditsToMake edits) const {
+  [[nodiscard]] Decision decide_with(const TypedJob& job) const {
     const ControllerVisibility& visibility = request_.visibility;
-    const DecideOptions& limits = request_.options;
     const bool is_batch = job.submission.command == Command::sbatch;
-    DecideOptions options = limits;
+    DecideOptions options = request_.options;
     options.only_rewrites = policy_.settings.mode == Mode::enforce;
     if (options.only_rewrites) options.report = FactReport::none;
     options.runs = [&](const Rule& rule) {
-      return visibility.ever_runs(rule) && limits.runs(rule);
-    };
-    options.knows = [&](const Fact& fact) {
-      return visibility.knows(fact, decoded_.uncertain, ControllerVisibility::Stage::rewrites) &&
-             limits.knows(fact);
+      return visibility.runs(rule) && !left_out_.contains(rule.name);
     };
     options.makes_edit = [&](const Edit& edit) {
       const bool may_be_typed = std::ranges::find(job.derived, edit.option) != job.derived.end();
-      if (!controller_can_make(edit, is_batch) ||
-          (edit.verb == Edit::Verb::set_default && may_be_typed))
-        return false;
-      return edits == EditsToMake::all || is_binding(edit) || edit.verb == Edit::Verb::set_default;
+      return controller_can_make(edit, is_batch) &&
+             (edit.verb != Edit::Verb::set_default || !may_be_typed);
     };
     return decide(policy_, job.submission, request_.site, options);
   }
 
-  // Whether a user who typed what the mark says would get this very job.
-  [[nodiscard]] bool follows_from_mark(const TypedJob& arrived) const {
+  // salloc and srun may look alike. A rule that is for only one of them is then left out.
+  Decision decide_for_any_command(const TypedJob& job) {
+    Decision decision = decide_with(job);
+    const auto rules_of = [](const Decision& each) {
+      std::set<std::string> names;
+      for (const Rewrite& rewrite : each.rewrites) names.insert(rewrite.rule);
+      return names;
+    };
+    std::set<std::string> differing;
+    for (const Candidate& other : std::span(decoded_.candidates).subspan(1)) {
+      std::ranges::set_symmetric_difference(rules_of(decision), rules_of(decide_with(typed(other))),
+                                            std::inserter(differing, differing.end()));
+    }
+    std::erase_if(differing,
+                  [&](const std::string& name) { return find_rule(policy_, name)->must_hold; });
+    if (differing.empty()) return decision;
+    left_out_ = std::move(differing);
+    return decide_with(job);
+  }
+
+  // A mark that does not fit changes nothing, so the job that arrived counts as typed. The gate
+  // cannot repeat every rewrite of the plugin's, so it tries again without those options.
+  void weigh_mark(const TypedJob& arrived, RewrittenJob& result) const {
+    Mark confirmable;
+    for (const OptionChange& change : *mark_) {
+      (request_.visibility.trusts_mark_for(change.option) ? result.as_marked : confirmable)
+          .push_back(change);
+    }
+    auto decision = decision_if_it_fits(arrived, *mark_);
+    if (!decision && !result.as_marked.empty())
+      decision = decision_if_it_fits(arrived, confirmable);
+    if (!decision) return;
+    result.as_marked = *mark_;
+    result.decision = *std::move(decision);
+    std::erase_if(result.decision.rewrites,
+                  [](const Rewrite& each) { return !variable_named(each.option); });
+    result.decision.components = arrived.submission.components;
+    result.decision.findings.clear();
+  }
+
+  // Nothing unless a user who typed what the mark says would get this very job.
+  [[nodiscard]] std::optional<Decision> decision_if_it_fits(const TypedJob& arrived,
+                                                            const Mark& mark) const {
     TypedJob marked = arrived;
     marked.derived.clear();
-    Component& component = marked.submission.components.front();
-    for (const OptionChange& change : mark_.value()) {
-      component.erase(change.option);
-      if (change.change == Change::set) component.set(decoded_option(change.option, change.value));
-    }
-    const Decision decision = decide_with(marked, EditsToMake::all);
+    apply_mark(mark, marked.submission.components.front());
+    Decision decision = decide_with(marked);
+    if (refuses(decision, OnError::allow) || decision.faults.size() > policy_.errors.size())
+      return std::nullopt;
     const SentJob expected = encode(decision.components.front(), arrived.sender);
     const SentJob sent = encode(arrived.submission.components.front(), arrived.sender);
-    const auto is_open = [](Outcome outcome) { return outcome == Outcome::faulted; };
-    return !refuses(decision, OnError::allow) && std::ranges::none_of(decision.outcomes, is_open) &&
-           expected.fields == sent.fields && expected.job_control == sent.job_control;
+    if (expected.fields != sent.fields || expected.job_control != sent.job_control)
+      return std::nullopt;
+    return decision;
   }
 
   void write(const TypedJob& job, const Decision& decision) const {
-    JobMessage& message = request_.message;
     const SentJob before = encode(job.submission.components.front(), job.sender);
     const SentJob after = encode(decision.components.front(), job.sender);
     // sbatch has added the job's own variables to those of its parent.
-    const auto drop = [&](const std::string& name) {
+    const auto own_value = [&](const std::string& name) {
       const auto own = after.exported.find(name);
-      change_variable(message, name,
-                      own != after.exported.end() ? std::optional(own->second) : std::nullopt);
+      return own != after.exported.end() ? std::optional(own->second) : std::nullopt;
     };
-    if (!mark_) std::ranges::for_each(parents_variables(decision), drop);
-    write_differences(message, before, after);
+    VariableChanges changes;
+    if (!mark_) {
+      for (const std::string& name : parents_variables(decision)) changes[name] = own_value(name);
+    }
+    change_variables(request_.message, std::exchange(changes, {}));
+    write_differences(request_.message, before, after);
     for (const Rewrite& rewrite : decision.rewrites) {
       const std::string name(variable_named(rewrite.option).value_or(""));
       if (name.empty() || !rewrite.applied) continue;
       if (rewrite.value) {
-        change_variable(message, name, rewrite.value);
+        changes[name] = rewrite.value;
       } else if (!mark_ || !name.starts_with("SLURM_")) {
-        drop(name);
+        changes[name] = own_value(name);
       }
     }
+    change_variables(request_.message, changes);
   }
 
   [[nodiscard]] List parents_variables(const Decision& decision) const {
@@ -145,15 +164,23 @@ class JobRewriter {
 
   const RewriteRequest& request_;
   const Policy& policy_;
-  DecodedJob decoded_;
-  std::optional<std::vector<OptionChange>> mark_;
-  Environment environment_;  // The job's SLURM_* variables.
+  const DecodedJob& decoded_;
+  std::optional<Mark> mark_;
+  std::set<std::string> left_out_;  // The names of rules.
+  Environment environment_;         // The job's SLURM_* variables.
 };
 
 }  // namespace
 
-std::optional<RewrittenJob> rewrite_job(const RewriteRequest& request) {
-  return JobRewriter(request).run();
+RewrittenJob rewrite_job(const RewriteRequest& request, const DecodedJob& arrived) {
+  return JobRewriter(request, arrived).run();
+}
+
+void apply_mark(const Mark& mark, Component& component) {
+  for (const OptionChange& change : mark) {
+    component.erase(change.option);
+    if (change.change == Change::set) component.set(decoded_option(change.option, change.value));
+  }
 }
 
 }  // namespace spolicy

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "spank/job_desc/controller_visibility.hpp"
+#include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/slurm_record.hpp"
 #include "spank/policy/model/decision.hpp"
 
@@ -15,16 +16,19 @@ struct RewriteRequest {
   const ControllerVisibility& visibility;
   Release release;
   Site& site;
-  DecideOptions
-      options;  // The gate's limits. Its `runs` and `knows` only say whether time is left.
+  DecideOptions options;  // The gate's limits.
 };
 
 struct RewrittenJob {
   Submission typed;
   Decision decision;  // In audit mode the job stays as it is, and so this holds the checks too.
+  // The changes that lead from the job that arrived back to what the user typed.
+  std::vector<OptionChange> as_marked;
 };
 
-// Nothing if the job is left alone.
-std::optional<RewrittenJob> rewrite_job(const RewriteRequest& request);
+// `arrived` is the job as decode_submission() gives it.
+RewrittenJob rewrite_job(const RewriteRequest& request, const DecodedJob& arrived);
+
+void apply_mark(const std::vector<OptionChange>& mark, Component& component);
 
 }  // namespace spolicy

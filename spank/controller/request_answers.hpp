@@ -21,6 +21,7 @@ struct JobRequest {
   LuaTable part_list;
   LuaTable slurm;
   JobMessage* message = nullptr;  // job_desc itself, in the release built for.
+  void* record = nullptr;         // The same for job_rec.
 
   // The job as it stands, where job_desc may hold only a change to it.
   [[nodiscard]] const LuaTable& job() const { return job_rec.exists() ? job_rec : job_desc; }

@@ -19,6 +19,7 @@ int answer_shim(HostLua lua, const std::function<ControllerGate&()>& gate) try {
     request.message =
         static_cast<JobMessage*>(request.job_desc.address_in_metatable(job_desc_metatable_key()));
     request.job_desc.read_from(request.message);
+    request.record = request.job_rec.address_in_metatable(job_rec_metatable_key());
   }
   const ControllerVerdict verdict = the_gate.judge(request, {lua, settings}, sender);
   const std::string log = join(verdict.log, "\n");

@@ -43,7 +43,13 @@ void add_cpus_of_api(const SlurmRecord& job_desc, Release release, Component& co
   if (min_cpus <= saturating_product(typed_tasks, task_size)) return;
   Amounts asked = amounts_of(component, release);
   asked.is_as_typed = false;
-  if (!only_api_asks_for(min_cpus, asked, release)) return;
+  if (!only_api_asks_for(min_cpus, asked, release)) {
+    const bool is_ignored = asked.overcommit || (!asked.tasks_per_node && !counts_by_gpus(asked));
+    if (!is_ignored && min_cpus > cpus({asked, Command::sbatch, release, RangeEnd::least})) {
+      component.set(decoded_option(min_cpus_option, std::to_string(min_cpus)));
+    }
+    return;
+  }
   const auto raise = [&](std::string_view option, Count from, Count to) {
     if (to <= from) return false;
     component.set(decoded_option(option, std::to_string(to)));

@@ -2,6 +2,8 @@
 
 #include <slurm/slurm.h>
 
+#include <cstring>
+
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
@@ -14,7 +16,8 @@ namespace {
 
 bool is_wrapped_command(const SlurmRecord& job_desc) {
   constexpr std::string_view start = "#!/bin/sh\n# This script was created by sbatch --wrap.";
-  return job_desc.text("script").value_or("").starts_with(start);
+  const char* script = job_desc.message() != nullptr ? job_desc.message()->script : nullptr;
+  return script != nullptr && std::strncmp(script, start.data(), start.size()) == 0;
 }
 
 // scrontab names a job after the first word of its command, which is the script's last line.
@@ -25,10 +28,9 @@ std::string name_by_scrontab(const SlurmRecord& job_desc) {
 }
 
 // What the job would be called without --job-name. Its name is dropped if it is that.
-void find_default_name(const SlurmRecord& job_desc, const ControllerVisibility& visibility,
-                       TypedJob& job) {
+void find_default_name(const SlurmRecord& job_desc, TypedJob& job) {
   Component& component = job.submission.components.front();
-  const std::string program = job_desc.text_at("argv", 0).value_or("");
+  const std::string program = program_of(job_desc);
   const std::string name(component.text("job-name").value_or(""));
   const std::string of_scrontab = job_desc.is_true("cron_job") ? name_by_scrontab(job_desc) : "";
   const bool is_default = may_be_default_name(name, program) || name == "interactive" ||
@@ -44,37 +46,9 @@ void find_default_name(const SlurmRecord& job_desc, const ControllerVisibility& 
   } else if (!program.empty()) {
     by_default = program.substr(program.rfind('/') + 1);
   } else {
-    // Reading the script copies it.
-    by_default = visibility.edits("job-name") && is_wrapped_command(job_desc) ? "wrap" : "sbatch";
+    by_default = is_wrapped_command(job_desc) ? "wrap" : "sbatch";
   }
   if (!job.sender.default_name.empty()) job.submission.default_name = job.sender.default_name;
-}
-
-// Both options arrive in one field. sbatch exports --gpus-per-node, and for any other sender the
-// option is the one that the policy rewrites.
-void choose_gpu_option(Component& component, Release release, const Environment& environment,
-                       const ControllerVisibility& visibility) {
-  constexpr std::string_view start = "gpu:";
-  const bool is_from_sbatch = environment.get("SLURM_UMASK").has_value();
-  const auto exported = split(environment.get("SLURM_GPUS_PER_NODE").value_or(""), ',');
-  const bool is_rewritten = visibility.edits("gpus-per-node") && !visibility.edits("gres");
-  List per_node;
-  List others;
-  for (const Resource& each : parse_gres(component.text("gres").value_or(""), release)) {
-    const std::string gpus =
-        each.text.starts_with(start) ? each.text.substr(start.size()) : gpus_text(each);
-    const bool is_next_exported =
-        per_node.size() < exported.size() && exported[per_node.size()] == gpus;
-    if (each.name == "gpu" && (is_from_sbatch ? is_next_exported : is_rewritten)) {
-      per_node.push_back(gpus);
-    } else {
-      others.push_back(each.text);
-    }
-  }
-  if (per_node.empty()) return;
-  component.set(decoded_option("gpus-per-node", join(per_node, ",")));
-  component.erase("gres");
-  if (!others.empty()) component.set(decoded_option("gres", join(others, ",")));
 }
 
 // Its three numbers arrive as those of three other options, with their product as the tasks.
@@ -110,6 +84,31 @@ void drop_derived_options(const SlurmRecord& job_desc, TypedJob& job) {
 
 }  // namespace
 
+void choose_gpu_option(Component& component, Release release, const Environment& environment,
+                       const ControllerVisibility& visibility) {
+  constexpr std::string_view start = "gpu:";
+  const bool is_from_sbatch = environment.get("SLURM_UMASK").has_value();
+  const auto exported = split(environment.get("SLURM_GPUS_PER_NODE").value_or(""), ',');
+  const bool is_rewritten = visibility.edits("gpus-per-node") && !visibility.edits("gres");
+  List per_node;
+  List others;
+  for (const Resource& each : parse_gres(component.text("gres").value_or(""), release)) {
+    const std::string gpus =
+        each.text.starts_with(start) ? each.text.substr(start.size()) : gpus_text(each);
+    const bool is_next_exported =
+        per_node.size() < exported.size() && exported[per_node.size()] == gpus;
+    if (each.name == "gpu" && (is_from_sbatch ? is_next_exported : is_rewritten)) {
+      per_node.push_back(gpus);
+    } else {
+      others.push_back(each.text);
+    }
+  }
+  if (per_node.empty()) return;
+  component.set(decoded_option("gpus-per-node", join(per_node, ",")));
+  component.erase("gres");
+  if (!others.empty()) component.set(decoded_option("gres", join(others, ",")));
+}
+
 TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
                   const ControllerVisibility& visibility, const Environment& environment,
                   decltype(Sender::parse_date) parse_date) {
@@ -119,7 +118,8 @@ TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
                       .parse_date = parse_date};
   TypedJob job{std::move(decoded), sender};
   job.sender.has_extra_node_info = shows_extra_node_info(job.submission.components.front());
-  find_default_name(job_desc, visibility, job);
+  for (const auto option : options_beyond_commands) job.submission.components.front().erase(option);
+  find_default_name(job_desc, job);
   choose_gpu_option(job.submission.components.front(), sender.release, environment, visibility);
   drop_derived_options(job_desc, job);
   return job;

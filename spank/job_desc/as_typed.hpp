@@ -20,6 +20,11 @@ struct TypedJob {
   std::vector<std::string_view> derived;
 };
 
+// --gres=gpu and --gpus-per-node arrive in one field. sbatch exports --gpus-per-node, and for any
+// other sender the option is the one that the policy rewrites.
+void choose_gpu_option(Component& component, Release release, const Environment& environment,
+                       const ControllerVisibility& visibility);
+
 // From a candidate of decode_submission(). `environment` needs only the job's SLURM_* variables.
 TypedJob as_typed(Submission decoded, const SlurmRecord& job_desc,
                   const ControllerVisibility& visibility, const Environment& environment,

@@ -9,6 +9,8 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/stated_site.hpp"
+#include "spank/policy/rewrite/open_caps.hpp"
+#include "spank/policy/rewrite/undone_rewrites.hpp"
 
 namespace spolicy {
 namespace {
@@ -23,17 +25,21 @@ bool arrives_as(const Fact& fact, Fidelity fidelity) {
   return field != nullptr && field->fidelity == fidelity;
 }
 
-std::set<std::string_view> rewritten_options(const Policy& policy) {
-  std::set<std::string_view> options;
-  for (const Rule& rule : policy.rules) {
-    if (rule.level == Level::audit) continue;
-    for (const Edit& edit : rule.edits) {
-      options.insert(edit.option);
-      if (edit.verb != Edit::Verb::set) continue;
-      for (const auto dropped : alternative_options(edit.option)) options.insert(dropped);
-    }
+// The options that the rule may add, drop or change.
+void add_rewritten_options(const Rule& rule, std::set<std::string_view>& options) {
+  if (rule.level == Level::audit) return;
+  for (const Edit& edit : rule.edits) {
+    options.insert(edit.option);
+    if (edit.verb == Edit::Verb::add && edit.option == "constraint") options.insert("prefer");
+    if (edit.verb != Edit::Verb::set) continue;
+    for (const auto dropped : alternative_options(edit.option)) options.insert(dropped);
   }
-  return options;
+}
+
+bool reads_given(const Rule& rule, const std::set<std::string_view>& options) {
+  return std::ranges::any_of(facts_read(rule), [&](const Fact* fact) {
+    return fact->kind == Fact::Kind::given && options.contains(fact->key);
+  });
 }
 
 // The facts that the policy's rules read, or fill into their messages.
@@ -62,8 +68,7 @@ bool may_read_any_fact(const Rule& rule) {
 std::vector<const OptionField*> fields_needed(const Policy& policy) {
   const auto is_derived = [](const auto& each) { return each.second->lua.has_value(); };
   const bool all = may_audit(policy) || std::ranges::any_of(policy.rules, may_read_any_fact) ||
-                   std::ranges::any_of(policy.site_facts, is_derived) ||
-                   (policy.settings.rewrite_in_controller && !policy.rewrites.empty());
+                   std::ranges::any_of(policy.site_facts, is_derived) || !policy.rewrites.empty();
   const Fact can_run = find_fact(policy, fact_that_answers(Question::can_run, {})).value();
   std::set<std::string_view> named;
   for (const Fact* fact : facts_used(policy)) {
@@ -135,14 +140,35 @@ std::optional<std::string> why_partly_made(const Rule& rule) {
       !lost.empty()) {
     return fmt::format("the controller can rewrite {} only in a batch job", lost);
   }
+  return std::nullopt;
+}
+
+std::optional<std::string> why_gpu_options_are_mixed(const Rule& rule) {
   const auto lowers_gpus = [](const Edit& edit) {
     return (edit.option == "gres" || edit.option == "gpus-per-node") &&
-           edit.verb != Edit::Verb::set && edit.verb != Edit::Verb::set_default &&
-           edit.verb != Edit::Verb::add;
+           edit.verb == Edit::Verb::unset;
   };
   if (std::ranges::count_if(rule.edits, lowers_gpus) != 1) return std::nullopt;
   return "only sbatch shows the controller whether GPUs were asked for by --gres or by "
          "--gpus-per-node, so it holds for both";
+}
+
+// An update has a command of its own, so `when.command = "sbatch"` leaves it out.
+bool leaves_out_updates(const Rule& rule) {
+  const auto names_update = [](bool is_named) {
+    return [is_named](const Clause& clause) {
+      return std::ranges::any_of(clause.entries, [is_named](const Entry& entry) {
+        return entry.fact.details().allowed == AllowedValues::commands &&
+               is_listed(entry.matcher.values, Value(std::string(update_command))) == is_named;
+      });
+    };
+  };
+  const auto may_change = [](const Fact* fact) { return depends_on_options(*fact); };
+  const auto binds = [](const Edit& edit) { return binds_updates(edit, true); };
+  return (std::ranges::any_of(rule.when, names_update(false)) ||
+          std::ranges::any_of(rule.unless, names_update(true))) &&
+         (rule.kind == Rule::Kind::check ? std::ranges::any_of(facts_read(rule), may_change)
+                                         : std::ranges::any_of(rule.edits, binds));
 }
 
 // Whether the rule tests only that the fact is there, and never its value.
@@ -189,22 +215,12 @@ std::string_view why_not_always_visible(const Policy& policy, const Fact& fact) 
   return field != nullptr ? field->why_not_always : std::string_view();
 }
 
-// An option that the fact depends on, and that a job's record does not show. The record's count of
-// CPUs covers the options for tasks, but not --exclusive.
-std::optional<std::string_view> option_not_in_record(const Fact& fact) {
-  if (const OptionField* field = field_of(fact)) {
-    return field->record_field == nullptr ? std::optional(field->option) : std::nullopt;
-  }
-  constexpr std::string_view exclusive = "exclusive";
-  return is_listed(options_behind(fact), exclusive) ? std::optional(exclusive) : std::nullopt;
-}
-
 // An update can bring a job under the rule through one fact, while the gate cannot see another.
 std::optional<std::string> why_updates_may_pass(const Policy& policy, const Rule& rule) {
   const std::vector<const Fact*> own = facts_read(rule);
   for (const Fact* fact : own) {
-    const auto hidden = option_not_in_record(*fact);
-    if (!hidden) continue;
+    const OptionField* field = field_of(*fact);
+    if (field == nullptr || is_shown_for_queued_job(*field)) continue;
     const auto may_change = [fact](const Fact* other) {
       return other->name != fact->name && depends_on_options(*other) &&
              !other->key.starts_with("site-");
@@ -216,7 +232,7 @@ std::optional<std::string> why_updates_may_pass(const Policy& policy, const Rule
     if (std::ranges::any_of(own, may_change) ||
         std::ranges::any_of(policy.exemptions, may_end_exemption)) {
       return fmt::format("it reads {}, and on scontrol update the job's record does not show --{}",
-                         fact->name, *hidden);
+                         fact->name, field->option);
     }
   }
   return std::nullopt;
@@ -232,10 +248,7 @@ bool controller_can_make(const Edit& edit, bool is_batch) {
 }
 
 ControllerVisibility::ControllerVisibility(const Policy& policy)
-    : policy_(policy),
-      audits_(may_audit(policy)),
-      rewritten_(rewritten_options(policy)),
-      fields_(fields_needed(policy)) {
+    : policy_(policy), audits_(may_audit(policy)), fields_(fields_needed(policy)) {
   for (const SiteOption& option : policy.options) site_options_.push_back("site-" + option.name);
   const auto arrives_changed = [](const Fact* fact) {
     return arrives_as(*fact, Fidelity::presence);
@@ -245,16 +258,32 @@ ControllerVisibility::ControllerVisibility(const Policy& policy)
     // exempt. But it must not compare text that Slurm has changed.
     const bool useful_exemption = rule.kind == Rule::Kind::exemption &&
                                   std::ranges::none_of(facts_read(rule), arrives_changed);
-    runs_.push_back(useful_exemption || !why_client_only(rule));
-    if (rule.kind != Rule::Kind::rewrite || !runs_.back()) continue;
-    runs_rewrites_ = true;
+    runs_.push_back(useful_exemption || !why_never_runs(rule));
+  }
+  std::set<std::string_view> rewritten;
+  for (const std::size_t index : policy.rewrites) {
+    const Rule& rule = policy.rules[index];
+    add_rewritten_options(rule, rewritten);
+    const auto is_unsure = [&](std::size_t exemption) {
+      const Rule& each = policy.rules[exemption];
+      return lifts(each, rule) && (why_never_runs(each) || why_not_always_seen(each));
+    };
+    if (!runs_[index] || why_not_always_seen(rule) ||
+        std::ranges::any_of(policy.exemptions, is_unsure)) {
+      add_rewritten_options(rule, unconfirmed_);
+    }
+    if (!runs_[index]) continue;
     for (const Edit& edit : rule.edits) edited_.insert(edit.option);
   }
+  const auto needs_mark = [&](const Rule& rule) {
+    return rule.kind != Rule::Kind::rewrite &&
+           (reads_given(rule, rewritten) || may_read_unlisted_facts(rule));
+  };
+  checks_need_mark_ = !rewritten.empty() && std::ranges::any_of(policy.rules, needs_mark);
 }
 
-bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncertain,
-                                 Stage stage) const {
-  if (why_never_visible(fact, stage)) return false;
+bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncertain) const {
+  if (why_never_visible(fact)) return false;
   if (fact.kind == Fact::Kind::row) {
     return !is_listed(uncertain.ambiguities, fact.row->visibility.unless);
   }
@@ -263,18 +292,13 @@ bool ControllerVisibility::knows(const Fact& fact, const UncertainFields& uncert
          (fact.kind != Fact::Kind::given || !is_listed(uncertain.typed, option));
 }
 
-std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fact& fact,
-                                                                        Stage stage) const {
+std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fact& fact) const {
   if (fact.kind == Fact::Kind::row) {
     if (fact.row->visibility.needs_snapshot && !policy_.settings.snapshot_path) {
       return "which the controller learns only from a snapshot; set site.snapshot";
     }
     const std::string_view reason = fact.row->visibility.why_never;
     return reason.empty() ? std::nullopt : std::optional(reason);
-  }
-  if (stage == Stage::checks && fact.kind == Fact::Kind::given && rewritten_.contains(fact.key)) {
-    return "and the controller sees that option only after the policy has rewritten it; "
-           "the name without dashes holds here";
   }
   if (fact.key.starts_with("site-")) return std::nullopt;
   const OptionField* field = field_of(fact);
@@ -286,7 +310,7 @@ std::optional<std::string_view> ControllerVisibility::why_never_visible(const Fa
   return std::nullopt;
 }
 
-std::optional<std::string> ControllerVisibility::why_client_only(const Rule& rule) const {
+std::optional<std::string> ControllerVisibility::why_never_runs(const Rule& rule) const {
   if (!rule.lints.empty()) return "lints read the script and the command line";
   auto hidden = why_facts_are_hidden(rule);
   if (hidden || rule.kind != Rule::Kind::rewrite) return hidden;
@@ -301,15 +325,21 @@ std::optional<std::string> ControllerVisibility::why_client_only(const Rule& rul
     return "first_fit reads can_run, which the controller learns only from a snapshot; set "
            "site.snapshot";
   }
-  if (policy_.settings.rewrite_in_controller) return std::nullopt;
-  return "it is a rewrite, and the controller only checks; set site.rewrite_in_controller";
+  return std::nullopt;
+}
+
+std::optional<std::string> ControllerVisibility::why_client_only(const Rule& rule) const {
+  auto reason = why_never_runs(rule);
+  if (reason || rule.kind != Rule::Kind::rewrite || policy_.settings.rewrite_in_controller) {
+    return reason;
+  }
+  return "it is a rewrite, and site.rewrite_in_controller is false";
 }
 
 std::optional<std::string> ControllerVisibility::why_facts_are_hidden(const Rule& rule) const {
-  const Stage stage = rule.kind == Rule::Kind::rewrite ? Stage::rewrites : Stage::checks;
   const auto read = facts_needed_by(rule);
   for (const Fact* fact : read) {
-    if (const auto reason = why_never_visible(*fact, stage)) {
+    if (const auto reason = why_never_visible(*fact)) {
       return fmt::format("it reads {}, {}", name_in_reason(read, *fact), *reason);
     }
     if (arrives_as(*fact, Fidelity::presence) && !tests_presence_only(rule, *fact)) {
@@ -319,13 +349,11 @@ std::optional<std::string> ControllerVisibility::why_facts_are_hidden(const Rule
   return std::nullopt;
 }
 
-std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& rule) const {
-  if (why_client_only(rule)) return std::nullopt;
+std::optional<std::string> ControllerVisibility::why_not_always_seen(const Rule& rule) const {
   if (may_read_unlisted_facts(rule)) {
     return "its Lua may read facts that the controller cannot see, since their names are known "
            "only when it runs";
   }
-  if (auto reason = why_partly_made(rule)) return reason;
   const auto read = facts_needed_by(rule);
   for (const Fact* fact : read) {
     const std::string_view reason = why_not_always_visible(policy_, *fact);
@@ -334,13 +362,48 @@ std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& r
   if (tells_salloc_from_srun(rule)) {
     return "it tells salloc from srun, whose requests look alike from Slurm 23.02 on";
   }
-  return rule.kind == Rule::Kind::rewrite ? std::nullopt : why_updates_may_pass(policy_, rule);
+  return std::nullopt;
+}
+
+std::optional<std::string> ControllerVisibility::way_round(const Rule& rule) const {
+  if (auto reason = why_client_only(rule)) return reason;
+  if (auto reason = why_partly_made(rule)) return reason;
+  if (auto reason = why_not_always_seen(rule)) return reason;
+  if (leaves_out_updates(rule)) {
+    return "its condition on command leaves out scontrol update; interactive holds for updates too";
+  }
+  if (rule.kind == Rule::Kind::rewrite || !reads_given(rule, unconfirmed_)) return std::nullopt;
+  return "it reads what the user gave for an option that only the plugin rewrites, and a user can "
+         "forge the plugin's word for that; the name without dashes holds here";
+}
+
+std::optional<std::string> ControllerVisibility::why_doubt_passes(const Rule& rule) const {
+  for (const std::size_t index : policy_.exemptions) {
+    const Rule& exemption = policy_.rules[index];
+    if (rule.kind != Rule::Kind::exemption && lifts(exemption, rule) && way_round(exemption)) {
+      return fmt::format("the controller cannot always tell whom {} exempts", exemption.name);
+    }
+  }
+  return why_updates_may_pass(policy_, rule);
+}
+
+std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& rule) const {
+  if (why_client_only(rule)) return std::nullopt;
+  if (auto reason = way_round(rule)) return reason;
+  for (const Edit& edit : rule.edits) {
+    if (const auto cap = open_cap(policy_, rule, edit)) {
+      return fmt::format("{}; a check with {} closes that", cap->way_round, cap->limit);
+    }
+  }
+  if (auto reason = why_gpu_options_are_mixed(rule)) return reason;
+  return rule.must_hold ? std::nullopt : why_doubt_passes(rule);
 }
 
 bool ControllerVisibility::waives_checks(const Rule& rule) const {
   if (rule.kind != Rule::Kind::exemption || !why_client_only(rule)) return false;
   const auto is_waived = [&](std::size_t index) {
-    return runs_[index] && lifts(rule, policy_.rules[index]);
+    const Rule& lifted = policy_.rules[index];
+    return lifts(rule, lifted) && !why_client_only(lifted);
   };
   return std::ranges::any_of(policy_.checks, is_waived, &IndexedRule::index) ||
          std::ranges::any_of(policy_.rewrites, is_waived);

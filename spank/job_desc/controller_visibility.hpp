@@ -15,10 +15,6 @@
 
 namespace spolicy {
 
-// A regular expression may take quadratic time, and it runs under slurmctld's locks. No path is
-// longer than this.
-inline constexpr std::size_t longest_text_for_regex = 4096;
-
 // What the controller cannot tell from one job's description.
 struct UncertainFields {
   std::vector<std::string_view> typed;    // Options that the user may not have typed like this.
@@ -41,38 +37,47 @@ class ControllerVisibility {
   // "site-NAME", for each of the policy's options.
   [[nodiscard]] const std::vector<std::string>& site_options() const { return site_options_; }
 
-  // Whether it runs the rule at all, and whether it does so when it checks a job.
-  [[nodiscard]] bool ever_runs(const Rule& rule) const { return !rule.index || runs_[*rule.index]; }
-  [[nodiscard]] bool runs(const Rule& rule) const {
-    return rule.kind != Rule::Kind::rewrite && ever_runs(rule);
+  // Whether it can run the rule. It runs a rewrite even where it writes none into a job, to judge
+  // an update and the plugin's mark.
+  [[nodiscard]] bool runs(const Rule& rule) const { return !rule.index || runs_[*rule.index]; }
+  [[nodiscard]] bool writes_rewrites() const {
+    return policy_.settings.rewrite_in_controller && !edited_.empty();
   }
-  [[nodiscard]] bool runs_rewrites() const { return runs_rewrites_; }
   // Whether a rewrite names the option.
   [[nodiscard]] bool edits(std::string_view option) const { return edited_.contains(option); }
 
-  // A rewrite sees what the user gave. A check sees the job only after the rewrites.
-  enum class Stage : std::uint8_t { rewrites, checks };
-  [[nodiscard]] bool knows(const Fact& fact, const UncertainFields& uncertain,
-                           Stage stage = Stage::checks) const;
+  // Whether a rewrite that the controller cannot always repeat may change the option. It must then
+  // take the plugin's word for what was typed.
+  [[nodiscard]] bool trusts_mark_for(std::string_view option) const {
+    return unconfirmed_.contains(option);
+  }
+  // Whether a check or an exemption reads what the user gave for an option that is rewritten.
+  [[nodiscard]] bool checks_need_mark() const { return checks_need_mark_; }
+
+  [[nodiscard]] bool knows(const Fact& fact, const UncertainFields& uncertain) const;
 
   // Why the controller never runs this rule. It completes "NAME is client-only: ".
   [[nodiscard]] std::optional<std::string> why_client_only(const Rule& rule) const;
   // Why the controller runs this rule, but must pass some jobs without judging them by it.
   [[nodiscard]] std::optional<std::string> why_partly_judged(const Rule& rule) const;
+  // How a user gets round the rule even under must_hold.
+  [[nodiscard]] std::optional<std::string> way_round(const Rule& rule) const;
   // Whether this is a client-only exemption from a check that the controller runs. The controller
   // cannot tell whom it exempts, so it waives that check for every job that may be exempt.
   [[nodiscard]] bool waives_checks(const Rule& rule) const;
 
  private:
-  [[nodiscard]] std::optional<std::string_view> why_never_visible(const Fact& fact,
-                                                                  Stage stage) const;
+  [[nodiscard]] std::optional<std::string_view> why_never_visible(const Fact& fact) const;
+  [[nodiscard]] std::optional<std::string> why_never_runs(const Rule& rule) const;
+  [[nodiscard]] std::optional<std::string> why_not_always_seen(const Rule& rule) const;
+  [[nodiscard]] std::optional<std::string> why_doubt_passes(const Rule& rule) const;
   [[nodiscard]] std::optional<std::string> why_facts_are_hidden(const Rule& rule) const;
 
   const Policy& policy_;
   bool audits_;
-  bool runs_rewrites_ = false;
+  bool checks_need_mark_ = false;
   std::set<std::string_view> edited_;
-  std::set<std::string_view> rewritten_;  // The options that a rewrite may add, drop or change.
+  std::set<std::string_view> unconfirmed_;
   std::vector<const OptionField*> fields_;
   std::vector<std::string> site_options_;
   std::vector<bool> runs_;  // Of each rule.

@@ -1,6 +1,7 @@
 // Turns what slurmctld shows of a job back into the options that would ask for it.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -23,25 +24,44 @@ struct DecodedJob {
   // is nothing to judge.
   std::vector<Candidate> candidates;
   UncertainFields uncertain;
+  // For an update: what the job becomes if Slurm stops part-way. Each must pass too.
+  std::vector<Submission> partly_updated;
 };
 
 DecodedJob decode_submission(const SlurmRecord& job_desc, const ControllerVisibility& visibility,
                              Release release);
-// The job in job_rec, with the change in job_desc applied to it.
-DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
+// A job in the queue.
+struct QueuedJob {
+  const SlurmRecord& job_rec;
+  // Slurm's copy of its description, which shows more than job_rec. Null in a release other than
+  // the one built for. It costs a read of the job's files, so it is called only if needed.
+  std::function<const JobMessage*()> description;
+};
+
+// The job, with the change in job_desc applied to it.
+DecodedJob decode_update(const SlurmRecord& job_desc, const QueuedJob& job,
                          const ControllerVisibility& visibility, Release release, Site& site);
+
+// --ntasks-per-gpu gives GPUs to a job that names none, and no record shows them. So the gate notes
+// their number in this variable of the job's prolog.
+inline constexpr const char* implied_gpus_variable = "POLICY_IMPLIED_GPUS";
+std::optional<Count> implied_gpus(const Submission& submission);
 
 // What those two share.
 
-// Whether job_desc or job_rec shows a batch script, or what only sbatch sends with one.
-bool has_batch_script(const SlurmRecord& job);
-// Adds the --site-* options that spank_job_env holds, each under `prefix` and then SITE_NAME.
-void add_site_options(const SlurmRecord& job, std::string_view prefix,
-                      const ControllerVisibility& visibility, Component& component);
+bool has_batch_script(const SlurmRecord& job_desc);
+// The first word of the job's command line, or nothing.
+std::string program_of(const SlurmRecord& job_desc);
+// Adds the --site-* options that spank_job_env holds, each as SITE_NAME.
+void add_site_options(const SlurmRecord& job, const ControllerVisibility& visibility,
+                      Component& component);
 // A site option's default arrives as if it were typed. So such a value is dropped, and whether the
 // user typed it is unknown.
 void drop_site_defaults(const ControllerVisibility& visibility, Component& component,
                         UncertainFields& uncertain);
+// The commands lower the nodes to the tasks before they send them. From a client of the API or an
+// update, the nodes stand.
+void add_task_for_each_node(Component& component);
 // Whether sbatch may have given the job this name by itself.
 bool may_be_default_name(std::string_view name, std::string_view script_path);
 

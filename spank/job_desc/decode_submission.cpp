@@ -61,9 +61,11 @@ std::optional<Count> implied_nodes(const Component& component) {
 // A typed --nodes would have set max_nodes too.
 void drop_implied_nodes(const SlurmRecord& job, Component& component) {
   const auto nodes = positive_option(component, "nodes");
-  if (nodes && job_count_in(job, other_fields().max_nodes) <= 0 &&
-      nodes == implied_nodes(component)) {
+  if (!nodes || job_count_in(job, other_fields().max_nodes) > 0) return;
+  if (nodes == implied_nodes(component)) {
     component.erase("nodes");
+  } else {
+    component.set(decoded_option(no_max_nodes_option, std::nullopt));
   }
 }
 
@@ -138,7 +140,7 @@ void note_other_uncertainties(const SlurmRecord& job, const Component& component
   if (heterogeneous) uncertain.ambiguities.push_back(Ambiguity::heterogeneous_job);
   if (const auto name = component.text("job-name")) {
     if (!batch || heterogeneous || job.is_true("cron_job") ||
-        may_be_default_name(*name, job.text_at("argv", 0).value_or(""))) {
+        may_be_default_name(*name, program_of(job))) {
       uncertain.options.emplace_back("job-name");
     }
   }
@@ -175,11 +177,12 @@ DecodedJob decode_submission(const SlurmRecord& job_desc, const ControllerVisibi
   Component component = options_sent(job_desc, visibility, release);
   const auto commands =
       batch ? std::vector{Command::sbatch} : interactive_commands(job_desc, component, release);
-  add_site_options(job_desc, "", visibility, component);
+  add_site_options(job_desc, visibility, component);
   if (batch) add_site_options_of_environment(job_desc, visibility, component);
   drop_site_defaults(visibility, component, uncertain);
   raise_nodes_to_hosts(job_desc, release, component);
   drop_implied_nodes(job_desc, component);
+  add_task_for_each_node(component);
   note_derived_sizes(component, batch, release, uncertain);
   note_other_uncertainties(job_desc, component, batch, uncertain);
   add_cpus_of_api(job_desc, release, component, uncertain);

@@ -1,14 +1,20 @@
-// Applies the change that `scontrol update` asks for to the options of the job's record.
-#include <fmt/core.h>
+// Applies the change that `scontrol update` asks for to the options of a queued job.
+#include <slurm/slurm.h>
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
 #include "parser/model/release_differences.hpp"
+#include "parser/options/option_queries.hpp"
 #include "parser/values/arithmetic.hpp"
-#include "parser/values/numbers.hpp"
-#include "spank/cluster/request/gres_request.hpp"
+#include "parser/values/cursor.hpp"
+#include "spank/cluster/request/amounts.hpp"
+#include "spank/job_desc/as_typed.hpp"
 #include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/field_values.hpp"
+#include "spank/job_desc/partial_update.hpp"
+#include "spank/job_desc/queued_job.hpp"
 
 namespace spolicy {
 namespace {
@@ -16,16 +22,7 @@ namespace {
 struct FieldChange {
   std::string_view option;
   FieldValue value;
-};
-
-struct Update {
-  std::vector<FieldChange> fields;
-  std::optional<Count> cpus;  // NumCPUs, which no option stands for.
-
-  [[nodiscard]] const FieldValue* find(std::string_view option) const {
-    const auto found = std::ranges::find(fields, option, &FieldChange::option);
-    return found == fields.end() ? nullptr : &found->value;
-  }
+  std::size_t step = step_of_update(option);
 };
 
 // EndTime changes the time limit of a running job by as much as it moves the job's end.
@@ -38,174 +35,171 @@ std::optional<Count> minutes_by_end_time(const SlurmRecord& job_desc, const Slur
   return std::max<Count>(*limit + (*new_end - *old_end + minute / 2) / minute, 1);
 }
 
-Update read_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
-                   const ControllerVisibility& visibility, Release release) {
-  Update update{.cpus = job_count_in(job_desc, other_fields().min_cpus)};
+// In the order in which Slurm makes them.
+std::vector<FieldChange> read_changes(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
+                                      const ControllerVisibility& visibility, Release release) {
+  std::vector<FieldChange> changes;
+  const auto add_count = [&](std::string_view option, std::optional<Count> count) {
+    if (count) changes.push_back({option, {FieldValue::State::given, std::to_string(*count)}});
+  };
   for (const OptionField* row : visibility.fields()) {
     // Hold and release must always work. Slurm has already applied a new throttle when it calls the
-    // script, and a refusal would not undo that.
-    if (row->option == "hold" || row->option == "array") continue;
-    FieldValue value = read_field(job_desc, row->field, row->encoding, release);
-    if (value.state != FieldValue::State::unset) update.fields.push_back({row->option, value});
-  }
-  if (const auto minutes = minutes_by_end_time(job_desc, job_rec)) {
-    update.fields.push_back({"time", {FieldValue::State::given, std::to_string(*minutes)}});
-  }
-  if (auto folder = job_desc.text(other_fields().work_dir)) {
-    update.fields.push_back({"chdir", {FieldValue::State::given, std::move(folder)}});
-  }
-  return update;
-}
-
-void set_count(Component& component, std::string_view option, Count count) {
-  component.set(decoded_option(option, std::to_string(count)));
-}
-
-// A record holds the partition's default memory as if it were typed, and 0 if there is none.
-bool has_default_memory(const Component& component, Site& site) {
-  const std::string_view partitions = component.text("partition").value_or("");
-  const std::string_view partition = partitions.substr(0, partitions.find(','));
-  bool partition_has_default = false;
-  for (const auto& [option, question] : {std::pair("mem", Question::def_mem_per_node),
-                                         std::pair("mem-per-cpu", Question::def_mem_per_cpu)}) {
-    const Answer answer = site.ask(question, partition);
-    const auto* size = std::get_if<Value>(&answer);
-    if (size == nullptr) continue;
-    partition_has_default = true;
-    if (positive_option(component, option) == std::get<Mebibytes>(*size).count) return true;
-  }
-  return component.text("mem") == "0" && !partition_has_default;
-}
-
-// Drops the values that Slurm fills in for every job, since the user may not have typed them.
-void drop_record_defaults(const SlurmRecord& job_rec, Site& site, Component& component,
-                          UncertainFields& uncertain) {
-  const auto drop = [&](std::string_view option, bool is_default) {
-    if (!is_default) return;
-    component.erase(option);
-    uncertain.options.push_back(option);
-  };
-  const bool default_memory = has_default_memory(component, site);
-  drop("mem", default_memory);
-  drop("mem-per-cpu", default_memory);
-  drop("nodes", component.text("nodes") == "1" && job_count_in(job_rec, "max_nodes") <= 0);
-  drop("nice", component.text("nice") == "0");
-  drop("job-name", may_be_default_name(component.text("job-name").value_or(""),
-                                       job_rec.text_at("argv", 1).value_or("")));
-  if (component.text("time-min") == "0") component.erase("time-min");
-  uncertain.options.emplace_back("mincpus");
-}
-
-Component options_recorded(const SlurmRecord& job_rec, const ControllerVisibility& visibility,
-                           Release release, UncertainFields& uncertain) {
-  Component component;
-  for (const OptionField* row : visibility.fields()) {
-    if (row->record_field == nullptr) {
-      uncertain.options.push_back(row->option);
+    // script, and a refusal would not undo that. The others it ignores in an update.
+    if (is_keyword(row->option, {"hold", "array", "overcommit", "ntasks-per-gpu", "ntasks-per-core",
+                                 "container", "batch"}))
       continue;
+    FieldValue value = read_field(job_desc, row->field, row->encoding, release);
+    if (value.state != FieldValue::State::unset) changes.push_back({row->option, value});
+  }
+  add_count(min_cpus_option, job_count_in(job_desc, other_fields().min_cpus));
+  add_count("time", minutes_by_end_time(job_desc, job_rec));
+  if (auto folder = job_desc.text(other_fields().work_dir)) {
+    changes.push_back({"chdir", {FieldValue::State::given, std::move(folder)}});
+  }
+  std::ranges::stable_sort(changes, {}, &FieldChange::step);
+  return changes;
+}
+
+class Update {
+ public:
+  Update(const SlurmRecord& job_desc, const SlurmRecord& job_rec, const JobMessage* description,
+         Release release)
+      : job_desc_(job_desc), job_rec_(job_rec), description_(description), release_(release) {}
+
+  [[nodiscard]] Component applied(Component component, std::span<const FieldChange> changes) const {
+    for (const auto& [option, value, step] : changes) {
+      if (option == "nodes") {
+        change_nodes(component);
+        continue;
+      }
+      // Each pair shares one field.
+      if (option == "mem" || option == "mem-per-cpu") {
+        component.erase(option == "mem" ? "mem-per-cpu" : "mem");
+      }
+      if (value.state == FieldValue::State::given) {
+        component.set(decoded_option(option, value.text));
+      } else if (option != "exclusive") {  // Slurm lets only an operator give up whole nodes.
+        component.erase(option);
+      }
     }
-    FieldValue value = read_field(job_rec, row->record_field, row->encoding, release);
-    if (value.state != FieldValue::State::given) continue;
-    component.options.push_back(decoded_option(row->option, std::move(value.text)));
+    follow_counts(component, changes);
+    return component;
   }
-  if (auto folder = job_rec.text("work_dir")) {
-    component.options.push_back(decoded_option("chdir", std::move(folder)));
+
+ private:
+  [[nodiscard]] Count least_nodes() const {
+    const auto given = job_count_in(job_desc_, other_fields().min_nodes);
+    return given ? *given : job_count_in(job_rec_, "min_nodes").value_or(1);
   }
-  add_site_options(job_rec, "SPANK_", visibility, component);
-  drop_site_defaults(visibility, component, uncertain);
-  return component;
-}
 
-// A record shows an array's size and not its throttle.
-void decode_array(const SlurmRecord& job_rec, Component& component, UncertainFields& uncertain) {
-  const Count size = count_in(job_rec, "array_task_cnt").value_or(0);
-  if (size == 0) return;
-  component.set(decoded_option("array", fmt::format("0-{}", size - 1)));
-  uncertain.ambiguities.push_back(Ambiguity::throttle_not_in_record);
-}
+  // Slurm keeps the end of the range that the update leaves out.
+  void change_nodes(Component& component) const {
+    const auto most = job_count_in(job_desc_, other_fields().max_nodes);
+    set_node_counts(component, least_nodes(),
+                    most.value_or(max_nodes_of_queued_job(job_rec_, description_)));
+  }
 
-Component after_update(Component component, const Update& update) {
-  for (const auto& [option, value] : update.fields) {
-    // The two share one field.
-    if (option == "mem" || option == "mem-per-cpu") {
-      component.erase(option == "mem" ? "mem-per-cpu" : "mem");
+  // What Slurm works out again from the new counts. Otherwise a job keeps its number of CPUs, even
+  // with fewer or smaller tasks.
+  void follow_counts(Component& component, std::span<const FieldChange> changes) const {
+    const auto has = [changes](std::string_view option) {
+      return std::ranges::find(changes, option, &FieldChange::option) != changes.end();
+    };
+    const auto set_count = [&](std::string_view option, Count count) {
+      component.set(decoded_option(option, std::to_string(count)));
+    };
+    const auto per_node = positive_option(component, "ntasks-per-node");
+    if (per_node && !has("ntasks") && (has("nodes") || has("ntasks-per-node"))) {
+      const Count tasks = saturating_product(least_nodes(), *per_node);
+      if (positive_option(component, "ntasks") < tasks) set_count("ntasks", tasks);
     }
-    if (value.state == FieldValue::State::given) {
-      component.set(decoded_option(option, value.text));
-    } else {
-      component.erase(option);
+    add_task_for_each_node(component);
+    const auto count_of = [&](std::string_view option) {
+      return positive_option(component, option).value_or(1);
+    };
+    const Count of_tasks = saturating_product(count_of("ntasks"), count_of("cpus-per-task"));
+    // This is so even under --overcommit.
+    if (has("nodes") && of_tasks > count_of(min_cpus_option))
+      return set_count(min_cpus_option, of_tasks);
+    if (has(min_cpus_option)) return;
+    if (has("mincpus") && positive_option(component, "mincpus")) {
+      set_count(min_cpus_option, saturating_product(count_of("mincpus"), least_nodes()));
+    } else if (has("ntasks") && by_release::update_of_tasks_resets_cpus(release_)) {
+      set_count(min_cpus_option, count_of("ntasks"));
     }
   }
-  return component;
+
+  const SlurmRecord& job_desc_;
+  const SlurmRecord& job_rec_;
+  const JobMessage* description_;
+  Release release_;
+};
+
+Command command_of_queued_job(const SlurmRecord& job_rec, const JobMessage* description,
+                              Release release) {
+  const bool has_script = description != nullptr ? description->script_buf != nullptr
+                                                 : job_rec.text("script").has_value();
+  // The record of sbatch --external has no script, and unlike an interactive job no program.
+  const bool is_external =
+      !has_script && by_release::has_external_jobs(release) && !job_rec.text_at("argv", 1);
+  const bool is_later_component = count_in(job_rec, "het_job_offset") > 0 && job_rec.text("std_in");
+  return has_script || is_external || is_later_component ? Command::sbatch : Command::salloc;
 }
 
-// Gives the job these CPUs as tasks, unless it has a task on each node anyway.
-void spread_over_tasks(Component& component, Count cpus) {
-  const Count tasks = largest_share(cpus, positive_option(component, "cpus-per-task").value_or(1));
-  const auto nodes = parse_node_range(component.text("nodes").value_or("1"));
-  component.erase("ntasks");
-  if (nodes && tasks > nodes->least) set_count(component, "ntasks", tasks);
-}
-
-// A record shows a job's CPUs and not its tasks. This gives the job before and after the update, on
-// the guess that each task has `per_task` CPUs.
-std::pair<Component, Component> with_task_size(Component before, const Update& update, Count cpus,
-                                               Count per_task) {
-  if (per_task > 1) set_count(before, "cpus-per-task", per_task);
-  spread_over_tasks(before, cpus);
-  Component after = after_update(before, update);
-  const Count tasks = positive_option(after, "ntasks").value_or(1);
-  if (update.find("ntasks-per-node") != nullptr && update.find("ntasks") == nullptr) {
-    after.erase("ntasks");
-  } else {
-    const Count new_per_task = positive_option(after, "cpus-per-task").value_or(1);
-    const Count of_tasks = saturating_product(tasks, new_per_task);
-    const Count at_least = update.find("ntasks") != nullptr ? of_tasks : 0;
-    spread_over_tasks(after, std::max(update.cpus.value_or(of_tasks), at_least));
+void note_ambiguities(const SlurmRecord& job_rec, const Submission& after,
+                      UncertainFields& uncertain) {
+  const Component& component = after.components.front();
+  // Without a database, a record forgets the QOS that its job asked for.
+  if (component.find("qos") == nullptr && !job_rec.text("qos")) {
+    uncertain.options.emplace_back("qos");
+    uncertain.ambiguities.push_back(Ambiguity::qos_not_in_record);
   }
-  return {std::move(before), std::move(after)};
+  if (component.find("job-name") == nullptr) {
+    uncertain.ambiguities.push_back(Ambiguity::name_not_in_record);
+  }
+  if (after.command != Command::sbatch) uncertain.ambiguities.push_back(Ambiguity::output_of_srun);
+  if (count_in(job_rec, "het_job_id") > 0) {
+    uncertain.ambiguities.push_back(Ambiguity::heterogeneous_job);
+  }
 }
 
 }  // namespace
 
-DecodedJob decode_update(const SlurmRecord& job_desc, const SlurmRecord& job_rec,
+DecodedJob decode_update(const SlurmRecord& job_desc, const QueuedJob& job,
                          const ControllerVisibility& visibility, Release release, Site& site) {
+  const SlurmRecord& job_rec = job.job_rec;
+  const std::vector<FieldChange> changes = read_changes(job_desc, job_rec, visibility, release);
+  if (changes.empty()) return {};
+
   DecodedJob decoded;
-  const Update update = read_update(job_desc, job_rec, visibility, release);
-  if (update.fields.empty() && !update.cpus) return decoded;
+  const JobMessage* description = job.description();
+  const Component recorded =
+      options_of_queued_job(job_rec, description, visibility, release, decoded.uncertain);
+  const Update update(job_desc, job_rec, description, release);
+  const Command command = command_of_queued_job(job_rec, description, release);
+  const auto after_first = [&](std::size_t count) {
+    Component component = update.applied(recorded, std::span(changes).first(count));
+    choose_gpu_option(component, release, {}, visibility);
+    return Submission{.command = command,
+                      .release = release,
+                      .components = {std::move(component)},
+                      .tasks_counted = true};
+  };
+  decoded.candidates.push_back({after_first(changes.size()), after_first(0)});
+  std::erase_if(decoded.uncertain.options, [&](std::string_view option) {
+    return std::ranges::find(changes, option, &FieldChange::option) != changes.end();
+  });
+  note_ambiguities(job_rec, decoded.candidates.front().submission, decoded.uncertain);
 
-  UncertainFields& uncertain = decoded.uncertain;
-  Component recorded = options_recorded(job_rec, visibility, release, uncertain);
-  drop_record_defaults(job_rec, site, recorded, uncertain);
-  // Without a database, a record forgets the QOS that its job asked for.
-  if (recorded.find("qos") == nullptr && update.find("qos") == nullptr) {
-    uncertain.options.emplace_back("qos");
-    uncertain.ambiguities.push_back(Ambiguity::qos_not_in_record);
-  }
-  std::erase_if(uncertain.options, [&](auto option) { return update.find(option) != nullptr; });
-  if (recorded.find("job-name") == nullptr && update.find("job-name") == nullptr) {
-    uncertain.ambiguities.push_back(Ambiguity::name_not_in_record);
-  }
-  if (!has_batch_script(job_rec)) uncertain.ambiguities.push_back(Ambiguity::output_of_srun);
-  decode_array(job_rec, recorded, uncertain);
-  if (count_in(job_rec, "het_job_id") > 0) {
-    uncertain.ambiguities.push_back(Ambiguity::heterogeneous_job);
-  }
-
-  // The record of sbatch --external has no script, and unlike an interactive job no program.
-  const bool external = by_release::has_external_jobs(release) && !job_rec.text_at("argv", 1);
-  const Command command = has_batch_script(job_rec) || external ? Command::sbatch : Command::salloc;
-  const Count cpus = std::max<Count>(count_in(job_rec, "min_cpus").value_or(1), 1);
-  const Count largest_task = std::min(positive_option(recorded, "mincpus").value_or(1), cpus);
-  for (Count per_task = largest_task; per_task > 0; --per_task) {
-    // No real node has a CPU count with more divisors, but a held job can ask for one.
-    constexpr std::size_t most_candidates = 32;
-    if (decoded.candidates.size() + 1 == most_candidates) per_task = 1;
-    if (cpus % per_task != 0) continue;
-    auto [before, after] = with_task_size(recorded, update, cpus, per_task);
-    decoded.candidates.push_back(
-        {{.command = command, .release = release, .components = {std::move(after)}},
-         Submission{.command = command, .release = release, .components = {std::move(before)}}});
+  const bool is_pending =
+      (count_in(job_rec, "job_state").value_or(0) & JOB_STATE_BASE) == JOB_PENDING;
+  const bool may_stop =
+      description != nullptr && may_stop_late(*job_desc.message(), *description, is_pending, site);
+  for (std::size_t count = 1; count < changes.size(); ++count) {
+    const std::size_t last = changes[count - 1].step;
+    if (last != changes[count].step && (may_stop || last < steps_before_checks)) {
+      decoded.partly_updated.push_back(after_first(count));
+    }
   }
   return decoded;
 }

@@ -150,6 +150,13 @@ const OptionField* find_option_field(std::string_view option) {
   return found->fidelity != Fidelity::unread ? found : nullptr;
 }
 
+// Slurm's copy of a job's description lacks these, or has a value of its own in them.
+bool is_shown_for_queued_job(const OptionField& row) {
+  constexpr auto hidden = std::to_array<std::string_view>(
+      {"array", "begin", "hold", "mail-user", "no-requeue", "ntasks-per-gpu", "requeue"});
+  return std::ranges::find(hidden, row.option) == hidden.end();
+}
+
 bool reaches_controller(std::string_view option) {
   return find_option_field(option) != nullptr || option == "gpus-per-node" ||
          option.starts_with("site-");

@@ -48,7 +48,7 @@ enum class Fidelity : std::uint8_t {
 struct OptionField {
   std::string_view option;
   Field field;               // Of job_desc.
-  const char* record_field;  // Of job_rec. None: an update cannot see what the job has now.
+  const char* record_field;  // Of job_rec. None: Lua does not show it.
   Encoding encoding;
   Fidelity fidelity;
   // Whether facts such as `cpus` are computed from it. It is then read even if no rule names it.
@@ -61,6 +61,8 @@ struct OptionField {
 std::span<const OptionField> all_option_fields();
 // It finds only a field that the gate reads.
 const OptionField* find_option_field(std::string_view option);
+// Whether the gate can tell the option of a job that is being updated.
+bool is_shown_for_queued_job(const OptionField& row);
 // --gpus-per-node has no row: it arrives in the field of --gres. A site's options arrive as
 // variables.
 bool reaches_controller(std::string_view option);

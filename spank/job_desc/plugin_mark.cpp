@@ -29,6 +29,10 @@ std::set<std::string> options_to_mark(const Component& typed, const Component& r
     names.insert({"gres", "gpus-per-node"});
   if (typed.find("tres-per-task") != nullptr)
     names.insert({"tres-per-task", "cpus-per-task", "gpus-per-task"});
+  // Nor that these were given, if the value is Slurm's default.
+  for (const char* option : {"job-name", "mail-type"}) {
+    if (typed.find(option) != nullptr) names.insert(option);
+  }
   return names;
 }
 
@@ -37,14 +41,18 @@ std::set<std::string> options_to_mark(const Component& typed, const Component& r
 // As in "4711 time=3-0 -mem hold": the user gave --time and --hold, and no --mem.
 std::string plugin_mark(Count session, const Component& typed, const Component& rewritten) {
   List words{std::to_string(session)};
+  std::size_t length = words.front().size();
   for (const std::string& name : options_to_mark(typed, rewritten)) {
     const GivenOption* given = typed.find(name);
-    words.push_back(given == nullptr
-                        ? "-" + name
-                        : name + (given->text ? "=" + shell_quoted(*given->text) : ""));
+    std::string word = given == nullptr
+                           ? "-" + name
+                           : name + (given->text ? "=" + shell_quoted(*given->text) : "");
+    // An option that is left out counts as typed in the form in which it arrives.
+    if (length + 1 + word.size() > longest_mark) continue;
+    length += 1 + word.size();
+    words.push_back(std::move(word));
   }
-  const std::string mark = join(words, " ");
-  return mark.size() <= longest_mark ? mark : words.front();
+  return join(words, " ");
 }
 
 std::optional<std::vector<OptionChange>> read_plugin_mark(const SlurmRecord& job_desc) {

@@ -70,6 +70,7 @@ class SlurmRecord {
 
   // Each release has its own layout of the message. Call this only in the release built for.
   void read_from(const JobMessage* message) { message_ = message; }
+  [[nodiscard]] const JobMessage* message() const { return message_; }
 
  private:
   [[nodiscard]] virtual std::optional<std::string> text_named(const char* field) const = 0;

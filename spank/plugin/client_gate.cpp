@@ -282,7 +282,6 @@ void ClientGate::export_rewrites(spank_t spank) const {
   if (!decision_ || failure_ || policy_.settings.mode != Mode::enforce) return;
   const std::size_t index = cursor_.index();
   if (index == 0) export_variables(spank, *decision_, command_);
-  if (!policy_.settings.rewrite_in_controller) return;
   const char* plugins = loaded_slurm_conf(RTLD_DEFAULT).job_submit_plugins;
   if (plugins == nullptr || !runs_job_submit_lua(plugins)) return;
   mark_job(spank, std::get<Submission>(parsed_.value()).components.at(index),

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from harness import CHECKOUT, Cluster, Result, built
+from harness import CHECKOUT, USER, Cluster, Result, built, slurm_release
 
 THREE_RULES = """
 [[rule]]
@@ -25,6 +25,10 @@ name = "typed-gpus"
 forbid.untyped_gpus = true
 hint = "Name a type: 100% of our GPUs have one."
 """
+
+
+def rule(body: str, name: str = "r") -> str:
+    return f'[[rule]]\nname = "{name}"\n{body}\n'
 
 
 def shim(module: Path | None = None) -> str:
@@ -65,6 +69,19 @@ def refused_by(result: Result) -> set[str]:
     """No rule if the command succeeded. One that failed must name a rule."""
     rules = rules_in(result.stderr)
     assert (result.returncode != 0) == bool(rules), result
+    return rules
+
+
+def update(cluster: Cluster, job_id: int, change: str, user: str | None = USER) -> set[str]:
+    """The rules that refuse it. Slurm 22.05 puts the message in its log, and shows it to nobody."""
+    before, logged = cluster.job(job_id), len(cluster.controller.output())
+    result = cluster.admin.run(f"scontrol update JobId={job_id} {change}", user=user)
+    shown = slurm_release() >= (23, 2)
+    rules = rules_in(result.stderr if shown else cluster.controller.output()[logged:])
+    assert (result.returncode != 0) == bool(rules), result
+    changed = {key for key, value in cluster.job(job_id).items() if before.get(key) != value}
+    # The scheduler sets these by itself.
+    assert bool(changed - {"AccrueTime", "LastSchedEval", "Scheduler"}) != bool(rules), changed
     return rules
 
 

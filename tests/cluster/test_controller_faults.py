@@ -80,10 +80,10 @@ def test_runs_its_lua_beside_the_controllers_own_lua(gated: Cluster) -> None:
     "lua",
     ["job.ntasks + {} > 0", "(function() while true do end end)()", "#('x'):rep(1 << 40) > 0"],
 )
-def test_a_fault_in_lua_is_logged_once_and_the_other_rules_hold(gated: Cluster, lua: str) -> None:
+def test_a_fault_in_lua_refuses_the_job_and_is_logged_once(gated: Cluster, lua: str) -> None:
     gated.server.write_policy(f'{TIME}[[rule]]\nname = "faulty"\nrequire.lua = "{lua}"')
     logged = len(gate_log(gated))
-    assert "time" in verdict(gated) and verdict(gated, "-t 5") == set()
+    assert verdict(gated) == {"time", "faulty"} and verdict(gated, "-t 5") == {"faulty"}
     (line,) = gate_log(gated)[logged:]
     assert "site-policy.toml:6" in line and "[faulty]" in line
 

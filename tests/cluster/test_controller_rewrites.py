@@ -1,4 +1,4 @@
-"""Under rewrite_in_controller, a job that no plugin has seen gets what the plugin would give it."""
+"""A job that no plugin has seen gets what the plugin would give it."""
 
 import json
 import random
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import pytest
-from gated import gate_log, gated_cluster, refused_by, rules_in, shim
+from gated import gate_log, gated_cluster, refused_by, rule, rules_in, shim
 from gated_requests import generate
 from harness import CHECKOUT, USER, Cluster, Result, plugin_line, slurm_release, wait_for
 from plugin_support import HERE, variables
@@ -16,7 +16,7 @@ from rewrite_bench import UNSTABLE_FIELDS
 from rewrite_cases import VALUES
 from spolicy_tools import spolicy_json
 
-ON = "site.rewrite_in_controller = true\n"
+OFF = "site.rewrite_in_controller = false\n"
 TABLE = (CHECKOUT / "spank/job_desc/field_table.cpp").read_text()
 OPTIONS = [*re.findall(r'^    \{"([a-z-]+)", (?!.* unread)', TABLE, re.MULTILINE), "gpus-per-node"]
 API_ONLY = ("cpus-per-tres", "mem-per-tres", "tres-per-job", "tres-per-socket")
@@ -49,8 +49,8 @@ class Site:
         self.bare = cluster.client()
 
     def install(self, controller: str, plugin: str = "") -> None:
-        self.cluster.server.write_policy(ON + controller)
-        self.host.write_policy(ON + plugin)
+        self.cluster.server.write_policy(controller)
+        self.host.write_policy(plugin)
 
     def job(self, send: Callable[[], object]) -> Job | None:
         """The record and the saved SLURM_* variables of the job that `send` makes, if any."""
@@ -120,10 +120,6 @@ def cases(options: list[str]) -> list[Any]:
         pytest.param(each, marks=[pytest.mark.full] if at % 4 else [])
         for at, each in enumerate(options)
     ]
-
-
-def rule(body: str, name: str = "edit") -> str:
-    return f'[[rule]]\nname = "{name}"\n{body}\n'
 
 
 def edits_of(option: str) -> list[tuple[str, str]]:
@@ -343,10 +339,18 @@ def test_a_forged_mark_skips_no_check_cap_unset_or_fixed_value(site: Site, mark:
 
 
 def test_only_the_jobs_own_mark_counts(site: Site) -> None:
-    site.install(rule('default.--comment = "given"'))
-    assert "Comment" not in site.cluster.job(with_mark(site, "", "").job_id)
-    inherited = with_mark(site, "", "", session="1")
-    assert site.cluster.job(inherited.job_id)["Comment"] == "given"
+    site.install(rule('set.--comment = "{comment}!"'))
+    own = with_mark(site, "comment=a", "--comment=a!")
+    assert site.cluster.job(own.job_id)["Comment"] == "a!"
+    inherited = with_mark(site, "comment=a", "--comment=a!", session="1")
+    assert site.cluster.job(inherited.job_id)["Comment"] == "a!!"
+
+
+def test_a_mark_that_does_not_fit_escapes_no_default_or_addition(site: Site) -> None:
+    site.install(rule('default.--comment = "given"\nadd.--constraint = "ib"'))
+    for mark in ("", "-comment -constraint"):
+        job = site.cluster.job(with_mark(site, mark, "").job_id)
+        assert (job["Comment"], job["Features"]) == ("given", "ib")
 
 
 def test_the_checks_judge_the_rewritten_job(site: Site) -> None:
@@ -355,7 +359,7 @@ def test_the_checks_judge_the_rewritten_job(site: Site) -> None:
     site.install(policy)
     assert refused_by(site.bare.run("sbatch -H -c 8 --wrap true")) == set()
     assert rules_in(post_job(site.cluster, 5, None)) == set()
-    site.cluster.server.write_policy(policy)
+    site.cluster.server.write_policy(OFF + policy)
     assert rules_in(post_job(site.cluster, 5, None)) == {"needs"}
 
 
@@ -393,7 +397,7 @@ def test_audit_mode_changes_no_job(site: Site) -> None:
 
 
 def test_a_copy_of_the_first_shim_rewrites_too() -> None:
-    cluster = gated_cluster(ON + rule('cap.--time = 60\nmessage = "Capped."'))
+    cluster = gated_cluster(rule('cap.--time = 60\nmessage = "Capped."'))
     old = (CHECKOUT / "tests/compatibility/88b3453/job_submit.lua").read_text()
     module = re.compile(r'"\S*site_policy_controller\.so"')
     cluster.server.write_etc("job_submit.lua", module.sub(module.findall(shim())[0], old))
@@ -424,11 +428,11 @@ def test_check_lists_the_rewrites_that_cannot_run_there(site: Site) -> None:
         "batch-only": 'set.env.A = "b"',
     }
     policy = "".join(rule(body, name) for name, body in bodies.items())
-    site.bare.write_policy(ON + policy)
+    site.bare.write_policy(policy)
     listed = spolicy_json(site.bare, "check --controller", 0)
     assert listed["client_only"].keys() == {"no-field", "hidden", "no-snapshot"}
     assert listed["partly_judged"].keys() == {"in-part", "batch-only"}
-    site.bare.write_policy(policy)
+    site.bare.write_policy(OFF + policy)
     reasons = spolicy_json(site.bare, "check --controller", 0)["client_only"]
     advised = {name for name, reason in reasons.items() if "rewrite_in_controller" in reason}
     assert advised == {"runs", "in-part", "batch-only"}

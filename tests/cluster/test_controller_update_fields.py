@@ -172,10 +172,18 @@ def test_no_job_submit_script_can_stop_a_new_throttle() -> None:
 
 
 @pytest.mark.parametrize("demand", ["forbid.exclusive = true", "limit.cpus = { max = 8 }"])
-def test_check_lists_a_rule_that_needs_what_a_record_does_not_show(
-    gated: Cluster, demand: str
-) -> None:
+def test_an_exclusive_job_cannot_be_moved_past_a_rule(gated: Cluster, demand: str) -> None:
     enforce(gated, f"when.partition = 'long'\n{demand}")
-    job_id = submit(gated, "-H --exclusive")
-    assert update(gated, job_id, "Partition=long").returncode == 0
-    assert "does not show --exclusive" in gaps(gated)["r"]
+    assert update(gated, submit(gated, "-H --exclusive"), "Partition=long").returncode != 0
+    assert update(gated, submit(gated, "-H"), "Partition=long").returncode == 0
+    assert gaps(gated) == {}
+
+
+def test_check_lists_a_rule_that_needs_what_a_record_does_not_show(gated: Cluster) -> None:
+    rule = "when.partition = 'long'\nforbid.--no-requeue = true"
+    enforce(gated, rule)
+    assert update(gated, submit(gated, "-H --no-requeue"), "Partition=long").returncode == 0
+    assert "does not show --no-requeue" in gaps(gated)["r"]
+    enforce(gated, rule + "\nmust_hold = true")
+    assert update(gated, submit(gated, "-H --no-requeue"), "Partition=long").returncode != 0
+    assert gaps(gated) == {}

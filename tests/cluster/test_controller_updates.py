@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 import pytest
-from gated import THREE_RULES, gated_cluster, rules_in
-from harness import USER, Cluster, slurm_release
+from gated import THREE_RULES, gated_cluster, update
+from harness import USER, Cluster
 
 POLICY = (
     THREE_RULES
@@ -45,19 +45,6 @@ def submit(cluster: Cluster, options: str, policy: str = POLICY) -> int:
     job_id = cluster.admin.run(f"sbatch -H {options} --wrap true", user=USER).job_id
     cluster.server.write_policy(POLICY)
     return job_id
-
-
-def update(cluster: Cluster, job_id: int, change: str, user: str | None = USER) -> set[str]:
-    """The rules that refuse it. Slurm 22.05 puts the message in its log, and shows it to nobody."""
-    before, logged = cluster.job(job_id), len(cluster.controller.output())
-    result = cluster.admin.run(f"scontrol update JobId={job_id} {change}", user=user)
-    shown = slurm_release() >= (23, 2)
-    rules = rules_in(result.stderr if shown else cluster.controller.output()[logged:])
-    assert (result.returncode != 0) == bool(rules), result
-    changed = {key for key, value in cluster.job(job_id).items() if before.get(key) != value}
-    # The scheduler sets these by itself.
-    assert bool(changed - {"AccrueTime", "LastSchedEval", "Scheduler"}) != bool(rules), changed
-    return rules
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,8 @@ PLACES = {
     "slurm_xstrdup": ["slurmctld"],
     "slurm_xrecalloc": ["slurmctld"],
     "slurm_parse_time": ["slurmctld"],
+    "copy_job_record_to_job_desc": ["slurmctld"],
+    "slurm_free_job_desc_msg": ["slurmctld"],
     "validate_operator": ["slurmctld"],
     "assoc_mgr_fill_in_assoc": ["slurmctld"],
     "assoc_mgr_fill_in_qos": ["slurmctld"],

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "parser/values/text.hpp"
@@ -39,6 +40,18 @@ void run_tests(const Policy& policy, AnswerSource* cluster, CheckResult& result)
   }
   for (std::size_t i = 0; i < fired.size(); ++i) {
     if (!fired[i]) result.unexercised.push_back(policy.rules[i].name);
+  }
+}
+
+void check_rules_that_must_hold(const Policy& policy, CheckResult& result) {
+  if (std::ranges::none_of(policy.rules, &Rule::must_hold)) return;
+  const ControllerVisibility visibility(policy);
+  for (const Rule& rule : policy.rules) {
+    const auto way_round = rule.must_hold ? visibility.way_round(rule) : std::nullopt;
+    if (!way_round) continue;
+    result.errors.push_back(
+        {rule.where, "this rule must hold, and a user can get round it: " + *way_round,
+         "Base it on what the controller sees, or remove must_hold.", rule.name});
   }
 }
 
@@ -82,6 +95,7 @@ CheckResult check_policy(const Policy& policy, std::string path, NamedSnapshot* 
   }
   // A rule with an error is left out of the policy, which would make correct tests fail.
   if (result.errors.empty()) run_tests(policy, snapshot, result);
+  check_rules_that_must_hold(policy, result);
   return result;
 }
 
@@ -89,10 +103,13 @@ void check_for_controller(const Policy& policy, CheckResult& result) {
   const ControllerVisibility visibility(policy);
   result.client_only.emplace();
   for (const auto& rule : policy.rules) {
+    const auto reason = visibility.why_client_only(rule);
     if (const auto gap = visibility.why_partly_judged(rule)) {
       result.partly_judged.push_back({rule.name, *gap});
+    } else if (!reason && policy.settings.mode != Mode::enforce) {
+      result.partly_judged.push_back(
+          {rule.name, "site.mode is not \"enforce\", so it stops no job"});
     }
-    const auto reason = visibility.why_client_only(rule);
     if (!reason) continue;
     result.client_only->push_back({rule.name, *reason});
     if (!visibility.waives_checks(rule)) continue;

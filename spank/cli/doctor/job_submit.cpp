@@ -1,6 +1,7 @@
 // Checks that slurmctld is set up to run the policy.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 #include <string>
 #include <system_error>
@@ -14,6 +15,24 @@ namespace spolicy {
 namespace {
 
 namespace fs = std::filesystem;
+
+// A host that only submits jobs need not have the controller's job_submit.lua.
+void check_gate_is_not_needed(const Installation& installation, DoctorReport& report) {
+  const Policy policy = load_policy(installation.policy());
+  const auto rule = std::ranges::find_if(policy.rules, &Rule::must_hold);
+  const GateState gate =
+      gate_state(installation.setting("jobsubmitplugins"), installation.slurm_conf.string());
+  if (rule != policy.rules.end() && gate == GateState::off) {
+    report.error(
+        "controller",
+        fmt::format("\"{}\" must hold, and the controller's gate is off, so a job that is sent "
+                    "without the plugin gets round it",
+                    rule->name),
+        R"(Run "spolicy enable --controller" on the controller's host, and restart slurmctld.)");
+  } else {
+    report.ok("controller", "no job_submit.lua on this host runs the policy in slurmctld");
+  }
+}
 
 void check_controller_rules(const fs::path& path, DoctorReport& report) {
   const Policy policy = load_policy(path);
@@ -55,7 +74,7 @@ void check_job_submit(const Installation& installation, DoctorReport& report) {
   const fs::path script = installation.job_submit_script();
   const ShimSettings shim = shim_settings(script);
   if (shim.module.empty()) {
-    report.ok("controller", "no job_submit.lua on this host runs the policy in slurmctld");
+    check_gate_is_not_needed(installation, report);
     return;
   }
   if (!runs_job_submit_lua(installation.setting("jobsubmitplugins"))) {

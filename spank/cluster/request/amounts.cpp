@@ -1,5 +1,8 @@
 #include "spank/cluster/request/amounts.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "parser/conflicts/env_overrides.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/constraint.hpp"
@@ -59,10 +62,15 @@ std::optional<Count> hosts_listed(std::string_view list) {
 Amounts amounts_of(const Component& component, Release release) {
   auto tasks_per_gpu = positive_option(component, "ntasks-per-gpu");
   if (!tasks_per_gpu) tasks_per_gpu = positive_option(component, "ntasks-per-tres");
-  const auto hosts = parsed_option(component, "nodelist", hosts_listed);
+  auto hosts = parsed_option(component, "nodelist", hosts_listed);
+  auto nodes = parsed_option(component, "nodes", parse_node_range);
+  // A list of hosts also gives a minimum with no maximum.
+  if (nodes && component.find(no_max_nodes_option) != nullptr) {
+    hosts = std::max(hosts.value_or(1), std::exchange(nodes, std::nullopt)->least);
+  }
   const auto is_given = [&](auto option) { return !component.text(option).value_or("").empty(); };
   return {.time = parsed_option(component, "time", parse_time),
-          .nodes = parsed_option(component, "nodes", parse_node_range),
+          .nodes = nodes,
           .listed_hosts = hosts,
           .unknown_hosts = !hosts && (is_given("nodelist") || is_given("nodefile")),
           .nodes_for_features = nodes_for_features(component.text("constraint").value_or("")),
@@ -81,6 +89,7 @@ Amounts amounts_of(const Component& component, Release release) {
                             }),
           .cpus_per_gpu = positive_option(component, "cpus-per-gpu"),
           .least_cpus_per_node = positive_option(component, "mincpus"),
+          .least_cpus = positive_option(component, min_cpus_option),
           .overcommit = component.find("overcommit") != nullptr,
           .mem_per_node = parsed_option(component, "mem", parse_memory),
           .mem_per_cpu = parsed_option(component, "mem-per-cpu", parse_memory),

@@ -17,6 +17,12 @@ inline constexpr std::array<std::string_view, 3> topology_options{
     "sockets-per-node", "cores-per-socket", "threads-per-core"};
 using Topology = std::array<std::optional<Count>, 3>;
 
+// No command has these options. They hold what only a client of the API or an update can ask for:
+// CPUs in all, whatever the tasks are, and a minimum node count with no maximum.
+inline constexpr std::string_view min_cpus_option = "min-cpus";
+inline constexpr std::string_view no_max_nodes_option = "no-max-nodes";
+inline constexpr std::array options_beyond_commands{min_cpus_option, no_max_nodes_option};
+
 // A count of 0 or less is left out.
 struct Amounts {
   std::optional<Minutes> time;
@@ -40,6 +46,7 @@ struct Amounts {
   std::optional<Count> cpus_in_tres_per_task;
   std::optional<Count> cpus_per_gpu;
   std::optional<Count> least_cpus_per_node;
+  std::optional<Count> least_cpus;
   bool overcommit = false;
 
   std::optional<Mebibytes> mem_per_node;

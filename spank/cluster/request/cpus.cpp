@@ -49,11 +49,13 @@ CpuCounts count_cpus(const Request& request) {
         saturating_sum(for_gres.in_job, saturating_product(in_job(gres, layout), each)),
         saturating_sum(for_gres.per_node, saturating_product(on_each_node({gres}, layout), each))};
   }
+  const Count least = asked.least_cpus.value_or(1);
   return {
       .in_job = std::max({saturating_product(overcommit ? layout.nodes : layout.tasks, per_task),
-                          for_gres.in_job, saturating_product(layout.nodes, node_floor)}),
+                          for_gres.in_job, least, saturating_product(layout.nodes, node_floor)}),
       .per_node = std::max({saturating_product(overcommit ? 1 : layout.tasks_per_node, per_task),
-                            for_gres.per_node, node_floor})};
+                            for_gres.per_node, node_floor,
+                            largest_share(least, layout.most_nodes.value_or(least))})};
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ void raise_to_fit_nodes(NodeBounds& bounds, const Request& request, std::optiona
   if (!asked.overcommit) {
     spread(tasks.value_or(1), asked.task_size().value_or(1), PartitionSetting::most_cpus);
   }
+  spread(asked.least_cpus.value_or(1), 1, PartitionSetting::most_cpus);
   for (const GresRequest& gpus : asked.gpus) {
     spread(gpus.per_job, 1, PartitionSetting::most_gpus);
     if (gpus.per_task > 0) spread(tasks.value_or(1), gpus.per_task, PartitionSetting::most_gpus);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <string_view>
 #include <utility>
 
@@ -163,25 +164,40 @@ void replace_slurm_text(char*& text, const char* by) {
   text = copy(by);
 }
 
-void replace_slurm_variable(char**& variables, std::uint32_t& count, const std::string& name,
-                            const char* value) {
+void replace_slurm_variables(char**& variables, std::uint32_t& count,
+                             const VariableChanges& changes) {
   static auto& resize = process_symbol<void*(char***, std::size_t, std::size_t, bool, bool,
                                              const char*, int, const char*)>("slurm_xrecalloc");
-  const std::string start = name + "=";
-  char** const end = variables + count;
+  if (changes.empty()) return;
   for (char*& entry : std::span(variables, count)) {
-    if (entry != nullptr && std::string_view(entry).starts_with(start))
+    if (entry != nullptr && changes.contains(std::string_view(entry, std::strcspn(entry, "=")))) {
       replace_slurm_text(entry, nullptr);
+    }
   }
-  char** const kept = std::remove(variables, end, nullptr);
-  std::fill(kept, end, nullptr);
-  count = static_cast<std::uint32_t>(kept - variables);
-  if (value == nullptr) return;
-  resize(&variables, count + 2, sizeof(char*), /*clear=*/true, /*may_fail=*/false, __FILE__,
-         __LINE__, __func__);
-  variables[count] = variables[count + 1] = nullptr;
-  replace_slurm_text(variables[count], (start + value).c_str());
-  ++count;
+  count =
+      static_cast<std::uint32_t>(std::remove(variables, variables + count, nullptr) - variables);
+  const std::size_t size = count + changes.size() + 1;
+  resize(&variables, size, sizeof(char*), /*clear=*/true, /*may_fail=*/false, __FILE__, __LINE__,
+         __func__);
+  std::fill(variables + count, variables + size, nullptr);
+  for (const auto& [name, value] : changes) {
+    if (value) replace_slurm_text(variables[count++], (name + "=" + *value).c_str());
+  }
+}
+
+OwnedJobMessage describe_queued_job(void* record) {
+  static auto& copy = process_symbol<job_desc_msg_t*(void*)>("copy_job_record_to_job_desc");
+  static auto& release = process_symbol<void(job_desc_msg_t*)>("slurm_free_job_desc_msg");
+  static auto& release_list = process_symbol<void(char***)>("slurm_xfree");
+  return {copy(record), [](job_desc_msg_t* description) {
+            // Unlike in a request, all the variables are in one block, which starts at the first.
+            if (description->environment != nullptr) {
+              replace_slurm_text(description->environment[0], nullptr);
+              release_list(&description->environment);
+              description->env_size = 0;
+            }
+            release(description);
+          }};
 }
 
 std::time_t parse_slurm_date(const std::string& text) {
@@ -202,5 +218,6 @@ bool lua_plugin_matches_build() {
 }
 
 const char* job_desc_metatable_key() { return "_job_desc"; }
+const char* job_rec_metatable_key() { return "_job_rec_ptr"; }
 
 }  // namespace spolicy

@@ -10,6 +10,7 @@
 
 #include <cstdint>
 #include <ctime>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -82,8 +83,16 @@ Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
 // These change a request that slurmctld will free, and so use its allocator. Null drops the text or
 // the variable. `variables` is null or ends with a null, and `count` is its length.
 void replace_slurm_text(char*& text, const char* by);
-void replace_slurm_variable(char**& variables, std::uint32_t& count, const std::string& name,
-                            const char* value);
+// A variable with no value is dropped.
+using VariableChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
+void replace_slurm_variables(char**& variables, std::uint32_t& count,
+                             const VariableChanges& changes);
+
+// The description of a queued job, as Slurm copies it for a federation. `record` is its
+// job_record_t. Slurm reads the job's environment from its state folder for this, and logs an error
+// if it has none.
+using OwnedJobMessage = std::unique_ptr<job_desc_msg_t, void (*)(job_desc_msg_t*)>;
+OwnedJobMessage describe_queued_job(void* record);
 
 // The date that --begin gives for this text, or 0.
 std::time_t parse_slurm_date(const std::string& text);
@@ -93,5 +102,7 @@ std::time_t parse_slurm_date(const std::string& text);
 bool lua_plugin_matches_build();
 // The key under which the metatable of job_submit/lua's job_desc holds the job_desc_msg_t.
 const char* job_desc_metatable_key();
+// The same for job_rec and the job_record_t.
+const char* job_rec_metatable_key();
 
 }  // namespace spolicy

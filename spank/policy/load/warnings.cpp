@@ -10,6 +10,7 @@
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/rewrite/edit.hpp"
+#include "spank/policy/rewrite/open_caps.hpp"
 #include "spank/policy/tables/keys.hpp"
 #include "spank/policy/tables/lookup.hpp"
 
@@ -73,6 +74,16 @@ std::optional<std::string_view> effect_on_request(const Rule& rule, const Edit& 
   const bool is_flag = option != nullptr && option->arity == Arity::none;
   if (is_flag && alternative_options(edit.option).empty()) return std::nullopt;
   return "replaces";
+}
+
+void warn_about_open_caps(const Policy& policy, const Rule& rule, std::vector<Diagnostic>& found) {
+  for (const Edit& edit : rule.edits) {
+    if (const auto cap = open_cap(policy, rule, edit)) {
+      found.push_back({edit.where, cap->way_round,
+                       fmt::format("Add a check with {} for the same jobs.", cap->limit),
+                       rule.name});
+    }
+  }
 }
 
 void warn_about_silent_rewrite(const Rule& rule, std::vector<Diagnostic>& found) {
@@ -176,6 +187,7 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
     if (rule.broken) continue;
     if (rule.kind == Rule::Kind::exemption) warn_about_exemption(rule, found);
     warn_about_silent_rewrite(rule, found);
+    warn_about_open_caps(policy, rule, found);
     if (looks_up) warn_about_required_default(rule, needs_defaults, found);
     for (const Clause* clause : clauses_of(rule)) {
       for (const auto& [fact, matcher, where] : clause->entries) {

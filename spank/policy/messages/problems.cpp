@@ -140,10 +140,13 @@ std::optional<Origin> origin_of_condition(const Job& job, const Rule& rule) {
 }
 
 std::string describe_changes(std::span<const OptionChange> changes) {
+  constexpr std::size_t most_shown = 20;
   List parts;
-  for (const auto& change : changes) {
+  for (const auto& change : changes.first(std::min(changes.size(), most_shown))) {
     parts.push_back(fmt::format("{} is {}", shown_target(change.option), describe_change(change)));
   }
+  if (changes.size() > most_shown)
+    parts.push_back(fmt::format("and {} more", changes.size() - most_shown));
   return join(parts, ", ");
 }
 

@@ -31,8 +31,6 @@ struct DecideOptions {
   std::function<bool(const Fact&)> knows;
   // Which edits are made. Unset: all.
   std::function<bool(const Edit&)> makes_edit;
-  // A regular expression on longer text than this is a fault in its rule.
-  std::size_t longest_regex_text = std::size_t{1} << 22;
   // For the controller: a message that lists the allowed values makes no look-up or long search.
   bool quick_messages = false;
   // For a replay, which only counts: a finding's message need be no more than the name of its fact.

@@ -41,7 +41,7 @@ struct SiteSettings {
   bool snapshot_shows_private = false;
   bool explain_refusals = true;
   bool look_up_defaults = true;
-  bool rewrite_in_controller = false;
+  bool rewrite_in_controller = true;
 
   [[nodiscard]] std::optional<SnapshotSetting> snapshot() const {
     if (!snapshot_path) return std::nullopt;

@@ -89,6 +89,21 @@ std::string text_with_addition(std::string_view option, std::string_view current
   return result;
 }
 
+// Slurm tries --prefer in place of --constraint, so that gets the features too.
+EditResult add_features(const Component& component, const std::string& option,
+                        std::string_view features, Release release) {
+  const Amounts asked = amounts_of(component, release);
+  const Count node_count = nodes({asked, Command::sbatch, release, RangeEnd::least});
+  Changes changes;
+  for (const std::string each : {"prefer", "constraint"}) {
+    if (each != option && (each != "prefer" || !has_option(component, each))) continue;
+    const auto sum = and_constraint(component.text(each).value_or(""), features, node_count);
+    if (!sum) return Inexpressible{};
+    changes = with_value(std::move(changes), component, each, sum);
+  }
+  return changes;
+}
+
 // With a cap of 4, "a100:8" becomes "a100:4".
 std::string gpus_capped(std::string_view option, std::string_view current, Count most,
                         Release release) {
@@ -178,12 +193,9 @@ EditResult changes_for(const Component& component, Edit::Verb verb, const std::s
   if (verb != Edit::Verb::add) {
     return with_value(drop_exclusive_options(component, option), component, option, operand);
   }
-  const Amounts asked = amounts_of(component, release);
-  const Request request{asked, Command::sbatch, release, RangeEnd::least};
-  const auto sum = option == "constraint" ? and_constraint(current, text, nodes(request))
-                                          : text_with_addition(option, current, text);
-  if (!sum) return Inexpressible{};
-  return with_value({}, component, option, sum);
+  if (option == "constraint" || option == "prefer")
+    return add_features(component, option, text, release);
+  return with_value({}, component, option, text_with_addition(option, current, text));
 }
 
 void apply_change(Component& component, const OptionChange& change, const std::string& rule) {

@@ -135,8 +135,8 @@ void redo_addition(AppliedEdit& edit, const Component& merged, Release release) 
       changes_for(merged, edit.verb, edit.change.option, edit.operand, release);
   const auto* changes = std::get_if<std::vector<OptionChange>>(&result);
   if (changes == nullptr) return;
-  edit.change.value =
-      changes->empty() ? merged.find(edit.change.option)->text : changes->back().value;
+  const auto own = std::ranges::find(*changes, edit.change.option, &OptionChange::option);
+  edit.change.value = own != changes->end() ? own->value : merged.find(edit.change.option)->text;
 }
 
 void merge_branches(DecisionBuilder& builder, std::size_t index,

@@ -1,5 +1,6 @@
 #include "spank/policy/rewrite/variables.hpp"
 
+#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <set>
@@ -56,7 +57,8 @@ Exports exports_with_file(const Job& job, Edit::Verb verb) {
 }
 
 // Slurm passes on its own variables whatever --export says.
-MaybeValue value_in_job(Job& job, const Exports& exports, std::string_view name) {
+MaybeValue value_in_job(Job& job, const Exports& exports, std::string_view name,
+                        const auto& in_process) {
   const auto& changed = job.current.variables;
   if (const auto found = changed.find(name); found != changed.end()) return {found->second};
   const auto listed = exports.listed.find(name);
@@ -67,7 +69,7 @@ MaybeValue value_in_job(Job& job, const Exports& exports, std::string_view name)
   }
   const bool is_passed =
       exports.all || listed != exports.listed.end() || name.starts_with("SLURM_");
-  return is_passed ? job.evaluation.ask(Question::env, name) : MaybeValue{};
+  return is_passed ? in_process() : MaybeValue{};
 }
 
 // srun reads some variables as options. If it did not lose those too, it would hand them on.
@@ -81,15 +83,28 @@ MaybeKnown<std::vector<OptionChange>> variables_dropped(Job& job, const Exports&
     if (name != "SLURM_CONF" && fnmatch(glob.c_str(), name.c_str(), 0) == 0) names.insert(name);
   };
   if (own) std::ranges::for_each(std::get<List>(*own), consider);
+  const std::set<std::string_view> in_command(names.begin(), names.end());
   for (const auto& [name, value] : exports.listed) consider(name);
   if (exports.from_file) {
     for (const auto& [name, value] : *exports.from_file) consider(name);
   }
   for (const auto& [name, value] : job.current.variables) consider(name);
 
+  constexpr std::size_t most_dropped = 25'000;
+  if (names.size() > most_dropped) {
+    return {{},
+            job.evaluation.fault(
+                {.message = fmt::format("it has {} variables like {}, above the limit of {}",
+                                        names.size(), glob, most_dropped),
+                 .blame = Blame::job})};
+  }
   std::vector<OptionChange> changes;
   for (const std::string& name : names) {
-    if (!value_in_job(job, exports, name).value) continue;
+    // Asking for each value would take a pass over the environment.
+    const auto in_process = [&] {
+      return in_command.contains(name) ? MaybeValue{true} : MaybeValue{};
+    };
+    if (!value_in_job(job, exports, name, in_process).value) continue;
     changes.push_back({std::string(variable_prefix) + name, Change::unset});
     for (const GivenOption& given : job.current.options) {
       const bool is_its_option =
@@ -108,7 +123,8 @@ MaybeKnown<std::vector<OptionChange>> changes_to_variables(
   const std::string name(variable_named(edit.option).value());
   const Exports exports = exports_with_file(job, edit.verb);
   if (edit.verb == Edit::Verb::unset) return variables_dropped(job, exports, name);
-  const auto [present, unknown] = value_in_job(job, exports, name);
+  const auto [present, unknown] =
+      value_in_job(job, exports, name, [&] { return job.evaluation.ask(Question::env, name); });
   const std::string value = operand.value_or("1");
   const bool stays =
       present && (edit.verb == Edit::Verb::set_default || to_text(*present) == value);

@@ -51,6 +51,8 @@ int main(int argc, char** argv) {
     uint32_t small = 0;
     if (gives(argv[at], "cpus_per_task", &small)) {
       job.cpus_per_task = (uint16_t)small;
+    } else if (gives(argv[at], "ntasks_per_node", &small)) {
+      job.ntasks_per_node = (uint16_t)small;
     } else if (gives(argv[at], "overcommit", &small)) {
       job.overcommit = (uint8_t)small;
     } else if (gives(argv[at], "sockets_per_node", &small)) {

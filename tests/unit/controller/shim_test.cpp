@@ -164,7 +164,7 @@ TEST_F(Shim, AnUpdateSeesTheSiteOptionsOfTheRecord) {
            name = "r"
            when.partition = "gpu"
            require.--site-project = true)");
-  EXPECT_EQ(run("update({partition = 'gpu'}, {spank_job_env = {[0] = 'SPANK_SITE_PROJECT=a'}})"),
+  EXPECT_EQ(run("update({partition = 'gpu'}, {spank_job_env = {[0] = 'SITE_PROJECT=a'}})"),
             "accepted");
   EXPECT_THAT(run("update({partition = 'gpu'}, {})"), HasSubstr("[r]"));
 }

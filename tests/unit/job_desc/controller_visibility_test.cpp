@@ -32,16 +32,17 @@ TEST(ControllerVisibility, TheCommonChecksAlwaysRun) {
        {"require = { --time = true, --qos = true }", "forbid.untyped_gpus = true",
         "when.partition = 'gpu'\nrequire.gpus_per_node = { min = 1, max = 4 }",
         "forbid.--nodelist = true", "require.lua = 'job.ntasks % job.nodes == 0'",
-        "when.command = ['salloc', 'srun']\nlimit.time = { max = 60 }"}) {
+        "when.interactive = true\nlimit.time = { max = 60 }", "default.--time = '5'",
+        "when.partition = 'long'\nlimit.cpus = { max = 8 }"}) {
     EXPECT_EQ(reach_of({body}), "always") << body;
   }
 }
 
 TEST(ControllerVisibility, ARuleOnWhatIsNeverSentNeverRuns) {
   for (const char* body :
-       {"lint = true", "default.--time = '5'", "forbid.env.LD_PRELOAD = true", "forbid.os = 'x'",
-        "forbid.script = { glob = '*rm*' }", "forbid.--export = true", "require.--gres = true",
-        "forbid.--nodelist = 'c1,c2'", "require.lua = 'job.in_job'",
+       {"lint = true", "default.--export = 'NONE'", "forbid.env.LD_PRELOAD = true",
+        "forbid.os = 'x'", "forbid.script = { glob = '*rm*' }", "forbid.--export = true",
+        "require.--gres = true", "forbid.--nodelist = 'c1,c2'", "require.lua = 'job.in_job'",
         "require.submit_node.extra.os = true"}) {
     EXPECT_EQ(reach_of({body}), "never") << body;
   }
@@ -49,17 +50,30 @@ TEST(ControllerVisibility, ARuleOnWhatIsNeverSentNeverRuns) {
 
 TEST(ControllerVisibility, ARuleOnWhatSlurmFillsInJudgesSomeJobs) {
   for (const char* body : {"require.--ntasks = true", "require.job_name = true",
-                           "forbid.command = 'srun'", "limit.components = { max = 2 }"}) {
+                           "forbid.command = 'srun'", "limit.components = { max = 2 }",
+                           "when.command = ['salloc', 'srun']\nlimit.time = { max = 60 }",
+                           "unless.command = 'update'\ncap.--time = 60", "cap.--mem = '4G'"}) {
     EXPECT_EQ(reach_of({body}), "partly") << body;
   }
 }
 
-TEST(ControllerVisibility, WhatTheUserGaveIsLostOnceThePolicyRewritesIt) {
-  EXPECT_EQ(reach_of({"require.--time = true", "cap.--time = '60'"}), "never");
-  EXPECT_EQ(reach_of({"require.--mem = true", "set.--mem-per-cpu = '1G'"}), "never");
-  EXPECT_EQ(reach_of({"require.--mem = true", "default.--mem-per-cpu = '1G'"}), "always");
-  EXPECT_EQ(reach_of({"limit.time = { max = 60 }", "cap.--time = '60'"}), "always");
-  EXPECT_EQ(reach_of({"require.--time = true", "cap.--time = '60'\nlevel = 'audit'"}), "always");
+TEST(ControllerVisibility, ARewriteOfAnOptionTurnsOffNoCheckOfIt) {
+  EXPECT_EQ(reach_of({"require.--time = true", "cap.--time = '60'"}), "always");
+  EXPECT_EQ(reach_of({"require.--mem = true", "set.--mem-per-cpu = '1G'"}), "always");
+  const std::string hidden = "when.os = 'x'\nset.--mem-per-cpu = '1G'";
+  EXPECT_EQ(reach_of({"require.--mem = true", hidden}), "partly");
+  EXPECT_EQ(reach_of({"limit.mem = { max = '1G' }", hidden}), "always");
+  EXPECT_EQ(reach_of({"require.--mem = true", hidden + "\nlevel = 'audit'"}), "always");
+}
+
+TEST(ControllerVisibility, ALimitClosesACapOnlyIfItIsAsLowAndForTheSameJobs) {
+  const std::string cap = "when.partition = 'a'\ncap.--gres = 'gpu:2'";
+  const std::string limit = "limit.gpus_per_node = { max = 2 }\n";
+  EXPECT_EQ(reach_of({cap, limit}), "always");
+  EXPECT_EQ(reach_of({cap, limit + "when.partition = 'a'"}), "always");
+  EXPECT_EQ(reach_of({cap, limit + "when.partition = 'b'"}), "partly");
+  EXPECT_EQ(reach_of({cap, limit + "level = 'warn'"}), "partly");
+  EXPECT_EQ(reach_of({cap, "limit.gpus_per_node = { max = 3 }"}), "partly");
 }
 
 TEST(ControllerVisibility, AnExemptionMattersOnlyIfItGuardsACheckThatRuns) {

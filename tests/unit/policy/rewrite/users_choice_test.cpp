@@ -103,8 +103,8 @@ TEST(ASilentRewrite, GetsAWarningIfItChangesWhatUsersAskedFor) {
 
 TEST(ASilentRewrite, GetsNoWarningOtherwise) {
   for (const std::string body :
-       {"cap.--ntasks = 2\nmessage = 'm'", "cap.--ntasks = 2\nlevel = 'warn'",
-        "cap.--ntasks = 2\nlevel = 'audit'", "default.--ntasks = 2", "add.--constraint = 'a'",
+       {"cap.--time = 2\nmessage = 'm'", "cap.--time = 2\nlevel = 'warn'",
+        "cap.--time = 2\nlevel = 'audit'", "default.--ntasks = 2", "add.--constraint = 'a'",
         "unless.--qos = true\nset.--qos = 'low'", "when.--qos = false\nset.--qos = 'low'",
         "set.--mem-per-cpu = '{mem_per_cpu}'", "set.--contiguous = true"}) {
     EXPECT_EQ(warnings_of_rewrite(body), "") << body;

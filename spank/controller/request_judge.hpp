@@ -1,0 +1,60 @@
+// Runs the policy on one request to slurmctld, within the time that it may hold the locks.
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+#include "spank/controller/job_rewriter.hpp"
+#include "spank/controller/request_answers.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
+#include "spank/job_desc/decode.hpp"
+
+namespace spolicy {
+
+struct Judged {
+  const Submission* submission;  // It lives as long as the judge does.
+  Decision decision;
+  bool refused_for_groups = false;  // Of any candidate.
+};
+
+class RequestJudge {
+ public:
+  RequestJudge(const JobRequest& request, const RequestAnswers& of_request, Site& site,
+               const ControllerVisibility& visibility, Release release, OnError on_error);
+
+  // It writes the rewrites into the job first.
+  Judged judge_submission();
+  // Nothing if the update changes nothing that the policy reads.
+  std::optional<Judged> judge_update();
+
+ private:
+  void rewrite();
+  std::optional<Judged> judge_changes();
+  Judged check();
+  Judged with_hints(Judged judged);
+  Judged check_candidates();
+  Decision check_candidate(const Candidate& candidate);
+  void add_rewrites(Judged& judged);
+
+  const JobRequest& request_;
+  const RequestAnswers& of_request_;
+  Site& site_;
+  const ControllerVisibility& visibility_;
+  const Policy& policy_;
+  Release release_;
+  OnError on_error_;
+
+  // The rules get 80 ms, so that a request with its message takes no more than 100.
+  TimeBudget request_time_{std::chrono::milliseconds(80)};
+  TimeBudget lua_time_{std::chrono::milliseconds(50)};
+  TimeBudget fit_time_{std::chrono::milliseconds(20)};
+  TimeBudget::Running running_{request_time_};
+  DecideOptions options_;
+
+  DecodedJob decoded_;
+  OwnedJobMessage description_{nullptr, nullptr};  // Of the job that is being updated.
+  std::optional<RewrittenJob> rewritten_;
+  std::optional<Component> typed_;  // Only if a check needs it, and it is not what arrived.
+};
+
+}  // namespace spolicy
