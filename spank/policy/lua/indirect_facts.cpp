@@ -71,7 +71,7 @@ class SiteDefinitions {
   using Index = std::multimap<std::string, const LuaPaths*, std::less<>>;
 
   void add(const LuaStatement& statement, LuaPaths& others) {
-    LuaPaths paths = lua_paths(statement.body);
+    LuaPaths paths = statement.is_data ? LuaPaths() : lua_paths(statement.body);
     const LuaPaths targets = lua_paths(statement.target);
     if (targets.empty()) others.insert(others.end(), paths.begin(), paths.end());
     if (targets.size() == 1 && LuaTokens(statement.body).next().is("{")) {

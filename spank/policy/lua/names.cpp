@@ -28,13 +28,14 @@ LuaPath take_lua_path(LuaTokens& tokens, std::string start) {
 }
 
 int change_of_depth(const LuaToken& token) {
-  for (const char* opens : {"(", "[", "{", "function", "if", "do", "repeat"}) {
-    if (token.is(opens)) return 1;
+  if (token.kind == LuaToken::Kind::symbol) {
+    const char first = token.text[0];
+    if (first == '(' || first == '[' || first == '{') return 1;
+    return first == ')' || first == ']' || first == '}' ? -1 : 0;
   }
-  for (const char* closes : {")", "]", "}", "end", "until"}) {
-    if (token.is(closes)) return -1;
-  }
-  return 0;
+  if (token.kind != LuaToken::Kind::keyword) return 0;
+  if (token.is("function") || token.is("if") || token.is("do") || token.is("repeat")) return 1;
+  return token.is("end") || token.is("until") ? -1 : 0;
 }
 
 // Lua needs no separator: a statement starts where a word follows a complete value.
@@ -100,11 +101,14 @@ std::vector<LuaStatement> lua_statements(std::string_view source) {
   LuaTokens tokens(source);
   const char* start = source.data();
   int depth = 0;
+  bool reads_names = false;
   LuaToken before;
   do {
     const LuaToken token = tokens.next();
+    if (before.kind == LuaToken::Kind::name && !token.is("=")) reads_names = true;
     if (token.kind == LuaToken::Kind::end || (depth == 0 && starts_lua_statement(before, token))) {
       statements.push_back(split_lua_statement({start, token.text.data()}));
+      statements.back().is_data = !std::exchange(reads_names, false);
       start = token.text.data();
     }
     depth += change_of_depth(token);

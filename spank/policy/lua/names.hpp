@@ -29,6 +29,7 @@ struct LuaStatement {
   // What it defines: "a.b" in `function a.b(x) ... end` and in `a.b = 1`. Otherwise empty.
   std::string_view target;
   std::string_view body;  // The rest.
+  bool is_data = false;   // It reads no name, like a table of numbers.
 };
 std::vector<LuaStatement> lua_statements(std::string_view source);
 
