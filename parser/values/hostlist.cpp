@@ -86,35 +86,37 @@ bool for_each_name(std::string_view list, const Visit& visit) {
 struct ListSize {
   Count hosts = 0;  // With repeats.
   Count work = 0;   // About how many ranges it takes to find the repeats.
+  bool is_malformed = false;
 };
 
-// It expands nothing. Gives nothing for a malformed list.
-std::optional<ListSize> size_of_list(std::string_view list) {
+// It expands nothing. Gives nothing for a malformed name.
+std::optional<ListSize> size_of_name(std::string_view name) {
   constexpr Count most_prefixes = 65536;  // Slurm's limit for each range of a name but the last.
-  ListSize size;
-  const bool is_valid = for_each_name(list, [&size](std::string_view name) {
-    Count hosts = 1;
-    Count work = 1;
-    for (Cursor rest{name}; !rest.done();) {
-      rest.take(rest.rest.find_first_of("[]"));
-      if (rest.done()) {
-        work = hosts;
-        break;
-      }
-      if (!rest.skip("[") || !has_part(rest.rest, "]")) return false;
-      const auto ranges = number_ranges(rest.take_field("]"));
-      if (!ranges) return false;
-      Count numbers = 0;
-      for (const auto& each : *ranges)
-        numbers = saturating_sum(numbers, each.last - each.first + 1);
-      if (numbers > most_prefixes && has_part(rest.rest, "[")) return false;
-      work = saturating_product(hosts, std::ssize(*ranges));
-      hosts = saturating_product(hosts, numbers);
-    }
-    size = {saturating_sum(size.hosts, hosts), saturating_sum(size.work, work)};
+  ListSize size{1, 1};
+  for (Cursor rest{name}; !rest.done();) {
+    rest.take(rest.rest.find_first_of("[]"));
+    if (rest.done()) return ListSize{size.hosts, size.hosts};
+    if (!rest.skip("[") || !has_part(rest.rest, "]")) return std::nullopt;
+    const auto ranges = number_ranges(rest.take_field("]"));
+    if (!ranges) return std::nullopt;
+    Count numbers = 0;
+    for (const auto& each : *ranges) numbers = saturating_sum(numbers, each.last - each.first + 1);
+    if (numbers > most_prefixes && has_part(rest.rest, "[")) return std::nullopt;
+    size = {saturating_product(size.hosts, numbers),
+            saturating_product(size.hosts, std::ssize(*ranges))};
+  }
+  return size;
+}
+
+ListSize size_of_list(std::string_view list) {
+  ListSize sum;
+  for_each_name(list, [&sum](std::string_view name) {
+    const ListSize size = size_of_name(name).value_or(ListSize{.is_malformed = true});
+    sum = {saturating_sum(sum.hosts, size.hosts), saturating_sum(sum.work, size.work),
+           sum.is_malformed || size.is_malformed};
     return true;
   });
-  return is_valid ? std::optional(size) : std::nullopt;
+  return sum;
 }
 
 // `prefix`, then the numbers from `first` to `last`, each written with `digits` digits.
@@ -248,18 +250,15 @@ bool for_each_host(std::string_view list, const std::function<bool(const std::st
 std::optional<Count> count_hosts(std::string_view list) {
   constexpr Count most_work = 8192;
   const auto size = size_of_list(list);
-  if (!size) return std::nullopt;
-  const auto ranges = size->work <= most_work ? parse_host_list(list) : std::nullopt;
-  if (!ranges) return size->hosts;
+  if (size.is_malformed) return std::nullopt;
+  const auto ranges = size.work <= most_work ? parse_host_list(list) : std::nullopt;
+  if (!ranges) return size.hosts;
   Count count = 0;
   for (const auto& range : *ranges) count = saturating_sum(count, range.last - range.first + 1);
   return count;
 }
 
-std::optional<Count> count_hosts_with_repeats(std::string_view list) {
-  const auto size = size_of_list(list);
-  return size ? std::optional(size->hosts) : std::nullopt;
-}
+Count count_hosts_with_repeats(std::string_view list) { return size_of_list(list).hosts; }
 
 bool names_only_hosts(std::string_view list) {
   return Cursor{list}.take_field_outside("/{", '[', ']').size() == list.size();

@@ -7,6 +7,7 @@
 
 #include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/cluster/request/gres_request.hpp"
@@ -51,7 +52,7 @@ void add_site_options_of_environment(const SlurmRecord& job, const ControllerVis
 // The fewest nodes that a command sends by itself for the job's other options.
 std::optional<Count> implied_nodes(const Component& component) {
   const std::string_view nodelist = component.text("nodelist").value_or("");
-  if (!nodelist.empty()) return count_hosts(nodelist);
+  if (!nodelist.empty()) return names_only_hosts(nodelist) ? count_hosts(nodelist) : std::nullopt;
   const auto tasks = positive_option(component, "ntasks");
   const auto tasks_per_node = positive_option(component, "ntasks-per-node");
   if (!tasks || !tasks_per_node) return std::nullopt;
@@ -75,11 +76,13 @@ void raise_nodes_to_hosts(const SlurmRecord& job, Release release, Component& co
   if (!nodelist || job_count_in(job, other_fields().max_nodes) > 0) return;
   const auto nodes = positive_option(component, "nodes");
   if (nodes && by_release::chooses_among_listed_hosts(release)) return;
-  const auto hosts = by_release::counts_repeated_hosts(release)
-                         ? count_hosts_with_repeats(*nodelist)
-                         : count_hosts(*nodelist);
-  if (hosts > nodes && names_only_hosts(*nodelist))
-    component.set(decoded_option("nodes", std::to_string(std::min<Count>(*hosts, INT32_MAX))));
+  // Slurm 24.11 skips a name that is no node's, however malformed.
+  const auto different =
+      by_release::counts_repeated_hosts(release) ? std::nullopt : count_hosts(*nodelist);
+  const Count hosts = different ? *different : count_hosts_with_repeats(*nodelist);
+  // The nodes of "feature{ib}" or a switch stay unknown.
+  if (hosts > nodes.value_or(0) && (names_only_hosts(*nodelist) || !has_part(*nodelist, "{")))
+    component.set(decoded_option("nodes", std::to_string(std::min<Count>(hosts, INT32_MAX))));
 }
 
 // sbatch --external submits a batch job without a script. Older releases use its flag otherwise.

@@ -109,7 +109,7 @@ std::string gpus_capped(std::string_view option, std::string_view current, Count
                         Release release) {
   List elements;
   bool is_above = false;
-  for (Resource& each : gres_in_option(option, current, release)) {
+  for (Resource& each : without_repeats(gres_in_option(option, current, release))) {
     is_above = is_above || each.count > most;
     each.count = std::min(each.count, most);
     if (each.name == "gpu") elements.push_back(gpus_text(each));

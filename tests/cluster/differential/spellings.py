@@ -53,6 +53,8 @@ def gpu_option(chance: random.Random) -> list[str]:
     if option == "gres":
         return ["-N1", "--gres=" + gres_list(chance, [""] * 5 + [PREFIX])]
     elements = gpu_elements(chance)
+    if option == "gpus-per-task":  # The command would take a part of this type for the count.
+        elements = [each.replace(TYPES[-1], "a100") for each in elements]
     # These releases drop a second type, and the facts still count it.
     if option == "gpus-per-task" and (23, 11) <= slurm_release() < (25, 5):
         elements = elements[:1]
@@ -78,7 +80,8 @@ def array(chance: random.Random, _: str) -> list[str]:
         return first + chance.choice(["", last, last, f"{last}:{number(chance, 3)}"])
 
     throttle = chance.choice(["", "%" + number(chance, 3), f"%{2**31}", "%2x", "%"])
-    return ["-H", "--array=" + ",".join(indexes() for _ in range(chance.randint(1, 2))) + throttle]
+    listed = ",".join(indexes() for _ in range(chance.randint(1, 2)))
+    return ["-H", f"--array={listed or 0}{throttle}"]
 
 
 def host_list(chance: random.Random) -> str:
@@ -125,6 +128,8 @@ def amount_fields(chance: random.Random, _: str) -> list[str]:
     counts = [number(chance, unit * chance.randint(2, 5)), chance.choice(["0", str(2 * unit)])]
     # Slurm keeps 16 bits of the CPUs, and the facts keep all.
     amounts = [f"{PREFIX}{name}:{each}" for each in counts if len(each) < 8]
+    # Slurm ignores a lone 0, and the facts take it for all the memory.
+    amounts = [] if amounts == [f"{PREFIX}{name}:0"] else amounts
     gres = f"tres_per_node={PREFIX}gpu:a100:2,{PREFIX}fpga:3"
     return ["min_nodes=1", "max_nodes=1", gres, f"{field}={','.join(amounts)}"]
 
