@@ -150,12 +150,14 @@ Decision decide_here(const ExplainInputs& inputs, const Submission& submission, 
   const FactReport report =
       arguments.has("all-facts") ? FactReport::all : FactReport::without_lookups;
   const auto gate = [&inputs] { return inputs.installation.gate(); };
+  PolicyCache cache;
   Decision decision =
       decide_in_command({inputs.policy,
                          inputs.invocation,
                          submission,
                          site,
-                         {.report = report,
+                         {.cache = &cache,
+                          .report = report,
                           .read_export_file = text_of_regular_file,
                           .controller_judges = rules_of_controller(inputs.policy, gate)}},
                         inputs.on_error);

@@ -74,7 +74,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
   ControllerVerdict verdict;
   const bool is_update = request.job_rec.exists();
   if (is_update && host_.is_administrator(sender)) return verdict;
-  auto& [policy, visibility] = policy_.current(policy_path(settings), verdict.log);
+  auto& [policy, cache, visibility] = policy_.current(policy_path(settings), verdict.log);
   if (policy.settings.mode == Mode::off) return verdict;
   const OnError on_error = on_error_of(settings, policy_, verdict.log);
 
@@ -90,7 +90,7 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
     return verdict;
   }
   try {
-    apply_policy(request, visibility, on_error, sender, verdict);
+    apply_policy(request, visibility, cache, on_error, sender, verdict);
   } catch (const std::exception& error) {
     refuse_unjudged(verdict, visibility, error.what(),
                     [](const Rule& rule) { return rule.must_hold; });
@@ -101,7 +101,8 @@ ControllerVerdict ControllerGate::judge(const JobRequest& request, const LuaTabl
 }
 
 void ControllerGate::apply_policy(const JobRequest& request, const ControllerVisibility& visibility,
-                                  OnError on_error, uid_t sender, ControllerVerdict& verdict) {
+                                  PolicyCache& cache, OnError on_error, uid_t sender,
+                                  ControllerVerdict& verdict) {
   const Policy& policy = visibility.policy();
   const bool is_update = request.job_rec.exists();
   RequestAnswers of_request(request, cache_);
@@ -109,7 +110,7 @@ void ControllerGate::apply_policy(const JobRequest& request, const ControllerVis
   Site site;
   site.add(of_request);
   site.add(cluster);
-  RequestJudge judge(request, of_request, site, visibility, host_.release, on_error);
+  RequestJudge judge(request, of_request, site, visibility, cache, host_.release, on_error);
   auto judged = is_update ? judge.judge_update() : judge.judge_submission();
   if (!judged) return;
   const Submission& submission = *judged->submission;
@@ -117,7 +118,7 @@ void ControllerGate::apply_policy(const JobRequest& request, const ControllerVis
   verdict.accepted = !refuses(decision, on_error);
 
   policy_.log_new(decision.faults, verdict.log);
-  log_faults(decision, policy);
+  log_faults(decision, policy, cache);
   if (auto notice = cache_.users.take_notice()) verdict.log.push_back(*std::move(notice));
   if (auto notice = cache_.cluster.snapshot.take_notice())
     verdict.log.push_back(*std::move(notice));
@@ -133,7 +134,7 @@ void ControllerGate::apply_policy(const JobRequest& request, const ControllerVis
                                       of_request.owner().value_or(sender), verdict.message));
   }
   if (asks_for_audit_line(decision, policy)) {
-    audit_.add(audit_record(std::move(decision), submission, policy, site, on_error));
+    audit_.add(audit_record(std::move(decision), submission, policy, cache, site, on_error));
   }
 }
 

@@ -37,7 +37,7 @@ class ControllerGate {
 
  private:
   void apply_policy(const JobRequest& request, const ControllerVisibility& visibility,
-                    OnError on_error, uid_t sender, ControllerVerdict& verdict);
+                    PolicyCache& cache, OnError on_error, uid_t sender, ControllerVerdict& verdict);
   [[nodiscard]] std::string policy_path(const LuaTable& settings) const;
 
   ControllerHost host_;

@@ -3,14 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <future>
 
 #include "spank/host/system/policy_files.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/model/printable.hpp"
-#include "spank/policy/tables/lookup.hpp"
-#include "spank/policy/tables/table_file.hpp"
 
 namespace spolicy {
 namespace {
@@ -23,32 +20,38 @@ Policy load_and_watch(const std::string& path, WatchedFiles& files) {
   };
   Policy policy = load_policy(path, files.policy_paths(path), reader(FileKind::settings),
                               reader(FileKind::list));
-  for (const auto& file : policy.referenced_files)
-    file->replace(files.text(file->path(), FileKind::list));
+  for (const auto& file : policy.referenced_files) files.text(file->path(), FileKind::list);
   files.forget_unused();
   return policy;
 }
 
-// So that no later request pays for it.
-void index_lists(const Policy& policy) {
-  for (const auto& file : policy.referenced_files) {
-    if (file->use() == FileUse::list && file->size_read()) file->build_index();
+// Reads all of a list or a table's file, so that no later request pays for it. False if it has an
+// error other than bad rows.
+bool prepare_file(const Policy& policy, const ReferencedFile& file, PolicyCache& cache) try {
+  if (file.use() == FileUse::list) cache.list(file).build_index();
+  for (const auto& table : policy.tables) {
+    if (table->file.get() == &file) cache.all_rows(*table);
   }
+  return true;
+} catch (const RuleFault&) {
+  return false;
 }
 
-// For a large site, each of these takes long. They share nothing, so they run side by side, and
-// slurmctld waits only for the longer. What goes wrong is kept, and deferred_errors() reports it.
-std::array<std::future<void>, 2> start_loading_files(const Policy& policy) {
-  const auto read_tables = [&policy] {
-    for (const auto& table : policy.tables) read_all_rows(*table);
-  };
-  const auto run_site_lua = [&policy] { LuaSandbox(policy).verify_site_file(); };
-  const auto launch = [](bool is_needed) {
-    // With both, the work is done later by this thread if no other can be started.
-    return is_needed ? std::launch::async | std::launch::deferred : std::launch::deferred;
-  };
-  return {std::async(launch(!policy.tables.empty()), read_tables),
-          std::async(launch(!policy.settings.lua.empty()), run_site_lua)};
+// For a large site, its Lua takes as long to load as its other files do, so they load side by side.
+// deferred_errors() reports what goes wrong.
+PolicyCache prepared_cache(const Policy& policy) {
+  // With both, the work is done later by this thread if no other can be started.
+  const auto launch = policy.settings.lua.empty() ? std::launch::deferred
+                                                  : std::launch::async | std::launch::deferred;
+  PolicyCache cache;
+  // Only this thread may ask WatchedFiles for a file.
+  for (const auto& file : policy.settings.lua) cache.content(*file);
+  auto lua_loaded = std::async(launch, [&] { LuaSandbox(policy).verify_site_file(cache); });
+  PolicyCache others;
+  for (const auto& file : policy.referenced_files) prepare_file(policy, *file, others);
+  lua_loaded.get();
+  cache.replace_files(std::move(others));
+  return cache;
 }
 
 // A fault is known by its place and its rule. Its message may quote the job, and so differ each
@@ -82,10 +85,7 @@ LogLines waivers_as_lines(const ControllerVisibility& visibility) {
 }  // namespace
 
 PreparedPolicy::PreparedPolicy(Policy read)
-    : policy(std::move(read)), visibility([this] {
-        const auto loading = start_loading_files(policy);
-        return ControllerVisibility(policy);
-      }()) {}
+    : policy(std::move(read)), cache(prepared_cache(policy)), visibility(policy) {}
 
 PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
   if (!loaded_ || path != path_) {
@@ -107,7 +107,8 @@ PreparedPolicy& LivePolicy::current(const std::string& path, LogLines& log) {
 void LivePolicy::log_bad_rows(LogLines& log) {
   LogLines lines;
   for (const auto& table : loaded_->policy.tables) {
-    const std::vector<Diagnostic>& bad_rows = table->contents.bad_rows;
+    if (!table->file || !prepare_file(loaded_->policy, *table->file, loaded_->cache)) continue;
+    const std::vector<Diagnostic>& bad_rows = loaded_->cache.all_rows(*table).bad_rows;
     if (bad_rows.empty()) continue;
     const LogLines own = errors_as_lines(
         bad_rows, fmt::format("the other rows of the table {} are in force", table->name));
@@ -120,31 +121,22 @@ void LivePolicy::log_bad_rows(LogLines& log) {
 bool LivePolicy::replace_lists(const List& paths) {
   const Policy& policy = loaded_->policy;
   if (!up_to_date_) return false;
-  std::vector<const ReferencedFile*> lists;
-  std::vector<std::pair<const Table*, TableContents>> tables;
+  PolicyCache newer;
+  std::set<std::string_view> replaced;
   for (const auto& file : policy.referenced_files) {
     if (std::ranges::find(paths, file->path()) == paths.end()) continue;
-    ReferencedFile trial(file->path(), {}, {});
-    trial.replace(files_.text(file->path(), FileKind::list));
-    if (file->use() == FileUse::lua || !trial.size_read()) return false;
-    lists.push_back(file.get());
-    for (const auto& table : policy.tables) {
-      if (table->file != file) continue;
-      if (tables.emplace_back(table.get(), read_table_file(*table, trial.text())).second.error)
-        return false;
-    }
+    if (file->use() == FileUse::lua || !prepare_file(policy, *file, newer)) return false;
+    replaced.insert(file->path());
   }
-  if (lists.size() != paths.size()) return false;
-  for (const auto* list : lists) list->replace(files_.text(list->path(), FileKind::list));
-  for (auto& [table, contents] : tables) keep_contents(*table, std::move(contents));
-  index_lists(policy);
+  if (replaced.size() != paths.size()) return false;
+  loaded_->cache.replace_files(std::move(newer));
   return true;
 }
 
 void LivePolicy::reload(LogLines& log) {
   auto prepared = std::make_unique<PreparedPolicy>(load_and_watch(path_, files_));
   const Policy& policy = prepared->policy;
-  std::vector<Diagnostic> errors = deferred_errors(policy, WithBadRows::no);
+  std::vector<Diagnostic> errors = deferred_errors(policy, prepared->cache, WithBadRows::no);
   errors.insert(errors.begin(), policy.errors.begin(), policy.errors.end());
 
   LogLines complaints = waivers_as_lines(prepared->visibility);
@@ -155,7 +147,6 @@ void LivePolicy::reload(LogLines& log) {
   up_to_date_ = errors.empty();
   if (errors.empty() || !good_) {
     good_ = errors.empty();
-    index_lists(policy);
     loaded_ = std::move(prepared);
     for (const Diagnostic& error : errors) faulted_.insert(identity_of(error));
   }

@@ -10,6 +10,7 @@
 
 #include "spank/host/system/watched_files.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 
@@ -20,6 +21,7 @@ using LogLines = std::vector<std::string>;
 struct PreparedPolicy {
   explicit PreparedPolicy(Policy read);
   const Policy policy;
+  PolicyCache cache;
   const ControllerVisibility visibility;
 };
 

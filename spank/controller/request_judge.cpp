@@ -35,8 +35,8 @@ void add_uncertainties(UncertainFields& all, const UncertainFields& more) {
 }  // namespace
 
 RequestJudge::RequestJudge(const JobRequest& request, const RequestAnswers& of_request, Site& site,
-                           const ControllerVisibility& visibility, Release release,
-                           OnError on_error)
+                           const ControllerVisibility& visibility, PolicyCache& cache,
+                           Release release, OnError on_error)
     : request_(request),
       of_request_(of_request),
       site_(site),
@@ -44,7 +44,8 @@ RequestJudge::RequestJudge(const JobRequest& request, const RequestAnswers& of_r
       policy_(visibility.policy()),
       release_(release),
       on_error_(on_error),
-      options_{.report = visibility.audits() ? FactReport::for_audit : FactReport::none,
+      options_{.cache = &cache,
+               .report = visibility.audits() ? FactReport::for_audit : FactReport::none,
                .runs = [this](const Rule& rule) { return visibility_.runs(rule); },
                .knows =
                    [this](const Fact& fact) {

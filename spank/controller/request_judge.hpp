@@ -20,7 +20,8 @@ struct Judged {
 class RequestJudge {
  public:
   RequestJudge(const JobRequest& request, const RequestAnswers& of_request, Site& site,
-               const ControllerVisibility& visibility, Release release, OnError on_error);
+               const ControllerVisibility& visibility, PolicyCache& cache, Release release,
+               OnError on_error);
 
   // It writes the rewrites into the job first.
   Judged judge_submission();

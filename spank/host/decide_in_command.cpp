@@ -16,7 +16,7 @@ Decision confirmed_decision(const CommandJob& job, OnError on_error) {
   const bool for_groups = is_refused_for_groups(policy, decision);
   if (for_groups) site.recheck_groups();
   const bool for_cluster = site.recheck_cluster();
-  const bool for_lists = reread_changing_lists(policy);
+  const bool for_lists = options.cache != nullptr && reread_changing_lists(policy, *options.cache);
   if (!for_groups && !for_cluster && !for_lists) return decision;
   return decide(policy, submission, site, options);
 }

@@ -54,9 +54,11 @@ bool has_failed_lua(const Decision& decision) {
   });
 }
 
-bool may_log_what_lua_gave(const Decision& decision, const Policy& policy) {
+bool may_log_what_lua_gave(const Decision& decision, const Policy& policy,
+                           const PolicyCache& cache) {
   const auto& site_lua = policy.settings.lua;
-  if (!site_lua.empty() && !site_lua.front()->size_read()) return false;  // No Lua has run.
+  if (!site_lua.empty() && cache.content_if_read(*site_lua.front()) == nullptr)
+    return false;  // No Lua has run.
   const bool has_effect = !decision.findings.empty() || !decision.rewrites.empty();
   return !decision.faults.empty() || (has_effect && asks_for_audit_line(decision, policy));
 }
@@ -150,7 +152,8 @@ CommandJob ClientGate::command_job() {
           reader_.value().invocation(),
           submission,
           site_.value(),
-          {.report = facts_to_list(policy_, submission),
+          {.cache = &cache_,
+           .report = facts_to_list(policy_, submission),
            .read_export_file = read_export_file,
            .controller_judges = rules_of_controller(policy_, gate_state)}};
 }
@@ -168,7 +171,7 @@ void ClientGate::decide_job() {
   if (has_failed_lua(*decision_) && finish_loading()) {
     decision_ = decide_in_command(command_job(), arguments_.on_error);
   }
-  if (may_log_what_lua_gave(*decision_, policy_)) finish_loading();
+  if (may_log_what_lua_gave(*decision_, policy_, cache_)) finish_loading();
   if (any_component_has(*submission, "export-file")) {
     with_filtered_files_ = with_export_files_filtered(decision_->components);
   }
@@ -357,7 +360,7 @@ NextAction ClientGate::report_decision(const Decision& decision, const Submissio
                       });
   } else {
     print_decision(decision, submission, policy_, arguments_.on_error);
-    record_decision(decision, submission, policy_, site, arguments_.on_error);
+    record_decision(decision, submission, policy_, cache_, site, arguments_.on_error);
   }
   if (refuses(decision, arguments_.on_error)) return NextAction::exit_failure;
   return check_only_ ? NextAction::exit_success : NextAction::proceed;

@@ -14,6 +14,7 @@
 #include "spank/plugin/plugstack.hpp"
 #include "spank/plugin/site_options.hpp"
 #include "spank/plugin/submission_reader.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/fixes/command_job.hpp"
 
 namespace spolicy {
@@ -71,6 +72,7 @@ class ClientGate {
   bool srun_inside_job_;
   PluginArguments arguments_;
   Policy policy_;
+  PolicyCache cache_;
   bool has_finished_loading_ = false;
   SiteOptions site_options_;
   ComponentCursor cursor_;

@@ -21,12 +21,13 @@ void policy(Input& input) {
       "#!/bin/sh\n#SBATCH -t 90 --mem=4G -C a|b\ntrue\n");
   const Release release = any_release(input);
   const Policy loaded = policy_of(input.ConsumeRemainingBytesAsString(), release);
+  PolicyCache cache;
   expect_printable(loaded.errors);
-  expect_printable(deferred_errors(loaded));
-  expect_printable(policy_warnings(loaded, release));
+  expect_printable(deferred_errors(loaded, cache));
+  expect_printable(policy_warnings(loaded, cache, release));
   fuzz::expect_printable(describe_policy(loaded));
   for (const TestCase& test : loaded.tests) {
-    expect_printable(run_test(loaded, test, release).failures);
+    expect_printable(run_test(loaded, cache, test, release).failures);
   }
   judge(loaded, std::get<Submission>(job));
 }

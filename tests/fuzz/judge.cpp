@@ -36,7 +36,9 @@ void expect_printable(std::string_view text) {
 
 void judge(const Policy& policy, const Submission& submission) {
   Site site = stated_site({});
-  const Decision decision = decide(policy, submission, site, {.report = FactReport::all});
+  PolicyCache cache;
+  const Decision decision =
+      decide(policy, submission, site, {.cache = &cache, .report = FactReport::all});
   const Presentation presentation{.program = "sbatch"};
   expect_printable(render_decision(decision, submission, policy, presentation));
   expect_printable(explain_decision(decision, submission, policy, presentation));
@@ -44,7 +46,7 @@ void judge(const Policy& policy, const Submission& submission) {
       summarise_job(decision, submission, policy, site, {.program = "sbatch", .width = 80}));
 
   const std::string line =
-      audit_line(audit_record(decision, submission, policy, site, OnError::allow));
+      audit_line(audit_record(decision, submission, policy, cache, site, OnError::allow));
   expect(line.size() <= longest_audit_line, "an audit line fits a syslog message");
   expect(std::holds_alternative<Record>(parse_record(line)), "an audit line reads back");
 }

@@ -26,10 +26,11 @@
 namespace spolicy {
 namespace {
 
-void run_tests(const Policy& policy, AnswerSource* cluster, CheckResult& result) {
+void run_tests(const Policy& policy, PolicyCache& cache, AnswerSource* cluster,
+               CheckResult& result) {
   std::vector<bool> fired(policy.rules.size());
   for (const auto& test : policy.tests) {
-    const TestResult run = run_test(policy, test, built_for, cluster);
+    const TestResult run = run_test(policy, cache, test, built_for, cluster);
     ++result.tests;
     if (!run.failures.empty()) ++result.failed_tests;
     result.test_failures.insert(result.test_failures.end(), run.failures.begin(),
@@ -78,14 +79,15 @@ Json diagnostics_json(const std::vector<Diagnostic>& diagnostics) {
 }  // namespace
 
 CheckResult check_policy(const Policy& policy, std::string path, NamedSnapshot* snapshot) {
+  PolicyCache cache;
   const auto gate_runs = rules_of_controller(policy, [] { return GateState::on; });
   CheckResult result{.path = std::move(path),
                      .rules = policy.rules.size(),
                      .errors = policy.errors,
-                     .warnings = policy_warnings(policy, built_for, gate_runs)};
-  for (auto& error : deferred_errors(policy)) result.errors.push_back(std::move(error));
+                     .warnings = policy_warnings(policy, cache, built_for, gate_runs)};
+  for (auto& error : deferred_errors(policy, cache)) result.errors.push_back(std::move(error));
   if (result.errors.empty()) {
-    auto [errors, warnings] = try_lua_on_ordinary_jobs(policy, built_for);
+    auto [errors, warnings] = try_lua_on_ordinary_jobs(policy, cache, built_for);
     result.errors = std::move(errors);
     result.warnings.insert(result.warnings.end(), warnings.begin(), warnings.end());
   }
@@ -94,7 +96,7 @@ CheckResult check_policy(const Policy& policy, std::string path, NamedSnapshot* 
     for (auto& each : cluster_warnings(policy, cluster)) result.warnings.push_back(std::move(each));
   }
   // A rule with an error is left out of the policy, which would make correct tests fail.
-  if (result.errors.empty()) run_tests(policy, snapshot, result);
+  if (result.errors.empty()) run_tests(policy, cache, snapshot, result);
   check_rules_that_must_hold(policy, result);
   return result;
 }

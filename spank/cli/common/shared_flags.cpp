@@ -53,9 +53,9 @@ std::string policy_path(const std::optional<std::string>& named) {
   return path;
 }
 
-Policy valid_policy(const std::string& path) {
+Policy valid_policy(const std::string& path, PolicyCache& cache) {
   Policy policy = load_policy(path);
-  const auto errors = policy.errors.empty() ? deferred_errors(policy) : policy.errors;
+  const auto errors = policy.errors.empty() ? deferred_errors(policy, cache) : policy.errors;
   for (const auto& error : errors) {
     write_error(render_diagnostic(error, "error", wants_colour(STDERR_FILENO)));
   }

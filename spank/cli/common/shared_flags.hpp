@@ -5,6 +5,7 @@
 #include <string>
 
 #include "spank/cli/common/arguments.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -12,7 +13,7 @@ namespace spolicy {
 // `named`, or else the path of the installed policy. It must be readable.
 std::string policy_path(const std::optional<std::string>& named);
 // Prints the policy's errors, and throws if it has any. A rule with one would be left out unseen.
-Policy valid_policy(const std::string& path);
+Policy valid_policy(const std::string& path, PolicyCache& cache);
 // The --site-* options and those of other plugins, for the parser.
 std::vector<ExtraOption> plugins_options(const Policy& policy);
 // Each --fact NAME=VALUE.

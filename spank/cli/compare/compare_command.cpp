@@ -48,14 +48,15 @@ List sources_of(const FilterProcess& filter) {
 }
 
 void add_generated_jobs(Tally& tally, const GeneratedJob& plain, const Policy& policy,
-                        UserAndCluster& site, Comparer& comparer, const FilterProcess& filter) {
+                        PolicyCache& cache, UserAndCluster& site, Comparer& comparer,
+                        const FilterProcess& filter) {
   // A filter may load its settings only when it gets a job.
   comparer.compare(plain);
   if (site.has_accounting() && site.accounts() == nullptr) {
     print_message("note", fmt::format("{} has no account on the cluster; --user names another user",
                                       plain.user));
   }
-  Mentions mentions = mentions_in(sources_of(filter), policy);
+  Mentions mentions = mentions_in(sources_of(filter), policy, cache);
   // Slurm refuses a job for a partition that does not exist, whatever a filter says.
   List& partitions = mentions["partition"].names;
   std::erase_if(partitions, [](const std::string& name) {
@@ -174,7 +175,8 @@ std::string to_json(const CompareResult& result) {
 
 ExitStatus run_compare(const Arguments& arguments) {
   FilterOptions options = filter_options(arguments);
-  Policy policy = valid_policy(policy_path(arguments.value("policy")));
+  PolicyCache cache;
+  Policy policy = valid_policy(policy_path(arguments.value("policy")), cache);
   // The filter ran in the controller, which knows each user's defaults.
   policy.settings.look_up_defaults = true;
   UserAndCluster site(arguments, policy);
@@ -184,14 +186,14 @@ ExitStatus run_compare(const Arguments& arguments) {
                   "--snapshot");
   }
   FilterProcess filter(std::move(options), site.setup_for_filter());
-  Comparer comparer(policy, site, filter);
+  Comparer comparer(policy, cache, site, filter);
   Tally tally(comparer);
   tally.add_stopped(filter.stopped_while_loading(), 1);
   const GeneratedJob plain = plain_job(arguments);
   site.select(plain);
   std::size_t skipped = 0;
   if (arguments.operands.empty()) {
-    add_generated_jobs(tally, plain, policy, site, comparer, filter);
+    add_generated_jobs(tally, plain, policy, cache, site, comparer, filter);
   } else {
     skipped = add_past_jobs(tally, plain, policy, site, arguments);
   }

@@ -64,8 +64,13 @@ bool cannot_count_gpus(const Component& typed) {
 
 }  // namespace
 
-Comparer::Comparer(const Policy& policy, UserAndCluster& site, FilterProcess& filter)
-    : policy_(policy), site_(site), filter_(filter), extra_options_(plugins_options(policy)) {}
+Comparer::Comparer(const Policy& policy, PolicyCache& cache, UserAndCluster& site,
+                   FilterProcess& filter)
+    : policy_(policy),
+      cache_(cache),
+      site_(site),
+      filter_(filter),
+      extra_options_(plugins_options(policy)) {}
 
 std::optional<ComparedJob> Comparer::compare(const GeneratedJob& job) {
   const ParseResult parsed = read_without_script({.command = job.command,
@@ -85,7 +90,8 @@ std::optional<ComparedJob> Comparer::compare(const GeneratedJob& job) {
   FilterResult filtered = filter_.submit(sent);
   const Decision decision =
       decide(policy_, *submission, site_.answers(),
-             {.runs = [](const Rule& rule) { return rule.lints.empty() || has_requirements(rule); },
+             {.cache = &cache_,
+              .runs = [](const Rule& rule) { return rule.lints.empty() || has_requirements(rule); },
               .quick_messages = true,
               .mode = Mode::enforce});
   const auto found = std::ranges::find(decision.findings, Level::reject, &Finding::level);

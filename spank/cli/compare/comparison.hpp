@@ -5,6 +5,7 @@
 
 #include "spank/cli/compare/user_and_cluster.hpp"
 #include "spank/cli/filter/filter_process.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 
@@ -26,12 +27,13 @@ struct ComparedJob {
 
 class Comparer {
  public:
-  Comparer(const Policy& policy, UserAndCluster& site, FilterProcess& filter);
+  Comparer(const Policy& policy, PolicyCache& cache, UserAndCluster& site, FilterProcess& filter);
   // Nothing if the command itself would refuse the line.
   std::optional<ComparedJob> compare(const GeneratedJob& job);
 
  private:
   const Policy& policy_;
+  PolicyCache& cache_;
   UserAndCluster& site_;
   FilterProcess& filter_;
   std::vector<ExtraOption> extra_options_;

@@ -15,7 +15,6 @@
 #include "spank/policy/lua/tokens.hpp"
 #include "spank/policy/model/regex.hpp"
 #include "spank/policy/tables/keys.hpp"
-#include "spank/policy/tables/lookup.hpp"
 
 namespace spolicy {
 namespace {
@@ -121,6 +120,8 @@ std::vector<LuaLine> lines_of_lua(std::string_view source) {
 
 class MentionFinder {
  public:
+  explicit MentionFinder(PolicyCache& cache) : cache_(cache) {}
+
   Mentions find(const List& lua_sources, const Policy& policy) && {
     List sources = lua_sources;
     for (const Rule& rule : policy.rules) add_rule(rule);
@@ -132,7 +133,7 @@ class MentionFinder {
     for (const auto& table : policy.tables) add_keys(*table);
     for (const LuaExpression* expression : lua_expressions(policy))
       sources.push_back(expression->source);
-    for (const auto& file : policy.settings.lua) sources.emplace_back(file->text());
+    for (const auto& file : policy.settings.lua) sources.emplace_back(cache_.content(*file).text());
     std::vector<LuaLine> lines;
     for (const std::string& source : sources)
       std::ranges::move(lines_of_lua(source), std::back_inserter(lines));
@@ -163,15 +164,13 @@ class MentionFinder {
   void add_column(const std::string& topic, const Fact& fact) {
     const SiteFact* own = fact.site();
     if (own == nullptr || own->table == nullptr) return;
-    read_all_rows(*own->table);
-    for (const auto& [key, row] : own->table->contents.rows) {
+    for (const auto& [key, row] : cache_.all_rows(*own->table).rows) {
       if (const auto& cell = row.cells[own->column]) add_value(topic, *cell);
     }
   }
 
   void add_keys(const Table& table) {
-    read_all_rows(table);
-    for (const auto& [keys, row] : table.contents.rows) {
+    for (const auto& [keys, row] : cache_.all_rows(table).rows) {
       Cursor rest{keys};
       for (const Fact& key : table.keys) {
         const std::string_view text = rest.take_field({&key_end, 1});
@@ -194,7 +193,8 @@ class MentionFinder {
     }
     for (const std::string& glob : matcher.globs) add_value(topic, example_of_pattern(glob));
     for (const auto& regex : matcher.regexes) add_value(topic, example_of_pattern(regex->pattern));
-    const auto lines = matcher.file ? matcher.file->lines() : std::vector<std::string_view>();
+    const auto lines =
+        matcher.file ? cache_.list(*matcher.file).lines() : std::vector<std::string_view>();
     for (std::size_t at = 0; at < std::min(lines.size(), lines_of_list); ++at)
       add_value(topic, std::string(lines[at]));
   }
@@ -266,6 +266,7 @@ class MentionFinder {
   }
 
   Mentions mentions_;
+  PolicyCache& cache_;
 };
 
 }  // namespace
@@ -277,8 +278,8 @@ std::string topic_of(std::string_view option) {
   return std::string(option);
 }
 
-Mentions mentions_in(const List& lua_sources, const Policy& policy) {
-  return MentionFinder().find(lua_sources, policy);
+Mentions mentions_in(const List& lua_sources, const Policy& policy, PolicyCache& cache) {
+  return MentionFinder(cache).find(lua_sources, policy);
 }
 
 }  // namespace spolicy

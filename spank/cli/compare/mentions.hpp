@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -22,7 +23,7 @@ struct Mentioned {
 // "cpus-per-task" and "nodes".
 using Mentions = std::map<std::string, Mentioned, std::less<>>;
 
-Mentions mentions_in(const List& lua_sources, const Policy& policy);
+Mentions mentions_in(const List& lua_sources, const Policy& policy, PolicyCache& cache);
 
 // The option that stands for this one.
 std::string topic_of(std::string_view option);

@@ -92,7 +92,7 @@ Component with_sure_options(const Policy& policy, Component component) {
   return component;
 }
 
-std::set<const Rule*> rules_that_need(IsHidden is_hidden, const Policy& policy,
+std::set<const Rule*> rules_that_need(IsHidden is_hidden, const Policy& policy, PolicyCache& cache,
                                       const SampleJob& sample) {
   const Submission submission{
       .command = Command::sbatch, .release = built_for, .components = {{sample.options}}};
@@ -100,7 +100,7 @@ std::set<const Rule*> rules_that_need(IsHidden is_hidden, const Policy& policy,
   const Component rewritten = with_sure_options(policy, typed);
   Site site = site_that_hides(is_hidden, sample);
   LuaSandbox lua(policy);
-  const DecideOptions options;
+  const DecideOptions options{.cache = &cache};
   Evaluation evaluation(policy, submission, site, options, lua);
   const JobVariant variant;
   Job before(evaluation, 0, typed, variant);
@@ -140,7 +140,7 @@ class HiddenFactsCheck {
   // `kind` is the word in PrivateData.
   void check_left_out_of_snapshot(std::string_view kind, IsHidden is_hidden) {
     if (!policy_.settings.snapshot_path || snapshot_shows_private() || !is_private(kind)) return;
-    auto rules = rules_that_need(is_hidden, policy_, {});
+    auto rules = rules_that_need(is_hidden, policy_, cache_, {});
     need_left_out_.insert(rules.begin(), rules.end());
     if (rules.empty() || gate_ == GateState::off) return;
     const std::string message = fmt::format(
@@ -158,13 +158,13 @@ class HiddenFactsCheck {
 
   void check_private_data(std::string_view kind, IsHidden is_hidden) {
     if (!is_private(kind)) return;
-    auto rules = rules_that_need(is_hidden, policy_, {});
+    auto rules = rules_that_need(is_hidden, policy_, cache_, {});
     drop_rules_of_gate(rules);
     const bool hits_plain_job = !rules.empty();
     const SampleJob demanding{{{"exclusive"}, {"gpus", "1"}},
                               !installation_.setting("defmempercpu").empty() ||
                                   !installation_.setting("defmempernode").empty()};
-    rules.merge(rules_that_need(is_hidden, policy_, demanding));
+    rules.merge(rules_that_need(is_hidden, policy_, cache_, demanding));
     drop_rules_of_gate(rules);
     if (rules.empty()) return;
     const std::string message = fmt::format(
@@ -188,7 +188,7 @@ class HiddenFactsCheck {
         !uses_slurmdbd(installation_.setting("accountingstoragetype"))) {
       return;
     }
-    auto rules = rules_that_need(needs_accounting, policy_, {});
+    auto rules = rules_that_need(needs_accounting, policy_, cache_, {});
     std::erase_if(rules, [this](const Rule* rule) { return !is_judged_by_gate(*rule); });
     if (rules.empty()) return;
     report_.warning(
@@ -223,11 +223,11 @@ class HiddenFactsCheck {
   }
 
   [[nodiscard]] std::string remedies(std::string_view kind, IsHidden is_hidden,
-                                     const std::set<const Rule*>& rules) const {
+                                     const std::set<const Rule*>& rules) {
     std::string text;
     if (is_hidden(Question::default_partition)) {
-      const auto others = rules_that_need(is_of_partition, policy_, {});
-      const auto all = rules_that_need(is_hidden, policy_, {});
+      const auto others = rules_that_need(is_of_partition, policy_, cache_, {});
+      const auto all = rules_that_need(is_hidden, policy_, cache_, {});
       const auto is_mended = [&](const Rule* rule) {
         return all.contains(rule) && !others.contains(rule);
       };
@@ -253,6 +253,7 @@ class HiddenFactsCheck {
   const Installation& installation_;
   DoctorReport& report_;
   Policy policy_ = load_policy(installation_.policy());
+  PolicyCache cache_;
   std::set<const Rule*> need_left_out_;  // They need what the snapshot leaves out.
   GateState gate_ = installation_.gate();
   std::function<bool(const Rule&)> gate_would_judge_ =

@@ -5,20 +5,15 @@
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <utility>
 
 namespace spolicy {
-
-ParallelReplay::ParallelReplay(Replay& main, std::size_t threads,
-                               std::function<ReplaySetup()> load_again)
-    : main_(main), threads_(threads), load_again_(std::move(load_again)) {}
 
 void ParallelReplay::add(const SacctJob& job) {
   constexpr std::size_t jobs_in_batch = 128;
   batch_.push_back(job);
   if (batch_.size() < jobs_in_batch) return;
   while (helpers_.size() + 1 < threads_)
-    helpers_.push_back(std::make_unique<Replay>(load_again_()));
+    helpers_.push_back(std::make_unique<Replay>(main_.setup_for_helper()));
   flush();
 }
 

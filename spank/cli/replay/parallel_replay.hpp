@@ -1,9 +1,7 @@
-// Judges the jobs from sacct in batches, on several threads. A policy caches what it has read, so
-// each thread has a copy of its own.
+// Judges the jobs from sacct in batches, on several threads.
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <memory>
 #include <vector>
 
@@ -14,7 +12,7 @@ namespace spolicy {
 class ParallelReplay {
  public:
   // `main` gets the counts. The other threads start only once there is a whole batch.
-  ParallelReplay(Replay& main, std::size_t threads, std::function<ReplaySetup()> load_again);
+  ParallelReplay(Replay& main, std::size_t threads) : main_(main), threads_(threads) {}
 
   void add(const SacctJob& job);
   // Judges the jobs that are waiting.
@@ -23,7 +21,6 @@ class ParallelReplay {
  private:
   Replay& main_;
   std::size_t threads_;
-  std::function<ReplaySetup()> load_again_;
   std::vector<std::unique_ptr<Replay>> helpers_;
   std::vector<SacctJob> batch_;
 };

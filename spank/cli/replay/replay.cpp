@@ -26,9 +26,9 @@ bool may_change_verdict(const Rule& rule) {
 
 Replay::Replay(ReplaySetup setup)
     : setup_(std::move(setup)),
-      visibility_(setup_.policy),
-      possible_spellings_(setup_.policy),
-      extra_options_(plugins_options(setup_.policy)) {
+      visibility_(*setup_.policy),
+      possible_spellings_(*setup_.policy),
+      extra_options_(plugins_options(*setup_.policy)) {
   if (setup_.older) {
     older_visibility_.emplace(*setup_.older);
     older_possible_spellings_.emplace(*setup_.older);
@@ -47,8 +47,8 @@ void Replay::add_fallbacks(Site& site, const std::string& user) {
   });
 }
 
-Replayed Replay::evaluate(const ControllerVisibility& visibility, const Record& record,
-                          MissingFacts& missing) {
+Replayed Replay::evaluate(const ControllerVisibility& visibility, PolicyCache& cache,
+                          const Record& record, MissingFacts& missing) {
   const Policy& policy = visibility.policy();
   const bool of_controller = record.stamp->gate == "controller";
   RecordedJob job(record, setup_.snapshot != nullptr);
@@ -67,7 +67,8 @@ Replayed Replay::evaluate(const ControllerVisibility& visibility, const Record& 
     missing.insert(fact.name);
     return false;
   };
-  Replayed replayed{decide_past_job(policy, job.submission(), site, {.knows = knows}, missing)};
+  Replayed replayed{
+      decide_past_job(policy, job.submission(), site, {.cache = &cache, .knows = knows}, missing)};
   const auto may_reject = [&](const Rule& rule) {
     return replayed.decision.outcomes[rule.index.value()] == Outcome::unjudged &&
            may_change_verdict(rule);
@@ -77,15 +78,22 @@ Replayed Replay::evaluate(const ControllerVisibility& visibility, const Record& 
   return replayed;
 }
 
+ReplaySetup Replay::setup_for_helper() const {
+  ReplaySetup setup{setup_.policy, setup_.older, setup_.stated};
+  if (setup_.snapshot)
+    setup.snapshot = std::make_unique<NamedSnapshot>(setup_.policy->settings.snapshot_path.value());
+  return setup;
+}
+
 void Replay::add(const Record& record, std::size_t times) {
   const bool is_skipped = record.components.empty() || !command_named(record.stamp->command);
   JudgedJob job{*record.stamp, times};
-  if (!is_skipped) job.now = evaluate(visibility_, record, job.missing);
+  if (!is_skipped) job.now = evaluate(visibility_, setup_.cache, record, job.missing);
   if (!is_skipped && older_visibility_)
-    job.before = evaluate(*older_visibility_, record, job.missing);
+    job.before = evaluate(*older_visibility_, setup_.older_cache, record, job.missing);
   for (ReplayResult* result : {&result_, if_gpus_untracked_ ? &*if_gpus_untracked_ : nullptr}) {
     if (result != nullptr && is_skipped) result->skipped += times;
-    if (result != nullptr && !is_skipped) count_job(*result, setup_.policy, job);
+    if (result != nullptr && !is_skipped) count_job(*result, *setup_.policy, job);
   }
 }
 
@@ -96,12 +104,12 @@ bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
   const PastRequest request = past_request(job, extra_options_, fallback);
   note_missing_facts(fallback, judged.missing);
   ReplayedSacctJob now =
-      replay_sacct_job(possible_spellings_, job, request, fallback, judged.missing);
+      replay_sacct_job(possible_spellings_, setup_.cache, job, request, fallback, judged.missing);
   bool read_gpus = now.read_gpus;
   judged.now = std::move(now);
   if (setup_.older) {
-    ReplayedSacctJob before =
-        replay_sacct_job(*older_possible_spellings_, job, request, fallback, judged.missing);
+    ReplayedSacctJob before = replay_sacct_job(*older_possible_spellings_, setup_.older_cache, job,
+                                               request, fallback, judged.missing);
     read_gpus = read_gpus || before.read_gpus;
     judged.before = std::move(before);
   }
@@ -110,7 +118,7 @@ bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
 
 JudgedSacctJob Replay::judge(const SacctJob& job, bool gpus_may_be_untracked) {
   const Stamp stamp{.time = job.day ? to_text(*job.day) : "unknown", .user = job.user};
-  JudgedSacctJob judged{&setup_.policy, {stamp}, job.requested.gpus > 0};
+  JudgedSacctJob judged{{stamp}, job.requested.gpus > 0};
   if (evaluate(job, judged.as_recorded) && gpus_may_be_untracked && !judged.has_gpus) {
     SacctJob untracked = job;
     untracked.requested.gpus.reset();
@@ -120,10 +128,10 @@ JudgedSacctJob Replay::judge(const SacctJob& job, bool gpus_may_be_untracked) {
 }
 
 void Replay::count(const JudgedSacctJob& job) {
-  count_job(result_, *job.policy, job.as_recorded);
+  count_job(result_, *setup_.policy, job.as_recorded);
   if (job.has_gpus) if_gpus_untracked_.reset();
   if (!if_gpus_untracked_) return;
-  count_job(*if_gpus_untracked_, *job.policy,
+  count_job(*if_gpus_untracked_, *setup_.policy,
             job.if_gpus_untracked ? *job.if_gpus_untracked : job.as_recorded);
 }
 

@@ -11,21 +11,24 @@
 #include "spank/cli/replay/replay_result.hpp"
 #include "spank/cli/sacct/sacct_job.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 
 namespace spolicy {
 
 struct ReplaySetup {
-  Policy policy;
-  std::optional<Policy> older;
+  // The threads of a replay share these two, and nothing else.
+  std::shared_ptr<const Policy> policy;
+  std::shared_ptr<const Policy> older;                // With --against.
   FactValues stated;                                  // From --fact.
   std::unique_ptr<CurrentGroupsAndPartitions> today;  // With --look-up.
   std::unique_ptr<NamedSnapshot> snapshot;
+  PolicyCache cache;
+  PolicyCache older_cache;
   bool had_other_mode = false;  // `policy` is now at "enforce".
 };
 
 struct JudgedSacctJob {
-  const Policy* policy = nullptr;
   JudgedJob as_recorded;
   bool has_gpus = false;
   std::optional<JudgedJob> if_gpus_untracked;  // Only if that may differ.
@@ -36,6 +39,8 @@ class Replay {
   explicit Replay(ReplaySetup setup);
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
+  // For another thread, which looks nothing up.
+  [[nodiscard]] ReplaySetup setup_for_helper() const;
   void add(const Record& record, std::size_t times);
   void add(const SacctJob& job) { count(judge(job, has_seen_no_gpus())); }
   // The two halves of that, so that another Replay of the same policy can do the first.
@@ -48,8 +53,8 @@ class Replay {
 
  private:
   void add_fallbacks(Site& site, const std::string& user);
-  Replayed evaluate(const ControllerVisibility& visibility, const Record& record,
-                    MissingFacts& missing);
+  Replayed evaluate(const ControllerVisibility& visibility, PolicyCache& cache,
+                    const Record& record, MissingFacts& missing);
   bool evaluate(const SacctJob& job, JudgedJob& judged);
 
   ReplaySetup setup_;

@@ -17,17 +17,21 @@ namespace spolicy {
 namespace {
 
 ReplaySetup replay_setup(const Arguments& arguments) {
-  ReplaySetup setup{.policy = valid_policy(policy_path(arguments.value("policy")))};
+  ReplaySetup setup;
+  Policy policy = valid_policy(policy_path(arguments.value("policy")), setup.cache);
   if (arguments.has("look-up")) {
     setup.today =
         std::make_unique<CurrentGroupsAndPartitions>(find_installation().readable_slurm_conf());
   }
-  if (arguments.has("against")) setup.older = valid_policy(policy_path(arguments.value("against")));
-  setup.snapshot = use_named_snapshot(arguments, setup.policy);
-  if (setup.older && setup.snapshot)
-    setup.older->settings.snapshot_path = setup.policy.settings.snapshot_path;
-  setup.stated = stated_facts(arguments, setup.policy);
-  setup.had_other_mode = std::exchange(setup.policy.settings.mode, Mode::enforce) != Mode::enforce;
+  setup.snapshot = use_named_snapshot(arguments, policy);
+  if (arguments.has("against")) {
+    Policy older = valid_policy(policy_path(arguments.value("against")), setup.older_cache);
+    if (setup.snapshot) older.settings.snapshot_path = policy.settings.snapshot_path;
+    setup.older = std::make_shared<Policy>(std::move(older));
+  }
+  setup.stated = stated_facts(arguments, policy);
+  setup.had_other_mode = std::exchange(policy.settings.mode, Mode::enforce) != Mode::enforce;
+  setup.policy = std::make_shared<Policy>(std::move(policy));
   return setup;
 }
 
@@ -98,8 +102,7 @@ ExitStatus run_replay(const Arguments& arguments) {
     print_message("note", "the policy is replayed as if its mode were \"enforce\"");
   Replay replay(std::move(setup));
   // --look-up asks the controller, which one thread should do, and once.
-  ParallelReplay parallel(replay, arguments.has("look-up") ? 1 : threads_for_replay(),
-                          [&arguments] { return replay_setup(arguments); });
+  ParallelReplay parallel(replay, arguments.has("look-up") ? 1 : threads_for_replay());
   const LineCounts lines = read_job_files(
       arguments, [&replay](const RepeatedRecord& each) { replay.add(each.record, each.times); },
       [&parallel](const SacctJob& job) { parallel.add(job); });

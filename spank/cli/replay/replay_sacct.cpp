@@ -25,10 +25,11 @@ bool is_open(Outcome outcome) {
 
 class SacctJudge {
  public:
-  SacctJudge(PossibleSpellings& possible, const SacctJob& job, const PastRequest& request,
-             Site& fallback, MissingFacts& missing)
+  SacctJudge(PossibleSpellings& possible, PolicyCache& cache, const SacctJob& job,
+             const PastRequest& request, Site& fallback, MissingFacts& missing)
       : possible_(possible),
         policy_(possible.policy()),
+        cache_(cache),
         request_(request),
         record_(job, request, policy_),
         fallback_(fallback),
@@ -102,7 +103,8 @@ class SacctJudge {
 
   Decision decide_with(const std::vector<std::size_t>& spellings) {
     const Submission submission = submission_with(request_, spellings);
-    const DecideOptions options{.knows = [this](const Fact& fact) { return knows(fact); },
+    const DecideOptions options{.cache = &cache_,
+                                .knows = [this](const Fact& fact) { return knows(fact); },
                                 .makes_edit = [this](const Edit& edit) { return makes_edit(edit); },
                                 .quick_messages = true,
                                 .only_counts = true};
@@ -189,6 +191,7 @@ class SacctJudge {
 
   PossibleSpellings& possible_;
   const Policy& policy_;
+  PolicyCache& cache_;
   const PastRequest& request_;
   SacctAnswers record_;
   Site& fallback_;
@@ -202,10 +205,10 @@ class SacctJudge {
 
 }  // namespace
 
-ReplayedSacctJob replay_sacct_job(PossibleSpellings& possible, const SacctJob& job,
-                                  const PastRequest& request, Site& fallback,
+ReplayedSacctJob replay_sacct_job(PossibleSpellings& possible, PolicyCache& cache,
+                                  const SacctJob& job, const PastRequest& request, Site& fallback,
                                   MissingFacts& missing) {
-  return SacctJudge(possible, job, request, fallback, missing).run();
+  return SacctJudge(possible, cache, job, request, fallback, missing).run();
 }
 
 }  // namespace spolicy

@@ -5,6 +5,7 @@
 #include "spank/cli/replay/possible_spellings.hpp"
 #include "spank/cli/replay/replayed.hpp"
 #include "spank/cli/sacct/past_request.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 
@@ -12,8 +13,8 @@ struct ReplayedSacctJob : Replayed {
   bool read_gpus = false;  // Whether a rule went by the job's GPUs.
 };
 
-ReplayedSacctJob replay_sacct_job(PossibleSpellings& possible, const SacctJob& job,
-                                  const PastRequest& request, Site& fallback,
+ReplayedSacctJob replay_sacct_job(PossibleSpellings& possible, PolicyCache& cache,
+                                  const SacctJob& job, const PastRequest& request, Site& fallback,
                                   MissingFacts& missing);
 
 }  // namespace spolicy

@@ -14,7 +14,6 @@
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/tables/keys.hpp"
-#include "spank/policy/tables/lookup.hpp"
 
 namespace spolicy {
 namespace {
@@ -100,8 +99,8 @@ std::string to_text(const Range& range) {
 
 class LimitsGatherer {
  public:
-  LimitsGatherer(const Policy& policy, NamedSnapshot* snapshot)
-      : policy_(policy), snapshot_(snapshot) {}
+  LimitsGatherer(const Policy& policy, PolicyCache& cache, NamedSnapshot* snapshot)
+      : policy_(policy), cache_(cache), snapshot_(snapshot) {}
 
   LimitsTable gather() && {
     for (const Rule& rule : policy_.rules) {
@@ -160,9 +159,8 @@ class LimitsGatherer {
     for (const Fact* fact : facts_read(rule)) {
       const Table* table = fact->site() != nullptr ? fact->site()->table : nullptr;
       if (table == nullptr || !is_by_partition(*table)) continue;
-      read_all_rows(*table);
       std::map<std::size_t, std::string> in_order;
-      for (const auto& [key, row] : table->contents.rows)
+      for (const auto& [key, row] : cache_.all_rows(*table).rows)
         in_order[row.position] = key.substr(0, key.find(key_end));
       for (const auto& [position, name] : in_order) {
         if (name != any_other_key) add_once(partitions_, name);
@@ -182,7 +180,7 @@ class LimitsGatherer {
                                 .components = {{{decoded_option("partition", partition)}}}};
     Site site = stated_site({}, snapshot_);
     LuaSandbox lua(policy_);
-    const DecideOptions options;
+    const DecideOptions options{.cache = &cache_};
     Evaluation evaluation(policy_, submission, site, options, lua);
     const JobVariant whole_job;
     Job job(evaluation, 0, submission.components.front(), whole_job);
@@ -223,6 +221,7 @@ class LimitsGatherer {
   }
 
   const Policy& policy_;
+  PolicyCache& cache_;
   NamedSnapshot* snapshot_;
   LimitsTable table_;
   std::vector<std::pair<const Rule*, const Entry*>> limits_;
@@ -245,9 +244,9 @@ std::string heading_of_fact(const Fact& fact) {
   return heading == "Qos" ? "QOS" : heading;
 }
 
-LimitsTable limits_table(const Policy& policy, NamedSnapshot* snapshot) {
+LimitsTable limits_table(const Policy& policy, PolicyCache& cache, NamedSnapshot* snapshot) {
   if (snapshot != nullptr && !snapshot->has_partitions()) snapshot = nullptr;
-  return LimitsGatherer(policy, snapshot).gather();
+  return LimitsGatherer(policy, cache, snapshot).gather();
 }
 
 }  // namespace spolicy

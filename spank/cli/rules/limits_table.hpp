@@ -6,6 +6,7 @@
 
 #include "spank/cli/common/named_snapshot.hpp"
 #include "spank/cli/common/terminal.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 
@@ -16,7 +17,7 @@ struct LimitsTable {
 };
 
 // With a snapshot, it has every partition that is not hidden, and Slurm's own limits too.
-LimitsTable limits_table(const Policy& policy, NamedSnapshot* snapshot);
+LimitsTable limits_table(const Policy& policy, PolicyCache& cache, NamedSnapshot* snapshot);
 
 // "Number of GPUs", "Time".
 std::string heading_of_fact(const Fact& fact);

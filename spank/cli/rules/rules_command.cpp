@@ -10,11 +10,11 @@
 #include "spank/cli/rules/limits_table.hpp"
 #include "spank/cli/rules/page.hpp"
 #include "spank/policy/facts/fact_names.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/messages/phrases.hpp"
 #include "spank/policy/messages/private_parts.hpp"
 #include "spank/policy/messages/rule_sentences.hpp"
 #include "spank/policy/tables/keys.hpp"
-#include "spank/policy/tables/lookup.hpp"
 
 namespace spolicy {
 namespace {
@@ -31,8 +31,8 @@ std::string_view section_for(const Rule& rule) {
 }
 
 // The columns that the rules read, and that the table of limits does not show.
-std::optional<PageSection> table_section(const Policy& policy, const Table& table,
-                                         const LimitsTable& limits) {
+std::optional<PageSection> table_section(const Policy& policy, PolicyCache& cache,
+                                         const Table& table, const LimitsTable& limits) {
   std::vector<const SiteFact*> columns;
   for (const auto& [name, fact] : policy.site_facts) {
     const bool is_read = std::ranges::count(policy.facts, name, &Fact::name) > 0;
@@ -49,9 +49,8 @@ std::optional<PageSection> table_section(const Policy& policy, const Table& tabl
   section.heading = "The site's values by " + each_of(key_names);
   for (const SiteFact* column : columns)
     section.table.front().push_back(table.columns[column->column].name);
-  read_all_rows(table);
   std::multimap<std::size_t, Row> rows;
-  for (const auto& [keys, row] : table.contents.rows) {
+  for (const auto& [keys, row] : cache.all_rows(table).rows) {
     Row shown;
     for (Cursor rest{keys}; !rest.done();) {
       const std::string_view key = rest.take_field({&key_end, 1});
@@ -67,11 +66,11 @@ std::optional<PageSection> table_section(const Policy& policy, const Table& tabl
   return section;
 }
 
-PageSection lists_section(const Policy& policy) {
+PageSection lists_section(const Policy& policy, PolicyCache& cache) {
   PageSection section{"Lists"};
   for (const auto& file : policy.referenced_files) {
     if (file->use() != FileUse::list) continue;
-    const auto lines = file->lines();
+    const auto lines = cache.list(*file).lines();
     section.items.push_back(
         {fmt::format("{}: {}", file->path(), join(List(lines.begin(), lines.end()), ", "))});
   }
@@ -86,8 +85,9 @@ std::string introduction_for(const Policy& policy) {
          "without submitting a job.";
 }
 
-Page rules_page(const Policy& policy, NamedSnapshot* snapshot, bool shows_private) {
-  const LimitsTable limits = limits_table(policy, snapshot);
+Page rules_page(const Policy& policy, PolicyCache& cache, NamedSnapshot* snapshot,
+                bool shows_private) {
+  const LimitsTable limits = limits_table(policy, cache, snapshot);
   Page page{"Rules for jobs",
             introduction_for(policy),
             {{"Limits", limits.rows},
@@ -113,10 +113,10 @@ Page rules_page(const Policy& policy, NamedSnapshot* snapshot, bool shows_privat
   }
   for (const auto& table : policy.tables) {
     if (!shows_private && !is_for_everyone(*table)) continue;
-    if (auto section = table_section(policy, *table, limits))
+    if (auto section = table_section(policy, cache, *table, limits))
       page.sections.push_back(*std::move(section));
   }
-  if (shows_private) page.sections.push_back(lists_section(policy));
+  if (shows_private) page.sections.push_back(lists_section(policy, cache));
   std::erase_if(page.sections, [](const PageSection& each) {
     return each.table.size() < 2 && each.items.empty();
   });
@@ -132,10 +132,11 @@ ExitStatus run_rules(const Arguments& arguments) {
   if (!writers.contains(format))
     throw CannotRun(fmt::format("--format takes text, markdown or html, not \"{}\"", format));
   const auto& operands = arguments.operands;
-  Policy policy =
-      valid_policy(policy_path(operands.empty() ? std::nullopt : std::optional(operands.front())));
+  PolicyCache cache;
+  Policy policy = valid_policy(
+      policy_path(operands.empty() ? std::nullopt : std::optional(operands.front())), cache);
   const auto snapshot = use_named_snapshot(arguments, policy);
-  const Page page = rules_page(policy, snapshot.get(), arguments.has("private"));
+  const Page page = rules_page(policy, cache, snapshot.get(), arguments.has("private"));
   write_output(arguments.has("json") ? page_as_json(page) : writers.at(format)(page));
   return ExitStatus::success;
 }

@@ -167,7 +167,9 @@ Json policy_schema(const Policy* policy) {
 
 ExitStatus run_schema(const Arguments& arguments) {
   std::optional<Policy> policy;
-  if (!arguments.operands.empty()) policy = valid_policy(policy_path(arguments.operands.front()));
+  PolicyCache cache;
+  if (!arguments.operands.empty())
+    policy = valid_policy(policy_path(arguments.operands.front()), cache);
   write_output(policy_schema(policy ? &*policy : nullptr)
                    .dump(1, ' ', true, Json::error_handler_t::replace) +
                "\n");

@@ -164,10 +164,10 @@ bool asks_for_audit_line(const Decision& decision, const Policy& policy) {
 }
 
 Record audit_record(Decision decision, const Submission& submission, const Policy& policy,
-                    Site& site, OnError on_error) {
+                    PolicyCache& cache, Site& site, OnError on_error) {
   Memberships member_of = std::move(decision.member_of);
   Stamp stamp = make_stamp(decision, submission, site);
-  const Secrets secrets(policy, decision);
+  const Secrets secrets(policy, cache, decision);
   const auto absent = std::move(decision.absent_facts);
   Record record = make_record(std::move(decision), submission, on_error);
   record.stamp = std::move(stamp);
@@ -206,9 +206,9 @@ std::string audit_line(Record record) {
   return line;
 }
 
-void log_faults(const Decision& decision, const Policy& policy) {
+void log_faults(const Decision& decision, const Policy& policy, PolicyCache& cache) {
   if (decision.faults.empty()) return;
-  const Secrets secrets(policy, decision);
+  const Secrets secrets(policy, cache, decision);
   const Syslog syslog;
   for (std::size_t i = 0; i < std::min(decision.faults.size(), most_logged_faults); ++i) {
     const std::string text = printable(to_text(secrets.without_secrets(decision.faults[i])));
@@ -217,12 +217,12 @@ void log_faults(const Decision& decision, const Policy& policy) {
 }
 
 void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
-                     Site& site, OnError on_error) {
+                     PolicyCache& cache, Site& site, OnError on_error) {
   if (asks_for_audit_line(decision, policy)) {
     Syslog().send(Severity::info,
-                  audit_line(audit_record(decision, submission, policy, site, on_error)));
+                  audit_line(audit_record(decision, submission, policy, cache, site, on_error)));
   }
-  log_faults(decision, policy);
+  log_faults(decision, policy, cache);
 }
 
 }  // namespace spolicy

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "spank/host/audit/record.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/model/site.hpp"
 
 namespace spolicy {
@@ -20,7 +21,7 @@ inline constexpr std::string_view fault_marker = "fault: ";
 bool asks_for_audit_line(const Decision& decision, const Policy& policy);
 // The record has no secrets. A submission without argv is taken to be the controller's.
 Record audit_record(Decision decision, const Submission& submission, const Policy& policy,
-                    Site& site, OnError on_error);
+                    PolicyCache& cache, Site& site, OnError on_error);
 // For a record that must wait for audit_line(). It drops now what is far too long for a line, and
 // gives the bytes of memory that the rest takes, which are at most largest_waiting_record.
 std::size_t shrink_to_wait(Record& record);
@@ -28,9 +29,9 @@ std::size_t shrink_to_wait(Record& record);
 std::string audit_line(Record record);
 
 // These two never wait for syslog. The first sends one plain line for each fault.
-void log_faults(const Decision& decision, const Policy& policy);
+void log_faults(const Decision& decision, const Policy& policy, PolicyCache& cache);
 // Sends the audit line, if one is asked for, and the faults.
 void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
-                     Site& site, OnError on_error);
+                     PolicyCache& cache, Site& site, OnError on_error);
 
 }  // namespace spolicy

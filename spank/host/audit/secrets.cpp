@@ -23,7 +23,7 @@ bool lua_mentions(std::string_view source, std::string name) {
   return source.find(name) != std::string_view::npos;
 }
 
-std::string_view site_lua_text(const ReferencedFile& file) {
+std::string_view site_lua_text(const FileContent& file) {
   try {
     return file.text();
   } catch (const std::exception&) {
@@ -40,7 +40,8 @@ bool rests_on(const Fact& fact, const OptionNames& options) {
                              [&options](std::string_view name) { return options.contains(name); });
 }
 
-Secrets::Secrets(const Policy& policy, const Decision& decision) : policy_(policy) {
+Secrets::Secrets(const Policy& policy, PolicyCache& cache, const Decision& decision)
+    : policy_(policy), cache_(cache) {
   for (const std::size_t index : policy.rewrites) {
     if (index >= decision.outcomes.size() || decision.outcomes[index] < Outcome::passed) continue;
     for (const auto& edit : policy.rules[index].edits) {
@@ -73,8 +74,8 @@ bool Secrets::reads_secret(const LuaExpression& lua) const {
 bool Secrets::mentions_secret(const LuaExpression& lua) const {
   const auto mentioned = [&](std::string_view name) {
     return lua_mentions(lua.source, std::string(name)) ||
-           std::ranges::any_of(policy_.settings.lua, [name](const auto& file) {
-             return lua_mentions(site_lua_text(*file), std::string(name));
+           std::ranges::any_of(policy_.settings.lua, [&](const auto& file) {
+             return lua_mentions(site_lua_text(cache_.content(*file)), std::string(name));
            });
   };
   const auto secret_option = [&](const Option& option) {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "spank/host/audit/record.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 
@@ -19,7 +20,7 @@ bool rests_on(const Fact& fact, const OptionNames& options);
 // those into other facts and into messages.
 class Secrets {
  public:
-  Secrets(const Policy& policy, const Decision& decision);
+  Secrets(const Policy& policy, PolicyCache& cache, const Decision& decision);
 
   void remove_from(Record& record) const;
   // A fault's message may quote what the rule was reading.
@@ -36,6 +37,7 @@ class Secrets {
   [[nodiscard]] bool may_quote_secret(const Rule& rule) const;
 
   const Policy& policy_;
+  PolicyCache& cache_;
   OptionNames options_;  // Those that a rewrite may have filled from a secret.
 };
 

@@ -30,14 +30,15 @@ FileText read_when_finished(const std::string& path,
 
 }  // namespace
 
-bool reread_changing_lists(const Policy& policy) {
+bool reread_changing_lists(const Policy& policy, PolicyCache& cache) {
   const auto deadline = std::chrono::steady_clock::now() + 2 * changing_file_settles;
   bool any = false;
   for (const auto& file : policy.referenced_files) {
-    if (!file->size_read() || file->use() == FileUse::lua) continue;
+    const FileContent* content = cache.content_if_read(*file);
+    if (content == nullptr || !content->size()) continue;
     const auto state = state_of_file(file->path());
-    if (!state || (state->size == file->size_read() && !may_be_unfinished(state))) continue;
-    file->replace(read_when_finished(file->path(), deadline));
+    if (!state || (state->size == content->size() && !may_be_unfinished(state))) continue;
+    cache.replace(*file, read_when_finished(file->path(), deadline));
     any = true;
   }
   return any;

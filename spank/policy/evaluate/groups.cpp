@@ -53,7 +53,8 @@ std::optional<MaybeValue> groups_for(Job& job, const Entry& entry) {
       matcher.max) {
     return std::nullopt;
   }
-  auto names = matcher.file ? matcher.file->lines_if_few() : std::string();
+  auto names =
+      matcher.file ? job.evaluation.cache().list(*matcher.file).lines_if_few() : std::string();
   if (!names) return std::nullopt;
   for (const Value& value : matcher.values) *names += to_text(value) + '\n';
   for (const Fact& fact : matcher.facts) {

@@ -51,13 +51,14 @@ bool equals_choice(const Fact& fact, const Value& value, const Value& choice) {
 bool matches_pattern(const Job& job, const Entry& entry, const std::string& text) {
   const Matcher& matcher = entry.matcher;
   const bool ignore_case = entry.fact.ignores_case();
+  PolicyCache& cache = job.evaluation.cache();
   for (const auto& glob : matcher.globs) {
     if (fnmatch(glob.c_str(), text.c_str(), ignore_case ? FNM_CASEFOLD : 0) == 0) return true;
   }
   for (const auto& regex : matcher.regexes) {
-    if (regex->compiled().matches(text, job.evaluation.lua_time().limit())) return true;
+    if (cache.compiled(*regex).matches(text, job.evaluation.lua_time().limit())) return true;
   }
-  return matcher.file && matcher.file->has_line(text, ignore_case);
+  return matcher.file && cache.list(*matcher.file).has_line(text, ignore_case);
 }
 
 MaybeBool is_a_choice(Job& job, const Entry& entry, const Value& value, MatchMode mode) {

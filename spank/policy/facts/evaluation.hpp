@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "spank/policy/facts/maybe_known.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/model/decision.hpp"
 
 namespace spolicy {
@@ -100,6 +101,7 @@ class Evaluation {
 
   [[nodiscard]] bool runs(const Rule& rule) const { return !options.runs || options.runs(rule); }
   [[nodiscard]] Mode mode() const { return options.mode.value_or(policy.settings.mode); }
+  PolicyCache& cache() { return options.cache != nullptr ? *options.cache : own_cache_; }
   TimeBudget& lua_time() { return options.lua_time != nullptr ? *options.lua_time : own_lua_time_; }
   // The keys for which `question` has been answered.
   [[nodiscard]] std::vector<std::string> keys_answered(Question question) const;
@@ -138,6 +140,7 @@ class Evaluation {
   // The derived facts that the running expression has asked for, and the next one that it needs.
   std::map<const LuaExpression*, MaybeValue> derived_;
   const LuaExpression* needed_ = nullptr;
+  PolicyCache own_cache_;
   TimeBudget own_lua_time_{lua_time_in_command};
   const Rule* rule_ = nullptr;
   bool assumed_absent_ = false;

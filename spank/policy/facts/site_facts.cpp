@@ -16,7 +16,7 @@ MaybeValue read_column(Job& job, const Table& table, std::size_t column) try {
     if (unknown != nullptr) return {std::nullopt, unknown};
     keys.push_back(job_keys(key, value));
   }
-  const Cells* row = find_row(table, keys);
+  const Cells* row = find_row(job.evaluation.cache().rows_for(table, keys), keys);
   return {row != nullptr ? row->at(column) : std::nullopt};
 } catch (const RuleFault& fault) {
   return {std::nullopt, job.evaluation.fault(fault.diagnostic)};

@@ -1,39 +1,40 @@
 // Compiles and reads now what a command would only compile or read when a job needs it.
 #include <set>
 
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/model/regex.hpp"
-#include "spank/policy/tables/lookup.hpp"
 
 namespace spolicy {
 namespace {
 
 class DeferredErrors {
  public:
-  explicit DeferredErrors(const Policy& policy) : sandbox_(policy) {}
+  DeferredErrors(const Policy& policy, PolicyCache& cache) : cache_(cache), sandbox_(policy) {}
 
   void try_file(const ReferencedFile& file) {
-    catching({}, [&file] { static_cast<void>(file.text()); });
+    catching({}, [&] { static_cast<void>(cache_.content(file).text()); });
   }
 
   void try_table(const Table& table, WithBadRows with_bad_rows) {
-    catching({}, [&table] { read_all_rows(table); });
-    if (with_bad_rows == WithBadRows::no) return;
-    for (const Diagnostic& error : table.contents.bad_rows) add(error, {});
+    catching({}, [&] {
+      const TableContents& contents = cache_.all_rows(table);
+      if (with_bad_rows == WithBadRows::no) return;
+      for (const Diagnostic& error : contents.bad_rows) add(error, {});
+    });
   }
 
   void try_matcher(const Matcher& matcher, const std::string& rule) {
-    for (const auto& regex : matcher.regexes)
-      catching(rule, [&regex] { static_cast<void>(regex->compiled()); });
+    for (const auto& regex : matcher.regexes) catching(rule, [&] { cache_.compiled(*regex); });
   }
 
   void try_site_lua() {
-    if (auto error = sandbox_.verify_site_file()) add(*std::move(error), {});
+    if (auto error = sandbox_.verify_site_file(cache_)) add(*std::move(error), {});
   }
 
   void try_lua(const LuaExpression& expression, const std::string& rule) {
-    if (auto error = sandbox_.verify(expression)) add(*std::move(error), rule);
+    if (auto error = sandbox_.verify(expression, cache_)) add(*std::move(error), rule);
   }
 
   std::vector<Diagnostic> errors;
@@ -55,14 +56,16 @@ class DeferredErrors {
     errors.push_back(std::move(error));
   }
 
+  PolicyCache& cache_;
   LuaSandbox sandbox_;
   std::set<std::string> seen_;
 };
 
 }  // namespace
 
-std::vector<Diagnostic> deferred_errors(const Policy& policy, WithBadRows with_bad_rows) {
-  DeferredErrors found(policy);
+std::vector<Diagnostic> deferred_errors(const Policy& policy, PolicyCache& cache,
+                                        WithBadRows with_bad_rows) {
+  DeferredErrors found(policy, cache);
   for (const auto& file : policy.referenced_files) found.try_file(*file);
   for (const auto& table : policy.tables) found.try_table(*table, with_bad_rows);
   found.try_site_lua();

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "parser/model/release.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/model/policy.hpp"
 #include "spank/policy/model/referenced_file.hpp"
 
@@ -26,12 +27,12 @@ enum class WithBadRows : std::uint8_t { no, yes };
 
 // The errors in regular expressions, Lua, and list and table files. A command finds these only when
 // a job needs that part of the policy.
-std::vector<Diagnostic> deferred_errors(const Policy& policy,
+std::vector<Diagnostic> deferred_errors(const Policy& policy, PolicyCache& cache,
                                         WithBadRows with_bad_rows = WithBadRows::yes);
 
 // What is valid and probably not meant. `gate_runs` says whether the controller's gate would run a
 // rule.
-std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
+std::vector<Diagnostic> policy_warnings(const Policy& policy, PolicyCache& cache, Release release,
                                         const std::function<bool(const Rule&)>& gate_runs = {});
 
 }  // namespace spolicy

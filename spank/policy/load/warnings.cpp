@@ -7,12 +7,12 @@
 #include "parser/conflicts/exclusive_options.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_table.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/rewrite/edit.hpp"
 #include "spank/policy/rewrite/open_caps.hpp"
 #include "spank/policy/tables/keys.hpp"
-#include "spank/policy/tables/lookup.hpp"
 
 namespace spolicy {
 namespace {
@@ -136,11 +136,10 @@ void warn_about_required_default(const Rule& rule, const std::set<const FactRow*
   }
 }
 
-void warn_about_table(const Table& table, std::vector<Diagnostic>& found) try {
+void warn_about_table(const Table& table, PolicyCache& cache, std::vector<Diagnostic>& found) try {
   constexpr std::size_t longest_shown = 80;
   if (!table.file) return;
-  read_all_rows(table);
-  for (const auto& [keys, row] : table.contents.rows) {
+  for (const auto& [keys, row] : cache.all_rows(table).rows) {
     for (const std::string_view key : split(keys, key_end)) {
       if (printable(key) == key) continue;
       found.push_back({table.file->named_at(),
@@ -154,9 +153,10 @@ void warn_about_table(const Table& table, std::vector<Diagnostic>& found) try {
   // deferred_errors reports an error in the file.
 }
 
-void warn_about_list(const ReferencedFile& file, std::vector<Diagnostic>& found) try {
+void warn_about_list(const ReferencedFile& file, PolicyCache& cache,
+                     std::vector<Diagnostic>& found) try {
   constexpr std::size_t longest_shown = 80;
-  if (const auto line = file.unprintable_line()) {
+  if (const auto line = cache.list(file).unprintable_line()) {
     found.push_back({file.named_at(),
                      fmt::format("{} lists \"{}\", which is not plain UTF-8 text", file.path(),
                                  shortened(*line, longest_shown)),
@@ -168,13 +168,13 @@ void warn_about_list(const ReferencedFile& file, std::vector<Diagnostic>& found)
 
 }  // namespace
 
-std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release,
+std::vector<Diagnostic> policy_warnings(const Policy& policy, PolicyCache& cache, Release release,
                                         const std::function<bool(const Rule&)>& gate_runs) {
   std::vector<Diagnostic> found = policy.value_warnings;
   for (const auto& file : policy.referenced_files) {
-    if (file->use() == FileUse::list) warn_about_list(*file, found);
+    if (file->use() == FileUse::list) warn_about_list(*file, cache, found);
   }
-  for (const auto& table : policy.tables) warn_about_table(*table, found);
+  for (const auto& table : policy.tables) warn_about_table(*table, cache, found);
   const bool looks_up = policy.settings.look_up_defaults;
   const auto needs_defaults = facts_that_need_user_defaults(policy);
   for (const auto& table : policy.tables) {

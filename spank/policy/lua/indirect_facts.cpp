@@ -24,7 +24,8 @@ class SiteDefinitions {
     LuaPaths others;
     for (const auto& file : policy.settings.lua) {
       try {
-        for (const LuaStatement& statement : lua_statements(file->text())) add(statement, others);
+        const FileContent content(*file, file->read());
+        for (const LuaStatement& statement : lua_statements(content.text())) add(statement, others);
       } catch (const RuleFault&) {
         is_complete = false;
       }

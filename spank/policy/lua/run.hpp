@@ -36,6 +36,7 @@ struct LuaRun {
 
   // These belong to the chunk that is running.
   const Policy* policy = nullptr;
+  PolicyCache* cache = nullptr;
   TimeBudget* budget = nullptr;
   Job* job = nullptr;
   LuaFactsRead* facts_read = nullptr;

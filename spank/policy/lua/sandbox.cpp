@@ -84,9 +84,11 @@ void check_defined(LuaRun& run, const std::string& name) {
 
 }  // namespace
 
-LuaRun& LuaSandbox::run_within(TimeBudget& budget) {
-  if (!policy_.lua_run) policy_.lua_run = std::make_shared<LuaRun>();
-  LuaRun& run = *policy_.lua_run;
+LuaRun& LuaSandbox::run_within(TimeBudget& budget, PolicyCache& cache) {
+  if (!cache.lua_run) cache.lua_run = std::make_shared<LuaRun>();
+  if (!run_) run_ = cache.lua_run;
+  LuaRun& run = *run_;
+  run.cache = &cache;
   run.policy = &policy_;
   run.budget = &budget;
   run.facts_read = &facts_read_;
@@ -104,7 +106,7 @@ Diagnostic LuaSandbox::after_fault(Diagnostic fault, const Location& where) {
 MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
   TimeBudget& budget = job.evaluation.lua_time();
   const TimeBudget::Running running(budget);
-  LuaRun& run = run_within(budget);
+  LuaRun& run = run_within(budget, job.evaluation.cache());
   Blame blame = Blame::job;
   try {
     if (is_out_of_time(run)) throw RuleFault(lua_failure(run, LUA_ERRRUN));
@@ -136,10 +138,11 @@ MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
 }
 
 template <class Check>
-std::optional<Diagnostic> LuaSandbox::error_of(const Location& where, const Check& check) {
+std::optional<Diagnostic> LuaSandbox::error_of(PolicyCache& cache, const Location& where,
+                                               const Check& check) {
   TimeBudget budget(lua_time_in_command);
   const TimeBudget::Running running(budget);
-  LuaRun& run = run_within(budget);
+  LuaRun& run = run_within(budget, cache);
   try {
     if (std::exchange(needs_reset_, false)) reset_lua_state(run, ExpectedJobs::many);
     check(run);
@@ -149,13 +152,13 @@ std::optional<Diagnostic> LuaSandbox::error_of(const Location& where, const Chec
   }
 }
 
-std::optional<Diagnostic> LuaSandbox::verify_site_file() {
+std::optional<Diagnostic> LuaSandbox::verify_site_file(PolicyCache& cache) {
   if (policy_.settings.lua.empty()) return std::nullopt;
-  return error_of(policy_.settings.lua.front()->named_at(), [](LuaRun& /*loaded*/) {});
+  return error_of(cache, policy_.settings.lua.front()->named_at(), [](LuaRun& /*loaded*/) {});
 }
 
-std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression) {
-  return error_of(expression.where, [&](LuaRun& run) {
+std::optional<Diagnostic> LuaSandbox::verify(const LuaExpression& expression, PolicyCache& cache) {
+  return error_of(cache, expression.where, [&](LuaRun& run) {
     throw_unless_ok(run, push_lua_expression(run, expression));
     for (const auto& name : lua_globals(expression.source)) {
       if (defined_names_.contains(name)) continue;

@@ -120,7 +120,7 @@ int compile_chunk(LuaRun& run, std::string_view source, const std::string& name)
 
 void run_site_file(LuaRun& run, const ReferencedFile& file) {
   try {
-    throw_unless_ok(run, compile_chunk(run, file.text(), "@" + file.path()));
+    throw_unless_ok(run, compile_chunk(run, run.cache->content(file).text(), "@" + file.path()));
     throw_unless_ok(run, call_lua_chunk(run));
   } catch (RuleFault& fault) {
     fault.diagnostic.where = file.named_at();

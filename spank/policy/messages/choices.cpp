@@ -38,9 +38,10 @@ List values_allowed(Job& job, const Matcher& matcher) {
 // Comparing a name with each line takes about 1 ms for 2,000, which the controller cannot spare.
 List lines_allowed(const Job& job, const Entry& entry) try {
   const std::size_t most_bytes = job.evaluation.options.quick_messages ? 4096 : 1 << 20;
-  const auto& file = entry.matcher.file;
-  if (!file || file->text().size() > most_bytes) return {};
-  const auto lines = file->lines();
+  if (!entry.matcher.file) return {};
+  const ListFile& list = job.evaluation.cache().list(*entry.matcher.file);
+  if (list.size_in_bytes() > most_bytes) return {};
+  const auto lines = list.lines();
   return {lines.begin(), lines.end()};
 } catch (const RuleFault&) {
   return {};

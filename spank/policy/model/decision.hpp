@@ -22,8 +22,12 @@ enum class OnError : std::uint8_t { allow, reject };
 // own facts too, since a replay works them out again.
 enum class FactReport : std::uint8_t { none, for_audit, without_lookups, all };
 
+class PolicyCache;
+
 // The defaults are the plugin's.
 struct DecideOptions {
+  // What earlier decisions under this policy have read and compiled. Unset: each starts afresh.
+  PolicyCache* cache = nullptr;
   FactReport report = FactReport::none;
   // Which rules run. Unset: all.
   std::function<bool(const Rule&)> runs;

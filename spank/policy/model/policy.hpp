@@ -1,4 +1,4 @@
-// A loaded policy.
+// A loaded policy. It does not change, so threads can share it.
 #pragma once
 
 #include <cstddef>
@@ -72,8 +72,6 @@ struct TestCase {
   Location where;
 };
 
-struct LuaRun;
-
 struct Policy {
   SiteSettings settings;
   std::vector<SiteOption> options;
@@ -88,7 +86,7 @@ struct Policy {
   std::vector<Diagnostic> value_warnings;
   // False if a file could not be read or is not TOML, so that [option] tables may be missing.
   bool complete = true;
-  // The list, table and Lua files. Each is read when a rule first needs it, and then kept.
+  // The list, table and Lua files. A PolicyCache reads each when a rule first needs it.
   std::vector<std::shared_ptr<const ReferencedFile>> referenced_files;
 
   // The loader works these out once, so that a decision searches for nothing.
@@ -101,9 +99,6 @@ struct Policy {
   std::vector<std::size_t> exemptions;
   std::vector<std::size_t> sorted_by_name;
   std::size_t lua_expression_count = 0;  // See LuaExpression::number.
-
-  // It is made on first use, and kept for every later decision.
-  mutable std::shared_ptr<LuaRun> lua_run;
 };
 
 // Fills Rule::index and the policy's lists of indexes.

@@ -2,47 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-#include <cstdint>
 #include <utility>
 
 #include "parser/values/text.hpp"
-#include "spank/policy/model/printable.hpp"
 
 namespace spolicy {
-namespace {
-
-// Takes the next line off `text`, without its comment and the blanks around it. A `#` inside a
-// word is part of it.
-std::string_view take_list_line(std::string_view& text) {
-  std::size_t end = 0;
-  std::optional<std::size_t> comment;
-  for (; end < text.size() && text[end] != '\n' && text[end] != '\r'; ++end) {
-    if (text[end] != '#' || comment) continue;
-    if (end == 0 || text[end - 1] == ' ' || text[end - 1] == '\t') comment = end;
-  }
-  const std::string_view line = text.substr(0, comment.value_or(end));
-  text.remove_prefix(std::min(end + 1, text.size()));
-  return trim_list_entry(line);
-}
-
-// FNV-1a.
-std::uint64_t hash_ignoring_case(std::string_view text) {
-  constexpr std::uint64_t prime = 0x100000001b3;
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char letter : text) {
-    const bool is_upper = letter >= 'A' && letter <= 'Z';
-    hash = (hash ^ static_cast<unsigned char>(is_upper ? letter - 'A' + 'a' : letter)) * prime;
-  }
-  return hash ^ (hash >> 32);
-}
-
-bool same_line(std::string_view one, std::string_view other, bool ignore_case) {
-  return ignore_case ? equal_ignoring_case(one, other) : one == other;
-}
-
-}  // namespace
 
 std::string_view trim_list_entry(std::string_view entry) {
   constexpr std::string_view space = "\u00A0";
@@ -55,91 +19,26 @@ std::string_view trim_list_entry(std::string_view entry) {
 ReferencedFile::ReferencedFile(std::string path, Location named_at, FileReader read, FileUse use)
     : path_(std::move(path)), named_at_(std::move(named_at)), read_(std::move(read)), use_(use) {}
 
-void ReferencedFile::replace(FileText content) const {
-  const auto* bytes = std::get_if<std::string>(&content);
+FileContent::FileContent(const ReferencedFile& file, FileText text)
+    : file_(file), text_(std::move(text)) {
+  const auto* bytes = std::get_if<std::string>(&text_);
   if (bytes != nullptr && bytes->find('\0') != std::string::npos) {
-    content = Failure{"it holds NUL bytes, as UTF-16 does; save it as UTF-8"};
+    text_ = Failure{"it holds NUL bytes, as UTF-16 does; save it as UTF-8"};
   }
-  content_ = std::move(content);
-  ++version_;
-  index_ = {};
-  counted_ = false;
 }
 
-std::optional<std::size_t> ReferencedFile::size_read() const {
-  if (!content_) return std::nullopt;
-  const auto* bytes = std::get_if<std::string>(&*content_);
-  return bytes != nullptr ? std::optional(bytes->size()) : std::nullopt;
-}
-
-std::string_view ReferencedFile::text() const {
-  if (!content_) replace(read_(path_));
-  if (const auto* failure = std::get_if<Failure>(&*content_)) {
-    throw RuleFault({named_at_, fmt::format("cannot read {}: {}", path_, failure->reason)});
+std::string_view FileContent::text() const {
+  if (const auto* failure = std::get_if<Failure>(&text_)) {
+    throw RuleFault({named_at(), fmt::format("cannot read {}: {}", path(), failure->reason)});
   }
-  std::string_view whole = std::get<std::string>(*content_);
+  std::string_view whole = std::get<std::string>(text_);
   if (whole.starts_with(byte_order_mark)) whole.remove_prefix(byte_order_mark.size());
   return whole;
 }
 
-std::optional<std::string> ReferencedFile::unprintable_line() const {
-  for (std::string_view rest = text(); !rest.empty();) {
-    const std::string_view line = take_list_line(rest);
-    if (std::string shown = printable(line); shown != line) return shown;
-  }
-  return std::nullopt;
-}
-
-const std::optional<std::string>& ReferencedFile::lines_if_few() const {
-  constexpr std::size_t most_lines = 1024;
-  std::string_view rest = text();
-  if (std::exchange(counted_, true)) return few_lines_;
-  few_lines_.emplace();
-  for (std::size_t count = 0; !rest.empty();) {
-    const std::string_view line = take_list_line(rest);
-    if (line.empty()) continue;
-    if (++count > most_lines) return few_lines_ = std::nullopt;
-    few_lines_->append(line).push_back('\n');
-  }
-  return few_lines_;
-}
-
-std::string_view& ReferencedFile::slot_for(std::string_view line, bool ignore_case) const {
-  for (auto at = hash_ignoring_case(line);; ++at) {
-    std::string_view& slot = index_[at & (index_.size() - 1)];
-    if (slot.empty() || same_line(slot, line, ignore_case)) return slot;
-  }
-}
-
-std::vector<std::string_view> ReferencedFile::lines() const {
-  std::vector<std::string_view> found;
-  for (std::string_view rest = text(); !rest.empty();) {
-    if (const auto line = take_list_line(rest); !line.empty()) found.push_back(line);
-  }
-  return found;
-}
-
-void ReferencedFile::build_index() const {
-  if (!index_.empty()) return;
-  const auto all = lines();
-  index_.resize(std::bit_ceil(all.size() * 3 / 2 + 2));
-  for (const std::string_view line : all) slot_for(line, false) = line;
-}
-
-bool ReferencedFile::has_line(std::string_view wanted, bool ignore_case) const {
-  std::string_view rest = text();
-  if (wanted.empty()) return false;
-  // A command searches once or twice, so a plain scan is cheapest there.
-  constexpr int scans_before_index = 8;
-  if (index_.empty() && searches_ < scans_before_index) {
-    ++searches_;
-    while (!rest.empty()) {
-      if (same_line(take_list_line(rest), wanted, ignore_case)) return true;
-    }
-    return false;
-  }
-  build_index();
-  return !slot_for(wanted, ignore_case).empty();
+std::optional<std::size_t> FileContent::size() const {
+  const auto* bytes = std::get_if<std::string>(&text_);
+  return bytes != nullptr ? std::optional(bytes->size()) : std::nullopt;
 }
 
 }  // namespace spolicy

@@ -9,7 +9,6 @@
 #include <string>
 #include <string_view>
 #include <variant>
-#include <vector>
 
 #include "spank/policy/model/diagnostic.hpp"
 #include "spank/policy/model/site.hpp"
@@ -29,48 +28,38 @@ enum class FileUse : std::uint8_t { list, table, lua };
 // Without the blanks around it. A name that is pasted from a web page may have non-breaking ones.
 std::string_view trim_list_entry(std::string_view entry);
 
-// It is read on first use, since most jobs need only a few of a policy's lists.
+// It holds none of the file's content. A PolicyCache reads that when a job first needs it, since
+// most jobs need only a few of a policy's lists.
 class ReferencedFile {
  public:
-  ReferencedFile(std::string path, Location named_at, FileReader read, FileUse use = FileUse::list);
+  ReferencedFile(std::string path, Location named_at, FileReader read, FileUse use);
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const Location& named_at() const { return named_at_; }
-
   [[nodiscard]] FileUse use() const { return use_; }
-  // It changes whenever the content is replaced.
-  [[nodiscard]] std::size_t version() const { return version_; }
-
-  // These throw RuleFault if the file cannot be read.
-  [[nodiscard]] std::string_view text() const;
-  [[nodiscard]] bool has_line(std::string_view wanted, bool ignore_case) const;
-  [[nodiscard]] std::vector<std::string_view> lines() const;
-  // The entries, each with a newline. Nothing if there are more than a user has groups.
-  [[nodiscard]] const std::optional<std::string>& lines_if_few() const;
-  // The first entry that is not UTF-8 or holds a control character, escaped for printing.
-  [[nodiscard]] std::optional<std::string> unprintable_line() const;
-  // Makes every later search quick, in time linear in the file's size.
-  void build_index() const;
-
-  // The number of bytes that were read. Nothing if it has not been read, or could not be.
-  [[nodiscard]] std::optional<std::size_t> size_read() const;
-  // Takes this for the file's content from now on.
-  void replace(FileText content) const;
+  [[nodiscard]] FileText read() const { return read_(path_); }
 
  private:
-  // The slot of the index that holds the line, or else the empty one where it belongs.
-  [[nodiscard]] std::string_view& slot_for(std::string_view line, bool ignore_case) const;
-
   std::string path_;
   Location named_at_;
   FileReader read_;
   FileUse use_;
-  mutable std::size_t version_ = 0;
-  mutable std::optional<FileText> content_;
-  mutable int searches_ = 0;
-  // A hash table of the lines. It is one block, since a list may have a million of them.
-  mutable std::vector<std::string_view> index_;
-  mutable bool counted_ = false;
-  mutable std::optional<std::string> few_lines_;
+};
+
+// What such a file held when it was read, or why it could not be.
+class FileContent {
+ public:
+  FileContent(const ReferencedFile& file, FileText text);
+  [[nodiscard]] const std::string& path() const { return file_.path(); }
+  [[nodiscard]] const Location& named_at() const { return file_.named_at(); }
+
+  // Without its byte order mark. Throws RuleFault if the file could not be read.
+  [[nodiscard]] std::string_view text() const;
+  // In bytes. Nothing if it could not be read.
+  [[nodiscard]] std::optional<std::size_t> size() const;
+
+ private:
+  const ReferencedFile& file_;
+  FileText text_;
 };
 
 }  // namespace spolicy

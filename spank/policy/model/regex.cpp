@@ -80,11 +80,6 @@ struct MatchTime {
 
 }  // namespace
 
-const CompiledRegex& Regex::compiled() const {
-  if (!kept) kept = std::make_shared<CompiledRegex>(*this);
-  return *kept;
-}
-
 CompiledRegex::CompiledRegex(const Regex& regex) try : where_(regex.where) {
   // As in glibc, "." matches a newline, and ^ and $ also match beside one.
   constexpr std::uint32_t options = PCRE2_ANCHORED | PCRE2_DOTALL | PCRE2_MULTILINE |

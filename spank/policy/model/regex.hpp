@@ -10,16 +10,10 @@
 
 namespace spolicy {
 
-class CompiledRegex;
-
-// It is compiled on first use. Compiling costs more than the rest of a rule, and most jobs need
-// only a few of a policy's patterns.
 struct Regex {
   std::string pattern;
   bool ignore_case = false;
   Location where;
-  mutable std::shared_ptr<const CompiledRegex> kept;
-  [[nodiscard]] const CompiledRegex& compiled() const;
 };
 
 // It uses PCRE2's DFA matcher, which reads the text once and keeps nothing from one match to the

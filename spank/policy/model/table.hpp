@@ -51,11 +51,9 @@ struct Table {
   Location where;
   std::vector<Fact> keys;
   std::vector<Column> columns;
-  std::shared_ptr<const ReferencedFile> file;  // Null if the rows are in the policy.
-
-  mutable TableContents contents;
-  mutable std::optional<std::size_t> file_version;  // That `contents` was read from.
-  mutable int times_read = 0;
+  // It has one of these. PolicyCache gives the rows of either.
+  std::shared_ptr<const ReferencedFile> file;
+  TableContents contents;
 };
 
 }  // namespace spolicy

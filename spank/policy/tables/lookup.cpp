@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "spank/policy/tables/keys.hpp"
-#include "spank/policy/tables/table_file.hpp"
 
 namespace spolicy {
 namespace {
@@ -40,38 +39,12 @@ const TableRow* best_row(const TableContents& contents, const JobKeys& keys, std
   return best;
 }
 
-void read_rows_for(const Table& table, std::optional<JobKeys> keys) {
-  if (!table.file) return;
-  const auto& kept_for = table.contents.only_for;
-  if (table.file_version != table.file->version() || (kept_for && kept_for != keys)) {
-    ++table.times_read;
-    keep_contents(table, read_table_file(table, table.file->text(), std::move(keys)));
-  }
-  if (const auto& error = table.contents.error) throw RuleFault(*error);
-}
-
 }  // namespace
 
-const Cells* find_row(const Table& table, const JobKeys& keys) {
-  // A command looks for one job, and passing over the other rows is ten times as quick as reading
-  // them.
-  constexpr int most_passes = 8;
-  constexpr std::size_t most_keys_for_a_pass = 8;
-  const auto is_short = [](const List& each) { return each.size() <= most_keys_for_a_pass; };
-  const bool is_kept = table.contents.only_for == keys;
-  const bool passes =
-      (is_kept || table.times_read < most_passes) && std::ranges::all_of(keys, is_short);
-  read_rows_for(table, passes ? std::optional(keys) : std::nullopt);
-  const TableRow* row = best_row(table.contents, keys, 0, {});
-  if (row != nullptr && row->error) throw RuleFault(table.contents.bad_rows[*row->error]);
+const Cells* find_row(const TableContents& contents, const JobKeys& keys) {
+  const TableRow* row = best_row(contents, keys, 0, {});
+  if (row != nullptr && row->error) throw RuleFault(contents.bad_rows[*row->error]);
   return row != nullptr ? &row->cells : nullptr;
-}
-
-void read_all_rows(const Table& table) { read_rows_for(table, std::nullopt); }
-
-void keep_contents(const Table& table, TableContents contents) {
-  table.contents = std::move(contents);
-  table.file_version = table.file->version();
 }
 
 }  // namespace spolicy

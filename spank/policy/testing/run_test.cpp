@@ -158,7 +158,7 @@ std::variant<Submission, Failure> updated(const Policy& policy, const TestCase& 
 
 }  // namespace
 
-TestResult run_test(const Policy& policy, const TestCase& test, Release release,
+TestResult run_test(const Policy& policy, PolicyCache& cache, const TestCase& test, Release release,
                     AnswerSource* cluster) {
   const auto failed = [&test](const Failure& failure) {
     return TestResult{{{test.where, failure.reason}}};
@@ -174,7 +174,7 @@ TestResult run_test(const Policy& policy, const TestCase& test, Release release,
   const auto& submission = std::get<Submission>(judged);
 
   Site site = stated_site(facts_of_test(test, invocation.environment), cluster);
-  DecideOptions options;
+  DecideOptions options{.cache = &cache};
   options.runs = rules_under_test(policy, test);
   options.mode = Mode::enforce;
   Decision decision = test.update ? decide_update(policy, job, submission, site, options)

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "spank/policy/decide.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 
@@ -13,7 +14,7 @@ struct TestResult {
 };
 
 // `cluster` answers what the test does not state about the cluster. It may be null.
-TestResult run_test(const Policy& policy, const TestCase& test, Release release,
+TestResult run_test(const Policy& policy, PolicyCache& cache, const TestCase& test, Release release,
                     AnswerSource* cluster = nullptr);
 
 }  // namespace spolicy

@@ -61,7 +61,8 @@ bool is_reached(Job& job, const LuaToTry& lua) {
 
 class OrdinaryJobs {
  public:
-  OrdinaryJobs(const Policy& policy, Release release) : policy_(policy) {
+  OrdinaryJobs(const Policy& policy, PolicyCache& cache, Release release)
+      : policy_(policy), options_{.cache = &cache} {
     for (const auto line : ordinary_jobs)
       jobs_.push_back(ordinary_submission(policy, line, release));
   }
@@ -109,16 +110,16 @@ class OrdinaryJobs {
   const Policy& policy_;
   std::vector<Submission> jobs_;
   Site site_ = stated_site({{"user", std::string("ada")}, {"groups", List{"users"}}});
-  const DecideOptions options_{};
+  const DecideOptions options_;
   const JobVariant whole_job_{};
   std::set<std::string> seen_;
 };
 
 }  // namespace
 
-LuaMistakes try_lua_on_ordinary_jobs(const Policy& policy, Release release) {
+LuaMistakes try_lua_on_ordinary_jobs(const Policy& policy, PolicyCache& cache, Release release) {
   if (policy.lua_expression_count == 0) return {};
-  OrdinaryJobs jobs(policy, release);
+  OrdinaryJobs jobs(policy, cache, release);
   for (const Rule& rule : policy.rules) {
     for (const Clause* clause : clauses_of(rule)) {
       if (clause->lua) jobs.try_lua({*clause->lua, &rule, clause});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "parser/model/release.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -14,6 +15,6 @@ struct LuaMistakes {
   // It failed on every job, but its rule applies to none of them.
   std::vector<Diagnostic> warnings;
 };
-LuaMistakes try_lua_on_ordinary_jobs(const Policy& policy, Release release);
+LuaMistakes try_lua_on_ordinary_jobs(const Policy& policy, PolicyCache& cache, Release release);
 
 }  // namespace spolicy

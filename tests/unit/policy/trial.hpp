@@ -14,6 +14,7 @@
 #include "spank/policy/load/load.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/shell_words.hpp"
+#include "spank/policy/testing/run_test.hpp"
 
 namespace spolicy {
 
@@ -26,6 +27,20 @@ inline Policy policy_of(const std::string& toml, std::map<std::string, std::stri
     return found->second;
   };
   return parse_policy({{"p.toml", toml}}, trial_release, read, WithTests::yes);
+}
+
+// These three start with an empty cache.
+inline std::vector<Diagnostic> deferred_errors(const Policy& policy) {
+  PolicyCache cache;
+  return deferred_errors(policy, cache);
+}
+inline std::vector<Diagnostic> policy_warnings(const Policy& policy, Release release) {
+  PolicyCache cache;
+  return policy_warnings(policy, cache, release);
+}
+inline TestResult run_test(const Policy& policy, const TestCase& test, Release release) {
+  PolicyCache cache;
+  return run_test(policy, cache, test, release);
 }
 
 // A policy of one rule, named "r".
@@ -103,7 +118,8 @@ struct Trial : AnswerSource {
   Policy policy;
   Site facts;
   Site site;
-  DecideOptions options;
+  PolicyCache cache;
+  DecideOptions options{.cache = &cache};
   std::optional<Question> failing;
   std::vector<Question> asked;
   Submission submission;

@@ -24,7 +24,8 @@ TEST(Mentions, FindsTheValuesThatAFilterOrAPolicyComparesWith) {
        }) {
     const std::string text = rule.empty() ? "" : "[[rule]]\nname = 'r'\n" + rule;
     const Policy policy = parse_policy({{"policy.toml", text}}, v24_11, {}, WithTests::no);
-    const Mentions found = mentions_in({lua}, policy);
+    PolicyCache cache;
+    const Mentions found = mentions_in({lua}, policy, cache);
     ASSERT_TRUE(found.contains(topic)) << lua << rule;
     EXPECT_THAT(found.at(topic).names, testing::IsSupersetOf(names)) << lua << rule;
     EXPECT_THAT(found.at(topic).numbers, testing::IsSupersetOf(numbers)) << lua << rule;

@@ -11,11 +11,11 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 using testing::Pair;
 
-Policy one_rule(const std::string& body) {
+std::shared_ptr<const Policy> one_rule(const std::string& body) {
   Policy policy =
       parse_policy({{"p.toml", "[[rule]]\nname = 'r'\n" + body}}, {24, 11}, {}, WithTests::no);
   EXPECT_THAT(policy.errors, IsEmpty());
-  return policy;
+  return std::make_shared<Policy>(std::move(policy));
 }
 
 Record recorded(std::vector<RecordedOption> given, FactValues facts = {}) {

@@ -19,8 +19,8 @@ SacctJob job_in(std::string_view row) {
 
 // Of the last row.
 std::string verdict_on(const std::string& rules, const List& rows) {
-  Replay replay(
-      {parse_policy({{"p.toml", "[[rule]]\nname = 'r'\n" + rules}}, {24, 11}, {}, WithTests::no)});
+  Replay replay({std::make_shared<Policy>(
+      parse_policy({{"p.toml", "[[rule]]\nname = 'r'\n" + rules}}, {24, 11}, {}, WithTests::no))});
   ReplayResult before;
   for (const std::string& row : rows) {
     before = replay.result();

@@ -31,8 +31,10 @@ std::string line_under(const Policy& policy, std::vector<Component> components) 
                               .script_args = {"hunter2"},
                               .components = std::move(components)};
   Site site = stated_site({{"user", std::string("ada")}, {"env.TOKEN", std::string("hunter2")}});
-  const Decision decision = decide(policy, submission, site, {.report = FactReport::all});
-  return audit_line(audit_record(decision, submission, policy, site, OnError::allow));
+  PolicyCache cache;
+  const Decision decision =
+      decide(policy, submission, site, {.cache = &cache, .report = FactReport::all});
+  return audit_line(audit_record(decision, submission, policy, cache, site, OnError::allow));
 }
 
 TEST(Audit, WithholdsEveryWayThatASecretCanTake) {

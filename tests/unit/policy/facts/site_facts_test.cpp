@@ -60,8 +60,9 @@ TEST(DerivedFact, ACycleIsAnError) {
   Trial trial("site.lua = 's.lua'\n" + derived("a", "count", "f()") + rule, {},
               {{"s.lua", "function f() return job.a end"}});
   EXPECT_THAT(trial.run("sbatch").faults(), HasSubstr("depends on itself"));
-  EXPECT_THAT(try_lua_on_ordinary_jobs(trial.policy, trial_release).errors.at(0).message,
-              HasSubstr("depends on itself"));
+  EXPECT_THAT(
+      try_lua_on_ordinary_jobs(trial.policy, trial.cache, trial_release).errors.at(0).message,
+      HasSubstr("depends on itself"));
 }
 
 TEST(DerivedFact, AsksOnlyWhenTheOutcomeDependsOnIt) {

@@ -24,7 +24,7 @@ TEST(LuaState, NoJobLeavesAnythingForTheNext) {
   for (const bool checked_first : {false, true}) {
     LuaTrial trial("is_fresh()", site_lua, "[[rule]]\nname = 's'\nrequire.lua = 'is_changed()'");
     if (checked_first) {
-      EXPECT_THAT(deferred_errors(trial.policy), testing::IsEmpty());
+      EXPECT_THAT(deferred_errors(trial.policy, trial.cache), testing::IsEmpty());
     }
     for (int job = 0; job < 4; ++job) EXPECT_EQ(trial.outcome(), "true") << job;
   }
@@ -33,7 +33,7 @@ TEST(LuaState, NoJobLeavesAnythingForTheNext) {
 std::set<std::string> comments_of_five_jobs(const std::string& lua, const std::string& site_lua) {
   Trial trial("site.lua = 's.lua'\n" + one_rule("set.--comment = { lua = '" + lua + "' }"), {},
               {{"s.lua", site_lua}});
-  EXPECT_THAT(deferred_errors(trial.policy), testing::IsEmpty());
+  EXPECT_THAT(deferred_errors(trial.policy, trial.cache), testing::IsEmpty());
   std::set<std::string> comments;
   for (int job = 0; job < 5; ++job) comments.insert(trial.run("sbatch").option("comment"));
   EXPECT_FALSE(comments.contains("-")) << trial.faults();
@@ -53,7 +53,7 @@ TEST(LuaState, JobsDrawDifferentNumbersUnlessTheSiteSetsASeed) {
 TEST(LuaState, EachJobHasAllTheMemory) {
   LuaTrial trial("keep(job.ntasks)",
                  "function keep(n) kept = ('x'):rep(1024):rep(n << 10) return true end");
-  EXPECT_THAT(deferred_errors(trial.policy), testing::IsEmpty());
+  EXPECT_THAT(deferred_errors(trial.policy, trial.cache), testing::IsEmpty());
   for (int job = 0; job < 3; ++job) EXPECT_EQ(trial.outcome("-n14"), "true");
   EXPECT_THAT(trial.outcome("-n40"), testing::HasSubstr("32 MiB"));
   EXPECT_EQ(trial.outcome("-n14"), "true");

@@ -28,7 +28,7 @@ TEST(LuaTimeLimit, StopsWhatRunsLongInsideTheLibrary) {
            "forever(function() return table.move({}, 1, 1e5, 2) end)",
        }) {
     LuaTrial trial(lua, site_lua);
-    EXPECT_THAT(deferred_errors(trial.policy), testing::IsEmpty());
+    EXPECT_THAT(deferred_errors(trial.policy, trial.cache), testing::IsEmpty());
     TimeBudget budget(std::chrono::milliseconds(10));
     trial.options.lua_time = &budget;
     EXPECT_THAT(trial.outcome(), testing::HasSubstr("past its limit of 10 ms")) << lua;

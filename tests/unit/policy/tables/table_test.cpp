@@ -27,7 +27,7 @@ std::string message_for(Trial& trial, const std::string& options) {
 std::string row_of_physics(const std::string& file) {
   Trial trial(bank_table, {}, {{"b.csv", file}});
   std::string by_one_pass = message_for(trial, "-A physics");
-  const auto errors = deferred_errors(trial.policy);
+  const auto errors = deferred_errors(trial.policy, trial.cache);
   if (!errors.empty()) return to_text(errors.front());
   EXPECT_EQ(message_for(trial, "-A physics"), by_one_pass);
   return by_one_pass;
@@ -123,8 +123,8 @@ TEST(TableFile, ABadRowIsAFaultOnlyForTheJobsThatNeedIt) {
     EXPECT_EQ(trial.faults(), "");
   };
   expect_verdicts();
-  EXPECT_EQ(deferred_errors(trial.policy).size(), 6U);
-  EXPECT_EQ(deferred_errors(trial.policy, WithBadRows::no).size(), 0U);
+  EXPECT_EQ(deferred_errors(trial.policy, trial.cache).size(), 6U);
+  EXPECT_EQ(deferred_errors(trial.policy, trial.cache, WithBadRows::no).size(), 0U);
   expect_verdicts();
 }
 
@@ -141,7 +141,7 @@ RC_GTEST_PROP(TableFile, SkippingRowsFindsWhatReadingThemAllDoes, ()) {
   }
   Trial trial(bank_table, {}, {{"b.csv", file}});
   const std::string by_skipping = trial.run("sbatch -A physics").printed() + trial.faults();
-  deferred_errors(trial.policy);
+  deferred_errors(trial.policy, trial.cache);
   RC_ASSERT(trial.run("sbatch -A physics").printed() + trial.faults() == by_skipping);
 }
 

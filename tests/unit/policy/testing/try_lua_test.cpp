@@ -19,7 +19,8 @@ function now() return os.time() end
 std::string mistakes_in(const std::string& toml) {
   const Policy policy = policy_of("site.lua = 's.lua'\n" + toml, {{"s.lua", site_lua_to_try}});
   EXPECT_THAT(policy.errors, testing::IsEmpty()) << toml;
-  const auto [errors, warnings] = try_lua_on_ordinary_jobs(policy, trial_release);
+  PolicyCache cache;
+  const auto [errors, warnings] = try_lua_on_ordinary_jobs(policy, cache, trial_release);
   std::string text;
   for (const Diagnostic& each : errors) text += "error " + to_text(each) + "\n";
   for (const Diagnostic& each : warnings) text += "warning " + to_text(each) + "\n";
