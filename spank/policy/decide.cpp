@@ -96,6 +96,7 @@ Decision decide_update(const Policy& policy, const Submission& before, const Sub
   Evaluation evaluation(policy, after, site, options, lua);
   evaluation.command = update_command;
   DecideOptions binding = options;
+  binding.only_rewrites = true;
   binding.makes_edit = [&](const Edit& edit) {
     return binds_updates(edit, changes_option(before, after, edit.option)) &&
            (!options.makes_edit || options.makes_edit(edit));

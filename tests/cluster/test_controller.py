@@ -67,8 +67,9 @@ def test_reports_every_problem_with_its_rule_and_hint_and_keeps_no_job(gated: Cl
     assert gated.job_ids() == jobs
 
 
-def test_an_accepted_job_hears_nothing_even_of_a_warning(gated: Cluster) -> None:
-    gated.server.write_policy('[[rule]]\nname = "time"\nrequire.--time = true\nlevel = "warn"')
+def test_a_gate_that_makes_no_rewrite_shows_no_warning(gated: Cluster) -> None:
+    warning = '[[rule]]\nname = "time"\nrequire.--time = true\nlevel = "warn"'
+    gated.server.write_policy(f"site.rewrite_in_controller = false\n{warning}")
     result = gated.admin.run("srun printenv SLURM_JOB_NODELIST", user=USER)
     assert (result.stdout, result.stderr) == (f"{HOST}\n", "")
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pytest
 from gated import gated_cluster, refused_by, rule, update
-from harness import USER, Client, Cluster, built, plugin_line
+from harness import USER, Client, Cluster, built, plugin_line, wait_for
 from spolicy_tools import spolicy, spolicy_json
 
 MUST = "must_hold = true\n"
@@ -212,6 +212,24 @@ def test_counts_that_only_the_api_can_send_are_judged(
     gated.server.write_policy(rule(f"limit.{limit}"))
     sent = gated.admin.run([built("submit_counts"), "held", "priority=0", *fields.split()])
     assert refused_by(sent) == {"r"}
+
+
+def test_the_cpus_and_nodes_that_a_jobs_memory_takes_are_counted() -> None:
+    conf = ["SelectTypeParameters=CR_Core_Memory", "MaxMemPerCPU=40000"]
+    with gated_cluster(conf=conf, slurmd=True) as cluster:
+        for options, fact, field in [
+            ("--mem=100000", "cpus", "NumCPUs"),
+            ("-n2 --mem-per-cpu=50000", "cpus", "NumCPUs"),
+            ("-n7 --mem-per-cpu=40000", "nodes", "NumNodes"),
+        ]:
+            cluster.server.write_policy("")
+            job_id = cluster.admin.run(f"sbatch {options} --wrap 'sleep 60'").job_id
+            wait_for(lambda n=job_id: cluster.job(n)["JobState"] != "PENDING", "an allocation")
+            count = int(cluster.job(job_id)[field])
+            cluster.cancel_jobs()
+            for bound, rules in [("max", set()), ("below", {"r"})]:
+                cluster.server.write_policy(rule(f"limit.{fact}.{bound} = {count}"))
+                assert count > 2 and verdict(cluster.admin, options) == rules, (options, count)
 
 
 def test_must_hold_refuses_when_the_snapshot_or_the_table_is_missing() -> None:

@@ -9,6 +9,7 @@
 #include "parser/values/cursor.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/resources.hpp"
+#include "parser/model/release_differences.hpp"
 
 namespace spolicy {
 namespace {
@@ -66,7 +67,8 @@ Amounts amounts_of(const Component& component, Release release) {
   auto nodes = parsed_option(component, "nodes", parse_node_range);
   // A list of hosts also gives a minimum with no maximum.
   if (nodes && component.find(no_max_nodes_option) != nullptr) {
-    hosts = std::max(hosts.value_or(1), std::exchange(nodes, std::nullopt)->least);
+    const Count needed = by_release::chooses_among_listed_hosts(release) ? 1 : hosts.value_or(1);
+    hosts = std::max(needed, std::exchange(nodes, std::nullopt)->least);
   }
   const auto is_given = [&](auto option) { return !component.text(option).value_or("").empty(); };
   return {.time = parsed_option(component, "time", parse_time),

@@ -9,6 +9,7 @@
 #include "parser/model/submission.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/cluster/request/gres_request.hpp"
+#include "parser/values/arithmetic.hpp"
 
 namespace spolicy {
 
@@ -57,6 +58,10 @@ struct Amounts {
   std::vector<AmountPerGres> cpus_per_gres;
   std::vector<AmountPerGres> mem_per_gres;
 
+  // In MiB, or 0 without --mem-per-cpu.
+  [[nodiscard]] Count memory_of_task() const {
+    return mem_per_cpu ? saturating_product(mem_per_cpu->count, task_size().value_or(1)) : 0;
+  }
   // Slurm takes --tres-per-task=cpu=N for --cpus-per-task=N.
   [[nodiscard]] std::optional<Count> task_size() const {
     return cpus_per_task ? cpus_per_task : cpus_in_tres_per_task;

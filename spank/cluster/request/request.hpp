@@ -28,9 +28,11 @@ enum class PartitionSetting : std::uint8_t {
   def_cpus_per_gpu,
   cpus_per_node,  // Of the partition's smallest node, as is the next.
   mem_per_node,
-  // Of its largest node. These two only raise the number of nodes, so a result stands without them.
+  // Of its largest node. These only raise the number of nodes, so a result stands without them.
   most_cpus,
   most_gpus,
+  most_memory,  // A count of MiB. There is none if jobs may share memory.
+  max_mem_per_cpu,
 };
 using SettingValue = std::variant<Count, Minutes, Mebibytes>;
 
@@ -62,6 +64,9 @@ Count max_nodes(const Request& request);
 Count ntasks(const Request& request);
 Count cpus(const Request& request);
 Count cpus_per_node(const Request& request);
+// The same two, with the CPUs that Slurm adds to a job that asks for more than MaxMemPerCPU.
+Count cpus_allocated(const Request& request);
+Count cpus_allocated_per_node(const Request& request);
 
 Count gpus(const Request& request);
 Count gpus_per_node(const Request& request);

@@ -171,27 +171,19 @@ class Checker {
   }
 
   void run_on_each_variant(Evaluation& evaluation, const auto& is_wanted) {
-    const Policy& policy = evaluation.policy;
     const std::vector<Component>& components = builder_.decision.components;
-    for (std::size_t index = 0; index < components.size(); ++index) {
-      for (const JobVariant& variant : variants_at_each_end(components[index])) {
-        builder_.check_time();
+    for (std::size_t index = 0; index < components.size() && !only_job_; ++index) {
+      const auto variants = variants_at_each_end(components[index]);
+      if (components.size() == 1 && variants.size() == 1) {
+        only_job_.emplace(evaluation, index, components[index], only_variant_ = variants.front());
+        break;
+      }
+      for (const JobVariant& variant : variants) {
         Job job(evaluation, index, components[index], variant);
-        for (const Rule& check : policy.site_option_checks) {
-          if (is_wanted(check) && evaluation.runs(check)) run_check(job, check);
-        }
-        KeyFilter filter(job);
-        for (const IndexedRule& check : policy.checks) {
-          const Rule& rule = policy.rules[check.index];
-          if (!is_wanted(rule) || !evaluation.runs(rule)) continue;
-          if (const auto outcome = filter.outcome_of(check)) {
-            builder_.note_outcome(check.index, *outcome);
-          } else {
-            run_check(job, rule);
-          }
-        }
+        run_on(job, is_wanted);
       }
     }
+    if (only_job_) run_on(*only_job_, is_wanted);
   }
 
   // A lint reads the whole submission at once, and the rule's `when` then runs on each mistake.
@@ -217,6 +209,25 @@ class Checker {
   }
 
  private:
+  void run_on(Job& job, const auto& is_wanted) {
+    const Evaluation& evaluation = job.evaluation;
+    const Policy& policy = evaluation.policy;
+    builder_.check_time();
+    for (const Rule& check : policy.site_option_checks) {
+      if (is_wanted(check) && evaluation.runs(check)) run_check(job, check);
+    }
+    KeyFilter filter(job);
+    for (const IndexedRule& check : policy.checks) {
+      const Rule& rule = policy.rules[check.index];
+      if (!is_wanted(rule) || !evaluation.runs(rule)) continue;
+      if (const auto outcome = filter.outcome_of(check)) {
+        builder_.note_outcome(check.index, *outcome);
+      } else {
+        run_check(job, rule);
+      }
+    }
+  }
+
   template <class Breaks>
   std::optional<Level> level_if_fired(Job& job, const Rule& rule, const Breaks& breaks) {
     const Firing firing = evaluate_rule(builder_, job, rule, breaks);
@@ -232,6 +243,9 @@ class Checker {
 
   DecisionBuilder& builder_;
   const CheckFilter& counts_;
+  // Most jobs have one variant, whose facts then serve every stage.
+  JobVariant only_variant_;
+  std::optional<Job> only_job_;
 };
 
 }  // namespace

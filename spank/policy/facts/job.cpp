@@ -28,6 +28,8 @@ Question question_for(PartitionSetting setting) {
     case PartitionSetting::cpus_per_node:
       return Question::cpus_per_node;
     case PartitionSetting::most_cpus:
+    case PartitionSetting::most_memory:
+    case PartitionSetting::max_mem_per_cpu:
       return Question::largest_cpus;
     case PartitionSetting::most_gpus:
       return Question::largest_gpus;
@@ -236,15 +238,33 @@ std::optional<Value> Job::user_default(Question question, const ReadCluster& loo
   return std::nullopt;
 }
 
+// For what no fact stands for, and so no test or audit line states.
+std::optional<SettingValue> Job::from_partition_record(ReadPartition read) {
+  std::optional<SettingValue> found;
+  from_cluster(Question::largest_cpus, [&](Job& job, Cluster& cluster) {
+    const auto name = job.partition();
+    if (const Partition* it = name ? cluster.partition(to_text(*name)) : nullptr) found = read(cluster, *it);
+    return std::optional<Value>();
+  });
+  return found;
+}
+
 std::optional<SettingValue> Job::most_on_node(PartitionSetting setting) {
   const bool of_cpus = setting == PartitionSetting::most_cpus;
   may_spread_ = true;
   if (node_holds_ == NodeHolds::whole_job) return std::nullopt;
   if (node_holds_ == NodeHolds::one_task) {
     if (of_cpus) return asked_.task_size().value_or(1);
+    if (setting == PartitionSetting::most_memory) return asked_.memory_of_task();
     Count gpus = 1;
     for (const GresRequest& each : asked_.gpus) gpus = std::max(gpus, each.per_task);
     return gpus;
+  }
+  if (setting == PartitionSetting::most_memory) {
+    return from_partition_record([](Cluster& cluster, const Partition& it) -> std::optional<SettingValue> {
+      const auto memory = it.memory_is_consumable ? cluster.node_sizes(it).largest.memory : std::nullopt;
+      return memory ? std::optional(memory->count) : std::nullopt;
+    });
   }
   const Question question = question_for(setting);
   const auto most = from_cluster(question, row_that_answers(question)->source.of_records);
@@ -269,9 +289,14 @@ std::optional<Value> Job::ask_of_partition(Question question) {
 }
 
 std::optional<SettingValue> Job::partition_setting(PartitionSetting setting) {
-  if (setting == PartitionSetting::most_cpus || setting == PartitionSetting::most_gpus) {
-    return most_on_node(setting);
+  if (setting == PartitionSetting::max_mem_per_cpu) {
+    // It would cost a command a request for most jobs. A rewrite must be the same in both gates.
+    if (!evaluation.options.in_controller() || evaluation.options.only_rewrites) return std::nullopt;
+    return from_partition_record([](Cluster&, const Partition& it) -> std::optional<SettingValue> {
+      return it.max_memory && it.max_memory->per_cpu ? std::optional(it.max_memory->size) : std::nullopt;
+    });
   }
+  if (setting >= PartitionSetting::most_cpus) return most_on_node(setting);
   const auto known = settings_.find(setting);
   const auto value =
       known != settings_.end() ? known->second : ask_of_partition(question_for(setting));

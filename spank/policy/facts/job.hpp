@@ -14,6 +14,7 @@
 #include "spank/cluster/request/request.hpp"
 #include "spank/policy/facts/evaluation.hpp"
 #include "spank/policy/facts/job_variants.hpp"
+#include "spank/cluster/model/cluster.hpp"
 
 namespace spolicy {
 
@@ -78,6 +79,8 @@ class Job {
   std::optional<Value> ask_site(Question question, std::string_view key);
   std::optional<Value> ask_of_partition(Question question);
   std::optional<SettingValue> partition_setting(PartitionSetting setting);
+  using ReadPartition = std::optional<SettingValue> (*)(Cluster&, const Partition&);
+  std::optional<SettingValue> from_partition_record(ReadPartition read);
   std::optional<SettingValue> most_on_node(PartitionSetting setting);
   bool is_for_another_cluster();
 

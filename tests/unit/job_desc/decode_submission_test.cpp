@@ -79,11 +79,11 @@ TEST(DecodeSubmission, DropsWhatACommandDerivesAndKeepsWhatTheApiAdds) {
       {"max_nodes=3", v22_05, "nodes=1-3"},
       {"min_nodes=3 req_nodes=c[1-3]", v22_05, "nodelist=c[1-3]"},
       {"min_nodes=1 req_nodes=c[1-3]", v22_05, "nodelist=c[1-3]"},
-      {"min_nodes=1 req_nodes=c[1-3]", v24_11, "nodelist=c[1-3] nodes=1"},
-      {"req_nodes=c1,c1,c1", v22_05, "nodelist=c1,c1,c1 nodes=3"},
+      {"min_nodes=1 req_nodes=c[1-3]", v24_11, "no-max-nodes nodelist=c[1-3] nodes=1"},
+      {"req_nodes=c1,c1,c1", v22_05, "no-max-nodes nodelist=c1,c1,c1 nodes=3"},
       {"req_nodes=c1,c1,c1", v24_11, "nodelist=c1,c1,c1"},
-      {"req_nodes=[x,y[1],c[1-3]", v24_11, "nodelist=[x,y[1],c[1-3] nodes=3"},
-      {"req_nodes=a/b,c[1-3]", v24_11, "nodelist=a/b,c[1-3] nodes=4"},
+      {"req_nodes=[x,y[1],c[1-3]", v24_11, "no-max-nodes nodelist=[x,y[1],c[1-3] nodes=3"},
+      {"req_nodes=a/b,c[1-3]", v24_11, "no-max-nodes nodelist=a/b,c[1-3] nodes=4"},
       {"min_nodes=2 num_tasks=8 ntasks_per_node=4", v24_11, "ntasks-per-node=4 ntasks=8"},
       {"min_cpus=20", v22_05, "ntasks=20"},
       {"min_cpus=20 num_tasks=2", v22_05, "cpus-per-task=10 ntasks=2"},
@@ -108,7 +108,8 @@ TEST(DecodeSubmission, ReadsTresListsAsSlurmctldDoes) {
 
 TEST(DecodeSubmission, GivesEachCommandThatMayHaveSentTheJob) {
   for (const auto& [fields, release, commands] : std::initializer_list<DecodeCase>{
-           {"std_in=/dev/null", v22_05, "sbatch"},
+           {"std_in=/dev/null het_job_offset=1", v22_05, "sbatch"},
+{"std_in=/dev/null", v22_05, "salloc"},
            {"argc=0", v22_05, "salloc"},
            {"argc=1", v22_05, "srun"},
            {"argc=1", v24_11, "srun salloc"},

@@ -27,8 +27,8 @@ class Asking {
   Request at(RangeEnd end, Command command = Command::sbatch, Release release = {24, 11}) {
     return {asked_, command, release, end,
             [this](PartitionSetting setting) -> std::optional<SettingValue> {
-              // Only a snapshot gives these two, so they cost no request.
-              if (setting != PartitionSetting::most_cpus && setting != PartitionSetting::most_gpus)
+              // A Job decides by itself whether these are worth a request.
+              if (setting < PartitionSetting::most_cpus)
                 ++look_ups;
               const auto found = partition_.find(setting);
               return found == partition_.end() ? std::nullopt : std::optional(found->second);
