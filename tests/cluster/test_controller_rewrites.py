@@ -446,7 +446,7 @@ def test_check_advises_the_gate_only_for_a_rule_that_it_would_run(site: Site) ->
         'level = "warn"\nmessage = "m"',
     ]
     rules = (rule(f'when.account = "a"\n{body}', f"r{at}") for at, body in enumerate(bodies))
-    site.bare.write_policy("".join(rules))
+    site.bare.write_policy(OFF + "look_up_defaults = false\n" + "".join(rules))
     warnings = spolicy_json(site.bare, "check", 0)["warnings"]
     assert ["in the controller too" in each["hint"] for each in warnings] == [
         True,
