@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "parser/values/cursor.hpp"
+#include "parser/values/text.hpp"
 #include "spank/host/slurm/cluster_answers.hpp"
 #include "spank/host/slurm/partition_fields.hpp"
 #include "spank/job_desc/field_values.hpp"
-#include "parser/values/cursor.hpp"
-#include "parser/values/text.hpp"
 
 namespace spolicy {
 namespace {
@@ -79,8 +79,10 @@ SharedRecord ControllerCluster::current_partition(const std::string& name) {
   const auto* earlier = std::get_if<Partition>(kept.get());
   if (!now.exists()) return earlier != nullptr ? share(NoSuchRecord{}) : nullptr;
   Partition partition = partition_from_fields(now, defaults_in(slurm_conf(), name));
-  partition.memory_is_consumable = earlier != nullptr ? earlier->memory_is_consumable
-     : has_part(lower_case(slurm_conf().cluster_text("selecttypeparameters")), "memory");
+  partition.memory_is_consumable =
+      earlier != nullptr
+          ? earlier->memory_is_consumable
+          : has_part(lower_case(slurm_conf().cluster_text("selecttypeparameters")), "memory");
   // part_list holds only the partitions that the user may use.
   partition.is_for_root = false;
   partition.groups.clear();

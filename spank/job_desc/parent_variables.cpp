@@ -41,7 +41,7 @@ constexpr std::string_view other_size_options =
     "nodes nodelist nodefile gres mincpus exclusive oversubscribe overcommit hint extra-node-info "
     "sockets-per-node cores-per-socket core-spec thread-spec";
 
-// tests/cluster/test_plugin_nested_jobs.py names any variable that this table lacks.
+// tests/cluster/plugin/test_nested_jobs.py names any variable that this table lacks.
 constexpr auto exported_options = std::to_array<ExportedOption>({
     {"mem", "SLURM_MEM_PER_NODE", VariableKind::size, memory_options},
     {"mem-per-cpu", "SLURM_MEM_PER_CPU", VariableKind::size, memory_options},

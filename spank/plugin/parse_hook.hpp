@@ -12,7 +12,7 @@
 // Changing the options in the post-option hook would be simpler, but Slurm has derived values from
 // them by then. Running the command again with new words would repeat its whole start-up.
 //
-// tests/cluster/test_plugin_parse_hook.py tests each undocumented behaviour that this relies on.
+// tests/cluster/plugin/test_parse_hook.py tests each undocumented behaviour that this relies on.
 #pragma once
 
 #include <cstddef>

@@ -3,9 +3,9 @@
 import statistics
 import time
 
-from accounting import accounted
 from harness import Cluster, built, plugin_line
-from known_cluster import CAN_RUN, requests_sent
+from support.accounting import accounted
+from support.known_cluster import CAN_RUN, requests_sent
 
 from .large_site import BUDGETS, LABS, NAMES, Site, conf_lines, report_longest, timed_cluster
 from .measure import Contender, report, times

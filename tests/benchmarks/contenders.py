@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gated import gated_cluster
 from harness import Cluster, slurm_release
+from support.gated import gated_cluster
 
 from .rules import Rule, as_lua, as_policy
 

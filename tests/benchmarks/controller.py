@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from gated import rules_in
 from harness import Cluster
+from support.gated import rules_in
 
 from .contenders import HERE, BurstClient, contended_cluster
 from .measure import BATCHES, interleave, report

@@ -8,7 +8,7 @@ import itertools
 import time
 from functools import partial
 
-from spolicy_tools import private_rsyslog, with_dev_log
+from support.spolicy_tools import private_rsyslog, with_dev_log
 
 from .contenders import GOOD_MINUTES, TOO_MANY_MINUTES, BurstClient, contended_cluster
 from .measure import BATCHES, interleave, report

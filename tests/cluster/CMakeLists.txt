@@ -1,5 +1,5 @@
-# Each file in plugins/ is a SPANK plugin of the same name, for the cluster tests to load.
-file(GLOB sources CONFIGURE_DEPENDS plugins/*.c plugins/*.cpp)
+# Each file in libraries/ is a SPANK plugin of the same name, for the cluster tests to load.
+file(GLOB sources CONFIGURE_DEPENDS libraries/*.c libraries/*.cpp)
 foreach(source ${sources})
   cmake_path(GET source STEM name)
   add_library(${name} MODULE ${source})

@@ -4,12 +4,12 @@
 #include <utility>
 
 #include "parser/conflicts/env_overrides.hpp"
+#include "parser/model/release_differences.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/constraint.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/resources.hpp"
-#include "parser/model/release_differences.hpp"
 
 namespace spolicy {
 namespace {

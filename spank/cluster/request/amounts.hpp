@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "parser/model/submission.hpp"
+#include "parser/values/arithmetic.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/cluster/request/gres_request.hpp"
-#include "parser/values/arithmetic.hpp"
 
 namespace spolicy {
 

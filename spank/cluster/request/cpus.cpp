@@ -66,10 +66,13 @@ CpuCounts raised_for_memory(const Request& request) {
   if (!most || most->count <= 0) return counts;
   const TaskLayout& layout = lay_out(request);
   const bool is_per_task = asked.mem_per_cpu && !overcommits(request);
-  const Count each = asked.mem_per_cpu ? saturating_product(asked.task_size().value_or(1), largest_share(asked.mem_per_cpu->count, most->count))
-                                       : largest_share(asked.mem_per_node->count, most->count);
-  return {std::max(counts.in_job, saturating_product(is_per_task ? layout.tasks : layout.nodes, each)),
-          std::max(counts.per_node, saturating_product(is_per_task ? layout.tasks_per_node : 1, each))};
+  const Count each = asked.mem_per_cpu
+                         ? saturating_product(asked.task_size().value_or(1),
+                                              largest_share(asked.mem_per_cpu->count, most->count))
+                         : largest_share(asked.mem_per_node->count, most->count);
+  return {
+      std::max(counts.in_job, saturating_product(is_per_task ? layout.tasks : layout.nodes, each)),
+      std::max(counts.per_node, saturating_product(is_per_task ? layout.tasks_per_node : 1, each))};
 }
 
 }  // namespace
@@ -78,7 +81,9 @@ Count cpus(const Request& request) { return count_cpus(request).in_job; }
 Count cpus_per_node(const Request& request) { return count_cpus(request).per_node; }
 
 Count cpus_allocated(const Request& request) { return raised_for_memory(request).in_job; }
-Count cpus_allocated_per_node(const Request& request) { return raised_for_memory(request).per_node; }
+Count cpus_allocated_per_node(const Request& request) {
+  return raised_for_memory(request).per_node;
+}
 
 std::optional<Count> cpus_per_gpu(const Request& request) {
   const Count gpu_count = gpus(request);

@@ -29,7 +29,8 @@ void raise_to_fit_nodes(NodeBounds& bounds, const Request& request, std::optiona
   };
   if (!asked.overcommit) {
     spread(tasks.value_or(1), asked.task_size().value_or(1), PartitionSetting::most_cpus);
-    if (const Count memory = asked.memory_of_task(); memory > 0) spread(tasks.value_or(1), memory, PartitionSetting::most_memory);
+    if (const Count memory = asked.memory_of_task(); memory > 0)
+      spread(tasks.value_or(1), memory, PartitionSetting::most_memory);
   }
   spread(asked.least_cpus.value_or(1), 1, PartitionSetting::most_cpus);
   for (const GresRequest& gpus : asked.gpus) {

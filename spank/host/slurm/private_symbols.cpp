@@ -1,5 +1,5 @@
 // The cluster tests have run this code on each release from 22.05 to 26.05.
-// tests/cluster/test_private_symbols.py names any symbol that the installed Slurm lacks.
+// tests/cluster/agreement/test_private_symbols.py names any symbol that the installed Slurm lacks.
 #include "spank/host/slurm/private_symbols.hpp"
 
 #include <dlfcn.h>

@@ -243,7 +243,8 @@ std::optional<SettingValue> Job::from_partition_record(ReadPartition read) {
   std::optional<SettingValue> found;
   from_cluster(Question::largest_cpus, [&](Job& job, Cluster& cluster) {
     const auto name = job.partition();
-    if (const Partition* it = name ? cluster.partition(to_text(*name)) : nullptr) found = read(cluster, *it);
+    if (const Partition* it = name ? cluster.partition(to_text(*name)) : nullptr)
+      found = read(cluster, *it);
     return std::optional<Value>();
   });
   return found;
@@ -261,10 +262,12 @@ std::optional<SettingValue> Job::most_on_node(PartitionSetting setting) {
     return gpus;
   }
   if (setting == PartitionSetting::most_memory) {
-    return from_partition_record([](Cluster& cluster, const Partition& it) -> std::optional<SettingValue> {
-      const auto memory = it.memory_is_consumable ? cluster.node_sizes(it).largest.memory : std::nullopt;
-      return memory ? std::optional(memory->count) : std::nullopt;
-    });
+    return from_partition_record(
+        [](Cluster& cluster, const Partition& it) -> std::optional<SettingValue> {
+          const auto memory =
+              it.memory_is_consumable ? cluster.node_sizes(it).largest.memory : std::nullopt;
+          return memory ? std::optional(memory->count) : std::nullopt;
+        });
   }
   const Question question = question_for(setting);
   const auto most = from_cluster(question, row_that_answers(question)->source.of_records);
@@ -291,9 +294,11 @@ std::optional<Value> Job::ask_of_partition(Question question) {
 std::optional<SettingValue> Job::partition_setting(PartitionSetting setting) {
   if (setting == PartitionSetting::max_mem_per_cpu) {
     // It would cost a command a request for most jobs. A rewrite must be the same in both gates.
-    if (!evaluation.options.in_controller() || evaluation.options.only_rewrites) return std::nullopt;
+    if (!evaluation.options.in_controller() || evaluation.options.only_rewrites)
+      return std::nullopt;
     return from_partition_record([](Cluster&, const Partition& it) -> std::optional<SettingValue> {
-      return it.max_memory && it.max_memory->per_cpu ? std::optional(it.max_memory->size) : std::nullopt;
+      return it.max_memory && it.max_memory->per_cpu ? std::optional(it.max_memory->size)
+                                                     : std::nullopt;
     });
   }
   if (setting >= PartitionSetting::most_cpus) return most_on_node(setting);

@@ -11,10 +11,10 @@
 #include <utility>
 #include <vector>
 
+#include "spank/cluster/model/cluster.hpp"
 #include "spank/cluster/request/request.hpp"
 #include "spank/policy/facts/evaluation.hpp"
 #include "spank/policy/facts/job_variants.hpp"
-#include "spank/cluster/model/cluster.hpp"
 
 namespace spolicy {
 

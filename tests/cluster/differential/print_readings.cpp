@@ -50,7 +50,7 @@ ParseResult read_case(const json& input, Release release) {
   Invocation invocation{.release = release, .argv = input.at("argv")};
   invocation.command = command_named(invocation.argv.at(0)).value();
   invocation.environment.entries = input.at("environment");
-  // The options that plugins/parser_oracle.cpp registers.
+  // The options that libraries/parser_oracle.cpp registers.
   invocation.extra_options = {{"container-writable", Arity::none},
                               {"container-image", Arity::required},
                               {"partial", Arity::optional}};

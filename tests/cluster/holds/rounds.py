@@ -8,7 +8,7 @@ from random import Random
 
 from harness import Cluster
 from harness.records import parse_record
-from spolicy_tools import spolicy_json
+from support.spolicy_tools import spolicy_json
 
 from . import requests
 from .facts import MEMORY, Options, Record, from_options, from_record

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from harness import Cluster, plugin_line, slurm_program, slurm_release
-from rest_api import newest_api
+from support.rest_api import newest_api
 
 from .requests import Request
 from .site import USERS

@@ -5,9 +5,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from accounting import accounted
-from gated import gated_cluster
 from harness import Cluster
+from support.accounting import accounted
+from support.gated import gated_cluster
 
 NODE_CPUS, NODE_MEMORY, NODE_GPUS = 32, 128_000, 8
 

@@ -1,4 +1,4 @@
-// The manual names all that the tables in the code hold. test_manual.py runs its examples.
+// The manual names all that the tables in the code hold. project/test_manual.py runs its examples.
 #include <gtest/gtest.h>
 
 #include "parser/lints/lints.hpp"

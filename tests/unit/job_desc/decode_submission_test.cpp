@@ -109,7 +109,7 @@ TEST(DecodeSubmission, ReadsTresListsAsSlurmctldDoes) {
 TEST(DecodeSubmission, GivesEachCommandThatMayHaveSentTheJob) {
   for (const auto& [fields, release, commands] : std::initializer_list<DecodeCase>{
            {"std_in=/dev/null het_job_offset=1", v22_05, "sbatch"},
-{"std_in=/dev/null", v22_05, "salloc"},
+           {"std_in=/dev/null", v22_05, "salloc"},
            {"argc=0", v22_05, "salloc"},
            {"argc=1", v22_05, "srun"},
            {"argc=1", v24_11, "srun salloc"},

@@ -1,4 +1,4 @@
-// test_compare_fields.py compares these fields with those that a real slurmctld gives a filter.
+// A cluster test compares these fields with those that a real slurmctld gives a filter.
 #include "spank/cli/filter/job_fields.hpp"
 
 #include <fmt/core.h>

@@ -28,8 +28,7 @@ class Asking {
     return {asked_, command, release, end,
             [this](PartitionSetting setting) -> std::optional<SettingValue> {
               // A Job decides by itself whether these are worth a request.
-              if (setting < PartitionSetting::most_cpus)
-                ++look_ups;
+              if (setting < PartitionSetting::most_cpus) ++look_ups;
               const auto found = partition_.find(setting);
               return found == partition_.end() ? std::nullopt : std::optional(found->second);
             }};

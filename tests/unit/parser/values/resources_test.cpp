@@ -42,7 +42,7 @@ TEST(Resources, PicksOneKindFromTresPerTask) {
   EXPECT_EQ(cpus_in_tres(text, v24_11), 4);
 }
 
-// test_controller_reading.py sends such spellings to Slurm.
+// agreement/test_controller_values.py sends such spellings to Slurm.
 TEST(Resources, ReadsOddSpellingsAsEachReleaseDoes) {
   struct Case {
     std::string_view option, text, in_22_05, in_24_11;

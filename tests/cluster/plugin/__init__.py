@@ -1,0 +1,1 @@
+"""The plugin, in a real sbatch, salloc and srun."""

@@ -1,0 +1,1 @@
+"""The manual, the packages, and the project's own test tools."""

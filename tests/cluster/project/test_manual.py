@@ -1,0 +1,77 @@
+"""The examples of the README and the manual hold. support/examples.py says how they are read."""
+
+import json
+import re
+from collections.abc import Iterator
+
+import pytest
+from harness import CHECKOUT, Client, Cluster, built, slurm_release, wait_for
+from harness.build import slurm_plugins
+from support.accounting import accounted
+from support.examples import Reader
+from support.installed import installed_prefix
+from support.rest_api import post
+
+REFERENCE = ["man/site-policy.toml.5.md", "man/spank-site-policy.8.md", "man/spolicy.1.md"]
+GUIDE = (CHECKOUT / "man/spank-site-policy-guide.7.md").read_text()
+# These are lists and figures, or introduce the page.
+NEEDS_NO_EXAMPLE = {
+    *("NAME", "DESCRIPTION", "COMMANDS", "LIMITS", "MEASURED COST"),
+    *("FILES", "EXIT STATUS", "ENVIRONMENT", "SEE ALSO"),
+}
+
+
+@pytest.mark.parametrize("page", ["README.md", *REFERENCE])
+def test_the_examples_hold(client: Client, page: str) -> None:
+    client.write("job.sh", "#!/bin/sh\n")
+    assert Reader(client, built("spolicy")).follow((CHECKOUT / page).read_text()) > 0
+
+
+@pytest.mark.parametrize("page", REFERENCE)
+def test_each_section_starts_with_an_example(page: str) -> None:
+    """At most one paragraph may come before it."""
+    sections = re.findall(r"(?ms)^## ([^\n]*)\n\n(.*?)(?=^## |\Z)", (CHECKOUT / page).read_text())
+    starts = {name: re.sub(r"<!--.*\n\n", "", text).split("\n\n")[:2] for name, text in sections}
+    lacking = {
+        name for name, start in starts.items() if not any(each.startswith("```") for each in start)
+    }
+    assert len(starts) > 5 and lacking <= NEEDS_NO_EXAMPLE
+
+
+@pytest.fixture
+def new_site() -> Iterator[Cluster]:
+    """It has no policy yet. One of its past jobs asked for two days in gpu."""
+    slurm_plugins("job_submit_lua.so")
+    with accounted(Cluster(), "", "add account physics\nadd user mail Account=physics") as cluster:
+        cluster.server.policy.unlink()
+        for time in ("2-0", "60"):
+            cluster.admin.run(
+                f"sbatch -p gpu -t {time} --wrap 'sleep 600'", user="mail", check=True
+            )
+        recorded = "sacct -anXP -o SubmitLine"
+        wait_for(lambda: cluster.admin.run(recorded).stdout.count("sbatch") == 2, "slurmdbd")
+        yield cluster
+
+
+def test_the_guide_can_be_followed(new_site: Cluster) -> None:
+    def restart() -> None:
+        new_site.stop_controller()
+        new_site.start_controller()
+
+    instead = {"systemctl restart slurmctld": restart}
+    reader = Reader(new_site.server, installed_prefix() / "bin/spolicy", instead)
+    start, _, end = GUIDE.partition("## A LARGE SITE")
+    assert reader.follow(start) > 20
+    # The guide's request has the form of the API of 23.02 and later.
+    if slurm_release() >= (23, 2):
+        request = json.loads((new_site.server.work / "job.json").read_text())
+        post(new_site, "job/submit", request)
+        assert new_site.job(new_site.job_ids()[-1])["TimeLimit"] == "01:00:00"
+        request["job"]["time_limit"] = {"set": True, "number": 3 * 24 * 60}
+        refused = post(new_site, "job/submit", request)
+        assert (
+            "Access\\/permission denied" in refused.stdout
+            or "Access/permission denied" in refused.stdout
+        )
+        assert "[gpu-time]" in refused.stdout + refused.stderr
+    assert reader.follow(end) > 3

@@ -1,0 +1,1 @@
+"""The spolicy command."""
