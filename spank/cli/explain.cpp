@@ -1,5 +1,4 @@
-#include "spank/cli/explain.hpp"
-
+// `spolicy explain`: shows what the plugin would do with one submission.
 #include <fmt/core.h>
 #include <pwd.h>
 #include <unistd.h>
@@ -13,6 +12,7 @@
 #include "spank/cli/common/named_snapshot.hpp"
 #include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/audit/record.hpp"
 #include "spank/host/decide_in_command.hpp"
@@ -55,7 +55,7 @@ Policy policy_to_explain(const Arguments& arguments, const Installation& install
 }
 
 OnError on_error_to_explain(const Arguments& arguments, const Installation& installation) {
-  auto action = arguments.choice("on-error", "allow", "reject");
+  auto action = arguments.choice("on-error", {"allow", "reject"});
   if (const StackLine* line = installation.our_line(); !action && line != nullptr) {
     action = line->argument("on_error");
   }

@@ -1,5 +1,4 @@
-#include "spank/cli/snapshot.hpp"
-
+// `spolicy snapshot`: writes the cluster's records to a file, so that a submission need not ask.
 #include <fmt/core.h>
 
 #include <cstdint>
@@ -13,6 +12,7 @@
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/host/slurm/controller_source.hpp"

@@ -8,8 +8,8 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "spank/cli/common/arguments.hpp"
 #include "spank/cli/common/named_snapshot.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -48,7 +48,5 @@ void check_for_controller(const Policy& policy, CheckResult& result);
 std::string check_summary(const CheckResult& result);
 std::string to_text(const CheckResult& result, bool colour);
 nlohmann::json check_json(const CheckResult& result);
-
-ExitStatus run_check(const Arguments& arguments);
 
 }  // namespace spolicy

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <getopt.h>
 
+#include <algorithm>
+
 #include "parser/values/text.hpp"
 
 namespace spolicy {
@@ -61,13 +63,13 @@ std::optional<std::string> Arguments::value(std::string_view flag) const {
   return found.empty() ? std::nullopt : std::optional(found.back());
 }
 
-std::optional<std::string> Arguments::choice(std::string_view flag, std::string_view one,
-                                             std::string_view other) const {
+std::optional<std::string> Arguments::choice(std::string_view flag,
+                                             const std::vector<std::string>& words) const {
   auto text = value(flag);
-  if (text && text != one && text != other) {
-    throw CannotRun(fmt::format("--{} takes {} or {}, not \"{}\"", flag, one, other, *text));
-  }
-  return text;
+  if (!text || std::ranges::count(words, *text) > 0) return text;
+  throw CannotRun(fmt::format("--{} takes {} or {}, not \"{}\"", flag,
+                              join(std::span(words).first(words.size() - 1), ", "), words.back(),
+                              *text));
 }
 
 Arguments parse_arguments(const Subcommand& command, std::span<const std::string> words) {

@@ -33,9 +33,9 @@ struct Arguments {
   // The last one given.
   [[nodiscard]] std::optional<std::string> value(std::string_view flag) const;
   [[nodiscard]] std::vector<std::string> values(std::string_view flag) const;
-  // The flag's value, which must be `one` or `other`. Throws CannotRun otherwise.
-  [[nodiscard]] std::optional<std::string> choice(std::string_view flag, std::string_view one,
-                                                  std::string_view other) const;
+  // The flag's value, which must be one of `words`. Throws CannotRun otherwise.
+  [[nodiscard]] std::optional<std::string> choice(std::string_view flag,
+                                                  const std::vector<std::string>& words) const;
 };
 
 enum class Operands : std::uint8_t { none, at_most_one, one, any, some, command_line };

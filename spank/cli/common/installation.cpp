@@ -22,17 +22,6 @@ namespace fs = std::filesystem;
 // Stops the recursion if a file includes itself.
 constexpr std::size_t most_plugstack_files = 1000;
 
-// Each line, with spaces for tabs.
-std::vector<std::string> plugstack_lines(const fs::path& path) {
-  std::vector<std::string> lines;
-  std::istringstream text(file_text(path).value_or(""));
-  for (std::string line; std::getline(text, line);) {
-    std::replace(line.begin(), line.end(), '\t', ' ');
-    lines.push_back(line);
-  }
-  return lines;
-}
-
 std::vector<fs::path> matching_paths(const fs::path& pattern) {
   glob_t found{};
   std::vector<fs::path> paths;
@@ -47,8 +36,10 @@ void read_stack_file(const fs::path& file, PluginStack& stack) {
   if (!is_present(file) || stack.files.size() >= most_plugstack_files) return;
   stack.files.push_back(file);
   std::size_t number = 0;
-  for (const auto& line : plugstack_lines(file)) {
+  std::istringstream text(file_text(file).value_or(""));
+  for (std::string line; std::getline(text, line);) {
     ++number;
+    std::ranges::replace(line, '\t', ' ');
     const std::size_t start = std::min(line.find_first_not_of("# "), line.size());
     const bool is_comment = line.find('#') < start;
     const auto words =
@@ -76,6 +67,11 @@ fs::path slurm_conf_path() {
   const auto places = usual_slurm_confs();
   const auto found = std::ranges::find_if(places, is_present);
   return found == places.end() ? fs::path(FOLDER_WITHOUT_SLURM_CONF) / "slurm.conf" : *found;
+}
+
+fs::path own_prefix() {
+  std::error_code no_proc;
+  return fs::read_symlink("/proc/self/exe", no_proc).parent_path().parent_path();
 }
 
 }  // namespace
@@ -184,6 +180,15 @@ Installation required_installation() {
   if (installation.has_slurm_conf) return installation;
   throw CannotRun(fmt::format("cannot read {}. Set SLURM_CONF to this cluster's slurm.conf.",
                               installation.slurm_conf.string()));
+}
+
+fs::path own_library(std::string_view name) { return own_prefix() / "lib/slurm" / name; }
+
+fs::path own_data_file(std::string_view name) { return own_prefix() / DATA_FOLDER / name; }
+
+fs::path own_state_file(std::string_view name) {
+  const fs::path prefix = own_prefix();
+  return (prefix == "/usr" ? "/" : prefix) / "var/lib/spank-site-policy" / name;
 }
 
 }  // namespace spolicy

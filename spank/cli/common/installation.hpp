@@ -72,6 +72,14 @@ Installation find_installation();
 // The same, but it throws CannotRun if slurm.conf cannot be read.
 Installation required_installation();
 
+// The other files of this build are found from spolicy's own path, PREFIX/bin.
+// site_policy.so or site_policy_controller.so.
+std::filesystem::path own_library(std::string_view name);
+// site-policy.toml or job_submit.lua.
+std::filesystem::path own_data_file(std::string_view name);
+// A file that this build keeps for itself, under /var/lib or PREFIX/var/lib.
+std::filesystem::path own_state_file(std::string_view name);
+
 // The file's contents, or nothing if it cannot be read.
 std::optional<std::string> file_text(const std::filesystem::path& path);
 // The same, but it throws CannotRun.

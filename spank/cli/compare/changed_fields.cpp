@@ -1,5 +1,4 @@
-#include "spank/cli/compare/changed_fields.hpp"
-
+// Compares what the filter and the policy have made of a job that both accept.
 #include <fmt/core.h>
 #include <slurm/slurm.h>
 
@@ -7,6 +6,7 @@
 
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
+#include "spank/cli/compare/comparison.hpp"
 #include "spank/cli/filter/job_fields.hpp"
 #include "spank/cluster/model/cluster.hpp"
 

@@ -1,15 +1,15 @@
-#include "spank/cli/compare/compare_command.hpp"
-
+// `spolicy compare`: reads its flags, and prints the differences.
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <array>
 #include <filesystem>
 
-#include "parser/values/cursor.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/cli/compare/generate.hpp"
 #include "spank/cli/compare/tally.hpp"
@@ -23,9 +23,7 @@ namespace {
 FilterOptions filter_options(const Arguments& arguments) {
   const auto path = arguments.value("lua");
   if (!path) throw CannotRun("compare needs --lua FILE; see \"spolicy compare --help\"");
-  const auto version = arguments.value("lua-version");
-  if (version && !is_keyword(*version, {"5.1", "5.2", "5.3", "5.4"}))
-    throw CannotRun(fmt::format("--lua-version takes 5.1, 5.2, 5.3 or 5.4, not \"{}\"", *version));
+  const auto version = arguments.choice("lua-version", {"5.1", "5.2", "5.3", "5.4"});
   return {*path, version, !arguments.has("allow-side-effects")};
 }
 
@@ -47,16 +45,15 @@ List sources_of(const FilterProcess& filter) {
   return sources;
 }
 
-void add_generated_jobs(Tally& tally, const GeneratedJob& plain, const Policy& policy,
-                        PolicyCache& cache, UserAndCluster& site, Comparer& comparer,
-                        const FilterProcess& filter) {
+void add_generated_jobs(Tally& tally, Comparer& comparer, const GeneratedJob& plain) {
+  UserAndCluster& site = comparer.site;
   // A filter may load its settings only when it gets a job.
   comparer.compare(plain);
   if (site.has_accounting() && site.accounts() == nullptr) {
     print_message("note", fmt::format("{} has no account on the cluster; --user names another user",
                                       plain.user));
   }
-  Mentions mentions = mentions_in(sources_of(filter), policy, cache);
+  Mentions mentions = mentions_in(sources_of(comparer.filter), comparer.policy, comparer.cache);
   // Slurm refuses a job for a partition that does not exist, whatever a filter says.
   List& partitions = mentions["partition"].names;
   std::erase_if(partitions, [](const std::string& name) {
@@ -75,31 +72,21 @@ void add_generated_jobs(Tally& tally, const GeneratedJob& plain, const Policy& p
     print_message("note", "the filter is slow, so fewer jobs were generated");
 }
 
-// Returns the number of jobs that cannot be compared.
-std::size_t add_past_jobs(Tally& tally, const GeneratedJob& plain, const Policy& policy,
-                          UserAndCluster& site, const Arguments& arguments) {
-  std::size_t skipped = 0;
+void add_past_jobs(Tally& tally, Comparer& comparer, const GeneratedJob& plain,
+                   const Arguments& arguments) {
   const auto add = [&](const std::optional<GeneratedJob>& job, std::size_t times) {
-    if (!job || !tally.add(*job, times).has_value()) skipped += times;
+    if (!job || !tally.add(*job, times).has_value()) tally.skipped += times;
   };
-  const auto extra_options = plugins_options(policy);
   const LineCounts lines = read_job_files(
       arguments,
       [&](const RepeatedRecord& each) { add(generated_job_of(each.record, plain), each.times); },
       [&](const SacctJob& job) {
-        add(generated_job_of(job, past_request(job, extra_options, site.answers()), plain), 1);
+        add(generated_job_of(
+                job, past_request(job, comparer.extra_options, comparer.site.answers()), plain),
+            1);
       });
   write_error(line_notes(lines));
-  return skipped;
 }
-
-struct CompareResult {
-  const Tally& tally;
-  std::vector<DifferenceGroup> groups;
-  const GeneratedJob& plain;
-  std::size_t skipped;
-  std::string lua_version;
-};
 
 std::string circumstances_of(const DifferenceGroup& group, const GeneratedJob& plain) {
   List parts;
@@ -108,31 +95,30 @@ std::string circumstances_of(const DifferenceGroup& group, const GeneratedJob& p
   return parts.empty() ? "" : "    # " + join(parts, ", ");
 }
 
-std::string result_text(const CompareResult& result) {
+std::string result_text(Tally& tally, const GeneratedJob& plain, const std::string& lua_version) {
   constexpr std::size_t longest_shown = 300;
   const auto shown = [](const std::string& text) {
     return printable(shortened(text, longest_shown));
   };
-  const Tally& tally = result.tally;
+  const auto groups = tally.shortest_differences(plain);
   std::string text = fmt::format(
-      "{} in Lua {}: {}\n", counted(tally.submissions, "submission"), result.lua_version,
-      tally.differing == 0 ? "no difference"
-                           : fmt::format("{} differ, by {}", tally.differing,
-                                         counted(result.groups.size(), "cause")));
+      "{} in Lua {}: {}\n", counted(tally.submissions, "submission"), lua_version,
+      tally.differing == 0
+          ? "no difference"
+          : fmt::format("{} differ, by {}", tally.differing, counted(groups.size(), "cause")));
   if (tally.open > 0)
     text += fmt::format(
         "Left open: {}, since a rule could not be judged. See --snapshot, --user and --fact.\n",
         tally.open);
-  if (result.skipped > 0)
+  if (tally.skipped > 0)
     text += fmt::format("Left out: {}, as heterogeneous, an update, or not valid in this Slurm.\n",
-                        result.skipped);
-  for (const DifferenceGroup& group : result.groups) {
+                        tally.skipped);
+  for (const DifferenceGroup& group : groups) {
     const Difference& each = group.difference;
-    text +=
-        fmt::format("\n{}: {}\n  {}\n    The filter {}\n    The policy {}\n",
-                    counted(group.count, "submission"), shown(each.cause),
-                    printable(command_line_of(group.job) + circumstances_of(group, result.plain)),
-                    shown(each.filter), shown(each.policy));
+    text += fmt::format("\n{}: {}\n  {}\n    The filter {}\n    The policy {}\n",
+                        counted(group.count, "submission"), shown(each.cause),
+                        printable(command_line_of(group.job) + circumstances_of(group, plain)),
+                        shown(each.filter), shown(each.policy));
     if (group.was_stopped)
       text += "    The filter was stopped from something below, which may be why.\n";
   }
@@ -146,17 +132,16 @@ std::string result_text(const CompareResult& result) {
   return text + "--allow-side-effects lets it do them.\n";
 }
 
-std::string to_json(const CompareResult& result) {
+std::string result_json(Tally& tally, const GeneratedJob& plain, const std::string& lua_version) {
   constexpr std::array kinds{"filter_fails", "filter_refuses", "policy_refuses", "job_differs"};
-  const Tally& tally = result.tally;
   Json json{{"submissions", tally.submissions},
             {"differing", tally.differing},
             {"open", tally.open},
-            {"skipped", result.skipped},
-            {"lua_version", result.lua_version},
+            {"skipped", tally.skipped},
+            {"lua_version", lua_version},
             {"differences", Json::array()},
             {"stopped", Json::array()}};
-  for (const auto& [each, job, count, was_stopped] : result.groups) {
+  for (const auto& [each, job, count, was_stopped] : tally.shortest_differences(plain)) {
     json["differences"].push_back({{"kind", kinds.at(static_cast<std::size_t>(each.kind))},
                                    {"cause", each.cause},
                                    {"count", count},
@@ -186,20 +171,18 @@ ExitStatus run_compare(const Arguments& arguments) {
                   "--snapshot");
   }
   FilterProcess filter(std::move(options), site.setup_for_filter());
-  Comparer comparer(policy, cache, site, filter);
+  Comparer comparer{policy, cache, site, filter, plugins_options(policy)};
   Tally tally(comparer);
   tally.add_stopped(filter.stopped_while_loading(), 1);
   const GeneratedJob plain = plain_job(arguments);
   site.select(plain);
-  std::size_t skipped = 0;
   if (arguments.operands.empty()) {
-    add_generated_jobs(tally, plain, policy, cache, site, comparer, filter);
+    add_generated_jobs(tally, comparer, plain);
   } else {
-    skipped = add_past_jobs(tally, plain, policy, site, arguments);
+    add_past_jobs(tally, comparer, plain, arguments);
   }
-  const CompareResult result{tally, tally.shortest_differences(plain), plain, skipped,
-                             filter.lua_version()};
-  write_output(arguments.has("json") ? to_json(result) : result_text(result));
+  write_output(
+      (arguments.has("json") ? result_json : result_text)(tally, plain, filter.lua_version()));
   return tally.differing > 0 ? ExitStatus::failure : ExitStatus::success;
 }
 

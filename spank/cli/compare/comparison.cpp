@@ -6,8 +6,6 @@
 
 #include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
-#include "spank/cli/common/shared_flags.hpp"
-#include "spank/cli/compare/changed_fields.hpp"
 #include "spank/cli/filter/job_fields.hpp"
 #include "spank/cli/sacct/submit_line.hpp"
 #include "spank/host/system/built_for.hpp"
@@ -64,33 +62,25 @@ bool cannot_count_gpus(const Component& typed) {
 
 }  // namespace
 
-Comparer::Comparer(const Policy& policy, PolicyCache& cache, UserAndCluster& site,
-                   FilterProcess& filter)
-    : policy_(policy),
-      cache_(cache),
-      site_(site),
-      filter_(filter),
-      extra_options_(plugins_options(policy)) {}
-
 std::optional<ComparedJob> Comparer::compare(const GeneratedJob& job) {
   const ParseResult parsed = read_without_script({.command = job.command,
                                                   .release = built_for,
                                                   .argv = words_of(job),
-                                                  .extra_options = extra_options_});
+                                                  .extra_options = extra_options});
   const auto* submission = std::get_if<Submission>(&parsed);
   if (submission == nullptr || submission->components.size() != 1) return std::nullopt;
   const Component& typed = submission->components.front();
   if (cannot_count_gpus(typed)) return std::nullopt;
-  site_.select(job);
+  site.select(job);
   const auto partitions = split(typed.text("partition").value_or(""), ',');
-  site_.name_partitions({partitions.begin(), partitions.end()});
+  site.name_partitions({partitions.begin(), partitions.end()});
 
   FilterJob sent = filter_job_for(*submission, typed, job.folder);
-  site_.complete(sent);
-  FilterResult filtered = filter_.submit(sent);
+  site.complete(sent);
+  FilterResult filtered = filter.submit(sent);
   const Decision decision =
-      decide(policy_, *submission, site_.answers(),
-             {.cache = &cache_,
+      decide(policy, *submission, site.answers(),
+             {.cache = &cache,
               .runs = [](const Rule& rule) { return rule.lints.empty() || has_requirements(rule); },
               .quick_messages = true,
               .mode = Mode::enforce});
@@ -101,7 +91,7 @@ std::optional<ComparedJob> Comparer::compare(const GeneratedJob& job) {
   bool is_undecided = false;
   for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
     const Outcome outcome = decision.outcomes[index];
-    result.is_new = outcomes_.emplace(index, outcome).second || result.is_new;
+    result.is_new = seen_outcomes.emplace(index, outcome).second || result.is_new;
     is_undecided = is_undecided || outcome == Outcome::unjudged;
   }
   if (filtered.error) {
@@ -113,7 +103,7 @@ std::optional<ComparedJob> Comparer::compare(const GeneratedJob& job) {
   } else if (refusal == nullptr) {
     const FilterJob rewritten =
         filter_job_for(*submission, decision.components.front(), job.folder);
-    result.differences = changed_fields({sent, filtered, rewritten, decision, site_});
+    result.differences = changed_fields({sent, filtered, rewritten, decision, site});
   }
   result.is_open = is_undecided && refusal == nullptr && !result.differences.empty();
   if (result.is_open) result.differences.clear();

@@ -25,19 +25,28 @@ struct ComparedJob {
       false;  // It is the first to reach some line of the filter or some outcome of a rule.
 };
 
-class Comparer {
- public:
-  Comparer(const Policy& policy, PolicyCache& cache, UserAndCluster& site, FilterProcess& filter);
+struct Comparer {
   // Nothing if the command itself would refuse the line.
   std::optional<ComparedJob> compare(const GeneratedJob& job);
 
- private:
-  const Policy& policy_;
-  PolicyCache& cache_;
-  UserAndCluster& site_;
-  FilterProcess& filter_;
-  std::vector<ExtraOption> extra_options_;
-  std::set<std::pair<std::size_t, Outcome>> outcomes_;
+  const Policy& policy;
+  PolicyCache& cache;
+  UserAndCluster& site;
+  FilterProcess& filter;
+  std::vector<ExtraOption> extra_options;
+  std::set<std::pair<std::size_t, Outcome>> seen_outcomes;  // By the rule's index.
 };
+
+// A job that both accept.
+struct AcceptedJob {
+  const FilterJob& sent;
+  const FilterResult& filtered;
+  const FilterJob& rewritten;  // As the command would send it after the policy's rewrites.
+  const Decision& decision;
+  UserAndCluster& site;
+};
+
+// One for each field or variable that either has set, and that would not give the same job.
+std::vector<Difference> changed_fields(const AcceptedJob& job);
 
 }  // namespace spolicy

@@ -5,8 +5,6 @@
 #include <random>
 #include <set>
 
-#include "spank/cli/compare/spellings.hpp"
-
 namespace spolicy {
 namespace {
 

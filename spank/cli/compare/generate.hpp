@@ -13,4 +13,7 @@ namespace spolicy {
 bool generate_jobs(const Mentions& mentions, const GeneratedJob& plain,
                    const std::function<bool(const GeneratedJob&)>& try_job);
 
+// Each is one way to ask for one value. A number is also tried one below and one above.
+std::vector<OptionList> spellings_of(const std::string& topic, const Mentioned& mentioned);
+
 }  // namespace spolicy

@@ -1,5 +1,4 @@
-#include "spank/cli/compare/spellings.hpp"
-
+// The options to try for the names and numbers that were mentioned, in every spelling.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include "parser/options/option_table.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
+#include "spank/cli/compare/generate.hpp"
 
 namespace spolicy {
 namespace {

@@ -33,6 +33,7 @@ class Tally {
   std::size_t submissions = 0;
   std::size_t differing = 0;
   std::size_t open = 0;
+  std::size_t skipped = 0;                      // Past jobs that cannot be compared.
   std::map<std::string, StoppedGroup> stopped;  // By the filter's line.
 
  private:

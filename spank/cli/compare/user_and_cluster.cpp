@@ -9,7 +9,6 @@
 #include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
-#include "spank/cli/filter/filter_setup.hpp"
 #include "spank/host/live_site.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/users.hpp"

@@ -16,13 +16,6 @@
 namespace spolicy {
 namespace {
 
-// Several checks may look at the same file, and each problem is reported once.
-void add_once(std::vector<DoctorFinding>& findings, DoctorFinding finding) {
-  if (std::ranges::find(findings, finding.message, &DoctorFinding::message) == findings.end()) {
-    findings.push_back(std::move(finding));
-  }
-}
-
 void check_policy_settings(const Policy& policy, DoctorReport& report) {
   if (policy.settings.mode != Mode::enforce) {
     report.warning("mode",
@@ -42,11 +35,6 @@ std::string report_text(const DoctorReport& report) {
   for (const DoctorFinding& finding : report.findings) text += to_text(finding);
   return text + fmt::format("{}, {}\n", counted(report.count(DoctorLevel::error), "error"),
                             counted(report.count(DoctorLevel::warning), "warning"));
-}
-
-std::string to_json(const DoctorReport& report) {
-  return json_line({{"sound", report.count(DoctorLevel::error) == 0},
-                    {"findings", findings_json(report.findings)}});
 }
 
 }  // namespace
@@ -70,12 +58,11 @@ Json findings_json(const std::vector<DoctorFinding>& findings) {
   return list;
 }
 
-void DoctorReport::warning(std::string check, std::string message, std::string hint) {
-  add_once(findings, {DoctorLevel::warning, std::move(check), std::move(message), std::move(hint)});
-}
-
-void DoctorReport::error(std::string check, std::string message, std::string hint) {
-  add_once(findings, {DoctorLevel::error, std::move(check), std::move(message), std::move(hint)});
+// Several checks may look at the same file, and each problem is reported once.
+void DoctorReport::add(DoctorFinding finding) {
+  if (finding.level == DoctorLevel::ok ||
+      std::ranges::count(findings, finding.message, &DoctorFinding::message) == 0)
+    findings.push_back(std::move(finding));
 }
 
 std::size_t DoctorReport::count(DoctorLevel level) const {
@@ -117,8 +104,11 @@ ExitStatus run_doctor(const Arguments& arguments) {
   check_hidden_facts(installation, report);
   check_cluster(installation, report);
   check_job_submit(installation, report);
-  write_output(arguments.has("json") ? to_json(report) : report_text(report));
-  return report.count(DoctorLevel::error) == 0 ? ExitStatus::success : ExitStatus::failure;
+  const bool sound = report.count(DoctorLevel::error) == 0;
+  write_output(arguments.has("json")
+                   ? json_line({{"sound", sound}, {"findings", findings_json(report.findings)}})
+                   : report_text(report));
+  return sound ? ExitStatus::success : ExitStatus::failure;
 }
 
 }  // namespace spolicy

@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "spank/cli/common/arguments.hpp"
 #include "spank/cli/common/installation.hpp"
+#include "spank/cli/common/subcommands.hpp"
 
 namespace spolicy {
 
@@ -27,11 +27,16 @@ struct DoctorFinding {
 struct DoctorReport {
   std::vector<DoctorFinding> findings;
 
+  void add(DoctorFinding finding);
   void ok(std::string check, std::string message) {
-    findings.push_back({DoctorLevel::ok, std::move(check), std::move(message), {}});
+    add({DoctorLevel::ok, std::move(check), std::move(message)});
   }
-  void warning(std::string check, std::string message, std::string hint);
-  void error(std::string check, std::string message, std::string hint);
+  void warning(std::string check, std::string message, std::string hint) {
+    add({DoctorLevel::warning, std::move(check), std::move(message), std::move(hint)});
+  }
+  void error(std::string check, std::string message, std::string hint) {
+    add({DoctorLevel::error, std::move(check), std::move(message), std::move(hint)});
+  }
   [[nodiscard]] std::size_t count(DoctorLevel level) const;
 };
 std::string to_text(const DoctorFinding& finding);
@@ -56,7 +61,5 @@ void check_job_submit(const Installation& installation, DoctorReport& report);
 // Whether the policy at `path` loads, passes its tests, and has the right permissions.
 void check_installed_policy(const std::filesystem::path& path, const Installation& installation,
                             DoctorReport& report);
-
-ExitStatus run_doctor(const Arguments& arguments);
 
 }  // namespace spolicy

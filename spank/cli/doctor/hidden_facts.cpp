@@ -149,11 +149,9 @@ class HiddenFactsCheck {
         kind, rule_names(rules));
     const std::string hint =
         "Set site.snapshot_shows_private = true, if every user may read that, and write a new one.";
-    if (std::ranges::any_of(rules, &Rule::must_hold)) {
-      report_.error("private-data", message, hint);
-    } else {
-      report_.warning("private-data", message, hint);
-    }
+    const bool must_hold = std::ranges::any_of(rules, &Rule::must_hold);
+    report_.add(
+        {must_hold ? DoctorLevel::error : DoctorLevel::warning, "private-data", message, hint});
   }
 
   void check_private_data(std::string_view kind, IsHidden is_hidden) {
@@ -175,11 +173,8 @@ class HiddenFactsCheck {
     const bool may_be_judged =
         gate_ == GateState::perhaps_on &&
         std::ranges::all_of(rules, [this](const Rule* rule) { return is_judged_by_gate(*rule); });
-    if (hits_plain_job && !may_be_judged) {
-      report_.error("private-data", message, hint);
-    } else {
-      report_.warning("private-data", message, hint);
-    }
+    report_.add({hits_plain_job && !may_be_judged ? DoctorLevel::error : DoctorLevel::warning,
+                 "private-data", message, hint});
   }
 
   // If job_submit.lua turns out to be the site's own, nothing judges these rules.

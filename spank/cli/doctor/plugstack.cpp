@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "spank/cli/common/own_files.hpp"
+#include "spank/cli/common/installation.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 
 namespace spolicy {

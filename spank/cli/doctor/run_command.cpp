@@ -19,7 +19,12 @@ std::vector<char*> null_terminated(std::vector<std::string>& strings) {
   return pointers;
 }
 
-std::optional<std::string> spawn_and_capture(const std::vector<char*>& argv, char** environment) {
+}  // namespace
+
+std::optional<std::string> output_of(std::vector<std::string> words,
+                                     std::vector<std::string> environment) {
+  const auto argv = null_terminated(words);
+  const auto entries = null_terminated(environment);
   const int capture = memfd_create("output", MFD_CLOEXEC);
   posix_spawn_file_actions_t actions{};
   posix_spawn_file_actions_init(&actions);
@@ -28,7 +33,8 @@ std::optional<std::string> spawn_and_capture(const std::vector<char*>& argv, cha
   posix_spawn_file_actions_adddup2(&actions, capture, STDERR_FILENO);
   pid_t child = 0;
   std::optional<std::string> output;
-  if (posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environment) == 0) {
+  if (posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(),
+                   environment.empty() ? environ : entries.data()) == 0) {
     waitpid(child, nullptr, 0);
     output.emplace(static_cast<std::size_t>(lseek(capture, 0, SEEK_END)), '\0');
     if (pread(capture, output->data(), output->size(), 0) < 0) output.reset();
@@ -36,17 +42,6 @@ std::optional<std::string> spawn_and_capture(const std::vector<char*>& argv, cha
   posix_spawn_file_actions_destroy(&actions);
   close(capture);
   return output;
-}
-
-}  // namespace
-
-std::optional<std::string> output_of(std::vector<std::string> words) {
-  return spawn_and_capture(null_terminated(words), environ);
-}
-
-std::optional<std::string> output_of(std::vector<std::string> words,
-                                     std::vector<std::string> environment) {
-  return spawn_and_capture(null_terminated(words), null_terminated(environment).data());
 }
 
 std::vector<std::string> lines_with(std::string_view output, std::string_view wanted) {

@@ -8,11 +8,10 @@
 
 namespace spolicy {
 
-// Standard output and standard error together, or nothing if the program is not on PATH. The second
-// form replaces the whole environment with its NAME=VALUE entries.
-std::optional<std::string> output_of(std::vector<std::string> words);
+// Standard output and standard error together, or nothing if the program is not on PATH. Any
+// NAME=VALUE entries replace the whole environment.
 std::optional<std::string> output_of(std::vector<std::string> words,
-                                     std::vector<std::string> environment);
+                                     std::vector<std::string> environment = {});
 
 std::vector<std::string> lines_with(std::string_view output, std::string_view wanted);
 

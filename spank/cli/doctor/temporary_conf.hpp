@@ -14,32 +14,18 @@ class TemporaryConf {
   // Throws std::system_error.
   TemporaryConf(const Installation& installation, const std::filesystem::path& plugin,
                 std::string_view policy);
+  TemporaryConf(const TemporaryConf&) = delete;
+  TemporaryConf& operator=(const TemporaryConf&) = delete;
+  ~TemporaryConf();
 
-  [[nodiscard]] std::string slurm_conf() const { return folder_.path + "/slurm.conf"; }
+  [[nodiscard]] std::string slurm_conf() const { return folder_ + "/slurm.conf"; }
 
  private:
-  // A loopback port that is bound and never listened on, so it refuses every connection.
-  struct ClosedPort {
-    ClosedPort();
-    ClosedPort(const ClosedPort&) = delete;
-    ClosedPort& operator=(const ClosedPort&) = delete;
-    ~ClosedPort();
+  // The other constructor delegates to this one, so that the destructor runs if it throws.
+  TemporaryConf() = default;
 
-    int descriptor;
-    int number = 0;
-  };
-
-  struct TemporaryFolder {
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-
-    std::string path;
-  };
-
-  ClosedPort port_;
-  TemporaryFolder folder_;
+  int socket_ = -1;  // It is bound and never listened on, so its port refuses every connection.
+  std::string folder_;
 };
 
 }  // namespace spolicy

@@ -1,14 +1,13 @@
-#include "spank/cli/enable/enable.hpp"
-
+// `spolicy enable` and `spolicy disable`.
 #include <fmt/core.h>
 
 #include <cstdlib>
 
 #include "spank/cli/check/destination.hpp"
 #include "spank/cli/common/json.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
-#include "spank/cli/enable/gate_switch.hpp"
-#include "spank/cli/enable/plugin_switch.hpp"
+#include "spank/cli/enable/plan.hpp"
 #include "spank/policy/model/printable.hpp"
 
 namespace spolicy {

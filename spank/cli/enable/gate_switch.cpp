@@ -1,13 +1,13 @@
-#include "spank/cli/enable/gate_switch.hpp"
-
+// Turns the controller's gate on and off, in job_submit.lua and slurm.conf.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cctype>
 
 #include "parser/values/text.hpp"
-#include "spank/cli/common/own_files.hpp"
+#include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/shim.hpp"
+#include "spank/cli/enable/plan.hpp"
 
 namespace spolicy {
 namespace {
@@ -110,8 +110,8 @@ void plan_shim(const Installation& installation, const std::optional<fs::path>& 
   }
   if (wanted != reads) text = with_policy(std::move(text), wanted);
   plan_policy(installation, wanted, wanted != script.parent_path() / "site-policy.toml", plan);
-  if (text != present) plan.write_file(script, text, "the shim, which runs " + wanted.string());
-  if (restores) plan.remove_file(kept, "it is job_submit.lua again");
+  if (text != present) plan.change_file({script, text, "the shim, which runs " + wanted.string()});
+  if (restores) plan.change_file({kept, std::nullopt, "it is job_submit.lua again"});
 }
 
 }  // namespace
@@ -153,8 +153,8 @@ void plan_gate_off(const Installation& installation, Plan& plan) {
                       "Move it away.");
     return;
   }
-  plan.write_file(kept, text, "the shim, with its settings");
-  plan.write_file(script, std::string(accepts_every_job), "a script that accepts every job");
+  plan.change_file({kept, text, "the shim, with its settings"});
+  plan.change_file({script, std::string(accepts_every_job), "a script that accepts every job"});
   const std::size_t changes = plan.changes().size();
   if (!plan_job_submit_plugins(installation, false, plan)) {
     plan.notes.emplace_back(

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "spank/cli/common/atomic_replace.hpp"
-#include "spank/cli/common/own_files.hpp"
+#include "spank/cli/common/installation.hpp"
 
 namespace spolicy {
 namespace {
@@ -61,14 +61,6 @@ std::vector<std::string> Plan::lines(const fs::path& path) const {
   return found;
 }
 
-void Plan::write_file(const fs::path& path, std::string text, std::string summary) {
-  changes_.push_back({.path = path, .text = std::move(text), .summary = std::move(summary)});
-}
-
-void Plan::remove_file(const fs::path& path, std::string summary) {
-  changes_.push_back({.path = path, .summary = std::move(summary)});
-}
-
 void Plan::replace_line(const fs::path& path, std::size_t number,
                         const std::optional<std::string>& line) {
   const std::string old = lines(path).at(number - 1);
@@ -103,8 +95,8 @@ void plan_policy(const Installation& installation, const fs::path& path, bool wa
   if (is_present(path) || fs::is_symlink(path) || was_named) {
     check_installed_policy(path, installation, plan.checks);
   } else {
-    plan.write_file(path, required_text(own_data_file("site-policy.toml")),
-                    "the starter policy, which has no rules yet");
+    plan.change_file({path, required_text(own_data_file("site-policy.toml")),
+                      "the starter policy, which has no rules yet"});
   }
 }
 

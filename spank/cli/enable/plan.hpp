@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "spank/cli/doctor/doctor.hpp"
@@ -21,8 +22,7 @@ struct FileChange {
 
 class Plan {
  public:
-  void write_file(const std::filesystem::path& path, std::string text, std::string summary);
-  void remove_file(const std::filesystem::path& path, std::string summary);
+  void change_file(FileChange change) { changes_.push_back(std::move(change)); }
   // Lines are counted from 1. The line keeps its own line end. Nothing removes it.
   void replace_line(const std::filesystem::path& path, std::size_t number,
                     const std::optional<std::string>& line);
@@ -48,5 +48,17 @@ class Plan {
 // starter.
 void plan_policy(const Installation& installation, const std::filesystem::path& path,
                  bool was_named, Plan& plan);
+
+// These turn the plugin's line in plugstack.conf on and off. `policy` is absolute, if it is given.
+void plan_plugin_on(const Installation& installation,
+                    const std::optional<std::filesystem::path>& policy, Plan& plan);
+void plan_plugin_off(const Installation& installation, Plan& plan);
+// Turns off this build's lines, beside every slurm.conf that it knows of.
+void plan_removal(Plan& plan);
+
+// The same for the controller's gate, in job_submit.lua and slurm.conf.
+void plan_gate_on(const Installation& installation,
+                  const std::optional<std::filesystem::path>& policy, Plan& plan);
+void plan_gate_off(const Installation& installation, Plan& plan);
 
 }  // namespace spolicy

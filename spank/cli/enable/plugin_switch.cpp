@@ -1,5 +1,4 @@
-#include "spank/cli/enable/plugin_switch.hpp"
-
+// Turns the plugin's line in plugstack.conf on and off.
 #include <fmt/core.h>
 #include <fnmatch.h>
 #include <unistd.h>
@@ -10,9 +9,10 @@
 
 #include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
-#include "spank/cli/common/own_files.hpp"
+#include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/shim.hpp"
 #include "spank/cli/doctor/temporary_conf.hpp"
+#include "spank/cli/enable/plan.hpp"
 
 namespace spolicy {
 namespace {
@@ -202,7 +202,8 @@ void plan_removal(Plan& plan) {
                       script.string()));
     }
   }
-  if (is_present(list)) plan.remove_file(list, "the list of places where it was on");
+  if (is_present(list))
+    plan.change_file({list, std::nullopt, "the list of places where it was on"});
 }
 
 }  // namespace spolicy

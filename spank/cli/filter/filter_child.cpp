@@ -17,7 +17,6 @@
 #include <vector>
 
 #include "parser/values/numbers.hpp"
-#include "spank/cli/filter/lua_versions.hpp"
 
 namespace spolicy {
 namespace {

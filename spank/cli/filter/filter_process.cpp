@@ -17,7 +17,6 @@
 #include "spank/cli/common/arguments.hpp"
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/filter/filter_child.hpp"
-#include "spank/cli/filter/lua_versions.hpp"
 #include "spank/host/system/built_for.hpp"
 
 namespace spolicy {

@@ -1,10 +1,10 @@
-#include "spank/cli/filter/filter_setup.hpp"
-
+// What this release's slurmctld gives every job_submit.lua, whatever the job.
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 
 #include "parser/model/release_differences.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cli/filter/lua_value.hpp"
 #include "spank/host/system/built_for.hpp"
 
 namespace spolicy {

@@ -5,6 +5,8 @@
 #include <string>
 #include <variant>
 
+#include "spank/cluster/model/records.hpp"
+
 namespace spolicy {
 
 // std::monostate is nil.
@@ -32,5 +34,7 @@ struct FilterJob {
   LuaFieldsByName associations;  // By "ACCOUNT", or "ACCOUNT PARTITION".
   LuaFields partitions;          // Those that the user may use, with 1 for the default.
 };
+
+FilterSetup filter_setup(const std::string& cluster_name, const LuaRecords& cluster);
 
 }  // namespace spolicy

@@ -1,5 +1,4 @@
-#include "spank/cli/filter/lua_versions.hpp"
-
+// Finds the Lua that a site's job_submit.lua is written for.
 #include <dlfcn.h>
 #include <fmt/core.h>
 
@@ -7,6 +6,7 @@
 
 #include "parser/values/cursor.hpp"
 #include "spank/cli/common/installation.hpp"
+#include "spank/cli/filter/filter_child.hpp"
 #include "spank/policy/lua/tokens.hpp"
 
 namespace spolicy {

@@ -1,5 +1,4 @@
-#include "spank/cli/install/install.hpp"
-
+// `spolicy install`: checks a policy and puts it in place.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"

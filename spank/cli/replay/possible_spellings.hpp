@@ -23,7 +23,6 @@ class PossibleSpellings {
  public:
   explicit PossibleSpellings(const Policy& policy) : policy_(policy) {}
 
-  [[nodiscard]] const Policy& policy() const { return policy_; }
   void start(const PastRequest& request);
   // Whether this choice of spellings is the first of its group for some rule, and so must be
   // judged. The group then counts as judged.

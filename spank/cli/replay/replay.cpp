@@ -1,122 +1,75 @@
 #include "spank/cli/replay/replay.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <utility>
 
 #include "spank/cli/common/shared_flags.hpp"
-#include "spank/cli/replay/recorded_job.hpp"
-#include "spank/cli/replay/replay_sacct.hpp"
 
 namespace spolicy {
 namespace {
 
-void note_missing_facts(Site& site, MissingFacts& missing) {
-  site.add_function([&missing](Question question, std::string_view key) {
-    if (std::string name = fact_that_answers(question, key); !name.empty())
-      missing.insert(std::move(name));
-    return Unknown{};
-  });
-}
-
-bool may_change_verdict(const Rule& rule) {
-  return rule.kind != Rule::Kind::check || rule.level == Level::reject;
+// The CPUs that this process may use, up to a number that is polite on a login node.
+std::size_t threads_for_replay() {
+  constexpr int most_threads = 8;
+  cpu_set_t cpus{};
+  if (sched_getaffinity(0, sizeof cpus, &cpus) != 0) return 1;
+  return static_cast<std::size_t>(std::min(CPU_COUNT(&cpus), most_threads));
 }
 
 }  // namespace
 
 Replay::Replay(ReplaySetup setup)
-    : setup_(std::move(setup)),
-      visibility_(*setup_.policy),
-      possible_spellings_(*setup_.policy),
-      extra_options_(plugins_options(*setup_.policy)) {
+    : setup_(std::move(setup)), extra_options_(plugins_options(*setup_.policy)) {
   if (setup_.older) {
-    older_visibility_.emplace(*setup_.older);
-    older_possible_spellings_.emplace(*setup_.older);
+    older_.emplace(ReplayedPolicy{*setup_.older, setup_.older_cache});
     result_.changes.emplace();
   }
   if_gpus_untracked_ = result_;
 }
 
-// For what a line did not record.
-void Replay::add_fallbacks(Site& site, const std::string& user) {
+// For what a record lacks.
+Site Replay::fallback_for(const std::string& user) {
+  Site site;
   site.add(stated_);
   if (setup_.snapshot) site.add(*setup_.snapshot);
-  if (!setup_.today) return;
-  site.add_function([this, &user](Question question, std::string_view key) {
-    return setup_.today->ask(user, question, key);
-  });
-}
-
-Replayed Replay::evaluate(const ControllerVisibility& visibility, PolicyCache& cache,
-                          const Record& record, MissingFacts& missing) {
-  const Policy& policy = visibility.policy();
-  const bool of_controller = record.stamp->gate == "controller";
-  RecordedJob job(record, setup_.snapshot != nullptr);
-  Site site;
-  site.add(job);
-  add_fallbacks(site, record.stamp->user);
-  // A command that does not look up the default account and QOS takes them as absent.
-  if (!of_controller && !policy.settings.look_up_defaults) {
-    site.add_function([](Question question, std::string_view) {
-      return domain_of(question) == Domain::accounting ? Answer(Absent{}) : Unknown{};
+  if (setup_.today) {
+    site.add_function([this, &user](Question question, std::string_view key) {
+      return setup_.today->ask(user, question, key);
     });
   }
-  note_missing_facts(site, missing);
-  const auto knows = [&](const Fact& fact) {
-    if (job.knows(fact) && (!of_controller || visibility.knows(fact, {}))) return true;
-    missing.insert(fact.name);
-    return false;
-  };
-  Replayed replayed{
-      decide_past_job(policy, job.submission(), site, {.cache = &cache, .knows = knows}, missing)};
-  const auto may_reject = [&](const Rule& rule) {
-    return replayed.decision.outcomes[rule.index.value()] == Outcome::unjudged &&
-           may_change_verdict(rule);
-  };
-  replayed.undecided = !replayed.rejected() && policy.settings.mode == Mode::enforce &&
-                       std::ranges::any_of(policy.rules, may_reject);
-  return replayed;
-}
-
-ReplaySetup Replay::setup_for_helper() const {
-  ReplaySetup setup{setup_.policy, setup_.older, setup_.stated};
-  if (setup_.snapshot)
-    setup.snapshot = std::make_unique<NamedSnapshot>(setup_.policy->settings.snapshot_path.value());
-  return setup;
+  return site;
 }
 
 void Replay::add(const Record& record, std::size_t times) {
-  const bool is_skipped = record.components.empty() || !command_named(record.stamp->command);
-  JudgedJob job{*record.stamp, times};
-  if (!is_skipped) job.now = evaluate(visibility_, setup_.cache, record, job.missing);
-  if (!is_skipped && older_visibility_)
-    job.before = evaluate(*older_visibility_, setup_.older_cache, record, job.missing);
-  for (ReplayResult* result : {&result_, if_gpus_untracked_ ? &*if_gpus_untracked_ : nullptr}) {
-    if (result != nullptr && is_skipped) result->skipped += times;
-    if (result != nullptr && !is_skipped) count_job(*result, *setup_.policy, job);
+  if (record.components.empty() || !command_named(record.stamp->command)) {
+    result_.skipped += times;
+    if (if_gpus_untracked_) if_gpus_untracked_->skipped += times;
+    return;
   }
+  const Site fallback = fallback_for(record.stamp->user);
+  const bool has_snapshot = setup_.snapshot != nullptr;
+  JudgedJob job{*record.stamp, times};
+  job.now = replay_record(now_, record, fallback, has_snapshot, job.missing);
+  if (older_) job.before = replay_record(*older_, record, fallback, has_snapshot, job.missing);
+  count_job(result_, now_.policy, job);
+  if (if_gpus_untracked_) count_job(*if_gpus_untracked_, now_.policy, job);
 }
 
 // Returns whether a rule went by the job's GPUs.
 bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
-  Site fallback;
-  add_fallbacks(fallback, job.user);
+  Site fallback = fallback_for(job.user);
   const PastRequest request = past_request(job, extra_options_, fallback);
   note_missing_facts(fallback, judged.missing);
-  ReplayedSacctJob now =
-      replay_sacct_job(possible_spellings_, setup_.cache, job, request, fallback, judged.missing);
-  bool read_gpus = now.read_gpus;
-  judged.now = std::move(now);
-  if (setup_.older) {
-    ReplayedSacctJob before = replay_sacct_job(*older_possible_spellings_, setup_.older_cache, job,
-                                               request, fallback, judged.missing);
-    read_gpus = read_gpus || before.read_gpus;
-    judged.before = std::move(before);
-  }
-  return read_gpus && !request.is_whole_line;
+  judged.now = replay_sacct_job(now_, job, request, fallback, judged.missing);
+  if (older_) judged.before = replay_sacct_job(*older_, job, request, fallback, judged.missing);
+  return (judged.now.read_gpus || (older_ && judged.before->read_gpus)) && !request.is_whole_line;
 }
 
-JudgedSacctJob Replay::judge(const SacctJob& job, bool gpus_may_be_untracked) {
+Replay::JudgedSacctJob Replay::judge(const SacctJob& job, bool gpus_may_be_untracked) {
   const Stamp stamp{.time = job.day ? to_text(*job.day) : "unknown", .user = job.user};
   JudgedSacctJob judged{{stamp}, job.requested.gpus > 0};
   if (evaluate(job, judged.as_recorded) && gpus_may_be_untracked && !judged.has_gpus) {
@@ -127,12 +80,38 @@ JudgedSacctJob Replay::judge(const SacctJob& job, bool gpus_may_be_untracked) {
   return judged;
 }
 
-void Replay::count(const JudgedSacctJob& job) {
-  count_job(result_, *setup_.policy, job.as_recorded);
-  if (job.has_gpus) if_gpus_untracked_.reset();
-  if (!if_gpus_untracked_) return;
-  count_job(*if_gpus_untracked_, *setup_.policy,
-            job.if_gpus_untracked ? *job.if_gpus_untracked : job.as_recorded);
+void Replay::add_helpers() {
+  // --look-up asks the controller, which one thread should do, and once.
+  static const std::size_t threads = threads_for_replay();
+  while (!setup_.today && helpers_.size() + 1 < threads) {
+    ReplaySetup setup{setup_.policy, setup_.older, setup_.stated};
+    if (setup_.snapshot)
+      setup.snapshot = std::make_unique<NamedSnapshot>(now_.policy.settings.snapshot_path.value());
+    helpers_.push_back(std::make_unique<Replay>(std::move(setup)));
+  }
+}
+
+void Replay::add(const std::vector<SacctJob>& jobs) {
+  if (jobs.size() >= jobs_in_batch) add_helpers();
+  std::vector<JudgedSacctJob> judged(jobs.size());
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&](Replay* replay) {
+    for (std::size_t at = next++; at < jobs.size(); at = next++)
+      judged[at] = replay->judge(jobs[at], if_gpus_untracked_.has_value());
+  };
+  std::vector<std::future<void>> others;
+  others.reserve(helpers_.size());
+  for (const auto& helper : helpers_)
+    others.push_back(std::async(std::launch::async | std::launch::deferred, work, helper.get()));
+  work(this);
+  for (std::future<void>& other : others) other.get();
+
+  for (const auto& [as_recorded, has_gpus, untracked] : judged) {
+    count_job(result_, now_.policy, as_recorded);
+    if (has_gpus) if_gpus_untracked_.reset();
+    if (if_gpus_untracked_)
+      count_job(*if_gpus_untracked_, now_.policy, untracked ? *untracked : as_recorded);
+  }
 }
 
 }  // namespace spolicy

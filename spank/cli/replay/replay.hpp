@@ -4,13 +4,12 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "spank/cli/common/named_snapshot.hpp"
 #include "spank/cli/replay/current_groups_and_partitions.hpp"
-#include "spank/cli/replay/possible_spellings.hpp"
 #include "spank/cli/replay/replay_result.hpp"
 #include "spank/cli/sacct/sacct_job.hpp"
-#include "spank/job_desc/controller_visibility.hpp"
 #include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 
@@ -25,13 +24,6 @@ struct ReplaySetup {
   std::unique_ptr<NamedSnapshot> snapshot;
   PolicyCache cache;
   PolicyCache older_cache;
-  bool had_other_mode = false;  // `policy` is now at "enforce".
-};
-
-struct JudgedSacctJob {
-  JudgedJob as_recorded;
-  bool has_gpus = false;
-  std::optional<JudgedJob> if_gpus_untracked;  // Only if that may differ.
 };
 
 class Replay {
@@ -39,31 +31,31 @@ class Replay {
   explicit Replay(ReplaySetup setup);
   Replay(const Replay&) = delete;
   Replay& operator=(const Replay&) = delete;
-  // For another thread, which looks nothing up.
-  [[nodiscard]] ReplaySetup setup_for_helper() const;
+
   void add(const Record& record, std::size_t times);
-  void add(const SacctJob& job) { count(judge(job, has_seen_no_gpus())); }
-  // The two halves of that, so that another Replay of the same policy can do the first.
-  JudgedSacctJob judge(const SacctJob& job, bool gpus_may_be_untracked);
-  void count(const JudgedSacctJob& job);
-  [[nodiscard]] bool has_seen_no_gpus() const { return if_gpus_untracked_.has_value(); }
+  // The other threads start only once there is a whole batch.
+  void add(const std::vector<SacctJob>& jobs);
+  static constexpr std::size_t jobs_in_batch = 128;
   [[nodiscard]] const ReplayResult& result() const {
     return if_gpus_untracked_ ? *if_gpus_untracked_ : result_;
   }
 
  private:
-  void add_fallbacks(Site& site, const std::string& user);
-  Replayed evaluate(const ControllerVisibility& visibility, PolicyCache& cache,
-                    const Record& record, MissingFacts& missing);
+  struct JudgedSacctJob {
+    JudgedJob as_recorded;
+    bool has_gpus = false;
+    std::optional<JudgedJob> if_gpus_untracked;  // Only if that may differ.
+  };
+  Site fallback_for(const std::string& user);
   bool evaluate(const SacctJob& job, JudgedJob& judged);
+  JudgedSacctJob judge(const SacctJob& job, bool gpus_may_be_untracked);
+  void add_helpers();
 
   ReplaySetup setup_;
   StatedFacts stated_{setup_.stated};
-  // Each refers to its policy in setup_.
-  ControllerVisibility visibility_;
-  std::optional<ControllerVisibility> older_visibility_;
-  PossibleSpellings possible_spellings_;
-  std::optional<PossibleSpellings> older_possible_spellings_;
+  ReplayedPolicy now_{*setup_.policy, setup_.cache};
+  std::optional<ReplayedPolicy> older_;
+  std::vector<std::unique_ptr<Replay>> helpers_;  // One for each other thread. They only judge.
   std::vector<ExtraOption> extra_options_;
   ReplayResult result_;
   // sacct shows GPUs only where AccountingStorageTRES lists them. Until a job has shown some, this

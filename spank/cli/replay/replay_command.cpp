@@ -1,5 +1,4 @@
-#include "spank/cli/replay/replay_command.hpp"
-
+// `spolicy replay`: reads its flags, and prints the result.
 #include <fmt/core.h>
 
 #include <utility>
@@ -8,9 +7,9 @@
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
-#include "spank/cli/replay/parallel_replay.hpp"
-#include "spank/cli/report/report.hpp"
+#include "spank/cli/replay/replay.hpp"
 #include "spank/cli/sacct/job_files.hpp"
 
 namespace spolicy {
@@ -30,7 +29,8 @@ ReplaySetup replay_setup(const Arguments& arguments) {
     setup.older = std::make_shared<Policy>(std::move(older));
   }
   setup.stated = stated_facts(arguments, policy);
-  setup.had_other_mode = std::exchange(policy.settings.mode, Mode::enforce) != Mode::enforce;
+  if (std::exchange(policy.settings.mode, Mode::enforce) != Mode::enforce)
+    print_message("note", "the policy is replayed as if its mode were \"enforce\"");
   setup.policy = std::make_shared<Policy>(std::move(policy));
   return setup;
 }
@@ -97,16 +97,17 @@ std::string to_json(const ReplayResult& result, const LineCounts& lines) {
 
 ExitStatus run_replay(const Arguments& arguments) {
   const std::size_t users = users_to_list(arguments);
-  ReplaySetup setup = replay_setup(arguments);
-  if (setup.had_other_mode)
-    print_message("note", "the policy is replayed as if its mode were \"enforce\"");
-  Replay replay(std::move(setup));
-  // --look-up asks the controller, which one thread should do, and once.
-  ParallelReplay parallel(replay, arguments.has("look-up") ? 1 : threads_for_replay());
+  Replay replay(replay_setup(arguments));
+  std::vector<SacctJob> batch;
   const LineCounts lines = read_job_files(
       arguments, [&replay](const RepeatedRecord& each) { replay.add(each.record, each.times); },
-      [&parallel](const SacctJob& job) { parallel.add(job); });
-  parallel.flush();
+      [&](const SacctJob& job) {
+        batch.push_back(job);
+        if (batch.size() < Replay::jobs_in_batch) return;
+        replay.add(batch);
+        batch.clear();
+      });
+  replay.add(batch);
   const ReplayResult& result = replay.result();
   write_output(arguments.has("json") ? to_json(result, lines)
                                      : line_notes(lines) + to_text(result, users));

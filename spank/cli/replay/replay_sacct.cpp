@@ -1,8 +1,9 @@
-#include "spank/cli/replay/replay_sacct.hpp"
-
+// Judges a job from sacct in each spelling that the user may have typed. A rule that gives the same
+// result for all of them is judged, and any other rule is not.
 #include <algorithm>
 
 #include "parser/conflicts/exclusive_options.hpp"
+#include "spank/cli/replay/replayed.hpp"
 #include "spank/cli/sacct/sacct_answers.hpp"
 
 namespace spolicy {
@@ -25,11 +26,9 @@ bool is_open(Outcome outcome) {
 
 class SacctJudge {
  public:
-  SacctJudge(PossibleSpellings& possible, PolicyCache& cache, const SacctJob& job,
-             const PastRequest& request, Site& fallback, MissingFacts& missing)
-      : possible_(possible),
-        policy_(possible.policy()),
-        cache_(cache),
+  SacctJudge(ReplayedPolicy& replayed, const SacctJob& job, const PastRequest& request,
+             Site& fallback, MissingFacts& missing)
+      : replayed_(replayed),
         request_(request),
         record_(job, request, policy_),
         fallback_(fallback),
@@ -41,16 +40,16 @@ class SacctJudge {
     });
   }
 
-  ReplayedSacctJob run() {
+  Replayed run() {
     std::vector<std::size_t> spellings(request_.alternatives.size());
-    possible_.start(request_);
-    possible_.needs_judging(spellings);
-    ReplayedSacctJob result{{decide_with(spellings)}};
+    replayed_.spellings.start(request_);
+    replayed_.spellings.needs_judging(spellings);
+    Replayed result{decide_with(spellings)};
     // A later spelling may lead a rule to an option that no earlier one did.
     for (OptionSet varied; varied != read_;) {
       varied = read_;
       while (advance(spellings, varied)) {
-        if (possible_.needs_judging(spellings))
+        if (replayed_.spellings.needs_judging(spellings))
           keep_common(result.decision, decide_with(spellings));
       }
     }
@@ -103,13 +102,12 @@ class SacctJudge {
 
   Decision decide_with(const std::vector<std::size_t>& spellings) {
     const Submission submission = submission_with(request_, spellings);
-    const DecideOptions options{.cache = &cache_,
-                                .knows = [this](const Fact& fact) { return knows(fact); },
+    const DecideOptions options{.knows = [this](const Fact& fact) { return knows(fact); },
                                 .makes_edit = [this](const Edit& edit) { return makes_edit(edit); },
                                 .quick_messages = true,
                                 .only_counts = true};
     for (unclear_.reset();;) {
-      Decision decision = decide_past_job(policy_, submission, site_, options, missing_);
+      Decision decision = replayed_.decide(submission, site_, options, missing_);
       const OptionSet before = unclear_;
       for (const std::size_t index : policy_.rewrites) {
         const Rule& rule = policy_.rules[index];
@@ -189,9 +187,8 @@ class SacctJudge {
            std::ranges::any_of(policy_.options, may_be_wrong);
   }
 
-  PossibleSpellings& possible_;
-  const Policy& policy_;
-  PolicyCache& cache_;
+  ReplayedPolicy& replayed_;
+  const Policy& policy_ = replayed_.policy;
   const PastRequest& request_;
   SacctAnswers record_;
   Site& fallback_;
@@ -205,10 +202,9 @@ class SacctJudge {
 
 }  // namespace
 
-ReplayedSacctJob replay_sacct_job(PossibleSpellings& possible, PolicyCache& cache,
-                                  const SacctJob& job, const PastRequest& request, Site& fallback,
-                                  MissingFacts& missing) {
-  return SacctJudge(possible, cache, job, request, fallback, missing).run();
+Replayed replay_sacct_job(ReplayedPolicy& replayed, const SacctJob& job, const PastRequest& request,
+                          Site& fallback, MissingFacts& missing) {
+  return SacctJudge(replayed, job, request, fallback, missing).run();
 }
 
 }  // namespace spolicy

@@ -219,7 +219,7 @@ LogLine read_log_line(std::string_view line) {
 LineCounts read_audit_files(const Arguments& arguments,
                             const std::function<void(const RepeatedRecord&)>& visit,
                             const std::function<bool(InputFile&)>& read_other_format) {
-  AuditReader reader(arguments.choice("gate", "plugin", "controller"), visit);
+  AuditReader reader(arguments.choice("gate", {"plugin", "controller"}), visit);
   for (const auto& name : arguments.operands) {
     InputFile file(name);
     if (!read_other_format || !read_other_format(file)) reader.read(file);

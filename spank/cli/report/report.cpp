@@ -1,25 +1,11 @@
-#include "spank/cli/report/report.hpp"
-
+// `spolicy report`: summarises audit lines by rule, user and day.
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
+#include "spank/cli/report/summary.hpp"
 
 namespace spolicy {
-
-Json report_json(const Summary& summary, const LineCounts& lines) {
-  Json json = summary_json(summary);
-  json["lines"] = {{"plugin", lines.plugin},
-                   {"controller", lines.controller},
-                   {"faults", lines.faults},
-                   {"other", lines.other},
-                   {"damaged", lines.damaged}};
-  if (lines.sacct) json["lines"]["sacct"] = *lines.sacct;
-  auto& damaged = json["first_damaged"] = Json::array();
-  for (const auto& [file, line, reason] : lines.first_damaged) {
-    damaged.push_back({{"file", file}, {"line", line}, {"reason", reason}});
-  }
-  return json;
-}
 
 ExitStatus run_report(const Arguments& arguments) {
   const std::size_t users = users_to_list(arguments);

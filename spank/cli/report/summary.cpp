@@ -151,4 +151,19 @@ Json summary_json(const Summary& summary) {
   return json;
 }
 
+Json report_json(const Summary& summary, const LineCounts& lines) {
+  Json json = summary_json(summary);
+  json["lines"] = {{"plugin", lines.plugin},
+                   {"controller", lines.controller},
+                   {"faults", lines.faults},
+                   {"other", lines.other},
+                   {"damaged", lines.damaged}};
+  if (lines.sacct) json["lines"]["sacct"] = *lines.sacct;
+  auto& damaged = json["first_damaged"] = Json::array();
+  for (const auto& [file, line, reason] : lines.first_damaged) {
+    damaged.push_back({{"file", file}, {"line", line}, {"reason", reason}});
+  }
+  return json;
+}
+
 }  // namespace spolicy

@@ -8,7 +8,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
-#include "spank/host/audit/record.hpp"
+#include "spank/cli/report/audit_reader.hpp"
 
 namespace spolicy {
 
@@ -45,5 +45,7 @@ std::string user_table(const Summary& summary, std::size_t most);
 // The `most` users with the most rejections, and by which rules.
 std::string rejection_table(const Summary& summary, const std::string& heading, std::size_t most);
 nlohmann::json summary_json(const Summary& summary);
+// What `report --json` prints. `replay --json` adds keys to it.
+nlohmann::json report_json(const Summary& summary, const LineCounts& lines);
 
 }  // namespace spolicy

@@ -1,5 +1,4 @@
-#include "spank/cli/rules/rules_command.hpp"
-
+// `spolicy rules`: the policy as a page of the site's user guide.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 
 #include "parser/values/cursor.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/rules/limits_table.hpp"
 #include "spank/cli/rules/page.hpp"
 #include "spank/policy/facts/fact_names.hpp"
@@ -126,18 +126,17 @@ Page rules_page(const Policy& policy, PolicyCache& cache, NamedSnapshot* snapsho
 }  // namespace
 
 ExitStatus run_rules(const Arguments& arguments) {
-  const std::map<std::string, std::string (*)(const Page&)> writers{
-      {"text", page_as_text}, {"markdown", page_as_markdown}, {"html", page_as_html}};
-  const std::string format = arguments.value("format").value_or("text");
-  if (!writers.contains(format))
-    throw CannotRun(fmt::format("--format takes text, markdown or html, not \"{}\"", format));
+  const auto format = arguments.choice("format", {"text", "markdown", "html"});
   const auto& operands = arguments.operands;
   PolicyCache cache;
   Policy policy = valid_policy(
       policy_path(operands.empty() ? std::nullopt : std::optional(operands.front())), cache);
   const auto snapshot = use_named_snapshot(arguments, policy);
   const Page page = rules_page(policy, cache, snapshot.get(), arguments.has("private"));
-  write_output(arguments.has("json") ? page_as_json(page) : writers.at(format)(page));
+  write_output(arguments.has("json")  ? page_as_json(page)
+               : format == "html"     ? page_as_html(page)
+               : format == "markdown" ? page_as_markdown(page)
+                                      : page_as_text(page));
   return ExitStatus::success;
 }
 

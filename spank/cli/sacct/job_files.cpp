@@ -7,7 +7,6 @@
 #include "parser/values/cursor.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/cli/sacct/row_layout.hpp"
-#include "spank/cli/sacct/sacct_json.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
 namespace spolicy {

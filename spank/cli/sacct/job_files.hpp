@@ -11,4 +11,8 @@ LineCounts read_job_files(const Arguments& arguments,
                           const std::function<void(const RepeatedRecord&)>& visit_record,
                           const VisitSacctJob& visit_job);
 
+bool is_sacct_json(std::string_view start);
+// Throws CannotRun if the file is not whole.
+void read_sacct_json(InputFile& file, const VisitSacctJob& visit);
+
 }  // namespace spolicy

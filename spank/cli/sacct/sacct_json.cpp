@@ -1,5 +1,4 @@
-#include "spank/cli/sacct/sacct_json.hpp"
-
+// Reads `sacct --json`, one job at a time.
 #include <fmt/core.h>
 #include <slurm/slurm.h>
 
@@ -9,6 +8,7 @@
 #include "parser/values/cursor.hpp"
 #include "spank/cli/common/arguments.hpp"
 #include "spank/cli/common/json.hpp"
+#include "spank/cli/sacct/job_files.hpp"
 
 namespace spolicy {
 namespace {

@@ -1,12 +1,13 @@
-#include "spank/cli/schema/schema.hpp"
-
+// `spolicy schema`: a JSON Schema of the policy format, from the tables that the loader uses.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "parser/lints/lints.hpp"
 #include "parser/options/option_table.hpp"
+#include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/subcommands.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/fact_table.hpp"
@@ -132,8 +133,7 @@ void refuse_unknown_facts(Json& schema) {
     schema["else"]["properties"]["rule"]["items"]["properties"][key] = reference_to("known_facts");
 }
 
-}  // namespace
-
+// With a policy, the schema also has that site's own facts, tables and options.
 Json policy_schema(const Policy* policy) {
   const Policy none;
   const Policy& site = policy != nullptr ? *policy : none;
@@ -164,6 +164,8 @@ Json policy_schema(const Policy* policy) {
   if (policy == nullptr) refuse_unknown_facts(schema);
   return schema;
 }
+
+}  // namespace
 
 ExitStatus run_schema(const Arguments& arguments) {
   std::optional<Policy> policy;

@@ -1,4 +1,4 @@
-#include "spank/cli/compare/spellings.hpp"
+#include "spank/cli/compare/generate.hpp"
 
 #include <gmock/gmock.h>
 

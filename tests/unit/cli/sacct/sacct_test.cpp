@@ -24,7 +24,7 @@ std::string verdict_on(const std::string& rules, const List& rows) {
   ReplayResult before;
   for (const std::string& row : rows) {
     before = replay.result();
-    replay.add(without_blank_cells(job_in(row)));
+    replay.add({without_blank_cells(job_in(row))});
   }
   const ReplayResult& after = replay.result();
   if (after.summary.total.rejected > before.summary.total.rejected) return "reject";
