@@ -24,7 +24,7 @@ ORDER = {
     ],
     "spank/job_desc": [""],
     "spank/host": ["system", "slurm", "snapshot", "audit", ""],
-    "spank/plugin": [""],
+    "spank/plugin": ["command", "output", "read", "variables", "rewrite", ""],
     "spank/controller": [""],
     "spank/cli": [
         "common",

@@ -9,6 +9,14 @@
 
 namespace spolicy {
 
+struct MessageAndHint {
+  std::string message;
+  std::string hint;
+};
+
+// A lint that looks at one option at a time.
+using OptionCheck = std::optional<MessageAndHint>(const Submission&, const GivenOption&);
+
 // Lines that look like directives, but that sbatch ignores.
 std::vector<Mistake> find_misspelt_keywords(const Submission& submission);
 std::vector<Mistake> find_indented_directives(const Submission& submission);
@@ -23,18 +31,18 @@ std::vector<Mistake> find_repeated_lists(const Submission& submission);
 std::optional<std::string> joined_list(const GivenOption& earlier, const GivenOption& later);
 
 // Values that are not what the user meant.
-std::vector<Mistake> find_missing_values(const Submission& submission);
-std::vector<Mistake> find_non_breaking_spaces(const Submission& submission);
-std::vector<Mistake> find_stray_equals(const Submission& submission);
-std::vector<Mistake> find_single_dashes(const Submission& submission);
-std::vector<Mistake> find_unexpanded_variables(const Submission& submission);
+OptionCheck check_missing_value;
+OptionCheck check_non_breaking_space;
+OptionCheck check_stray_equals;
+OptionCheck check_single_dash;
+OptionCheck check_unexpanded_variable;
 std::vector<Mistake> find_pasted_characters(const Submission& submission);
-std::vector<Mistake> find_times_in_wrong_unit(const Submission& submission);
+OptionCheck check_time_in_wrong_unit;
 std::vector<Mistake> find_memory_without_unit(const Submission& submission);
 
 // The job's files and its environment.
-std::vector<Mistake> find_shared_array_logs(const Submission& submission);
-std::vector<Mistake> find_bad_log_names(const Submission& submission);
+OptionCheck check_shared_array_log;
+OptionCheck check_bad_log_name;
 std::vector<Mistake> find_unusable_paths(const Submission& submission, const SubmittingHost& host);
 std::vector<Mistake> find_commas_in_exports(const Submission& submission,
                                             const SubmittingHost& host);

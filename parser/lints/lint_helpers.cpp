@@ -21,23 +21,6 @@ void MistakeList::add(Mistake mistake) {
   if (has_room_for(mistake.origin)) found_.push_back(std::move(mistake));
 }
 
-std::vector<Mistake> check_typed_options(
-    const Submission& submission, std::vector<GivenOption> Component::*list,
-    std::optional<MessageAndHint> (*check)(const Submission&, const GivenOption&)) {
-  MistakeList mistakes;
-  for (std::size_t index = 0; index < submission.components.size(); ++index) {
-    for (const GivenOption& given : submission.components[index].*list) {
-      const bool typed = given.origin.kind == Origin::Kind::command_line ||
-                         given.origin.kind == Origin::Kind::directive;
-      if (!typed || !given.text || !mistakes.has_room_for(given.origin)) continue;
-      if (auto found = check(submission, given)) {
-        mistakes.add({index, std::move(found->message), std::move(found->hint), given.origin});
-      }
-    }
-  }
-  return mistakes.take();
-}
-
 bool is_sbatch_directive(const Origin& origin) {
   return origin.kind == Origin::Kind::directive && origin.dialect == Dialect::sbatch;
 }

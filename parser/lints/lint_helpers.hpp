@@ -28,17 +28,6 @@ class MistakeList {
   std::vector<Mistake> found_;
 };
 
-struct MessageAndHint {
-  std::string message;
-  std::string hint;
-};
-
-// Calls `check` for each typed option that has a value. `list` is Component::options for those that
-// take effect, or Component::occurrences to include the overridden ones.
-std::vector<Mistake> check_typed_options(
-    const Submission& submission, std::vector<GivenOption> Component::*list,
-    std::optional<MessageAndHint> (*check)(const Submission&, const GivenOption&));
-
 bool is_sbatch_directive(const Origin& origin);
 // On the command line or in an #SBATCH line.
 bool was_typed_for_slurm(const Origin& origin);

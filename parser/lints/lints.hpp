@@ -32,8 +32,8 @@ struct SubmittingHost {
 };
 
 struct Lint {
-  // One that guesses at what the user meant can be wrong about a good job. So under `lint = true`
-  // it only warns, and it refuses only where a rule names it. Every new lint is such a one.
+  // A lint that guesses what the user meant can be wrong about a good job. So under `lint = true`
+  // it only warns, and it refuses only where a rule names it. Add every new lint as a `guess`.
   enum class Kind : std::uint8_t { certain, guess };
   std::string_view name;
   Kind kind;

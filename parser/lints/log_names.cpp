@@ -1,8 +1,6 @@
 // Names for a batch job's output that do not suit the job.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
 #include "parser/model/release_differences.hpp"
@@ -48,9 +46,11 @@ bool is_batch_log(const Submission& submission, const GivenOption& given) {
          !given.text->starts_with("/dev/") && !is_keyword(*given.text, {"none"});
 }
 
+}  // namespace
+
 // Another lint reports a variable in a directive.
-std::optional<MessageAndHint> shared_array_log(const Submission& submission,
-                                               const GivenOption& given) {
+std::optional<MessageAndHint> check_shared_array_log(const Submission& submission,
+                                                     const GivenOption& given) {
   const Component& job = submission.components.front();
   const std::string_view indexes = Cursor{job.text("array").value_or("")}.take_field("%");
   const bool is_appended = starts_with_keyword(job.text("open-mode").value_or(""), {"a"});
@@ -70,7 +70,8 @@ std::optional<MessageAndHint> shared_array_log(const Submission& submission,
                     long_form(given.name, with_task_number(*given.text)))};
 }
 
-std::optional<MessageAndHint> bad_log_name(const Submission& submission, const GivenOption& given) {
+std::optional<MessageAndHint> check_bad_log_name(const Submission& submission,
+                                                 const GivenOption& given) {
   const std::string& name = *given.text;
   // A backslash turns the patterns off, on purpose.
   if (!is_batch_log(submission, given) || has_part(name, "\\") || has_part(name, "$")) return {};
@@ -95,16 +96,6 @@ std::optional<MessageAndHint> bad_log_name(const Submission& submission, const G
                                     "it is",
                                     to_text(submission.release), in_quotes(pattern)),
                         instead(with_all_replaced(name, pattern, meant))};
-}
-
-}  // namespace
-
-std::vector<Mistake> find_shared_array_logs(const Submission& submission) {
-  return check_typed_options(submission, &Component::options, shared_array_log);
-}
-
-std::vector<Mistake> find_bad_log_names(const Submission& submission) {
-  return check_typed_options(submission, &Component::options, bad_log_name);
 }
 
 }  // namespace spolicy

@@ -15,8 +15,10 @@ bool is_free_text(const GivenOption& given) {
 
 std::string_view name_in(std::string_view word) { return word.substr(0, word.find('=')); }
 
-std::optional<MessageAndHint> missing_value(const Submission& submission,
-                                            const GivenOption& given) {
+}  // namespace
+
+std::optional<MessageAndHint> check_missing_value(const Submission& submission,
+                                                  const GivenOption& given) {
   const std::string_view value = *given.text;
   if (!is_sbatch_directive(given.origin) || !value.starts_with('-')) return std::nullopt;
   const std::string_view typed = as_typed(submission, given.origin);
@@ -30,8 +32,8 @@ std::optional<MessageAndHint> missing_value(const Submission& submission,
       fmt::format(R"(Write "#SBATCH --{0}=VALUE", or remove --{0}.)", given.name)};
 }
 
-std::optional<MessageAndHint> non_breaking_space(const Submission& submission,
-                                                 const GivenOption& given) {
+std::optional<MessageAndHint> check_non_breaking_space(const Submission& submission,
+                                                       const GivenOption& given) {
   if (is_free_text(given)) return std::nullopt;
   std::string plain;
   Cursor rest{*given.text};
@@ -47,7 +49,8 @@ std::optional<MessageAndHint> non_breaking_space(const Submission& submission,
       write_instead(submission, given.origin, long_form(given.name, value) + plain.substr(end))};
 }
 
-std::optional<MessageAndHint> stray_equals(const Submission& submission, const GivenOption& given) {
+std::optional<MessageAndHint> check_stray_equals(const Submission& submission,
+                                                 const GivenOption& given) {
   if (!given.text->starts_with('=') || given.origin.dialect != Dialect::sbatch) return std::nullopt;
   if (is_free_text(given)) return std::nullopt;
   return MessageAndHint{
@@ -56,7 +59,8 @@ std::optional<MessageAndHint> stray_equals(const Submission& submission, const G
       write_instead(submission, given.origin, long_form(given.name, given.text->substr(1)))};
 }
 
-std::optional<MessageAndHint> single_dash(const Submission& submission, const GivenOption& given) {
+std::optional<MessageAndHint> check_single_dash(const Submission& submission,
+                                                const GivenOption& given) {
   const std::string_view typed = as_typed(submission, given.origin);
   if (given.origin.dialect != Dialect::sbatch || typed.size() < 4) return std::nullopt;
   const std::string_view name = name_in(typed.substr(1));
@@ -69,24 +73,6 @@ std::optional<MessageAndHint> single_dash(const Submission& submission, const Gi
                                     in_quotes(long_form(given.name, given.text))),
                         write_instead(submission, given.origin,
                                       fmt::format("--{}{}", lower, typed.substr(1 + name.size())))};
-}
-
-}  // namespace
-
-std::vector<Mistake> find_missing_values(const Submission& submission) {
-  return check_typed_options(submission, &Component::occurrences, missing_value);
-}
-
-std::vector<Mistake> find_non_breaking_spaces(const Submission& submission) {
-  return check_typed_options(submission, &Component::options, non_breaking_space);
-}
-
-std::vector<Mistake> find_stray_equals(const Submission& submission) {
-  return check_typed_options(submission, &Component::options, stray_equals);
-}
-
-std::vector<Mistake> find_single_dashes(const Submission& submission) {
-  return check_typed_options(submission, &Component::occurrences, single_dash);
 }
 
 }  // namespace spolicy

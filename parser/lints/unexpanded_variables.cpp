@@ -56,8 +56,10 @@ std::optional<std::string> with_patterns(const GivenOption& given) {
   return result.append(rest);
 }
 
-std::optional<MessageAndHint> unexpanded_variable(const Submission& submission,
-                                                  const GivenOption& given) {
+}  // namespace
+
+std::optional<MessageAndHint> check_unexpanded_variable(const Submission& submission,
+                                                        const GivenOption& given) {
   // A comment may mention dollars, and a burst buffer or another plugin may expand variables
   // itself.
   const bool read_by_others =
@@ -82,12 +84,6 @@ std::optional<MessageAndHint> unexpanded_variable(const Submission& submission,
         in_quotes(fmt::format("sbatch --{} {} {}", given.name, word, submission.script->name)));
   }
   return found;
-}
-
-}  // namespace
-
-std::vector<Mistake> find_unexpanded_variables(const Submission& submission) {
-  return check_typed_options(submission, &Component::options, unexpanded_variable);
 }
 
 }  // namespace spolicy

@@ -41,8 +41,20 @@ std::optional<MessageAndHint> deadline_in_seconds(const Submission& submission,
       write_instead(submission, given.origin, long_form(given.name, *given.text + "hours"))};
 }
 
-std::optional<MessageAndHint> time_in_wrong_unit(const Submission& submission,
-                                                 const GivenOption& given) {
+// The least MiB that a job of this size may really want.
+Count least_plausible_memory(const Component& component, std::string_view option) {
+  const bool has_gpus = component.find("gpus") != nullptr ||
+                        component.find("gpus-per-node") != nullptr ||
+                        has_part(component.text("gres").value_or(""), "gpu");
+  if (option == "mem-per-gpu" || (option == "mem" && has_gpus)) return 500;
+  const Count cpus = parse_integer(component.text("cpus-per-task").value_or("")).value_or(1);
+  return option == "mem" && cpus >= 8 ? 500 : 100;
+}
+
+}  // namespace
+
+std::optional<MessageAndHint> check_time_in_wrong_unit(const Submission& submission,
+                                                       const GivenOption& given) {
   if (given.origin.dialect != Dialect::sbatch) return std::nullopt;
   if (given.name == "deadline") return deadline_in_seconds(submission, given);
   if (given.name != "time" && given.name != "time-min") return std::nullopt;
@@ -56,22 +68,6 @@ std::optional<MessageAndHint> time_in_wrong_unit(const Submission& submission,
       fmt::format("--{}={} is {} minutes, and is not in {}", given.name, *given.text, read->count,
                   is_shorter ? "hours" : "seconds"),
       fmt::format("{} If you did mean minutes, write {}.", instead, to_text(*read))};
-}
-
-// The least MiB that a job of this size may really want.
-Count least_plausible_memory(const Component& component, std::string_view option) {
-  const bool has_gpus = component.find("gpus") != nullptr ||
-                        component.find("gpus-per-node") != nullptr ||
-                        has_part(component.text("gres").value_or(""), "gpu");
-  if (option == "mem-per-gpu" || (option == "mem" && has_gpus)) return 500;
-  const Count cpus = parse_integer(component.text("cpus-per-task").value_or("")).value_or(1);
-  return option == "mem" && cpus >= 8 ? 500 : 100;
-}
-
-}  // namespace
-
-std::vector<Mistake> find_times_in_wrong_unit(const Submission& submission) {
-  return check_typed_options(submission, &Component::options, time_in_wrong_unit);
 }
 
 std::vector<Mistake> find_memory_without_unit(const Submission& submission) {

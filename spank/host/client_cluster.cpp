@@ -24,8 +24,8 @@ bool slurm_conf_changed_since(const slurm_conf_t& loaded, std::time_t time) {
   return changed;
 }
 
-// The user's own reservations as they are now, and the others as they were.
-ReservationList with_those_of(ReservationList own, const ClusterRecord& earlier) {
+// The user's own reservations from the controller, and the hidden ones from the snapshot.
+ReservationList with_hidden_reservations(ReservationList own, const ClusterRecord& earlier) {
   const auto* all = std::get_if<ReservationList>(&earlier);
   if (all == nullptr) return own;
   for (const Reservation& each : all->reservations) {
@@ -84,7 +84,7 @@ SharedRecord ClientCluster::from_snapshot(RecordKind kind, const std::string& na
   return nullptr;
 }
 
-// The controller hides the nodes, so the snapshot's count only if nothing suggests a change.
+// When the controller hides its nodes, the snapshot's are used only if they seem unchanged.
 bool ClientCluster::may_have_new_nodes(const std::string& partition) {
   const SharedRecord now = controller_.value().fetch(RecordKind::partition, partition);
   if (!now) {
@@ -105,7 +105,7 @@ SharedRecord ClientCluster::confirmed(RecordKind kind, const std::string& name) 
   if (!earlier) return current;
   const bool of_nodes = kind == RecordKind::nodes || kind == RecordKind::hosts;
   const bool may_be_new = of_nodes || std::holds_alternative<NoSuchRecord>(*earlier);
-  if (reservations != nullptr) return share(with_those_of(*reservations, *earlier));
+  if (reservations != nullptr) return share(with_hidden_reservations(*reservations, *earlier));
   return may_be_new && (kind == RecordKind::user || may_have_new_nodes(name)) ? nullptr : earlier;
 } catch (const LookUpFailed&) {
   if (SharedRecord earlier = from_snapshot(kind, name)) return earlier;

@@ -7,7 +7,7 @@ namespace spolicy {
 
 // A stale snapshot, a directory that is down or a list that is being rewritten must not pass for
 // the user's mistake. So before it refuses, it looks again at those that it went by.
-// The findings have their tried fixes.
+// The findings have their tested fixes.
 Decision decide_in_command(const CommandJob& job, OnError on_error);
 
 }  // namespace spolicy

@@ -1,4 +1,4 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(site_policy MODULE ${sources})
 target_link_libraries(site_policy PRIVATE host)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -15,13 +15,13 @@
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"
-#include "spank/plugin/export_file.hpp"
-#include "spank/plugin/job_environment.hpp"
-#include "spank/plugin/output.hpp"
-#include "spank/plugin/refusal.hpp"
-#include "spank/plugin/script_capture.hpp"
-#include "spank/plugin/site_variables.hpp"
-#include "spank/plugin/stderr_tail.hpp"
+#include "spank/plugin/output/output.hpp"
+#include "spank/plugin/output/refusal.hpp"
+#include "spank/plugin/output/stderr_tail.hpp"
+#include "spank/plugin/read/script_capture.hpp"
+#include "spank/plugin/rewrite/export_file.hpp"
+#include "spank/plugin/variables/job_environment.hpp"
+#include "spank/plugin/variables/site_variables.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/lua/indirect_facts.hpp"
 #include "spank/policy/messages/messages.hpp"
@@ -101,7 +101,7 @@ void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_op
   policy_ = load_policy(arguments_.policy, WithTests::no, WithIndirectFacts::no);
   policy_.errors.insert(policy_.errors.begin(), arguments_.errors.begin(), arguments_.errors.end());
   for (const SiteOption& option : policy_.options) site_options_.add(spank, option);
-  if (may_lack_options(policy_)) site_options_.guess_from_words(spank, words_);
+  if (may_lack_options(policy_)) site_options_.add_guessed(spank, words_);
   // This cannot wait for the option's callback, since sbatch would first wait for a script.
   if (asks_for_rules(words_)) return print_rules();
   if (srun_inside_job_ || (is_off() && !may_lack_options(policy_))) return;
@@ -124,7 +124,7 @@ void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_op
 void ClientGate::parse_job(spank_t spank) {
   parsed_ = reader_.emplace(command_, words_).read();
   if (may_lack_options(policy_) && reader_->script() &&
-      site_options_.guess_from_directives(spank, *reader_->script())) {
+      site_options_.add_guessed(spank, *reader_->script())) {
     parsed_ = reader_->read();
   }
   if (std::holds_alternative<NoJob>(*parsed_) || is_off()) return;

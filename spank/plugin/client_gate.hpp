@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "spank/host/live_site.hpp"
-#include "spank/plugin/component_cursor.hpp"
-#include "spank/plugin/filter_defaults.hpp"
-#include "spank/plugin/parse_hook.hpp"
-#include "spank/plugin/plugstack.hpp"
-#include "spank/plugin/site_options.hpp"
-#include "spank/plugin/submission_reader.hpp"
+#include "spank/plugin/command/plugstack.hpp"
+#include "spank/plugin/read/component_cursor.hpp"
+#include "spank/plugin/read/filter_defaults.hpp"
+#include "spank/plugin/read/site_options.hpp"
+#include "spank/plugin/read/submission_reader.hpp"
+#include "spank/plugin/rewrite/parse_hook.hpp"
 #include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/fixes/command_job.hpp"
 

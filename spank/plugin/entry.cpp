@@ -8,9 +8,9 @@
 
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/plugin/client_gate.hpp"
-#include "spank/plugin/job_environment.hpp"
-#include "spank/plugin/site_variables.hpp"
-#include "spank/plugin/spank.hpp"
+#include "spank/plugin/command/spank.hpp"
+#include "spank/plugin/variables/job_environment.hpp"
+#include "spank/plugin/variables/site_variables.hpp"
 
 #pragma GCC visibility push(default)
 

@@ -5,7 +5,7 @@
 #include "spank/policy/evaluate/update.hpp"
 #include "spank/policy/facts/list_facts.hpp"
 #include "spank/policy/lua/sandbox.hpp"
-#include "spank/policy/messages/unjudged.hpp"
+#include "spank/policy/messages/problems.hpp"
 #include "spank/policy/rewrite/rewrite.hpp"
 #include "spank/policy/rewrite/undone_rewrites.hpp"
 

@@ -1,5 +1,5 @@
 // Checks that a rewrite reaches Slurm's own options. That relies on Slurm's internals (see
-// spank/plugin/parse_hook.hpp), so a new release can break it while the plugin still loads.
+// spank/plugin/rewrite/parse_hook.hpp), so a new release can break it while the plugin still loads.
 //
 // Each command runs with --time=60 under a temporary policy that caps the time at 5 minutes, and
 // --verbose makes Slurm list its options. No job can be submitted:

@@ -22,6 +22,16 @@ std::string yours(const Names& names) {
   return (names.size() == 1 ? "yours is " : "yours are ") + names_listed(names);
 }
 
+// The job's own account, or else the user's default.
+std::optional<std::string> account_of(const FitContext& context, const Component& component) {
+  if (const auto named = component.text("account"); named && !named->empty()) {
+    return std::string(*named);
+  }
+  if (context.submitter.default_account) return context.submitter.default_account;
+  const UserAccounts* user = accounts_of_user(context);
+  return user != nullptr ? user->default_account : std::nullopt;
+}
+
 Obstacle account_obstacle(const FitContext& context, const Component& component,
                           const Partition& partition) {
   const UserAccounts* user = accounts_of_user(context);
@@ -97,6 +107,27 @@ std::string who_is_admitted(const AccessList& list) {
   return list.allowed.empty() ? "" : "; it takes " + names_listed(list.allowed);
 }
 
+// By the partition's access lists. It is true if that cannot be told.
+bool admits_account(const FitContext& context, const Placement& placement) {
+  const Association* association = placement.association;
+  if (association == nullptr || !context.cluster.settings().enforces_associations) return true;
+  const auto& [allowed, denied] = placement.partition.accounts;
+  const auto parents = by_release::account_lists_cover_children(context.submission.release)
+                           ? association->parent_accounts
+                           : Names{};
+  const auto covers = [&](const std::string& listed) {
+    return equal_ignoring_case(listed, association->account) ||
+           (parents && lists_name(*parents, listed));
+  };
+  if (allowed.empty()) return std::ranges::none_of(denied, covers);
+  return !parents || std::ranges::any_of(allowed, covers);
+}
+
+bool admits_qos(const Partition& partition, std::string_view qos) {
+  const auto& [allowed, denied] = partition.qos;
+  return allowed.empty() ? !lists_name(denied, qos) : lists_name(allowed, qos);
+}
+
 }  // namespace
 
 std::vector<Fix> fixes_by_name(const std::string& option, std::string_view asked,
@@ -119,15 +150,6 @@ Names account_names(const UserAccounts& user) {
   for (const Association& association : user.associations) names.push_back(association.account);
   sort_unique(names);
   return names;
-}
-
-std::optional<std::string> account_of(const FitContext& context, const Component& component) {
-  if (const auto named = component.text("account"); named && !named->empty()) {
-    return std::string(*named);
-  }
-  if (context.submitter.default_account) return context.submitter.default_account;
-  const UserAccounts* user = accounts_of_user(context);
-  return user != nullptr ? user->default_account : std::nullopt;
 }
 
 const Association* association_of(const FitContext& context, const Component& component,
@@ -166,21 +188,6 @@ Placement place_job(const FitContext& context, const Component& component,
   return placement;
 }
 
-bool admits_account(const FitContext& context, const Placement& placement) {
-  const Association* association = placement.association;
-  if (association == nullptr || !context.cluster.settings().enforces_associations) return true;
-  const auto& [allowed, denied] = placement.partition.accounts;
-  const auto parents = by_release::account_lists_cover_children(context.submission.release)
-                           ? association->parent_accounts
-                           : Names{};
-  const auto covers = [&](const std::string& listed) {
-    return equal_ignoring_case(listed, association->account) ||
-           (parents && lists_name(*parents, listed));
-  };
-  if (allowed.empty()) return std::ranges::none_of(denied, covers);
-  return !parents || std::ranges::any_of(allowed, covers);
-}
-
 bool may_exclude_account(const FitContext& context, const Component& component,
                          const Partition& partition) {
   const Names& allowed = partition.accounts.allowed;
@@ -188,11 +195,6 @@ bool may_exclude_account(const FitContext& context, const Component& component,
   const Association* association = association_of(context, component, partition.name);
   return association != nullptr && !association->parent_accounts &&
          !lists_name(allowed, association->account);
-}
-
-bool admits_qos(const Partition& partition, std::string_view qos) {
-  const auto& [allowed, denied] = partition.qos;
-  return allowed.empty() ? !lists_name(denied, qos) : lists_name(allowed, qos);
 }
 
 std::optional<Obstacle> partition_access_obstacle(const FitContext& context,

@@ -14,13 +14,11 @@ namespace spolicy {
 // Null without accounting, and for a user who is not in it.
 const UserAccounts* accounts_of_user(const FitContext& context);
 Names account_names(const UserAccounts& user);
-// The job's own, or else the user's default.
-std::optional<std::string> account_of(const FitContext& context, const Component& component);
-// The one for this partition, or else the one for every partition.
+// The user's association for this partition, or else the one that has no partition.
 const Association* association_of(const FitContext& context, const Component& component,
                                   std::string_view partition);
 
-// Under what a job would run in one partition. Each pointer is null if there is none.
+// The association and QOS of a job in one partition. Each pointer is null if there is none.
 struct Placement {
   const Partition& partition;
   const Association* association = nullptr;
@@ -32,17 +30,14 @@ Placement place_job(const FitContext& context, const Component& component,
                     const Partition& partition, const std::optional<std::string>& qos,
                     std::vector<Obstacle>& found);
 
-// By the partition's access lists. Each is true if that cannot be told.
-bool admits_account(const FitContext& context, const Placement& placement);
 // Whether only a parent account could admit the job's, and PrivateData hides the parents.
 bool may_exclude_account(const FitContext& context, const Component& component,
                          const Partition& partition);
-bool admits_qos(const Partition& partition, std::string_view qos);
 // What keeps the user, the account or the QOS out of the partition.
 std::optional<Obstacle> partition_access_obstacle(const FitContext& context,
                                                   const Component& component,
                                                   const Placement& placement);
-// Those that the user may use under the job's account, with some QOS of theirs.
+// The partitions that the user may use under the job's account, with some QOS of theirs.
 Names partitions_of_user(const FitContext& context, const Component& component);
 
 // One fix for each of the names, the one most like the job's first.

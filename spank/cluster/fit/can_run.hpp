@@ -33,7 +33,7 @@ std::optional<Cause> why_it_was_refused(const FitContext& context, const Compone
 
 enum class Maintenance : std::uint8_t { under_way, next };
 
-// The first such one that takes every node that could run the job. Null if there is none.
+// The first such maintenance that takes every node that could run the job. Null if there is none.
 const Reservation* find_maintenance(const FitContext& context, const Component& component,
                                     Maintenance which);
 

@@ -58,7 +58,7 @@ struct Demand {
   [[nodiscard]] Count memory_in_job() const;
 };
 
-// `node_limit` is the most nodes that the job's QOS or association lets it have.
+// `node_limit` is the maximum node count that the job's QOS or association lets it have.
 Demand demand_of(const FitContext& context, const Component& component, const Placement& placement,
                  std::optional<Count> node_limit);
 

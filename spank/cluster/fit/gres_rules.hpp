@@ -7,7 +7,7 @@
 
 namespace spolicy {
 
-// Whether the controller of some release refuses these numbers together. A fix stays clear of that.
+// Whether the controller of some release refuses these numbers together. A fix must avoid that.
 bool may_contradict_itself(const Amounts& asked);
 
 // Releases differ in which of these they mend by themselves, so each obstacle is doubtful.

@@ -33,10 +33,9 @@ std::string tres_text(std::string_view resource, Count amount) {
     return count_of(amount, resource == "cpu" ? "CPU" : "node");
   resource.remove_prefix(gres_prefix.size());
   const auto colon = resource.find(':');
-  const auto type = colon != std::string_view::npos
-                        ? std::optional(std::string(resource.substr(colon + 1)))
-                        : std::nullopt;
-  return gres_count_text(amount, resource.substr(0, colon), type);
+  if (colon == std::string_view::npos) return gres_count_text(amount, resource, std::nullopt);
+  return gres_count_text(amount, resource.substr(0, colon),
+                         std::string(resource.substr(colon + 1)));
 }
 
 // A job may take all the memory of its nodes, or all their CPUs and GPUs.

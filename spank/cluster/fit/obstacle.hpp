@@ -78,7 +78,7 @@ struct Obstacle {
   // Tells two obstacles of one check apart. For a list such as --gres, it is the element's name.
   std::string subject;
   std::string message;
-  // Those that bear on it, separated by spaces. The first that the job has is underlined.
+  // The options that affect it, separated by spaces. The first that the job has is underlined.
   std::string options;
   // They are tried before the numbers in those options are lowered.
   std::vector<Fix> suggestions;

@@ -111,8 +111,7 @@ void check_licenses(Cluster& cluster, const Component& component, std::vector<Ob
   }
 }
 
-// These are the ones that a change to the cluster since its snapshot would most often undo. Slurm
-// refuses such a job by itself.
+// A stale snapshot most often gets these checks wrong, and Slurm refuses such a job by itself.
 bool is_about_names(Check check) { return check <= Check::partition_access; }
 
 bool has_partition_association(const FitContext& context) {

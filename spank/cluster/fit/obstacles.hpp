@@ -29,7 +29,7 @@ Names partitions_of(const FitContext& context, const Component& component);
 std::vector<Prospect> prospects_of(const FitContext& context, const Component& component,
                                    bool (*is_enough)(const Prospect&) = nullptr);
 
-// Those of the prospect in which the job gets furthest.
+// The obstacles of the prospect in which the job gets furthest.
 std::vector<Obstacle> obstacles_of(const FitContext& context, const Component& component);
 
 // Offers each partition of the user's that takes the job as it is, until one is accepted.

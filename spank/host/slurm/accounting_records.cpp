@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <set>
-#include <span>
 
 #include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"

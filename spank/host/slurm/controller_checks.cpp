@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
+#include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/job_desc/controller_visibility.hpp"
@@ -33,9 +34,8 @@ GateState gate_state(std::string_view job_submit_plugins, std::string_view slurm
 }
 
 GateState gate_state_in_command() {
-  const char* plugins = loaded_slurm_conf(RTLD_DEFAULT).job_submit_plugins;
-  const char* slurm_conf = std::getenv("SLURM_CONF");
-  return gate_state(plugins != nullptr ? plugins : "", slurm_conf != nullptr ? slurm_conf : "");
+  return gate_state(text_of(loaded_slurm_conf(RTLD_DEFAULT).job_submit_plugins),
+                    text_of(std::getenv("SLURM_CONF")));
 }
 
 std::function<bool(const Rule&)> rules_of_controller(const Policy& policy,

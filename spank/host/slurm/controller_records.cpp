@@ -6,7 +6,6 @@
 #include <cerrno>
 #include <cstdint>
 #include <type_traits>
-#include <utility>
 
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/private_symbols.hpp"

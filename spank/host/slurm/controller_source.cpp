@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <ctime>
 
-#include "parser/values/text.hpp"
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/lua_records.hpp"
 #include "spank/host/slurm/node_kinds.hpp"

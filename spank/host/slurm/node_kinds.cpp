@@ -6,7 +6,6 @@
 
 #include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
-#include "parser/values/text.hpp"
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/system/built_for.hpp"
 

@@ -1,7 +1,6 @@
 #include "spank/host/slurm/slurm_conf.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "parser/model/release_differences.hpp"

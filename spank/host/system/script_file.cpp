@@ -8,7 +8,6 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <utility>
 
 #include "parser/model/limits.hpp"
 #include "parser/values/text.hpp"
@@ -89,9 +88,7 @@ ScriptBytes read_script_bytes(const ScriptFile& file) {
 }
 
 ScriptText read_script_file(const ScriptRequest& request, const Environment& environment) {
-  ScriptBytes script = read_script_bytes(find_script(request, environment));
-  if (!script.problem) return std::move(script.bytes);
-  return std::visit([](const auto& problem) { return ScriptText(problem); }, *script.problem);
+  return read_script_bytes(find_script(request, environment)).text();
 }
 
 }  // namespace spolicy

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "parser/model/environment.hpp"
 #include "parser/read.hpp"
@@ -20,9 +21,11 @@ struct ScriptFile {
 ScriptFile find_script(const ScriptRequest& request, const Environment& environment);
 
 struct ScriptBytes {
-  std::string bytes;      // Everything that was read, even when there is a problem.
-  bool complete = false;  // The end of the file was reached.
-  std::optional<std::variant<Refusal, TooHard>> problem;
+  std::string bytes;                  // Everything that was read, even when there is a problem.
+  bool complete = false;              // The end of the file was reached.
+  std::optional<ScriptText> problem;  // A Refusal or a TooHard.
+
+  ScriptText text() && { return problem ? *std::move(problem) : ScriptText(std::move(bytes)); }
 };
 
 // Stops after max_script_bytes. If standard input is a regular file, its offset is restored.

@@ -26,12 +26,9 @@ Answer SubmittingUser::primary_group() {
   return with_entry<Answer>(entry(), [&](const User& user) { return named(user.gid); });
 }
 
-Lookup<GroupIds> SubmittingUser::find_ids() {
-  return name_ ? with_entry<Lookup<GroupIds>>(entry(), group_ids_of) : process_group_ids();
-}
-
 Answer SubmittingUser::groups(std::string_view wanted) {
-  if (!ids_) ids_ = find_ids();
+  if (!ids_)
+    ids_ = name_ ? with_entry<Lookup<GroupIds>>(entry(), group_ids_of) : process_group_ids();
   if (std::holds_alternative<Absent>(*ids_)) return Unknown{};
   return with_entry<Answer>(*ids_, [&](const GroupIds& ids) { return find(ids, wanted); });
 }

@@ -25,7 +25,6 @@ class SubmittingUser final : public GroupSearch {
   Lookup<std::string> name_of(gid_t gid) override;
   [[nodiscard]] std::size_t names_spent() const override { return by_name_.size(); }
   const Lookup<User>& entry();
-  Lookup<GroupIds> find_ids();
 
   std::optional<std::string> name_;
   std::optional<Lookup<User>> entry_;

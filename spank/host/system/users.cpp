@@ -53,7 +53,7 @@ GroupIds sorted_ids(gid_t primary, std::vector<gid_t> gids) {
   gids.push_back(primary);
   std::sort(gids.begin(), gids.end());
   gids.erase(std::unique(gids.begin(), gids.end()), gids.end());
-  return {primary, {gids.begin(), gids.end()}};
+  return {primary, {gids.begin(), gids.end()}};  // The copy has no spare capacity.
 }
 
 }  // namespace

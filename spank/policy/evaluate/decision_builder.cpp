@@ -1,11 +1,10 @@
 #include "spank/policy/evaluate/decision_builder.hpp"
+#include "spank/policy/messages/problems.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include <fmt/core.h>
-
-#include "spank/policy/messages/unjudged.hpp"
 
 namespace spolicy {
 

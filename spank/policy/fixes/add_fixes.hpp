@@ -1,4 +1,4 @@
-// Gives findings and causes their tried fixes.
+// Adds a tested fix to each finding and cause.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Turns a tried fix into the hint and the underline of a finding or a cause.
+// Turns a tested fix into the hint and the underline of a finding or a cause.
 #pragma once
 
 #include "spank/policy/fixes/fix_tester.hpp"

@@ -12,10 +12,6 @@
 namespace spolicy {
 namespace {
 
-const void* identity_of_entry(const FailedEntry& failed) {
-  return failed.entry != nullptr ? static_cast<const void*>(failed.entry) : failed.lua;
-}
-
 void list_objections(FixCandidate& candidate) {
   for (const Finding& finding : candidate.decision.findings) {
     if (finding.level != Level::reject && finding.level != Level::warn) continue;
@@ -69,7 +65,9 @@ std::vector<Objection> objections_in(const Finding& finding) {
   std::vector<Objection> objections;
   objections.reserve(finding.failed.size());
   for (const FailedEntry& failed : finding.failed) {
-    objections.push_back({finding.component, finding.rule, identity_of_entry(failed)});
+    const void* entry =
+        failed.entry != nullptr ? static_cast<const void*>(failed.entry) : failed.lua;
+    objections.push_back({finding.component, finding.rule, entry});
   }
   return objections;
 }
@@ -149,7 +147,7 @@ std::optional<Obstacles> FixTester::obstacles_after(const FixCandidate& job, std
   return found;
 }
 
-// Says whether those of the watched components are known.
+// Returns whether the obstacles of the watched components are known.
 bool FixTester::add_obstacles(FixCandidate& candidate) {
   for (std::size_t index = 0; index < candidate.decision.components.size(); ++index) {
     const auto needs_them = [index](const Finding& each) {

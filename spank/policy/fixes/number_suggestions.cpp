@@ -15,7 +15,7 @@
 namespace spolicy {
 namespace {
 
-// Those that multiply, or divide, most counts and sizes.
+// The options that multiply, or divide, most counts and sizes.
 constexpr std::string_view sizing_options =
     "cpus-per-task cpus-per-gpu ntasks-per-node ntasks nodes gres gpus gpus-per-node gpus-per-task";
 

@@ -61,6 +61,13 @@ std::optional<OptionNumber> number_in_range(NodeRange range, Direction direction
                       }};
 }
 
+template <class Unit>
+std::optional<OptionNumber> number_in_amount(std::optional<Amount<Unit>> amount) {
+  if (!amount) return std::nullopt;
+  return OptionNumber{amount->unlimited ? largest_option_number : amount->count,
+                      [](Count count) { return to_text(Amount<Unit>::of(count)); }};
+}
+
 }  // namespace
 
 std::optional<OptionNumber> number_in(const GivenOption& option, std::string_view element,
@@ -72,18 +79,8 @@ std::optional<OptionNumber> number_in(const GivenOption& option, std::string_vie
     const auto range = parse_node_range(*option.text);
     return range ? number_in_range(*range, direction) : std::nullopt;
   }
-  if (known->type == ValueType::memory) {
-    const auto size = parse_memory(*option.text);
-    if (!size) return std::nullopt;
-    return OptionNumber{size->unlimited ? largest_option_number : size->count,
-                        [](Count count) { return to_text(Mebibytes::of(count)); }};
-  }
-  if (known->type == ValueType::time) {
-    const auto time = parse_time(*option.text);
-    if (!time) return std::nullopt;
-    return OptionNumber{time->unlimited ? largest_option_number : time->count,
-                        [](Count count) { return to_text(Minutes::of(count)); }};
-  }
+  if (known->type == ValueType::memory) return number_in_amount(parse_memory(*option.text));
+  if (known->type == ValueType::time) return number_in_amount(parse_time(*option.text));
   if (known->type == ValueType::text) return std::nullopt;
   const auto count = parse_integer(*option.text);
   const auto plain = [](Count other) { return std::to_string(other); };

@@ -9,9 +9,9 @@
 namespace spolicy {
 namespace {
 
-constexpr std::size_t most_trials_for_objection = 400;
+constexpr std::size_t max_candidates_per_objection = 400;
 // A fix may need another fix, as a GPU may need a type, and that one a third.
-constexpr int most_further_fixes = 3;
+constexpr int max_further_fixes = 3;
 
 // Finds the value nearest to an option's own with which an objection is gone.
 class NumberSearch {
@@ -124,7 +124,7 @@ class FixSearch {
   FixSearch(FixTester& tester, std::optional<Check> hidden_from)
       : tester_(tester),
         hidden_from_(hidden_from),
-        last_trial_(tester.count() + most_trials_for_objection) {}
+        last_candidate_(tester.count() + max_candidates_per_objection) {}
 
   // The result lacks the objection, and has none that `job` lacks.
   SharedCandidate mend(const FixCandidate& job, const Objection& objection, int further) {
@@ -139,9 +139,10 @@ class FixSearch {
     SharedCandidate mended = mend_with_kinds(Kind::correction, Kind::correction);
     if (!mended) mended = mend_with_kinds(Kind::whole, Kind::first_step);
     // After a first step, the same last resort would only make that step needless.
-    const bool may_drop = further == most_further_fixes || !tester_.original()->has(objection);
+    const bool may_drop = further == max_further_fixes || !tester_.original()->has(objection);
     if (mended || !may_drop) return mended;
-    if (further == most_further_fixes) last_trial_ = tester_.count() + most_trials_for_objection;
+    if (further == max_further_fixes)
+      last_candidate_ = tester_.count() + max_candidates_per_objection;
     // A job that another partition takes as it is should go there, and not lose a part of itself.
     if (objection.check > Check::partition_name && !is_spent())
       mended = tester_.in_other_partition(job, objection.component);
@@ -178,7 +179,7 @@ class FixSearch {
   }
 
   [[nodiscard]] bool is_spent() const {
-    return tester_.count() > last_trial_ || tester_.is_out_of_time();
+    return tester_.count() > last_candidate_ || tester_.is_out_of_time();
   }
 
   SharedCandidate finish(const FixCandidate& start, SharedCandidate tried,
@@ -218,7 +219,7 @@ class FixSearch {
 
   FixTester& tester_;
   std::optional<Check> hidden_from_;  // New obstacles from this check on may stay.
-  std::size_t last_trial_;
+  std::size_t last_candidate_;
 };
 
 }  // namespace
@@ -226,13 +227,13 @@ class FixSearch {
 SharedCandidate without_objection(FixTester& tester, const SharedCandidate& job,
                                   const Objection& objection) {
   if (!job->has(objection)) return job;
-  return FixSearch(tester, std::nullopt).mend(*job, objection, most_further_fixes);
+  return FixSearch(tester, std::nullopt).mend(*job, objection, max_further_fixes);
 }
 
 JobEdits edits_past(FixTester& tester, const Objection& obstacle) {
   const SharedCandidate job = tester.original();
   if (!job->has(obstacle)) return {};
-  const auto mended = FixSearch(tester, obstacle.check).mend(*job, obstacle, most_further_fixes);
+  const auto mended = FixSearch(tester, obstacle.check).mend(*job, obstacle, max_further_fixes);
   return mended ? fewest_edits(tester, mended->edits, {obstacle}) : JobEdits{};
 }
 

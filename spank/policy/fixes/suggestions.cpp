@@ -28,13 +28,6 @@ OptionChanges changes_by(const Job& job, Edit::Verb verb, std::string_view optio
   return changes != nullptr ? std::move(*changes) : OptionChanges{};
 }
 
-std::optional<Value> value_of_fact(Job& job, std::string_view name) {
-  const auto fact = find_fact(job.evaluation.policy, name);
-  if (!fact) return std::nullopt;
-  const auto [value, unknown] = job.evaluation.resolve([&] { return job.compute(*fact); });
-  return unknown == nullptr ? value : std::nullopt;
-}
-
 // Gives the type to each of the job's requests for GPUs, or asks for one such GPU.
 OptionChanges with_gpu_type(const Job& job, const Fact& fact, const std::string& type) {
   OptionChanges changes;
@@ -57,7 +50,7 @@ OptionChanges with_gpu_type(const Job& job, const Fact& fact, const std::string&
 List known_gpu_types(Job& job) {
   const Policy& policy = job.evaluation.policy;
   const auto types =
-      policy.settings.snapshot_path ? value_of_fact(job, "partition_info.gpu_types") : std::nullopt;
+      policy.settings.snapshot_path ? known_value(job, "partition_info.gpu_types") : std::nullopt;
   if (types) return std::get<List>(*types);
   List named;
   for (const Rule& rule : policy.rules) {
@@ -82,6 +75,13 @@ OptionChanges without_word(const GivenOption& given, const std::string& unwanted
   List kept(elements.begin(), elements.end());
   if (std::erase(kept, unwanted) == 0 || kept.empty()) return {};
   return {{given.name, Change::set, join(kept, {&separator, 1})}};
+}
+
+// Slurm refuses these options in a job with no GPUs.
+void drop_options_for_each_gpu(const Component& component, std::vector<OptionChange>& changes) {
+  for (const char* option : {"cpus-per-gpu", "mem-per-gpu", "ntasks-per-gpu"}) {
+    if (component.find(option) != nullptr) changes.push_back({option, Change::unset});
+  }
 }
 
 class SuggestionList {
@@ -186,19 +186,19 @@ class SuggestionList {
 
   // Asks for the same memory, GPUs or CPUs with another option.
   void spell_otherwise(const std::string& option) {
-    if (option == "gres" && !is_there(value_of_fact(job_, "gpus"))) return;
+    if (option == "gres" && !is_there(known_value(job_, "gpus"))) return;
     for (const auto& [other, element] : alternatives_to({option, option == "gres" ? "gpu" : ""})) {
       const bool is_gres = other == "gres";
       const std::string name = is_gres ? "gpus_per_node" : bare_name(other);
       const FactRow* row = find_fact_row(name);
-      auto value = row != nullptr ? value_of_fact(job_, name) : std::nullopt;
+      auto value = row != nullptr ? known_value(job_, name) : std::nullopt;
       // That fact is 1 for "--gpus=2", since the scheduler may use two nodes.
-      const auto gpus = number_of(value_of_fact(job_, "gpus"));
-      const auto nodes = number_of(value_of_fact(job_, "nodes"));
+      const auto gpus = number_of(known_value(job_, "gpus"));
+      const auto nodes = number_of(known_value(job_, "nodes"));
       if (name == "gpus_per_node" && gpus && nodes > 0) value = largest_share(*gpus, *nodes);
       if (!is_there(value)) continue;
       std::string text = to_text(value.value());
-      const List types = std::get<List>(value_of_fact(job_, "gpu_types").value_or(List{}));
+      const List types = std::get<List>(known_value(job_, "gpu_types").value_or(List{}));
       if (row->type == Type::count && name.starts_with("gpus") && types.size() == 1) {
         text.insert(0, types.front() + ":");
       }
@@ -224,17 +224,21 @@ class SuggestionList {
   std::vector<Suggestion> found_;
 };
 
+FixedChanges::Kind kind_of_fix(const Obstacle& obstacle, const Component& component,
+                               const Fix& fix) {
+  if (std::ranges::any_of(fix, [](const auto& change) { return !change.value; }))
+    return FixedChanges::Kind::last_resort;
+  const auto asked = component.text(fix.front().option);
+  const bool is_typo = obstacle.check <= Check::license && &fix == &obstacle.suggestions.front() &&
+                       asked && nearest(lower_case(*asked), Names{fix.front().value.value()});
+  return is_typo ? FixedChanges::Kind::correction : FixedChanges::Kind::whole;
+}
+
 }  // namespace
 
 std::vector<OptionChange> changes_to_set(const Job& job, std::string_view option,
                                          const std::optional<std::string>& value) {
   return changes_by(job, option == "licenses" ? Edit::Verb::add : Edit::Verb::set, option, value);
-}
-
-void drop_options_for_each_gpu(const Component& component, std::vector<OptionChange>& changes) {
-  for (const char* option : {"cpus-per-gpu", "mem-per-gpu", "ntasks-per-gpu"}) {
-    if (component.find(option) != nullptr) changes.push_back({option, Change::unset});
-  }
 }
 
 std::string element_counted(const Fact& fact) {
@@ -253,6 +257,27 @@ std::vector<Suggestion> suggestions_for(Job& job, const Rule* rule, const Failed
         found.emplace_back(FixedChanges{changes_to_set(job, "partition", to_text(name))});
       }
     }
+  }
+  return found;
+}
+
+std::vector<Suggestion> suggestions_for(const Obstacle& obstacle, const Component& component,
+                                        Release release) {
+  std::vector<Suggestion> found;
+  for (const Fix& fix : obstacle.suggestions)
+    found.emplace_back(FixedChanges{fix, kind_of_fix(obstacle, component, fix)});
+  for (const GivenOption* given : options_behind(obstacle, component)) {
+    if (const auto number = number_in(*given, obstacle.subject, Direction::lower, release)) {
+      found.emplace_back(NumberChange{given->name, *number, Direction::lower});
+      add_step_to_one(*given, *number, found);
+    }
+    if (given->name == "partition") continue;
+    std::vector<OptionChange> drops{
+        change_to(given->name, without_element(*given, obstacle.subject))};
+    if (!drops.front().value && obstacle.check == Check::gres_kind && obstacle.subject == "gpu") {
+      drop_options_for_each_gpu(component, drops);
+    }
+    found.emplace_back(FixedChanges{std::move(drops), FixedChanges::Kind::last_resort});
   }
   return found;
 }

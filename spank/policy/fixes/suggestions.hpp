@@ -42,11 +42,9 @@ std::vector<Suggestion> suggestions_for(const Obstacle& obstacle, const Componen
                                         Release release);
 
 // The parts that the files of suggestions share.
-// A first step, for where no one option is enough.
+// Lowers the option to 1, as a first step where changing a single option is not enough.
 void add_step_to_one(const GivenOption& given, const OptionNumber& number,
                      std::vector<Suggestion>& found);
-// Slurm refuses those in a job with no GPUs.
-void drop_options_for_each_gpu(const Component& component, std::vector<OptionChange>& changes);
 void add_number_suggestions(Job& job, const FailedEntry& failed, const Fact& fact,
                             std::vector<Suggestion>& found);
 // Sets the option, and drops the other ways to ask for the same thing.

@@ -71,11 +71,6 @@ std::optional<toml::source_position> overlong_key(std::string_view text) {
   return std::nullopt;
 }
 
-std::string hint_for_syntax(std::string_view text) {
-  if (text.find('\0') != std::string_view::npos) return "It looks like UTF-16. Save it as UTF-8.";
-  return "";
-}
-
 std::optional<toml::table> parse_document(Loader& loader) {
   const std::string_view text = loader.file->text;
   if (const auto position = overlong_key(text)) {
@@ -84,8 +79,9 @@ std::optional<toml::table> parse_document(Loader& loader) {
   }
   toml::parse_result parsed = toml::parse(text);
   if (!parsed) {
+    const bool has_null = text.find('\0') != std::string_view::npos;
     loader.error(parsed.error().source(), fmt::format("not TOML: {}", parsed.error().description()),
-                 hint_for_syntax(text));
+                 has_null ? "It looks like UTF-16. Save it as UTF-8." : "");
     return std::nullopt;
   }
   const toml::node* version = parsed.table().get("version");
@@ -117,8 +113,7 @@ using SettingsSeen = std::map<std::string, std::pair<std::string, std::optional<
 
 void load_declarations(Loader& loader, const toml::table& top, SettingsSeen& settings_seen) {
   loader.check_keys(top, keys::top);
-  const toml::node* site = top.get("site");
-  if (const auto* table = site != nullptr ? loader.table(*site, "site") : nullptr) {
+  if (const auto* table = loader.table_at(top, "site")) {
     for (const auto& [key, node] : *table) {
       const auto flag = node.value_exact<bool>();
       const auto [first, is_new] =
@@ -131,8 +126,7 @@ void load_declarations(Loader& loader, const toml::table& top, SettingsSeen& set
     }
     load_settings(loader, *table);
   }
-  const toml::node* options = top.get("option");
-  if (const auto* table = options != nullptr ? loader.table(*options, "option") : nullptr) {
+  if (const auto* table = loader.table_at(top, "option")) {
     for (const Member& member : members_of(*table)) load_site_option(loader, member);
   }
 }
@@ -200,14 +194,6 @@ void add_site_option_checks(Loader& loader) {
   }
 }
 
-void sort_by_place(std::vector<Diagnostic>& diagnostics) {
-  const auto place = [](const Diagnostic& each) {
-    return std::tie(each.where.file->path, each.where.line, each.where.column);
-  };
-  std::stable_sort(diagnostics.begin(), diagnostics.end(),
-                   [&](const auto& one, const auto& other) { return place(one) < place(other); });
-}
-
 }  // namespace
 
 Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileReader& read,
@@ -246,7 +232,11 @@ Policy parse_policy(std::vector<PolicyFile> files, Release release, const FileRe
   add_site_option_checks(loader);
   index_rules(policy);
   if (with_indirect == WithIndirectFacts::yes) add_indirect_facts(policy);
-  sort_by_place(policy.errors);
+  std::stable_sort(policy.errors.begin(), policy.errors.end(),
+                   [](const auto& one, const auto& other) {
+                     return std::tie(one.where.file->path, one.where.line, one.where.column) <
+                            std::tie(other.where.file->path, other.where.line, other.where.column);
+                   });
   return policy;
 }
 

@@ -38,7 +38,8 @@ const Fact* load_target(Loader& loader, Edit::Verb verb, std::string_view name,
     loader.error(region, "a rewrite names an option, with its dashes",
                  options.empty() ? "" : fmt::format("Did you mean \"--{}\"?", options.front()));
   } else if (const auto reason = why_not_editable(loader, verb, fact->key)) {
-    loader.error(region, fmt::format("{} cannot be rewritten so: {}", fact->name, *reason));
+    loader.error(region,
+                 fmt::format("{} cannot be rewritten in this way: {}", fact->name, *reason));
   } else {
     return fact;
   }
@@ -168,10 +169,9 @@ void load_edits(Loader& loader, const toml::table& table, Rule& rule) {
        {"add", Edit::Verb::add}}};
   if (const toml::node* node = table.get("unset")) load_unset(loader, *node, rule);
   for (const auto& [key, verb] : verbs) {
-    const toml::node* node = table.get(key);
-    const toml::table* targets = node != nullptr ? loader.table(*node, key) : nullptr;
+    const toml::table* targets = loader.table_at(table, key);
     if (targets == nullptr) continue;
-    if (targets->empty()) loader.error(node->source(), "this table is empty");
+    if (targets->empty()) loader.error(targets->source(), "this table is empty");
     for (const Member& member : members_of(*targets)) {
       const std::string name(member.key.str());
       if (name != "env" || !member.node.is_table()) {

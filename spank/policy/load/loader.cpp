@@ -88,6 +88,11 @@ const toml::table* Loader::table(const toml::node& node, std::string_view name) 
   return node.as_table();
 }
 
+const toml::table* Loader::table_at(const toml::table& parent, std::string_view key) {
+  const toml::node* node = parent.get(key);
+  return node != nullptr ? table(*node, key) : nullptr;
+}
+
 std::optional<std::string> Loader::path(const toml::node& node, std::string_view name) {
   auto named = text(node, name);
   if (named && !named->starts_with('/')) named->insert(0, file->path, 0, file->path.rfind('/') + 1);

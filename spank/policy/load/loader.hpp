@@ -29,7 +29,7 @@ struct Loader {
   std::shared_ptr<const PolicyFile> file;
   std::string rule;                                // The name of the current rule.
   std::map<std::string, Location> exempt_places;   // By the exemption's name.
-  std::map<std::string, Fact, std::less<>> facts;  // Those that have a number.
+  std::map<std::string, Fact, std::less<>> facts;  // The facts that rules read so far.
 
   [[nodiscard]] Location at(const toml::source_region& region) const;
   void error(const toml::source_region& region, std::string message, std::string hint = {});
@@ -47,6 +47,8 @@ struct Loader {
   // A string, or an array of strings.
   std::optional<List> texts(const toml::node& node, std::string_view name);
   const toml::table* table(const toml::node& node, std::string_view name);
+  // The table under `key`. Null, and no error, if there is no such key.
+  const toml::table* table_at(const toml::table& parent, std::string_view key);
   // The value that `words` pairs with the node's text.
   template <class Meaning>
   std::optional<Meaning> one_of(const toml::node& node, std::string_view name,

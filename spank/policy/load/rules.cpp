@@ -45,14 +45,6 @@ std::vector<Clause> load_alternatives(Loader& loader, const toml::table& rule,
   return clauses;
 }
 
-std::optional<Clause> load_single(Loader& loader, const toml::table& rule, std::string_view key,
-                                  LuaEntry lua) {
-  const toml::node* node = rule.get(key);
-  const toml::table* table = node != nullptr ? loader.table(*node, key) : nullptr;
-  if (table == nullptr) return std::nullopt;
-  return load_clause(loader, *table, lua);
-}
-
 void load_lints(Loader& loader, const toml::node& node, Rule& rule) {
   if (const auto* flag = node.as_boolean()) {
     for (const Lint& lint : all_lints()) {
@@ -109,14 +101,12 @@ void load_must_hold(Loader& loader, const toml::node& node, Rule& rule) {
   }
 }
 
-bool has_any(const toml::table& table, std::initializer_list<std::string_view> keys) {
-  return std::any_of(keys.begin(), keys.end(),
-                     [&table](std::string_view key) { return table.contains(key); });
-}
-
 void load_kind(Loader& loader, const toml::table& table, Rule& rule) {
-  const bool checks = has_any(table, {"require", "limit", "forbid", "lint"});
-  const bool rewrites = has_any(table, {"unset", "set", "default", "cap", "add"});
+  const auto has_any = [&table](std::initializer_list<std::string_view> keys) {
+    return std::ranges::any_of(keys, [&table](auto key) { return table.contains(key); });
+  };
+  const bool checks = has_any({"require", "limit", "forbid", "lint"});
+  const bool rewrites = has_any({"unset", "set", "default", "cap", "add"});
   const bool exempts = table.contains("exempt");
   if (rewrites) rule.kind = Rule::Kind::rewrite;
   if (exempts) rule.kind = Rule::Kind::exemption;
@@ -139,8 +129,10 @@ void load_body(Loader& loader, const toml::table& table, Rule& rule) {
   rule.when = load_alternatives(loader, table, "when");
   rule.unless = load_alternatives(loader, table, "unless");
   rule.require = load_alternatives(loader, table, "require");
-  rule.limit = load_single(loader, table, "limit", LuaEntry::refused);
-  rule.forbid = load_single(loader, table, "forbid", LuaEntry::allowed);
+  if (const auto* limit = loader.table_at(table, "limit"))
+    rule.limit = load_clause(loader, *limit, LuaEntry::refused);
+  if (const auto* forbid = loader.table_at(table, "forbid"))
+    rule.forbid = load_clause(loader, *forbid, LuaEntry::allowed);
   load_edits(loader, table, rule);
   if (const auto* node = table.get("lint")) load_lints(loader, *node, rule);
   if (const auto* node = table.get("level")) load_level(loader, *node, rule);

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 
-#include "parser/values/text.hpp"
 #include "spank/policy/facts/stated_site.hpp"
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
@@ -203,14 +202,9 @@ void load_test(Loader& loader, const toml::table& table) {
   if (const auto* node = table.get("warned_by")) test.warned_by = loader.texts(*node, "warned_by");
   if (const auto* node = table.get("says"))
     test.says = loader.texts(*node, "says").value_or(List{});
-  if (const auto* node = table.get("facts")) {
-    if (const auto* facts = loader.table(*node, "facts")) load_stated_facts(loader, *facts, test);
-  }
-  if (const auto* node = table.get("gets")) {
-    if (const auto* gets = loader.table(*node, "gets")) {
-      test.gets = load_clause(loader, *gets, LuaEntry::refused).entries;
-    }
-  }
+  if (const auto* facts = loader.table_at(table, "facts")) load_stated_facts(loader, *facts, test);
+  if (const auto* gets = loader.table_at(table, "gets"))
+    test.gets = load_clause(loader, *gets, LuaEntry::refused).entries;
   if (loader.policy.errors.size() == errors_before) loader.policy.tests.push_back(std::move(test));
 }
 

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "parser/values/cursor.hpp"
 #include "spank/policy/facts/fact_names.hpp"
@@ -99,9 +98,8 @@ void declare_table(Loader& loader, const Member& member, const toml::table& writ
   loader.check_keys(written, keys::table);
   Table& table = *loader.policy.tables.emplace_back(std::make_shared<Table>(
       Table{std::string(member.key.str()), loader.at(member.key.source())}));
-  const toml::node* node = written.get("columns");
-  const toml::table* columns = node != nullptr ? loader.table(*node, "columns") : nullptr;
-  if (node == nullptr || (columns != nullptr && columns->empty())) {
+  const toml::table* columns = loader.table_at(written, "columns");
+  if (!written.contains("columns") || (columns != nullptr && columns->empty())) {
     loader.error(member.key.source(), "this table has no columns",
                  R"(Add columns = { NAME = "count" }.)");
   }
@@ -150,8 +148,7 @@ void complete_row(SiteFact& fact) {
 void declare_site_facts(Loader& loader, const toml::table& top, Definitions& definitions) {
   for (const auto& [key, declare] :
        {std::pair("table", &declare_table), std::pair("fact", &declare_derived_fact)}) {
-    const toml::node* node = top.get(key);
-    const toml::table* all = node != nullptr ? loader.table(*node, key) : nullptr;
+    const toml::table* all = loader.table_at(top, key);
     if (all == nullptr) continue;
     for (const Member& member : members_of(*all)) {
       const toml::table* written =

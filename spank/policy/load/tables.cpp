@@ -93,7 +93,6 @@ bool define_table(Loader& loader, const toml::table& written, Table& table) {
   std::vector<Diagnostic>& errors = loader.policy.errors;
   const std::size_t errors_before = errors.size();
   const toml::node* key = written.get("key");
-  const toml::node* rows = written.get("rows");
   const toml::node* file = written.get("file");
   if (key == nullptr) {
     errors.push_back(
@@ -101,13 +100,11 @@ bool define_table(Loader& loader, const toml::table& written, Table& table) {
   } else {
     load_table_keys(loader, *key, table);
   }
-  if ((rows == nullptr) == (file == nullptr))
+  if (written.contains("rows") == (file != nullptr))
     errors.push_back({table.where, "a table has either rows or a file"});
   if (errors.size() > errors_before) return false;
   if (file != nullptr) table.file = loader.referenced_file(*file, "file", FileUse::table);
-  if (const toml::table* all = rows != nullptr ? loader.table(*rows, "rows") : nullptr) {
-    load_rows(loader, *all, 0, {""}, table);
-  }
+  if (const auto* all = loader.table_at(written, "rows")) load_rows(loader, *all, 0, {""}, table);
   return errors.size() == errors_before;
 }
 

@@ -54,17 +54,11 @@ void warn_about_units(Loader& loader, const Value& value, const toml::node& node
 
 void check_allowed(Loader& loader, const Fact& fact, const std::string& text,
                    const toml::node& node) {
-  switch (fact.details().allowed) {
-    case AllowedValues::commands:
-      if (command_named(text) || text == update_command) break;
-      loader.unknown(node.source(), "command", text,
-                     List{"sbatch", "salloc", "srun", std::string(update_command)});
-      break;
-    case AllowedValues::fact_names:
-      loader.fact(text, node.source());
-      break;
-    case AllowedValues::any:
-      break;
+  const AllowedValues allowed = fact.details().allowed;
+  if (allowed == AllowedValues::fact_names) loader.fact(text, node.source());
+  if (allowed == AllowedValues::commands && !command_named(text) && text != update_command) {
+    loader.unknown(node.source(), "command", text,
+                   List{"sbatch", "salloc", "srun", std::string(update_command)});
   }
   if (fact.traits.comparison == Comparison::host_list && !contains_hosts(text, "")) {
     loader.error(node.source(), "this is not a host list", "Write one as \"login[01-04],vis1\".");

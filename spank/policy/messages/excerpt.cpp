@@ -84,14 +84,8 @@ std::string command_line_excerpt(const Origin& origin, const Submission& submiss
 }  // namespace
 
 std::string highlighted(std::string_view text, Highlight highlight, bool colour) {
-  constexpr int red = 31;
-  constexpr int yellow = 33;
-  constexpr int cyan = 36;
   if (!colour) return std::string(text);
-  const int code = highlight == Highlight::error     ? red
-                   : highlight == Highlight::warning ? yellow
-                                                     : cyan;
-  return fmt::format("\x1b[1;{}m{}\x1b[0m", code, text);
+  return fmt::format("\x1b[1;{}m{}\x1b[0m", static_cast<int>(highlight), text);
 }
 
 std::string excerpt(const Origin& origin, const Submission& submission, const ExcerptStyle& style) {

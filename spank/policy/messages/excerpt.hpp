@@ -12,7 +12,8 @@
 
 namespace spolicy {
 
-enum class Highlight : std::uint8_t { error, warning, note };
+// The numbers are a terminal's codes for red, yellow and cyan.
+enum class Highlight : std::uint8_t { error = 31, warning = 33, note = 36 };
 std::string highlighted(std::string_view text, Highlight highlight, bool colour);
 
 struct ExcerptStyle {

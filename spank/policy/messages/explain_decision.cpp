@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "spank/cluster/fit/wording.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
 
@@ -77,16 +78,14 @@ std::string_view describe_outcome(const Rule& rule, Outcome outcome) {
 
 std::string describe_verdict(const Decision& decision, OnError on_error) {
   if (refuses(decision, on_error)) return "reject";
-  const auto rules = [](auto count) {
-    return fmt::format("{} rule{}", count, count == 1 ? "" : "s");
-  };
   if (const auto left = std::ranges::count(decision.outcomes, Outcome::left_to_controller)) {
     return fmt::format("undecided. The controller may refuse the job: {} cannot be judged here.",
-                       rules(left));
+                       count_of(left, "rule"));
   }
   const auto unjudged = std::ranges::count(decision.outcomes, Outcome::unjudged);
-  return unjudged == 0 ? "accept"
-                       : fmt::format("accept, but {} cannot be judged here.", rules(unjudged));
+  return unjudged == 0
+             ? "accept"
+             : fmt::format("accept, but {} cannot be judged here.", count_of(unjudged, "rule"));
 }
 
 std::string list_details(const Decision& decision, const Submission& submission,

@@ -6,7 +6,6 @@
 #include <functional>
 
 #include "parser/values/quoting.hpp"
-#include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/option_facts.hpp"
 #include "spank/policy/messages/phrases.hpp"
@@ -166,6 +165,13 @@ std::string fix_untyped_gpus(const Job& job, const Fact& fact) {
   const bool by_gpus_option = !given.empty() && given.front()->name.starts_with("gpus");
   return fmt::format("Name the type, as in {}.",
                      by_gpus_option ? "--" + given.front()->name + "=TYPE:N" : "--gres=gpu:TYPE:N");
+}
+
+std::optional<Value> known_value(Job& job, std::string_view name) {
+  const auto fact = find_fact(job.evaluation.policy, name);
+  if (!fact) return std::nullopt;
+  const auto [value, unknown] = job.evaluation.resolve([&] { return job.compute(*fact); });
+  return unknown == nullptr ? value : std::nullopt;
 }
 
 }  // namespace spolicy

@@ -1,5 +1,5 @@
-// The hint for a problem that has no tried fix. It gives a value only where the rule states one for
-// that very option, and is empty if no option affects the fact.
+// The hint for a problem that has no tested fix. It gives a value only where the rule states one
+// for that very option, and is empty if no option affects the fact.
 #pragma once
 
 #include <string>
@@ -8,6 +8,9 @@
 #include "spank/policy/facts/job.hpp"
 
 namespace spolicy {
+
+// The value of the fact with this name. Nothing if it is absent or unknown.
+std::optional<Value> known_value(Job& job, std::string_view name);
 
 // The job's options that affect the fact, the likeliest cause first.
 std::vector<const GivenOption*> options_given_for(const Job& job, const Fact& fact);

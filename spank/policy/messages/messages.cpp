@@ -7,6 +7,7 @@
 #include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/can_run.hpp"
+#include "spank/cluster/fit/wording.hpp"
 #include "spank/policy/messages/excerpt.hpp"
 #include "spank/policy/messages/wrap.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -87,13 +88,11 @@ std::string_view failure_phrase(const Submission& submission, const Presentation
 
 std::string summary_line(const Decision& decision, const Submission& submission,
                          const Policy& policy, const Presentation& presentation) {
-  auto problems = std::count_if(decision.findings.begin(), decision.findings.end(),
-                                [](const Finding& each) { return each.level == Level::reject; });
+  auto problems = std::ranges::count(decision.findings, Level::reject, &Finding::level);
   if (refuses_for_faults(decision, presentation.on_error) && !faults_to_show(decision).empty())
     ++problems;
-  std::string text =
-      fmt::format("{}{} problem{} with site policy.", failure_phrase(submission, presentation),
-                  problems, problems == 1 ? "" : "s");
+  std::string text = fmt::format("{}{} with site policy.", failure_phrase(submission, presentation),
+                                 count_of(problems, "problem"));
   if (const auto& url = policy.settings.help_url) text += " See " + printable(*url);
   return labelled(presentation, Highlight::error, text);
 }

@@ -32,4 +32,11 @@ Problem describe_conflict(const OptionChange& change, std::string_view reason);
 // Two of the job's partitions (or QOS) give one option different values.
 Problem describe_clash(const Component& typed, const OptionChange& one, const OptionChange& other);
 
+// For a rule that could not be judged, and so refuses the job.
+Problem describe_fault(const Diagnostic& fault);
+// The same, with the job's values that the rule reads if they are to blame.
+Problem describe_fault(Job& job, const Rule& rule, const Diagnostic& fault);
+// For a rule that must hold, and needs a fact that the controller cannot learn of this job.
+Problem describe_doubt(Job& job, const Rule& rule);
+
 }  // namespace spolicy

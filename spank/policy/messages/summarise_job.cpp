@@ -8,8 +8,8 @@
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
-#include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/lua/sandbox.hpp"
+#include "spank/policy/messages/hints.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/messages/wrap.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -25,13 +25,6 @@ std::string labelled_row(std::string_view label, std::string_view text,
   return fmt::format(
       "{:<{}}{}\n", label, label_width,
       wrapped(printable(shortened(text, longest)), label_width, label_width, presentation.width));
-}
-
-// Nothing if it is absent or unknown.
-std::optional<Value> known_value(Job& job, std::string_view name) {
-  const Fact fact = find_fact(job.evaluation.policy, name).value();
-  auto [value, unknown] = job.evaluation.resolve([&] { return job.compute(fact); });
-  return unknown == nullptr ? std::move(value) : std::nullopt;
 }
 
 // "2 nodes, 8 CPUs, 16G per node, 4 GPUs, 02:00:00, partition gpu". The numbers are for the first

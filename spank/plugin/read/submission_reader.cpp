@@ -1,4 +1,4 @@
-#include "spank/plugin/submission_reader.hpp"
+#include "spank/plugin/read/submission_reader.hpp"
 
 #include <unistd.h>
 
@@ -9,9 +9,9 @@
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
-#include "spank/plugin/guessed_options.hpp"
-#include "spank/plugin/script_capture.hpp"
-#include "spank/plugin/slurm_options.hpp"
+#include "spank/plugin/command/slurm_options.hpp"
+#include "spank/plugin/read/guessed_options.hpp"
+#include "spank/plugin/read/script_capture.hpp"
 
 namespace spolicy {
 
@@ -40,7 +40,7 @@ void SubmissionReader::capture_script_early() {
   std::vector<std::string> known;
   for (const option& row : slurm.rows()) known.emplace_back(row.name);
   auto extra = slurm.extra_options(invocation_.command);
-  for (ExtraOption& guess : guess_options_in_words(words_, "", known)) {
+  for (ExtraOption& guess : guess_options(words_, "", known)) {
     extra.push_back(std::move(guess));
   }
   read_with(std::move(extra));

@@ -7,7 +7,8 @@
 #include <vector>
 
 #include "parser/model/submission.hpp"
-#include "spank/plugin/spank.hpp"
+#include "spank/plugin/command/spank.hpp"
+#include "spank/plugin/read/guessed_options.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -20,10 +21,9 @@ class SiteOptions {
   // Options can be registered only while the plugin is being initialised.
   void register_built_in(spank_t spank, spank_opt_cb_f callback);
   void add(spank_t spank, const SiteOption& option);
-  // For a policy whose [option] tables may not have loaded. These register any --site-NAME that the
-  // job has, so that it still submits, and return whether they found one. The value is not checked.
-  bool guess_from_words(spank_t spank, std::span<char* const> words);
-  bool guess_from_directives(spank_t spank, std::string_view script);
+  // For a policy whose [option] tables may not have loaded. Registers any --site-NAME that the job
+  // has, so that it still submits, and returns whether it found one. The value is not checked.
+  bool add_guessed(spank_t spank, const TypedOptions& typed);
 
   void record_given(int number, const char* text);
   [[nodiscard]] std::span<const SiteOption> declared() const { return declared_; }
@@ -31,9 +31,6 @@ class SiteOptions {
   [[nodiscard]] const Component& given() const { return given_; }
 
  private:
-  [[nodiscard]] std::vector<std::string> names() const;
-  bool add_guessed(spank_t spank, std::span<const ExtraOption> guesses);
-
   spank_opt_cb_f callback_ = nullptr;
   std::vector<SiteOption> declared_;
   Component given_;

@@ -1,4 +1,4 @@
-#include "spank/plugin/script_capture.hpp"
+#include "spank/plugin/read/script_capture.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "spank/host/system/script_file.hpp"
-#include "spank/plugin/memory_file.hpp"
-#include "spank/plugin/output.hpp"
+#include "spank/plugin/command/memory_file.hpp"
+#include "spank/plugin/output/output.hpp"
 
 namespace spolicy {
 namespace {
@@ -29,16 +29,11 @@ void refill_fifo(const std::string& path, const std::string& bytes) {
   }).detach();
 }
 
-ScriptText text_of(ScriptBytes script) {
-  if (!script.problem) return std::move(script.bytes);
-  return std::visit([](const auto& problem) { return ScriptText(problem); }, *script.problem);
-}
-
 template <class PutBack>
 ScriptText read_and_put_back(const ScriptFile& file, PutBack put_back) try {
   ScriptBytes script = read_script_bytes(file);
   if (script.complete || !script.bytes.empty()) put_back(script.bytes);
-  return text_of(std::move(script));
+  return std::move(script).text();
 } catch (const std::exception& error) {
   print_error("sbatch: error: Batch job submission failed: cannot keep a script from a pipe: ");
   print_error(error.what());
@@ -50,7 +45,7 @@ ScriptText read_and_put_back(const ScriptFile& file, PutBack put_back) try {
 
 ScriptText capture_script(const ScriptRequest& request, const Environment& environment) {
   const ScriptFile file = find_script(request, environment);
-  if (file.regular) return text_of(read_script_bytes(file));
+  if (file.regular) return read_script_bytes(file).text();
   struct stat status {};
   if ((file.path ? stat(file.path->c_str(), &status) : fstat(STDIN_FILENO, &status)) != 0) {
     return Refusal{"there is no script to read"};

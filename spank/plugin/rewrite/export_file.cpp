@@ -1,4 +1,4 @@
-#include "spank/plugin/export_file.hpp"
+#include "spank/plugin/rewrite/export_file.hpp"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -8,7 +8,7 @@
 #include <array>
 
 #include "parser/values/numbers.hpp"
-#include "spank/plugin/memory_file.hpp"
+#include "spank/plugin/command/memory_file.hpp"
 #include "spank/policy/rewrite/variables.hpp"
 
 namespace spolicy {

@@ -1,4 +1,4 @@
-#include "spank/plugin/stderr_tail.hpp"
+#include "spank/plugin/output/stderr_tail.hpp"
 
 #include <unistd.h>
 
@@ -10,7 +10,7 @@
 namespace spolicy {
 namespace {
 
-// A ring. The stream's own lock guards it.
+// A ring buffer. The stream's own lock guards it.
 struct Tail {
   std::array<char, 2048> bytes;
   std::size_t written;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "parser/model/submission.hpp"
-#include "spank/plugin/slurm_options.hpp"
+#include "spank/plugin/command/slurm_options.hpp"
 
 namespace spolicy {
 

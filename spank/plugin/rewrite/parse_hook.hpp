@@ -21,7 +21,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spank/plugin/option_edits.hpp"
+#include "spank/plugin/rewrite/option_edits.hpp"
 
 namespace spolicy {
 

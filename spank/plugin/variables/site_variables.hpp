@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "parser/model/submission.hpp"
-#include "spank/plugin/spank.hpp"
+#include "spank/plugin/command/spank.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {

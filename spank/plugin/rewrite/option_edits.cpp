@@ -1,4 +1,4 @@
-#include "spank/plugin/option_edits.hpp"
+#include "spank/plugin/rewrite/option_edits.hpp"
 
 #include <algorithm>
 #include <array>
@@ -74,8 +74,8 @@ void OptionEdits::include(std::string_view name) {
   // The value of a site option is exported straight from the decision, without Slurm's help.
   if (covers(name) || name.starts_with("site-")) return;
   for (const std::string_view row : shared_fields) {
+    if (!has_word(row, name)) continue;
     const auto sharing = split(row, ' ');
-    if (std::find(sharing.begin(), sharing.end(), name) == sharing.end()) continue;
     names_.insert(names_.end(), sharing.begin(), sharing.end());
     return;
   }

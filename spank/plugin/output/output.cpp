@@ -1,4 +1,4 @@
-#include "spank/plugin/output.hpp"
+#include "spank/plugin/output/output.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -9,6 +9,7 @@
 
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/process.hpp"
+#include "spank/plugin/command/memory_file.hpp"
 #include "spank/policy/evaluate/match.hpp"
 #include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/messages/messages.hpp"
@@ -23,14 +24,9 @@ void write_without_sigpipe(int descriptor, std::string_view text) noexcept {
   sigemptyset(&broken_pipe);
   sigaddset(&broken_pipe, SIGPIPE);
   pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
-  while (!text.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, text.data(), text.size()));
-    if (written <= 0) {
-      const timespec at_once{};
-      sigtimedwait(&broken_pipe, nullptr, &at_once);
-      break;
-    }
-    text.remove_prefix(static_cast<std::size_t>(written));
+  if (!write_all(descriptor, text)) {
+    const timespec at_once{};
+    sigtimedwait(&broken_pipe, nullptr, &at_once);
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }

@@ -1,4 +1,4 @@
-#include "spank/plugin/slurm_options.hpp"
+#include "spank/plugin/command/slurm_options.hpp"
 
 #include <algorithm>
 #include <climits>

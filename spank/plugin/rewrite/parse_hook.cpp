@@ -1,4 +1,4 @@
-#include "spank/plugin/parse_hook.hpp"
+#include "spank/plugin/rewrite/parse_hook.hpp"
 
 #include <getopt.h>
 
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "spank/host/slurm/private_symbols.hpp"
-#include "spank/plugin/site_variables.hpp"
+#include "spank/plugin/variables/site_variables.hpp"
 
 namespace spolicy {
 namespace {

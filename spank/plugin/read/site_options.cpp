@@ -1,10 +1,9 @@
-#include "spank/plugin/site_options.hpp"
+#include "spank/plugin/read/site_options.hpp"
 
 #include <algorithm>
 #include <utility>
 
-#include "spank/plugin/guessed_options.hpp"
-#include "spank/plugin/slurm_options.hpp"
+#include "spank/plugin/command/slurm_options.hpp"
 
 namespace spolicy {
 namespace {
@@ -43,27 +42,17 @@ void SiteOptions::add(spank_t spank, const SiteOption& option) {
                   callback_);
 }
 
-std::vector<std::string> SiteOptions::names() const {
-  std::vector<std::string> all = {"site-rules", "site-check"};
-  for (const SiteOption& option : declared_) all.push_back(std::string(site_prefix) + option.name);
-  return all;
-}
-
-bool SiteOptions::add_guessed(spank_t spank, std::span<const ExtraOption> guesses) {
+bool SiteOptions::add_guessed(spank_t spank, const TypedOptions& typed) {
+  std::vector<std::string> known = {"site-rules", "site-check"};
+  for (const SiteOption& option : declared_)
+    known.push_back(std::string(site_prefix) + option.name);
+  const auto guesses = guess_options(typed, site_prefix, known);
   for (const ExtraOption& guess : guesses) {
     SiteOption option{guess.name.substr(site_prefix.size()), "not checked"};
     if (guess.arity != Arity::none) option.value_name = "VALUE";
     add(spank, option);
   }
   return !guesses.empty();
-}
-
-bool SiteOptions::guess_from_words(spank_t spank, std::span<char* const> words) {
-  return add_guessed(spank, guess_options_in_words(words, site_prefix, names()));
-}
-
-bool SiteOptions::guess_from_directives(spank_t spank, std::string_view script) {
-  return add_guessed(spank, guess_options_in_directives(script, site_prefix, names()));
 }
 
 void SiteOptions::record_given(int number, const char* text) {

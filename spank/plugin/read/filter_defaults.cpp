@@ -1,4 +1,4 @@
-#include "spank/plugin/filter_defaults.hpp"
+#include "spank/plugin/read/filter_defaults.hpp"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "spank/plugin/plugstack.hpp"
+#include "spank/plugin/command/plugstack.hpp"
 
 #include <dlfcn.h>
 #include <fmt/core.h>

@@ -1,11 +1,10 @@
-#include "spank/plugin/site_variables.hpp"
+#include "spank/plugin/variables/site_variables.hpp"
 
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <map>
-#include <vector>
 
 #include "parser/values/text.hpp"
 

@@ -1,4 +1,4 @@
-#include "spank/plugin/job_environment.hpp"
+#include "spank/plugin/variables/job_environment.hpp"
 
 #include <unistd.h>
 
@@ -10,7 +10,7 @@
 #include "spank/host/system/built_for.hpp"
 #include "spank/job_desc/parent_variables.hpp"
 #include "spank/job_desc/plugin_mark.hpp"
-#include "spank/plugin/site_variables.hpp"
+#include "spank/plugin/variables/site_variables.hpp"
 #include "spank/policy/rewrite/variables.hpp"
 
 namespace spolicy {
@@ -27,7 +27,7 @@ std::string as_exported(std::string_view name) {
   return std::string(job_control_prefix).append(name);
 }
 
-void send_along(spank_t spank, const std::string& name, const std::string& value) {
+void send_to_job(spank_t spank, const std::string& name, const std::string& value) {
   spank_job_control_setenv(spank, name.c_str(), value.c_str(), 1);
   setenv(as_exported(name).c_str(), value.c_str(), 1);
 }
@@ -41,7 +41,7 @@ NewJob this_job(Command command) {
   return job;
 }
 
-// A heterogeneous job has one environment, and its first component counts most.
+// A heterogeneous job has one environment, so the first component that changes a variable wins.
 std::map<std::string, Rewrite> last_changes(const Decision& decision) {
   std::map<std::string, Rewrite> changes;
   for (const Rewrite& rewrite : decision.rewrites) {
@@ -93,7 +93,7 @@ void export_variables(spank_t spank, const Decision& decision, Command command) 
   for (const auto& [name, rewrite] : last_changes(decision)) {
     if (const auto& value = rewrite.value) {
       setenv(name.c_str(), value->c_str(), 1);
-      send_along(spank, std::string(value_prefix) + name, *value);
+      send_to_job(spank, std::string(value_prefix) + name, *value);
       edits.push_back((rewrite.is_default ? "?" : "=") + name);
     } else if (is_assigned_by_export(decision.components.front(), name)) {
       edits.push_back("-" + name);
@@ -102,7 +102,7 @@ void export_variables(spank_t spank, const Decision& decision, Command command) 
   if (edits.empty() || command == Command::salloc ||
       inherits_environment(decision.components.front()))
     return;
-  send_along(spank, edits_variable, join(edits, " "));
+  send_to_job(spank, edits_variable, join(edits, " "));
 }
 
 void mark_job(spank_t spank, const Component& typed, const Component& rewritten) {

@@ -1,4 +1,4 @@
-#include "spank/plugin/memory_file.hpp"
+#include "spank/plugin/command/memory_file.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "parser/model/submission.hpp"
-#include "spank/plugin/spank.hpp"
+#include "spank/plugin/command/spank.hpp"
 #include "spank/policy/model/decision.hpp"
 
 namespace spolicy {
@@ -18,10 +18,10 @@ namespace spolicy {
 // job's mark.
 void unset_parents_variables(spank_t spank);
 
-// Removes those that the parent job may have for a rewritten option, and gives their names.
+// Removes the variables that the parent job may have for a rewritten option. Returns their names.
 List unset_variables_from_rewrites(const Policy& policy, Command command);
 
-// Removes those that a rule drops, or that may not suit the job now that it is rewritten.
+// Removes the variables that a rule drops, or that may contradict the rewritten job.
 void unset_variables_against_rewrites(const Decision& decision, Command command);
 
 // Call it for the first component, once Slurm has verified it.

@@ -1,4 +1,4 @@
-#include "spank/plugin/component_cursor.hpp"
+#include "spank/plugin/read/component_cursor.hpp"
 
 namespace spolicy {
 

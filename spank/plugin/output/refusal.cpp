@@ -1,4 +1,4 @@
-#include "spank/plugin/refusal.hpp"
+#include "spank/plugin/output/refusal.hpp"
 
 #include <fmt/core.h>
 #include <slurm/slurm_errno.h>
@@ -10,7 +10,7 @@
 #include "parser/lints/pasted_characters.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
-#include "spank/plugin/output.hpp"
+#include "spank/plugin/output/output.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/fixes/fix_tester.hpp"
@@ -108,15 +108,6 @@ const KnownError* error_in(std::string_view printed) {
   return nullptr;
 }
 
-std::optional<Cause> cause_in_cluster(Job& job, Matches matches) {
-  std::optional<Cause> cause;
-  if (matches == nullptr) return cause;
-  with_cluster(job, [&](const FitContext& context) {
-    cause = why_it_was_refused(context, job.current, matches);
-  });
-  return cause;
-}
-
 // The user cannot see an option that a rule set, so they are told of it even with no cause.
 std::optional<Cause> rewrite_behind(const KnownError& error, const Component& component) {
   for (const std::string_view name : split(error.options, ' ')) {
@@ -149,7 +140,12 @@ std::string explain_refusal(std::string_view printed, const CommandJob& refused,
   std::string guess;
   for (std::size_t index = 0; index < decision.components.size(); ++index) {
     Job job = facts.of(index, decision.components[index]);
-    if (auto cause = cause_in_cluster(job, error->matches)) {
+    std::optional<Cause> cause;
+    const auto find_cause = [&](const FitContext& context) {
+      cause = why_it_was_refused(context, job.current, error->matches);
+    };
+    if (error->matches != nullptr) with_cluster(job, find_cause);
+    if (cause) {
       add_hint(*cause, index, refused, decision);
       return render_cause(*cause, index, submission, presentation);
     }
