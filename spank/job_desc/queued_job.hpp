@@ -10,7 +10,7 @@ Component options_of_queued_job(const SlurmRecord& job_rec, const JobMessage* de
                                 const ControllerVisibility& visibility, Release release,
                                 UncertainFields& uncertain);
 
-// Gives the job this least and most number of nodes. A record has 0 for no maximum.
+// Gives the job this minimum and maximum node count. A record has 0 for no maximum.
 void set_node_counts(Component& component, Count least, Count most);
 
 // The most nodes that the user has asked for, or 0.
