@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import USER, Cluster, built
-from support.gated import gate_log, gated_cluster, refused_by
+from support.gated import gate_log, gated_cluster, verdict
 
 TIME = '[[rule]]\nname = "time"\nrequire.--time = true\n'
 COMMENT = '[[rule]]\nname = "note"\nrequire.--comment = true\n'
@@ -19,10 +19,6 @@ REJECT = 'site_policy.on_error = "reject"'
 def gated() -> Iterator[Cluster]:
     with gated_cluster() as cluster:
         yield cluster
-
-
-def verdict(cluster: Cluster, options: str = "") -> set[str]:
-    return refused_by(cluster.admin.run(f"sbatch -H {options} --wrap true", user=USER))
 
 
 def test_an_edit_is_live_at_once(gated: Cluster) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
-from harness import USER, Cluster, built, sanitizers
+from harness import Cluster, built, sanitizers
 from harness.process import wait_for
-from support.gated import gate_log, gated_cluster, refused_by
+from support.gated import gate_log, gated_cluster, verdict
 from support.spolicy_tools import spolicy
 
 BUDGET = """
@@ -28,10 +28,6 @@ require.bank.minutes = { min = 10 }
 def gated() -> Iterator[Cluster]:
     with gated_cluster() as cluster:
         yield cluster
-
-
-def verdict(cluster: Cluster, options: str = "") -> set[str]:
-    return refused_by(cluster.admin.run(f"sbatch -H {options} --wrap true", user=USER))
 
 
 def test_a_bad_row_leaves_the_other_rows_and_later_edits_in_force(gated: Cluster) -> None:

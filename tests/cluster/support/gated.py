@@ -72,6 +72,11 @@ def refused_by(result: Result) -> set[str]:
     return rules
 
 
+def verdict(cluster: Cluster, options: str = "") -> set[str]:
+    """The rules that refuse a job from a host with no plugin."""
+    return refused_by(cluster.admin.run(f"sbatch -H {options} --wrap true", user=USER))
+
+
 def update(cluster: Cluster, job_id: int, change: str, user: str | None = USER) -> set[str]:
     """The rules that refuse it. Slurm 22.05 puts the message in its log, and shows it to nobody."""
     before, logged = cluster.job(job_id), len(cluster.controller.output())
