@@ -45,8 +45,10 @@ target_compile_options(common INTERFACE -Wall -Wextra -Wshadow -Wconversion
   $<$<BOOL:${SITE_POLICY_WERROR}>:-Werror>)
 # Most of the code runs once in a process, so its size costs more than -O3 saves.
 target_compile_options(common INTERFACE $<$<CONFIG:Release>:-O2>)
-# GCC 12 gives false -Wrestrict warnings inside std::string.
-target_compile_options(common INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 gives these warnings falsely, inside std::string and std::optional. clang-tidy's analyser
+# looks for uninitialised values in its place.
+target_compile_options(common INTERFACE
+  "$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-maybe-uninitialized>")
 target_link_options(common INTERFACE LINKER:--gc-sections LINKER:--as-needed)
 target_link_libraries(common INTERFACE cxx_libraries)
 

@@ -24,6 +24,7 @@ struct KeptCluster {
 };
 
 // For one request. It looks at each file only once a record needs it.
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are interfaces, with some default answers.
 class ControllerCluster final : public AnswerSource, private ClusterSource {
  public:
   ControllerCluster(const LuaTable& part_list, const LuaTable& slurm, KeptCluster& kept,

@@ -13,6 +13,7 @@
 
 namespace spolicy {
 
+// NOLINTNEXTLINE(misc-multiple-inheritance): both are interfaces, with some default answers.
 class ClientCluster final : public AnswerSource, private ClusterSource {
  public:
   // Without libslurm, the controller is not asked. With `user`, it shows what that user may see.

@@ -27,10 +27,8 @@ void values(Input& input) {
   if (const auto range = parse_node_range(text)) {
     expect(range->least <= range->most, "a range of nodes is in order");
   }
-  for (const Release release : {v22_05, v23_11, latest_known}) {
-    for (const std::string_view option : options_for_gres) gres_in_option(option, text, release);
-    cpus_in_tres(text, release);
-  }
+  for (const std::string_view option : options_for_gres) gres_in_option(option, text, release);
+  cpus_in_tres(text, release);
   parse_licenses(text);
   count_hosts(text);
   contains_host(text, texts.back());

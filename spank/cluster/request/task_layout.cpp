@@ -60,11 +60,11 @@ void tie_tasks_to_gpus(TaskLayout& layout, Count tasks_per_gpu, bool tasks_given
 TaskLayout new_layout(const Request& request) {
   const Amounts& asked = request.asked;
   TaskLayout layout{.sockets_per_node = asked.topology[0].value_or(1), .gpus = asked.gpus};
-  CommandCounts sent = counts_after_gpus(request, counts_before_gpus(request));
+  const CommandCounts sent = counts_after_gpus(request, counts_before_gpus(request));
   NodeBounds bounds{.least = std::max<Count>(sent.min_nodes.value_or(1), 1)};
   if (sent.max_nodes) bounds.at_most(std::max<Count>(*sent.max_nodes, 1));
   const bool has_range = asked.nodes.has_value();
-  auto& tasks = sent.tasks;
+  auto tasks = sent.tasks;
   const auto per_node = sent.tasks_per_node;
   const auto per_gpu = asked.tasks_per_gpu;
 

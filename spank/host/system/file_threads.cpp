@@ -35,13 +35,13 @@ class FileThreads::Worker {
   }
 
   std::deque<Task> take_unstarted() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return std::exchange(tasks_, {});
   }
 
   // The thread ends once its tasks are done.
   void dismiss() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     is_dismissed_ = true;
     changed_.notify_all();
   }

@@ -239,12 +239,12 @@ std::optional<Value> Job::user_default(Question question, const ReadCluster& loo
 }
 
 // For what no fact stands for, and so no test or audit line states.
-std::optional<SettingValue> Job::from_partition_record(ReadPartition read) {
+std::optional<SettingValue> Job::from_partition_record(ReadPartition read_setting) {
   std::optional<SettingValue> found;
   from_cluster(Question::largest_cpus, [&](Job& job, Cluster& cluster) {
     const auto name = job.partition();
     if (const Partition* it = name ? cluster.partition(to_text(*name)) : nullptr)
-      found = read(cluster, *it);
+      found = read_setting(cluster, *it);
     return std::optional<Value>();
   });
   return found;

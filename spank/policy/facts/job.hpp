@@ -80,7 +80,7 @@ class Job {
   std::optional<Value> ask_of_partition(Question question);
   std::optional<SettingValue> partition_setting(PartitionSetting setting);
   using ReadPartition = std::optional<SettingValue> (*)(Cluster&, const Partition&);
-  std::optional<SettingValue> from_partition_record(ReadPartition read);
+  std::optional<SettingValue> from_partition_record(ReadPartition read_setting);
   std::optional<SettingValue> most_on_node(PartitionSetting setting);
   bool is_for_another_cluster();
 

@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t most_variants = 4096;
 
 // Each name once, or a single empty entry if the option is not there.
-std::vector<std::optional<std::string>> names_listed(const Component& component,
+std::vector<std::optional<std::string>> each_name_in(const Component& component,
                                                      std::string_view option) {
   std::vector<std::optional<std::string>> names;
   std::set<std::string_view> seen;
@@ -29,8 +29,8 @@ std::vector<std::optional<std::string>> names_listed(const Component& component,
 }  // namespace
 
 std::vector<JobVariant> variants_of(const Component& component) {
-  const auto partitions = names_listed(component, "partition");
-  const auto qos_names = names_listed(component, "qos");
+  const auto partitions = each_name_in(component, "partition");
+  const auto qos_names = each_name_in(component, "qos");
   if (partitions.size() * qos_names.size() > most_variants) {
     throw RuleFault(
         {.message = fmt::format("it lists more than {} pairs of partition and QOS", most_variants),

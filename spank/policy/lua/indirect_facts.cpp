@@ -52,6 +52,7 @@ class SiteDefinitions {
         for (const LuaPath& path : *entry->second) reached.push_back(&path);
       }
     };
+    // NOLINTNEXTLINE(modernize-loop-convert): the loop adds to the list.
     for (std::size_t at = 0; at < reached.size(); ++at) {
       const std::string_view path = reached[at]->name;
       if (path.starts_with("job.")) continue;
@@ -111,6 +112,7 @@ class IndirectFactFinder {
         add(dotted.substr(job + std::string_view(".job.").size()), path->is_indexed);
       }
     }
+    // NOLINTNEXTLINE(modernize-loop-convert): the loop adds to the list.
     for (std::size_t at = 0; at < handed_on_.size(); ++at) {
       const std::string group = handed_on_[at];
       for (const LuaPath* path : reached) add_as_member_of(group, *path);

@@ -56,7 +56,7 @@ LuaStatement split_lua_statement(std::string_view text) {
   if (is_function) tokens.next();
   for (LuaToken token = tokens.next(); token.kind != LuaToken::Kind::end; token = tokens.next()) {
     if (token.is(is_function ? "(" : "=")) {
-      return {{text.data(), token.text.data()}, tokens.rest()};
+      return {{text.begin(), token.text.begin()}, tokens.rest()};
     }
     if (token.kind == LuaToken::Kind::keyword || token.is("{")) break;
   }
@@ -99,7 +99,7 @@ std::vector<std::string> lua_globals(std::string_view expression) {
 std::vector<LuaStatement> lua_statements(std::string_view source) {
   std::vector<LuaStatement> statements;
   LuaTokens tokens(source);
-  const char* start = source.data();
+  auto start = source.begin();
   int depth = 0;
   bool reads_names = false;
   LuaToken before;
@@ -107,9 +107,9 @@ std::vector<LuaStatement> lua_statements(std::string_view source) {
     const LuaToken token = tokens.next();
     if (before.kind == LuaToken::Kind::name && !token.is("=")) reads_names = true;
     if (token.kind == LuaToken::Kind::end || (depth == 0 && starts_lua_statement(before, token))) {
-      statements.push_back(split_lua_statement({start, token.text.data()}));
+      statements.push_back(split_lua_statement({start, token.text.begin()}));
       statements.back().is_data = !std::exchange(reads_names, false);
-      start = token.text.data();
+      start = token.text.begin();
     }
     depth += change_of_depth(token);
     before = token;

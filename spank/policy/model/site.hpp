@@ -18,6 +18,7 @@ namespace spolicy {
 
 // The questions are in the order of their domains, below. Each comment gives the type of the
 // answer, and then the question's key if it takes one.
+// NOLINTNEXTLINE(cert-int09-c): the gap before can_run is for the settings of a partition.
 enum class Question : std::uint8_t {
   uid,        // count
   host,       // text, without the domain

@@ -38,7 +38,7 @@ PLACES = {
     "assoc_mgr_fill_in_qos": ["slurmctld"],
     "assoc_mgr_get_default_qos_info": ["slurmctld"],
 }
-LUA_VERSION, LUA_KEY = "plugin_version", "_job_desc"
+LUA_VERSION, LUA_KEYS = "plugin_version", ["_job_desc", "_job_rec_ptr"]
 
 
 def libraries_of(program: str | Path) -> list[str]:
@@ -72,15 +72,16 @@ def test_only_one_command_exports_the_symbol_that_identifies_it(symbol: str) -> 
     assert [command for command in COMMANDS if symbol in visible_in(command)] == PLACES[symbol]
 
 
-def test_job_submit_lua_has_its_version_and_its_metatable_key(cluster: Cluster) -> None:
+def test_job_submit_lua_has_its_version_and_its_metatable_keys(cluster: Cluster) -> None:
     shown = cluster.admin.run("scontrol show config", check=True).stdout
     [folder] = re.findall(r"^PluginDir\s*= (\S+)", shown, re.MULTILINE)
     plugin = Path(folder) / "job_submit_lua.so"
     assert LUA_VERSION in exported_by(plugin), f"{plugin} no longer exports {LUA_VERSION}"
-    # The key is also the end of some longer strings, so it must follow a NUL.
-    assert f"\0{LUA_KEY}\0".encode() in plugin.read_bytes(), f"{plugin} no longer has {LUA_KEY}"
+    # A key is also the end of some longer strings, so it must follow a NUL.
+    for key in LUA_KEYS:
+        assert f"\0{key}\0".encode() in plugin.read_bytes(), f"{plugin} no longer has {key}"
 
 
 def test_every_private_symbol_is_tested_here() -> None:
     source = (CHECKOUT / "spank/host/slurm/private_symbols.cpp").read_text()
-    assert set(re.findall(r'"(\w+)"', source)) == {*PLACES, LUA_VERSION, LUA_KEY}
+    assert set(re.findall(r'"(\w+)"', source)) == {*PLACES, LUA_VERSION, *LUA_KEYS}

@@ -67,10 +67,10 @@ struct StatedCluster : ClusterSource {
 // Nodes of three kinds, partitions with limits, and the user "ada" with two accounts.
 struct SmallCluster : StatedCluster {
   SmallCluster() {
-    const NodeKind plain = nodes_with(4, 16, 64 * 1024, {}, {"ib", "intel"});
+    const NodeKind plain = nodes_with(4, 16, 64L * 1024, {}, {"ib", "intel"});
     add({.name = "cpu", .max_time = Minutes::of(600)}, {plain});
-    add({.name = "gpu"}, {nodes_with(2, 32, 256 * 1024, {{"gpu", "a100", 4}}, {"amd"}),
-                          nodes_with(1, 8, 32 * 1024, {{"gpu", "v100", 2}}, {"intel"})});
+    add({.name = "gpu"}, {nodes_with(2, 32, 256L * 1024, {{"gpu", "a100", 4}}, {"amd"}),
+                          nodes_with(1, 8, 32L * 1024, {{"gpu", "v100", 2}}, {"intel"})});
     add({.name = "small",
          .max_time = Minutes::of(60),
          .max_nodes = 2,

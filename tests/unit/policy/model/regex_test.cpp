@@ -161,7 +161,8 @@ TEST(Regex, TakesAThousandAlternatives) {
 
 TEST(Regex, JudgesAPatternThatHasMillionsOfStates) {
   const CompiledRegex regex(Regex{".*/.{24}"});
-  std::minstd_rand random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat.
+  // NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed): it must repeat.
+  std::minstd_rand random(1);
   std::string path(4000, 'a');
   for (int job = 0; job < 40; ++job) {
     for (char& letter : path) letter = random() % 2 == 0 ? 'a' : '/';
