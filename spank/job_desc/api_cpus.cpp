@@ -44,7 +44,9 @@ void add_cpus_of_api(const SlurmRecord& job_desc, Release release, Component& co
   Amounts asked = amounts_of(component, release);
   asked.is_as_typed = false;
   if (!only_api_asks_for(min_cpus, asked, release)) {
-    const bool is_ignored = asked.overcommit || (!asked.tasks_per_node && !counts_by_gpus(asked));
+    const bool is_ignored =
+        asked.overcommit || (!asked.tasks_per_node && !counts_by_gpus(asked)) ||
+        (asked.tasks_per_gpu && asked.tasks && !by_release::min_cpus_holds_beside_tasks(release));
     if (!is_ignored && min_cpus > cpus({asked, Command::sbatch, release, RangeEnd::least})) {
       component.set(decoded_option(min_cpus_option, std::to_string(min_cpus)));
     }

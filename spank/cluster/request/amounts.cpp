@@ -71,34 +71,41 @@ Amounts amounts_of(const Component& component, Release release) {
     hosts = std::max(needed, std::exchange(nodes, std::nullopt)->least);
   }
   const auto is_given = [&](auto option) { return !component.text(option).value_or("").empty(); };
-  return {.time = parsed_option(component, "time", parse_time),
-          .nodes = nodes,
-          .listed_hosts = hosts,
-          .unknown_hosts = !hosts && (is_given("nodelist") || is_given("nodefile")),
-          .nodes_for_features = nodes_for_features(component.text("constraint").value_or("")),
-          .topology = typed_topology(component, release),
-          .extra_node_info = component.find("extra-node-info") != nullptr,
-          .whole_nodes = takes_whole_nodes(component),
-          .tasks = positive_option(component, "ntasks"),
-          .tasks_per_node = positive_option(component, "ntasks-per-node"),
-          .tasks_per_gpu = tasks_per_gpu,
-          .has_tres_per_task = is_given("tres-per-task") || is_given("gpus-per-task"),
-          .cpus_per_task = positive_option(component, "cpus-per-task"),
-          .cpus_in_tres_per_task =
-              parsed_option(component, "tres-per-task",
-                            [release](std::string_view list) {
-                              return if_positive(cpus_in_tres(list, release).value_or(0));
-                            }),
-          .cpus_per_gpu = positive_option(component, "cpus-per-gpu"),
-          .least_cpus_per_node = positive_option(component, "mincpus"),
-          .least_cpus = positive_option(component, min_cpus_option),
-          .overcommit = component.find("overcommit") != nullptr,
-          .mem_per_node = parsed_option(component, "mem", parse_memory),
-          .mem_per_cpu = parsed_option(component, "mem-per-cpu", parse_memory),
-          .mem_per_gpu = parsed_option(component, "mem-per-gpu", parse_memory),
-          .gpus = gres_requests(component, "gpu", release),
-          .cpus_per_gres = amounts_per_gres(component, "cpus-per-tres", release),
-          .mem_per_gres = amounts_per_gres(component, "mem-per-tres", release)};
+  Amounts asked{.time = parsed_option(component, "time", parse_time),
+                .nodes = nodes,
+                .listed_hosts = hosts,
+                .unknown_hosts = !hosts && (is_given("nodelist") || is_given("nodefile")),
+                .nodes_for_features = nodes_for_features(component.text("constraint").value_or("")),
+                .topology = typed_topology(component, release),
+                .extra_node_info = component.find("extra-node-info") != nullptr,
+                .whole_nodes = takes_whole_nodes(component),
+                .tasks = positive_option(component, "ntasks"),
+                .tasks_per_node = positive_option(component, "ntasks-per-node"),
+                .tasks_per_gpu = tasks_per_gpu,
+                .has_tres_per_task = is_given("tres-per-task") || is_given("gpus-per-task"),
+                .cpus_per_task = positive_option(component, "cpus-per-task"),
+                .cpus_in_tres_per_task =
+                    parsed_option(component, "tres-per-task",
+                                  [release](std::string_view list) {
+                                    return if_positive(cpus_in_tres(list, release).value_or(0));
+                                  }),
+                .cpus_per_gpu = positive_option(component, "cpus-per-gpu"),
+                .least_cpus_per_node = positive_option(component, "mincpus"),
+                .least_cpus = positive_option(component, min_cpus_option),
+                .overcommit = component.find("overcommit") != nullptr,
+                .mem_per_node = parsed_option(component, "mem", parse_memory),
+                .mem_per_cpu = parsed_option(component, "mem-per-cpu", parse_memory),
+                .mem_per_gpu = parsed_option(component, "mem-per-gpu", parse_memory),
+                .gpus = gres_requests(component, "gpu", release),
+                .cpus_per_gres = amounts_per_gres(component, "cpus-per-tres", release),
+                .mem_per_gres = amounts_per_gres(component, "mem-per-tres", release)};
+  // The GPUs then decide the tasks, and the command still asks for the CPUs of those typed.
+  if (tasks_per_gpu && asked.tasks && !asked.gpus.empty() && !asked.overcommit &&
+      by_release::min_cpus_holds_beside_tasks(release)) {
+    asked.least_cpus = std::max(asked.least_cpus.value_or(1),
+                                saturating_product(*asked.tasks, asked.task_size().value_or(1)));
+  }
+  return asked;
 }
 
 }  // namespace spolicy

@@ -36,6 +36,9 @@ def without_new_keys(now: Any, stored: Any) -> Any:
 def test_spolicy_gives_the_same_results(bare: Client, commit: str, words: str, status: int) -> None:
     stored = json.loads((SAMPLES / commit / f"{words.split()[0]}.json").read_text())
     now = spolicy_json(bare, words, status, cwd=SAMPLES / commit)
+    if "unjudged" in stored:  # A later version may be able to judge more of the rules.
+        assert now.pop("unjudged").items() <= stored.pop("unjudged").items()
+        assert set(now.pop("missing_facts")) <= set(stored.pop("missing_facts"))
     assert without_new_keys(now, stored) == stored
 
 

@@ -75,7 +75,7 @@ def as_warnings(policy: str) -> str:
         keeps_level = next(rules).keys() & {"level", "exempt", *REWRITES}
         return header[0] if keeps_level else f'{header[0]}\nlevel = "warn"'
 
-    return re.sub(r"(?m)^\[\[rule\]\]", demote, policy)
+    return re.sub(r"(?m)^\[\[rule\]\]", demote, policy).replace("must_hold = true", "")
 
 
 def install(cluster: Cluster, files: dict[str, str]) -> Client:

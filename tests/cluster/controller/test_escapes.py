@@ -1,9 +1,10 @@
 """The ways in which an ordinary user might get round a rule in the gate, under default settings."""
 
+import re
 from collections.abc import Iterator
 
 import pytest
-from harness import USER, Client, Cluster, built, plugin_line, wait_for
+from harness import USER, Client, Cluster, built, plugin_line, slurm_release, wait_for
 from support.gated import gated_cluster, refused_by, rule, update
 from support.spolicy_tools import spolicy, spolicy_json
 
@@ -100,7 +101,11 @@ def test_an_update_cannot_hide_the_gpus_that_a_job_keeps(gated: Cluster, drops: 
     assert update(gated, job_id, "Gres=gpu:1 NumNodes=2-2") == set()
 
 
-@pytest.mark.parametrize("denied", ["Priority=9", "Nice=-5", "TimeLimit=30-0", "NumTasks=0"])
+# Slurm 24.11 ignores the last.
+DENIED = ["Priority=9", "Nice=-5", "TimeLimit=30-0", *["NumTasks=0"] * (slurm_release() < (23, 2))]
+
+
+@pytest.mark.parametrize("denied", DENIED)
 def test_an_update_that_slurm_would_stop_part_way_is_refused(gated: Cluster, denied: str) -> None:
     change = f"Partition=long MinMemoryNode=1024 {denied}"
     gated.server.write_policy("")
@@ -212,6 +217,17 @@ def test_counts_that_only_the_api_can_send_are_judged(
     gated.server.write_policy(rule(f"limit.{limit}"))
     sent = gated.admin.run([built("submit_counts"), "held", "priority=0", *fields.split()])
     assert refused_by(sent) == {"r"}
+
+
+def test_tasks_typed_beside_tasks_per_gpu_count_as_slurm_allocates_them(gated: Cluster) -> None:
+    job = "sbatch --test-only -p gpu -n6 --ntasks-per-gpu=2 -G2 --wrap true"
+    gated.server.write_policy("")
+    [cpus] = re.findall(r"using (\d+) processors", gated.admin.run(job).stderr)
+    for most, rules in [(int(cpus), set()), (int(cpus) - 1, {"r"})]:
+        policy = rule(f"limit.cpus = {{ max = {most} }}")
+        assert refused_by(gated.client(plugin_line(), policy=policy).run(job, user=USER)) == rules
+        gated.server.write_policy(policy)
+        assert refused_by(gated.admin.run(job.replace("--test-only", "-H"), user=USER)) == rules
 
 
 def test_the_cpus_and_nodes_that_a_jobs_memory_takes_are_counted() -> None:
