@@ -49,7 +49,10 @@ std::vector<FieldChange> read_changes(const SlurmRecord& job_desc, const SlurmRe
                                  "container", "batch"}))
       continue;
     FieldValue value = read_field(job_desc, row->field, row->encoding, release);
-    if (value.state != FieldValue::State::unset) changes.push_back({row->option, value});
+    if (value.state == FieldValue::State::unset) continue;
+    // Slurm records a MinMemoryCPU of 0 as all the memory of a node.
+    changes.push_back(
+        {row->option == "mem-per-cpu" && value.text == "0" ? "mem" : row->option, value});
   }
   add_count(min_cpus_option, job_count_in(job_desc, other_fields().min_cpus));
   add_count("time", minutes_by_end_time(job_desc, job_rec));
@@ -84,6 +87,15 @@ class Update {
     }
     follow_counts(component, changes);
     return component;
+  }
+
+  // What Slurm makes of min_cpus for a job that has these options after an update of its nodes.
+  [[nodiscard]] Count cpus_for_nodes(const Component& component) const {
+    const auto count_of = [&](auto option) {
+      return positive_option(component, option).value_or(1);
+    };
+    const Count on_each = std::max(count_of("cpus-per-task"), count_of("mincpus"));
+    return std::max(count_of(min_cpus_option), saturating_product(least_nodes(), on_each));
   }
 
  private:
@@ -200,6 +212,15 @@ DecodedJob decode_update(const SlurmRecord& job_desc, const QueuedJob& job,
     if (last != changes[count].step && (may_stop || last < steps_before_checks)) {
       decoded.partly_updated.push_back(after_first(count));
     }
+  }
+  const auto nodes = std::ranges::find(changes, "nodes", &FieldChange::option);
+  if (may_stop && nodes != changes.end()) {
+    // Slurm raises the CPUs for a new number of nodes before it checks that number.
+    const auto earlier = static_cast<std::size_t>(nodes - changes.begin());
+    Submission& part = decoded.partly_updated.emplace_back(after_first(earlier));
+    const Component& whole = decoded.candidates.front().submission.components.front();
+    part.components.front().set(
+        decoded_option(min_cpus_option, std::to_string(update.cpus_for_nodes(whole))));
   }
   return decoded;
 }

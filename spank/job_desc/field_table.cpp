@@ -73,7 +73,7 @@ constexpr auto option_fields = [] {
     {"begin", MEMBER(begin_time), nullptr, date, presence},
     {"clusters", "clusters", nullptr, text, unread},
     {"comment", MEMBER(comment), "comment", text, exact},
-    {"constraint", MEMBER(features), "features", text, exact},
+    {"constraint", MEMBER(features), "features", text, exact, always},
     {"container", MEMBER(container), "container", text, exact},
     {"context", "req_context", nullptr, text, unread},
     {"contiguous", MEMBER(contiguous), nullptr, one, exact},

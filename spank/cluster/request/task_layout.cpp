@@ -80,6 +80,9 @@ TaskLayout new_layout(const Request& request) {
     bounds.at_most(*tasks);
   }
   if (tasks && per_node) bounds.at_least(largest_share(*tasks, *per_node));
+  // Slurm gives `-n1 -C ib*3` its three nodes, although two of them get no task.
+  if (!has_range && asked.nodes_for_features > bounds.least)
+    bounds = {asked.nodes_for_features, asked.nodes_for_features};
 
   if (!has_range || bounds.least < bounds.most) raise_to_fit_nodes(bounds, request, tasks);
 

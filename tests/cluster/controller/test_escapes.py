@@ -219,6 +219,24 @@ def test_counts_that_only_the_api_can_send_are_judged(
     assert refused_by(sent) == {"r"}
 
 
+def test_an_update_that_slurm_refuses_cannot_leave_more_cpus_behind(gated: Cluster) -> None:
+    gated.server.write_policy(rule("limit.mem = { max = '2G' }"))
+    job_id = submit(gated, "-N1 --mem-per-cpu=1G")
+    assert update(gated, job_id, "ReqNodes=4") == {"r"}
+    assert update(gated, job_id, "NumNodes=4-4") == set()
+
+
+def test_no_memory_for_each_cpu_is_all_the_memory_of_a_node(gated: Cluster) -> None:
+    gated.server.write_policy(rule("cap.--mem = '4G'"))
+    assert update(gated, submit(gated, "--mem=1G"), "MinMemoryCPU=0") == {"r"}
+
+
+def test_counts_of_features_take_more_nodes_than_the_job_has_tasks(gated: Cluster) -> None:
+    gated.server.write_policy(rule("limit.nodes = { max = 2 }"))
+    assert verdict(gated.admin, "-n1 -C el9*3") == {"r"}
+    assert verdict(gated.admin, "-n1 -C el9*2") == set()
+
+
 def test_tasks_typed_beside_tasks_per_gpu_count_as_slurm_allocates_them(gated: Cluster) -> None:
     job = "sbatch --test-only -p gpu -n6 --ntasks-per-gpu=2 -G2 --wrap true"
     gated.server.write_policy("")

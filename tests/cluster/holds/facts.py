@@ -187,6 +187,9 @@ def _gpu_counts(record: Record, given: Set[str], nodes: int, spread: float) -> t
     for_node, for_job = _text(record, "TresPerNode"), _gpus(_text(record, "TresPerJob"))
     stated = for_job or _gpus(for_node) * nodes
     total = int(_totals(record).get("gres/gpu", 0))
+    # For "gpu:4,gpu:1" the total has the larger count, and the job gets the last.
+    if re.fullmatch(r"gres[:/]gpu:\d,gres[:/]gpu:[1-9]", for_node):
+        total = 0
     if "update" not in given:
         gpus = max(stated, total)
         return gpus, max(_gpus(for_node), math.ceil(gpus / spread))
