@@ -264,6 +264,7 @@ std::vector<Suggestion> suggestions_for(Job& job, const Rule* rule, const Failed
 std::vector<Suggestion> suggestions_for(const Obstacle& obstacle, const Component& component,
                                         Release release) {
   std::vector<Suggestion> found;
+  found.reserve(obstacle.suggestions.size());
   for (const Fix& fix : obstacle.suggestions)
     found.emplace_back(FixedChanges{fix, kind_of_fix(obstacle, component, fix)});
   for (const GivenOption* given : options_behind(obstacle, component)) {

@@ -104,17 +104,35 @@ EditResult add_features(const Component& component, const std::string& option,
   return changes;
 }
 
-// With a cap of 4, "a100:8" becomes "a100:4".
-std::string gpus_capped(std::string_view option, std::string_view current, Count most,
-                        Release release) {
-  List elements;
+// With a cap of 4, "a100:3,v100:3" becomes "a100:3,v100:1". Gives whether the sum was above it.
+bool cap_sum(std::vector<Resource>& resources, std::string_view name, Count most) {
+  const auto has_name = [name](const Resource& each) { return each.name == name; };
+  std::vector<Resource> within;
   bool is_above = false;
-  for (Resource& each : without_repeats(gres_in_option(option, current, release))) {
+  for (Resource& each : without_repeats(resources)) {
+    if (!has_name(each)) continue;
     is_above = is_above || each.count > most;
     each.count = std::min(each.count, most);
+    most -= each.count;
+    each.text = fmt::format("{}:{}", name, gpus_text(each));
+    if (each.count > 0 || within.empty()) within.push_back(std::move(each));
+  }
+  if (!is_above) return false;
+  const auto place = std::ranges::find_if(resources, has_name) - resources.begin();
+  std::erase_if(resources, has_name);
+  resources.insert(resources.begin() + place, within.begin(), within.end());
+  return true;
+}
+
+std::string gpus_capped(std::string_view option, std::string_view current, Count most,
+                        Release release) {
+  auto resources = gres_in_option(option, current, release);
+  if (!cap_sum(resources, "gpu", most)) return std::string(current);
+  List elements;
+  for (const Resource& each : resources) {
     if (each.name == "gpu") elements.push_back(gpus_text(each));
   }
-  return is_above ? join(elements, ",") : std::string(current);
+  return join(elements, ",");
 }
 
 std::string gres_capped(std::string_view current, std::string_view cap, Release release) {
@@ -128,6 +146,7 @@ std::string gres_capped(std::string_view current, std::string_view cap, Release 
       held.text = fmt::format("{}:{}", held.name, gpus_text(held));
       is_above = true;
     }
+    if (!most.type && cap_sum(resources, most.name, most.count)) is_above = true;
   }
   return is_above ? gres_text(resources) : std::string(current);
 }

@@ -97,14 +97,23 @@ def reach(cluster: Cluster, files: dict[str, str]) -> tuple[set[str], set[str]]:
     listed = json.loads(said.stdout)
     client_only = set(listed["client_only"])
     partly = {rule for rule, why in listed["partly_judged"].items() if "scontrol update" not in why}
-    checks = {
-        rule["name"]
+    rules = [
+        rule
         for name, text in files.items()
         if name.endswith(".toml")
         for rule in tomllib.loads(text).get("rule", [])
-        if not rule.keys() & {"level", "exempt", *REWRITES}
+    ]
+    checks = {
+        rule["name"]: rule for rule in rules if not rule.keys() & {"level", "exempt", *REWRITES}
     }
-    return checks - client_only - partly, partly
+    # Where the gate cannot repeat the plugin's rewrites, it takes the job that arrived as typed.
+    rewritten = {key for rule in rules for verb in REWRITES for key in rule.get(verb, [])}
+    partly |= {
+        name
+        for name, rule in checks.items()
+        if rewritten & set(re.findall(r"'(--[\w-]+)':", str(rule)))
+    }
+    return checks.keys() - client_only - partly, partly
 
 
 def verdicts(client: Client, line: str) -> tuple[set[str], set[str]] | None:
@@ -113,7 +122,7 @@ def verdicts(client: Client, line: str) -> tuple[set[str], set[str]] | None:
     if "denied" not in said:
         return None
     warnings = "\n".join(re.findall(r"(?m)^s\w+: warning: .*", said))
-    errors = "\n".join(re.findall(r"(?m)^s\w+: error: (?!warning).*", said))
+    errors = "\n".join(re.findall(r"(?m)^s\w+: error: (?!warning|note).*", said))
     assert (PASSED in said) != bool(rules_in(errors)), (line, said)
     return rules_in(warnings), rules_in(errors)
 

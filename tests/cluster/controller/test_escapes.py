@@ -222,8 +222,11 @@ def test_counts_that_only_the_api_can_send_are_judged(
 def test_an_update_that_slurm_refuses_cannot_leave_more_cpus_behind(gated: Cluster) -> None:
     gated.server.write_policy(rule("limit.mem = { max = '2G' }"))
     job_id = submit(gated, "-N1 --mem-per-cpu=1G")
-    assert update(gated, job_id, "ReqNodes=4") == {"r"}
-    assert update(gated, job_id, "NumNodes=4-4") == set()
+    # Slurm 22.05 finds that above the job's maximum, and 24.11 raises the maximum.
+    gated.admin.run(f"scontrol update JobId={job_id} ReqNodes=4", user=USER)
+    job = gated.job(job_id)
+    assert job["NumCPUs"] == job["NumNodes"].partition("-")[0]
+    assert update(gated, job_id, "NumNodes=3-3") == set()
 
 
 def test_no_memory_for_each_cpu_is_all_the_memory_of_a_node(gated: Cluster) -> None:

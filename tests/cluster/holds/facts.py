@@ -11,6 +11,8 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from typing import Any
 
+from harness import slurm_release
+
 from .site import (
     DEFAULT_ACCOUNT,
     DEFAULT_PARTITION,
@@ -138,6 +140,8 @@ def _fields(record: Record) -> dict[str, float]:
         "cpus-per-task": int(record["CPUs/Task"]),
         "gres": _gpus(_text(record, "TresPerNode")),
     }
+    if "license" in _text(record, "TresPerTask"):
+        fields["licenses-per-task"] = 1
     if per_gpu := re.search(r"gpu[:=](\d+)$", _text(record, "MemPerTres")):
         fields["mem-per-gpu"] = int(per_gpu[1])
     elif "MinMemoryCPU" in record:
@@ -148,10 +152,16 @@ def _fields(record: Record) -> dict[str, float]:
 
 
 def _cpus(record: Record) -> int:
-    return int(record["NumCPUs"].partition("-")[0])
+    cpus = int(record["NumCPUs"].partition("-")[0])
+    # From Slurm 24.11 the record keeps the CPUs of typed tasks that --ntasks-per-gpu has replaced.
+    # The job does not get them.
+    if slurm_release() >= (24, 11) and "NtasksPerTRES" in record and "CpusPerTres" not in record:
+        tasks = record["NumTasks"]
+        return min(cpus, int(tasks) * int(record["CPUs/Task"])) if tasks.isdigit() else cpus
+    return cpus
 
 
-def _least_nodes(record: Record) -> int:
+def _least_nodes(record: Record, given: Set[str]) -> int:
     """A job that can never start, for its high end or the size of a task, needs no more for it."""
     per_cpu = _fields(record).get("mem-per-cpu", math.inf)
     task_fits = per_cpu * int(record["CPUs/Task"]) <= NODE_MEMORY
@@ -164,12 +174,15 @@ def _least_nodes(record: Record) -> int:
         sum(map(int, re.findall(r"\*(\d+)", _text(record, "Features")))),
     ]
     high = int(record["NumNodes"].partition("-")[2] or 10**6)
+    # Slurm 26.05 shows -N3 as 4-4 if the tasks need four nodes, but never starts that job.
+    if record["NumNodes"] == f"{high}-{high}" and not given & {"node-range", "update"}:
+        high = _nodes_asked_for(record) if "nodes" in given else high
     return math.ceil(max(needs)) if max(needs) <= high else _nodes_asked_for(record)
 
 
 def _node_counts(record: Record, given: Set[str]) -> set[int]:
     """Both ends of the range. Slurm also works out a high end itself, which is no request."""
-    least, high = _least_nodes(record), record["NumNodes"].partition("-")[2]
+    least, high = _least_nodes(record, given), record["NumNodes"].partition("-")[2]
     most = int(high) if high and "node-range" in given else least
     if record["NumTasks"].isdigit() and "ntasks" in given:
         most = min(most, int(record["NumTasks"]))

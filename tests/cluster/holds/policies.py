@@ -208,7 +208,8 @@ _REWRITES = [
     _default("qos", "high", "high"),
     _default("partition", "bigmem", "bigmem"),
     _unset("nice", lambda job: job.nice),
-    _unset("licenses", lambda job: job.licenses),
+    # Those of --tres-per-task, which is another option, show in the same field.
+    _unset("licenses", lambda job: job.licenses and "licenses-per-task" not in job.fields),
     Rule(
         "add-constraint",
         'add.--constraint = "ib"',

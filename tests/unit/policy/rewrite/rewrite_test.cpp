@@ -52,6 +52,9 @@ TEST(Rewrites, ACapLowersOnlyWhatIsAbove) {
   EXPECT_EQ(rewritten("cap.--nodes = 4", "-N 2-8", "nodes"), "2-4");
   EXPECT_EQ(rewritten("cap.--nodes = 4", "-N 6-8", "nodes"), "4");
   EXPECT_EQ(rewritten("cap.--gpus = 4", "-G a100:16", "gpus"), "a100:4");
+  EXPECT_EQ(rewritten("cap.--gpus = 4", "-G a100:3,v100:3", "gpus"), "a100:3,v100:1");
+  EXPECT_EQ(rewritten("cap.--gres = 'gpu:2'", "--gres=gpu:a100:2,tmp:9,gpu:v100:2", "gres"),
+            "gpu:a100:2,tmp:9");
 }
 
 TEST(Rewrites, AddPutsAnElementInOnce) {
