@@ -174,9 +174,9 @@ def _least_nodes(record: Record, given: Set[str]) -> int:
         sum(map(int, re.findall(r"\*(\d+)", _text(record, "Features")))),
     ]
     high = int(record["NumNodes"].partition("-")[2] or 10**6)
-    # Slurm 26.05 shows -N3 as 4-4 if the tasks need four nodes, but never starts that job.
-    if record["NumNodes"] == f"{high}-{high}" and not given & {"node-range", "update"}:
-        high = _nodes_asked_for(record) if "nodes" in given else high
+    # Slurm 24.11 shows -N3 as 4-4 if the tasks need four nodes, but never starts that job.
+    if record["NumNodes"] == f"{high}-{high}" and "nodes" in given and "node-range" not in given:
+        high = _nodes_asked_for(record)
     return math.ceil(max(needs)) if max(needs) <= high else _nodes_asked_for(record)
 
 
