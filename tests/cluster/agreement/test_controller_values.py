@@ -201,9 +201,11 @@ def test_a_cap_lowers_just_what_is_above_it(gate: str, full: bool) -> None:
                     Counter(gpu=each["gpu:a100"] + each["gpu:v100"], fpga=each["fpga"])
                     for each in (asked, given)
                 )
-            capped = Counter({key: n if key == "fpga" else min(n, 2) for key, n in asked.items()})
-            lowered += capped != asked
-            if given != capped:
+            # The cap is on the sum of all types.
+            excess = max(asked.total() - asked["fpga"] - 2, 0)
+            lowered += excess > 0
+            lost = asked - given
+            if not given <= asked or lost["fpga"] or lost.total() != excess:
                 wrong.append(f"{cases[name]}: {dict(asked)} became {dict(given)}")
     assert not wrong, "\n".join(wrong)
     assert lowered > 0, "no job was above the cap"
