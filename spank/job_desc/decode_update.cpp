@@ -25,6 +25,15 @@ struct FieldChange {
   std::size_t step = step_of_update(option);
 };
 
+bool has_change(std::span<const FieldChange> changes, std::string_view option) {
+  return std::ranges::find(changes, option, &FieldChange::option) != changes.end();
+}
+
+// Slurm takes a count that is not given as 1.
+Count count_of(const Component& component, std::string_view option) {
+  return positive_option(component, option).value_or(1);
+}
+
 // EndTime changes the time limit of a running job by as much as it moves the job's end.
 std::optional<Count> minutes_by_end_time(const SlurmRecord& job_desc, const SlurmRecord& job_rec) {
   constexpr Count minute = 60;
@@ -91,11 +100,10 @@ class Update {
 
   // What Slurm makes of min_cpus for a job that has these options after an update of its nodes.
   [[nodiscard]] Count cpus_for_nodes(const Component& component) const {
-    const auto count_of = [&](auto option) {
-      return positive_option(component, option).value_or(1);
-    };
-    const Count on_each = std::max(count_of("cpus-per-task"), count_of("mincpus"));
-    return std::max(count_of(min_cpus_option), saturating_product(least_nodes(), on_each));
+    const Count on_each =
+        std::max(count_of(component, "cpus-per-task"), count_of(component, "mincpus"));
+    return std::max(count_of(component, min_cpus_option),
+                    saturating_product(least_nodes(), on_each));
   }
 
  private:
@@ -114,9 +122,7 @@ class Update {
   // What Slurm works out again from the new counts. Otherwise a job keeps its number of CPUs, even
   // with fewer or smaller tasks.
   void follow_counts(Component& component, std::span<const FieldChange> changes) const {
-    const auto has = [changes](std::string_view option) {
-      return std::ranges::find(changes, option, &FieldChange::option) != changes.end();
-    };
+    const auto has = [changes](std::string_view option) { return has_change(changes, option); };
     const auto set_count = [&](std::string_view option, Count count) {
       component.set(decoded_option(option, std::to_string(count)));
     };
@@ -126,18 +132,16 @@ class Update {
       if (positive_option(component, "ntasks") < tasks) set_count("ntasks", tasks);
     }
     add_task_for_each_node(component);
-    const auto count_of = [&](std::string_view option) {
-      return positive_option(component, option).value_or(1);
-    };
-    const Count of_tasks = saturating_product(count_of("ntasks"), count_of("cpus-per-task"));
+    const Count of_tasks =
+        saturating_product(count_of(component, "ntasks"), count_of(component, "cpus-per-task"));
     // This is so even under --overcommit.
-    if (has("nodes") && of_tasks > count_of(min_cpus_option))
+    if (has("nodes") && of_tasks > count_of(component, min_cpus_option))
       return set_count(min_cpus_option, of_tasks);
     if (has(min_cpus_option)) return;
     if (has("mincpus") && positive_option(component, "mincpus")) {
-      set_count(min_cpus_option, saturating_product(count_of("mincpus"), least_nodes()));
+      set_count(min_cpus_option, saturating_product(count_of(component, "mincpus"), least_nodes()));
     } else if (has("ntasks") && by_release::update_of_tasks_resets_cpus(release_)) {
-      set_count(min_cpus_option, count_of("ntasks"));
+      set_count(min_cpus_option, count_of(component, "ntasks"));
     }
   }
 
@@ -198,9 +202,8 @@ DecodedJob decode_update(const SlurmRecord& job_desc, const QueuedJob& job,
                       .tasks_counted = true};
   };
   decoded.candidates.push_back({after_first(changes.size()), after_first(0)});
-  std::erase_if(decoded.uncertain.options, [&](std::string_view option) {
-    return std::ranges::find(changes, option, &FieldChange::option) != changes.end();
-  });
+  std::erase_if(decoded.uncertain.options,
+                [&](std::string_view option) { return has_change(changes, option); });
   note_ambiguities(job_rec, decoded.candidates.front().submission, decoded.uncertain);
 
   const bool is_pending =
