@@ -79,12 +79,13 @@ std::optional<std::string> why_too_large(const JobMessage& message) {
   }
   const auto why_too_long = [&message](std::string_view option,
                                        Field field) -> std::optional<std::string> {
-    const std::size_t most_kibibytes =
-        is_keyword(option, {"nodelist", "exclude", "dependency"}) ? 256 : 16;
     const MessageValue value =
         field.from_message != nullptr ? field.from_message(message) : MessageValue();
     const auto* text = std::get_if<std::string_view>(&value);
-    if (text == nullptr || text->size() <= most_kibibytes * 1024) return std::nullopt;
+    if (text == nullptr) return std::nullopt;
+    const std::size_t most_kibibytes =
+        is_keyword(option, {"nodelist", "exclude", "dependency"}) ? 256 : 16;
+    if (text->size() <= most_kibibytes * 1024) return std::nullopt;
     return fmt::format("--{} is longer than the limit of {} KiB", option, most_kibibytes);
   };
   for (const OptionField& row : all_option_fields()) {
