@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 #include "spank/controller/job_message.hpp"
@@ -120,8 +121,7 @@ void ControllerGate::apply_policy(const JobRequest& request, const ControllerVis
   policy_.log_new(decision.faults, verdict.log);
   log_faults(decision, policy, cache);
   if (auto notice = cache_.users.take_notice()) verdict.log.push_back(*std::move(notice));
-  if (auto notice = cache_.cluster.snapshot.take_notice())
-    verdict.log.push_back(*std::move(notice));
+  std::ranges::move(cache_.cluster.snapshot.take_notices(), std::back_inserter(verdict.log));
   if (!verdict.accepted) {
     verdict.message = render_decision(decision, submission, policy, {.on_error = on_error});
   } else if (!is_update) {

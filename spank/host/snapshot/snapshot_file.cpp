@@ -84,11 +84,12 @@ std::string snapshot_text(const SnapshotHeader& header, const SnapshotRecords& r
 // O_NONBLOCK keeps a FIFO from holding the submission up.
 SnapshotFile::SnapshotFile(std::string path)
     : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
-  if (descriptor_ < 0) {
-    throw unusable(errno == ENOENT ? "is missing"
-                                   : "cannot be read: " + std::generic_category().message(errno));
-  }
+  if (descriptor_ < 0) throw unreadable(std::generic_category().message(errno));
   try {
+    struct stat status {};
+    if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode))
+      throw unusable("is not a file");
+    size_ = static_cast<std::uint64_t>(status.st_size);
     read_header();
   } catch (...) {
     close(descriptor_);
@@ -96,25 +97,27 @@ SnapshotFile::SnapshotFile(std::string path)
   }
 }
 
-SnapshotFile::~SnapshotFile() {
-  if (!in_memory_) close(descriptor_);
+SnapshotFile::SnapshotFile(std::string path, const FileText& text) : path_(std::move(path)) {
+  if (const auto* failure = std::get_if<Failure>(&text)) throw unreadable(failure->reason);
+  size_ = in_memory_.emplace(std::get<std::string>(text)).size();
+  read_header();
 }
 
-void SnapshotFile::keep_in_memory() {
-  if (in_memory_) return;
-  in_memory_ = bytes_at(0, size_);
-  close(descriptor_);
+SnapshotFile::~SnapshotFile() {
+  if (!in_memory_) close(descriptor_);
 }
 
 UnusableSnapshot SnapshotFile::unusable(std::string_view why) const {
   return UnusableSnapshot{fmt::format("the snapshot {} {}", path_, why)};
 }
 
+UnusableSnapshot SnapshotFile::unreadable(const std::string& reason) const {
+  const bool is_missing = reason == std::generic_category().message(ENOENT);
+  return unusable(is_missing ? "is missing" : "cannot be read: " + reason);
+}
+
 void SnapshotFile::read_header() try {
   constexpr std::uint64_t longest_header = 4096;
-  struct stat status {};
-  if (fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) throw unusable("is not a file");
-  size_ = static_cast<std::uint64_t>(status.st_size);
   const std::string head = bytes_at(0, std::min(size_, longest_header));
   start_ = head.find('\n') + 1;
   const auto first = nlohmann::json::parse(std::string_view(head).substr(0, start_));
@@ -138,7 +141,7 @@ void SnapshotFile::read_header() try {
 
 std::string SnapshotFile::bytes_at(std::uint64_t offset, std::uint64_t length) const {
   if (offset > size_ || length > size_ - offset) throw unusable(is_damaged);
-  if (in_memory_) return in_memory_->substr(offset, length);
+  if (in_memory_) return std::string(in_memory_->substr(offset, length));
   std::string bytes(length, '\0');
   const ssize_t got =
       TEMP_FAILURE_RETRY(pread(descriptor_, bytes.data(), length, static_cast<off_t>(offset)));

@@ -17,6 +17,7 @@
 #include <utility>
 
 #include "spank/cluster/model/cluster.hpp"
+#include "spank/policy/model/referenced_file.hpp"
 
 namespace spolicy {
 
@@ -40,14 +41,14 @@ struct UnusableSnapshot : std::runtime_error {
 class SnapshotFile final : public ClusterSource {
  public:
   explicit SnapshotFile(std::string path);
+  // For a file that has been read. The text must outlive this object.
+  SnapshotFile(std::string path, const FileText& text);
   ~SnapshotFile() override;
 
   [[nodiscard]] const SnapshotHeader& header() const { return header_; }
   SharedRecord fetch(RecordKind kind, const std::string& name) override;
   // Throws unless it is of this cluster, and no older than that.
   void check_is_current(std::string_view cluster, Minutes max_age, std::time_t now) const;
-  // Reads all of the file now, and closes it.
-  void keep_in_memory();
   // Reads every record, to find damage that a submission would meet only later.
   void verify() const;
 
@@ -63,10 +64,11 @@ class SnapshotFile final : public ClusterSource {
   [[nodiscard]] IndexEntry entry(std::uint64_t number) const;
   [[nodiscard]] std::string line_of(const IndexEntry& entry) const;
   [[nodiscard]] UnusableSnapshot unusable(std::string_view why) const;
+  [[nodiscard]] UnusableSnapshot unreadable(const std::string& reason) const;
 
   std::string path_;
-  int descriptor_;
-  std::optional<std::string> in_memory_;  // The file is closed once this is set.
+  int descriptor_ = -1;
+  std::optional<std::string_view> in_memory_;
   SnapshotHeader header_;
   std::uint64_t start_ = 0;  // Of the index.
   std::uint64_t size_ = 0;

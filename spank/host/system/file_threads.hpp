@@ -12,15 +12,6 @@
 
 namespace spolicy {
 
-// How long a request waits for a file. The first is for one whose last contents can stand in.
-inline constexpr std::chrono::milliseconds wait_for_known_file{250};
-inline constexpr std::chrono::milliseconds wait_for_new_file{1000};
-
-// A line for slurmctld's log.
-inline std::string hanging_file_notice(const std::string& path) {
-  return "the file system of " + path + " does not answer, so what was last read stays in force";
-}
-
 // One thread does all the work until it is held up. Each piece that is left then gets a thread of
 // its own, so a file that hangs keeps no other from being read.
 class FileThreads {

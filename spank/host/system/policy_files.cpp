@@ -43,14 +43,6 @@ FileText read_open_file(int descriptor, std::size_t limit) {
   return text;
 }
 
-FileText read_up_to(const std::string& path, std::size_t limit) {
-  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
-  if (descriptor < 0) return Failure{std::strerror(errno)};
-  FileText text = read_open_file(descriptor, limit);
-  close(descriptor);
-  return text;
-}
-
 Diagnostic unreadable_policy(const std::string& path, const Failure& failure) {
   return {.where = {std::make_shared<PolicyFile>(PolicyFile{path, {}})},
           .message = "cannot read the policy: " + failure.reason};
@@ -85,6 +77,14 @@ std::string policy_folder(std::string_view slurm_conf) {
   // A site's own folder may have a name like that of a cache.
   if (access((folder + "site-policy.toml").c_str(), F_OK) == 0) return folder;
   return leads_to_configless_cache(folder) ? configless_folder : folder;
+}
+
+FileText read_up_to(const std::string& path, std::size_t limit) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0) return Failure{std::strerror(errno)};
+  FileText text = read_open_file(descriptor, limit);
+  close(descriptor);
+  return text;
 }
 
 FileText read_regular_file(const std::string& path) {

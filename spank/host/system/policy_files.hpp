@@ -19,7 +19,9 @@ bool leads_to_configless_cache(const std::string& folder);
 // from the controller. The result is empty or ends in a slash.
 std::string policy_folder(std::string_view slurm_conf);
 
-// Fails for a file above the size limit on list files. It never blocks on a FIFO.
+// Fails for a file of more bytes than `limit`. It never blocks on a FIFO.
+FileText read_up_to(const std::string& path, std::size_t limit);
+// The same, with the limit on list files.
 FileText read_regular_file(const std::string& path);
 
 // `path` itself, or the *.toml files in that folder in name order.

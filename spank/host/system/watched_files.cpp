@@ -10,6 +10,9 @@
 namespace spolicy {
 namespace {
 
+// How long a request waits for a file. The first is for one whose last contents can stand in.
+constexpr std::chrono::milliseconds wait_for_known_file{250};
+constexpr std::chrono::milliseconds wait_for_new_file{1000};
 // A program may keep a file open for good, and truncate(2) is followed by no close.
 constexpr std::chrono::seconds open_file_settles{60};
 
@@ -45,8 +48,8 @@ WatchedFiles::File& WatchedFiles::watch(const std::string& path, FileKind kind) 
   constexpr std::chrono::milliseconds wait_beside_hanging_file{20};
   const bool another_hangs =
       std::ranges::any_of(files_, [](auto& each) { return each.second.is_awaited(); });
-  file.next_contents =
-      threads_.add([path, events = events_] { return std::optional(read(path, *events)); });
+  file.next_contents = threads_.add(
+      [path, kind, events = events_] { return std::optional(read(path, kind, *events)); });
   threads_.run(another_hangs ? wait_beside_hanging_file : wait_for_new_file);
   List unlogged;
   if (is_ready(file.next_contents)) take_contents(path, file, unlogged);
@@ -59,10 +62,15 @@ void WatchedFiles::forget_unused() {
 }
 
 // The state is taken before the text, so that no edit is missed.
-WatchedFiles::Contents WatchedFiles::read(const std::string& path, const WriteEvents& events) {
-  Contents file{.policy_paths = List{path}, .place = events.watch(path)};
+WatchedFiles::Contents WatchedFiles::read(const std::string& path, FileKind kind,
+                                          const Events& events) {
+  constexpr std::size_t largest_snapshot = std::size_t{1} << 30;
+  Contents file{.policy_paths = List{path},
+                .place = events.writes.watch(path),
+                .reports_changes = events.changes.watch(path)};
   file.state = state_of_file(path);
-  file.text = read_regular_file(path);
+  file.text =
+      kind == FileKind::snapshot ? read_up_to(path, largest_snapshot) : read_regular_file(path);
   if (!file.state) return file;
   if (file.state->is_folder) file.policy_paths = spolicy::policy_paths(path);
   // Two edits within one tick of the file system's clock can have the same timestamp. So a file
@@ -76,7 +84,7 @@ WatchedFiles::Contents WatchedFiles::read(const std::string& path, const WriteEv
 }
 
 void WatchedFiles::note_writes() {
-  const auto events = events_->take();
+  const auto events = events_->writes.take();
   for (auto& [path, file] : files_) {
     if (!events) {
       file.writes = {};
@@ -125,11 +133,12 @@ void WatchedFiles::read_if_changed(const std::string& path, File& file, List& lo
   if (const auto reason = now && !is_same ? why_unfinished(file, *now) : std::nullopt) {
     return keep_last(path, file, *reason, log);
   }
-  file.next_contents = threads_.add([path, now, events = events_]() -> std::optional<Contents> {
-    Contents fresh = read(path, *events);
-    if (state_of_file(path) != now && !(now && now->is_folder)) return std::nullopt;
-    return fresh;
-  });
+  file.next_contents =
+      threads_.add([path, now, kind = file.kind, events = events_]() -> std::optional<Contents> {
+        Contents fresh = read(path, kind, *events);
+        if (state_of_file(path) != now && !(now && now->is_folder)) return std::nullopt;
+        return fresh;
+      });
 }
 
 bool WatchedFiles::take_contents(const std::string& path, File& file, List& log) {
@@ -144,6 +153,8 @@ bool WatchedFiles::take_contents(const std::string& path, File& file, List& log)
   if (std::exchange(file.waiting, false) && changed && file.last_size == 0) {
     log.push_back(printable(path + " has stayed empty, and is now in force"));
   }
+  // Callers keep views of a text until it changes.
+  if (!changed) fresh->text = std::move(file.contents.text);
   file.contents = *std::move(fresh);
   file.writes = {};
   return changed;
@@ -160,8 +171,24 @@ void WatchedFiles::take_answers(List& changed, List& log) {
   }
 }
 
+// A mount causes no event, so the files are looked at once a second in any case.
+bool WatchedFiles::may_have_changed() {
+  const auto is_settled = [](const auto& entry) {
+    const File& file = entry.second;
+    return file.contents.reports_changes && !file.contents.reread_at && !file.waiting &&
+           !file.is_awaited();
+  };
+  const auto now = std::chrono::steady_clock::now();
+  if (!events_->changes.take_any() && now < next_look_ && std::ranges::all_of(files_, is_settled)) {
+    return false;
+  }
+  next_look_ = now + std::chrono::seconds(1);
+  return true;
+}
+
 List WatchedFiles::refresh(List& log) {
   List changed;
+  if (!may_have_changed()) return changed;
   take_answers(changed, log);  // Those that came too late for an earlier call.
   for (auto& [path, file] : files_) {
     if (!file.is_awaited())
@@ -171,7 +198,9 @@ List WatchedFiles::refresh(List& log) {
   take_answers(changed, log);
   for (auto& [path, file] : files_) {
     const bool hung_before = std::exchange(file.hangs, file.is_awaited());
-    if (file.hangs && !hung_before) log.push_back(printable(hanging_file_notice(path)));
+    if (file.hangs && !hung_before)
+      log.push_back(printable("the file system of " + path +
+                              " does not answer, so what was last read stays in force"));
   }
   return changed;
 }

@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "spank/host/system/change_events.hpp"
 #include "spank/host/system/file_state.hpp"
 #include "spank/host/system/file_threads.hpp"
 #include "spank/host/system/policy_files.hpp"
@@ -21,7 +22,7 @@ namespace spolicy {
 
 // People edit `settings`. A `list` is often a program's output, which may be empty because the
 // program failed, or may be appended line by line.
-enum class FileKind : std::uint8_t { settings, list };
+enum class FileKind : std::uint8_t { settings, list, snapshot };
 
 class WatchedFiles {
  public:
@@ -29,7 +30,7 @@ class WatchedFiles {
   const FileText& text(const std::string& path, FileKind kind);
   // The same for a policy's path. For a folder, what is watched is the names of its files.
   const PolicyPaths& policy_paths(const std::string& path);
-  // Gives the paths whose contents have changed. It costs one stat(2) for each unchanged file.
+  // Gives the paths whose contents have changed.
   List refresh(List& log);
   // Stops watching the files that text() was not asked for since the last call.
   void forget_unused();
@@ -40,12 +41,18 @@ class WatchedFiles {
     std::optional<WriteEvents::Kind> last;
     int closes = 0;
   };
+  struct Events {
+    WriteEvents writes;
+    ChangeEvents changes;
+  };
+
   struct Contents {
     std::optional<FileState> state;
     FileText text = Failure{"its file system does not answer"};
     PolicyPaths policy_paths;
     std::optional<FileState::Clock::time_point> reread_at;
     std::optional<WriteEvents::Place> place;
+    bool reports_changes = false;
   };
   struct File {
     FileKind kind = FileKind::settings;
@@ -62,7 +69,7 @@ class WatchedFiles {
     [[nodiscard]] bool is_awaited() const { return next_state.valid() || next_contents.valid(); }
   };
 
-  static Contents read(const std::string& path, const WriteEvents& events);
+  static Contents read(const std::string& path, FileKind kind, const Events& events);
   static std::optional<std::string_view> why_unfinished(const File& file, const FileState& now);
   static void keep_last(const std::string& path, File& file, std::string_view reason, List& log);
   // Says whether the contents have changed.
@@ -71,8 +78,10 @@ class WatchedFiles {
   void read_if_changed(const std::string& path, File& file, List& log);
   void take_answers(List& changed, List& log);
   void note_writes();
+  bool may_have_changed();
 
-  std::shared_ptr<const WriteEvents> events_ = std::make_shared<WriteEvents>();
+  std::shared_ptr<const Events> events_ = std::make_shared<Events>();
+  std::chrono::steady_clock::time_point next_look_;
   std::map<std::string, File> files_;
   FileThreads threads_;
 };

@@ -4,6 +4,9 @@
 
 #include <filesystem>
 #include <fstream>
+#include <functional>
+#include <map>
+#include <thread>
 
 #include "tests/unit/scratch_folder.hpp"
 
@@ -84,6 +87,41 @@ TEST_F(WatchedList, HasNotChangedIfItsTextIsTheSame) {
   folder_.write("users.txt", "ada\nbob\ncy\n");
   EXPECT_THAT(files_.refresh(log_), ElementsAre(path_));
   EXPECT_THAT(files_.refresh(log_), IsEmpty());
+}
+
+// A file that has just been written is looked at for every request, so these wait until it is not.
+TEST(WatchedFiles, SeesEachWayToReplaceAFileThatHasSettled) {
+  namespace fs = std::filesystem;
+  const ScratchFolder scratch;
+  const fs::path top = fs::path(scratch.write("top", "")).parent_path();
+  const std::map<std::string, std::function<void(const fs::path&)>> edits{
+      {"in place", [](auto& folder) { std::ofstream(folder / "old/file") << "new"; }},
+      {"by a hard link", [](auto& folder) { std::ofstream(folder / "hard") << "new"; }},
+      {"the file", [](auto& folder) { fs::rename(folder / "new/file", folder / "old/file"); }},
+      {"the link", [](auto& folder) { fs::rename(folder / "next", folder / "current"); }},
+      {"the folder", [](auto& folder) {
+         fs::rename(folder / "old", folder / "older");
+         fs::rename(folder / "new", folder / "old");
+       }}};
+  for (const auto& [name, edit] : edits) {
+    for (const char* version : {"old", "new"}) {
+      fs::create_directories(top / name / version);
+      std::ofstream(top / name / version / "file") << version;
+    }
+    fs::create_hard_link(top / name / "old/file", top / name / "hard");
+    fs::create_directory_symlink("old", top / name / "current");
+    fs::create_directory_symlink("new", top / name / "next");
+  }
+  std::this_thread::sleep_for(std::chrono::milliseconds(1100));
+  for (const auto& [name, edit] : edits) {
+    const std::string path = top / name / "current/file";
+    WatchedFiles files;
+    List log;
+    files.text(path, FileKind::settings);
+    EXPECT_THAT(files.refresh(log), IsEmpty());
+    edit(top / name);
+    EXPECT_THAT(files.refresh(log), ElementsAre(path)) << name;
+  }
 }
 
 }  // namespace
