@@ -4,11 +4,11 @@
 
 #include <cstdlib>
 
+#include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/cli/doctor/run_command.hpp"
 #include "spank/host/system/built_for.hpp"
-#include "spank/policy/model/value.hpp"
 
 namespace spolicy {
 namespace {
@@ -17,11 +17,10 @@ namespace {
 std::optional<Release> release_after(std::string_view text, char mark) {
   const auto numbers = split(text.substr(text.rfind(mark) + 1), '.');
   if (numbers.size() < 2) return std::nullopt;
-  const auto year = parse_value(Type::count, numbers[0]);
-  const auto month = parse_value(Type::count, numbers[1]);
+  const auto year = parse_integer(numbers[0]);
+  const auto month = parse_integer(numbers[1]);
   if (!year || !month) return std::nullopt;
-  return Release{static_cast<int>(std::get<Count>(*year)),
-                 static_cast<int>(std::get<Count>(*month))};
+  return Release{static_cast<int>(*year), static_cast<int>(*month)};
 }
 
 // Asks sinfo, because sbatch exits without its version if a required plugin does not load.

@@ -116,6 +116,8 @@ class AuditReader {
     held_count_ = 0;
   }
 
+  LineCounts& counts() { return counts_; }
+
   // Throws if the input is not a log at all, since a summary of nothing would look like success.
   [[nodiscard]] const LineCounts& finish() const {
     if (!input_has_audit_lines_ && !unreadable_files_.empty() && counts_.damaged > tagged_lines_) {
@@ -156,7 +158,7 @@ class AuditReader {
   // Until a file shows an audit line, its damaged lines are held back. It may not be a log at all,
   // and then gets one message.
   void note_damaged(const DamagedLine& damaged) {
-    if (++counts_.damaged <= most_kept_damaged) counts_.first_damaged.push_back(damaged);
+    counts_.add_damaged(damaged);
     if (file_has_audit_lines_) {
       warn(damaged);
     } else if (++held_count_ <= most_kept_damaged) {
@@ -177,8 +179,7 @@ class AuditReader {
 
   void warn(const DamagedLine& damaged) {
     show_progress("");
-    print_message("warning", fmt::format("{}:{}: damaged line: {}", damaged.file, damaged.line,
-                                         damaged.reason));
+    warn_of(damaged);
   }
 
   void show_progress(const std::string& progress) {
@@ -204,6 +205,11 @@ class AuditReader {
 
 }  // namespace
 
+void warn_of(const DamagedLine& damaged) {
+  print_message("warning",
+                fmt::format("{}:{}: damaged line: {}", damaged.file, damaged.line, damaged.reason));
+}
+
 LogLine read_log_line(std::string_view line) {
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   line = trim(line);
@@ -218,11 +224,11 @@ LogLine read_log_line(std::string_view line) {
 
 LineCounts read_audit_files(const Arguments& arguments,
                             const std::function<void(const RepeatedRecord&)>& visit,
-                            const std::function<bool(InputFile&)>& read_other_format) {
+                            const std::function<bool(InputFile&, LineCounts&)>& read_other_format) {
   AuditReader reader(arguments.choice("gate", {"plugin", "controller"}), visit);
   for (const auto& name : arguments.operands) {
     InputFile file(name);
-    if (!read_other_format || !read_other_format(file)) reader.read(file);
+    if (!read_other_format || !read_other_format(file, reader.counts())) reader.read(file);
   }
   return reader.finish();
 }

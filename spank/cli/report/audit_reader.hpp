@@ -45,13 +45,19 @@ struct LineCounts {
   std::size_t other = 0;
   std::size_t damaged = 0;
   std::vector<DamagedLine> first_damaged;  // The rest are named only on standard error.
+
+  void add_damaged(const DamagedLine& line) {
+    if (++damaged <= most_kept_damaged) first_damaged.push_back(line);
+  }
 };
+
+void warn_of(const DamagedLine& damaged);
 
 // Visits each record that matches --gate, in the files named as operands. "-" is standard input.
 // `read_other_format` gets each file first, and says whether it has read it.
-LineCounts read_audit_files(const Arguments& arguments,
-                            const std::function<void(const RepeatedRecord&)>& visit,
-                            const std::function<bool(InputFile&)>& read_other_format = {});
+LineCounts read_audit_files(
+    const Arguments& arguments, const std::function<void(const RepeatedRecord&)>& visit,
+    const std::function<bool(InputFile&, LineCounts&)>& read_other_format = {});
 // Notes for the summary, such as how many lines were damaged. Often empty.
 std::string line_notes(const LineCounts& lines);
 

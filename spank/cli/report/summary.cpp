@@ -66,21 +66,16 @@ std::string keep_first(SortedCounts& users, std::size_t most) {
   return fmt::format("... and {}; --top lists more.\n", counted(left_out, "other user"));
 }
 
-Json counts_json(const ActionCounts& counts) {
-  return {{"submissions", counts.submissions},
+}  // namespace
+
+// The JSON library finds this by its name, also for the entries of a map.
+static void to_json(Json& json, const ActionCounts& counts) {
+  json = {{"submissions", counts.submissions},
           {"rejected", counts.rejected},
           {"warned", counts.warned},
           {"audited", counts.audited},
           {"rewritten", counts.rewritten}};
 }
-
-Json counts_by_name_json(const ActionCountsByName& all) {
-  auto json = Json::object();
-  for (const auto& [name, counts] : all) json[name] = counts_json(counts);
-  return json;
-}
-
-}  // namespace
 
 void ActionCounts::add(const ActionCounts& other, std::size_t times) {
   submissions += times;
@@ -143,10 +138,10 @@ std::string rejection_table(const Summary& summary, const std::string& heading, 
 }
 
 Json summary_json(const Summary& summary) {
-  Json json = counts_json(summary.total);
-  json["rules"] = counts_by_name_json(summary.by_rule);
-  json["users"] = counts_by_name_json(summary.by_user);
-  json["days"] = counts_by_name_json(summary.by_day);
+  Json json = summary.total;
+  json["rules"] = summary.by_rule;
+  json["users"] = summary.by_user;
+  json["days"] = summary.by_day;
   for (const auto& [user, rules] : summary.rejections) json["users"][user]["rejected_by"] = rules;
   return json;
 }

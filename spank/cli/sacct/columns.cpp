@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include <cstdlib>
 #include "parser/model/release.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
@@ -81,12 +82,9 @@ bool holds_other(Cell cell, Cell delimiter) {
 std::optional<Count> sacct_amount(Cell cell, bool is_memory) {
   constexpr double largest = 1e18;
   Cursor rest{cell};
-  const auto whole = parse_integer(rest.take_while(decimal_digits));
-  if (!whole) return std::nullopt;
-  const Cell fraction = rest.skip(".") ? rest.take_while(decimal_digits) : "";
-  double amount =
-      static_cast<double>(*whole) +
-      static_cast<double>(parse_integer(fraction).value_or(0)) / std::pow(10, fraction.size());
+  const std::string number(rest.take_while("0123456789."));
+  if (number.empty()) return std::nullopt;
+  double amount = std::strtod(number.c_str(), nullptr);
   if (const std::size_t unit = Cell(" KMGTP").find(rest.done() ? '?' : rest.rest.front());
       unit != Cell::npos) {
     amount *= std::pow(1024, static_cast<int>(unit) - (is_memory ? 2 : 0));

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "parser/values/cursor.hpp"
-#include "spank/cli/common/terminal.hpp"
 #include "spank/cli/sacct/row_layout.hpp"
 #include "spank/policy/messages/phrases.hpp"
 
@@ -57,7 +56,7 @@ bool has_only_cr_line_ends(std::string_view start) {
 
 class SacctReader {
  public:
-  explicit SacctReader(const VisitSacctJob& visit) : visit_(visit) {}
+  SacctReader(const VisitSacctJob& visit, LineCounts& counts) : visit_(visit), counts_(counts) {}
 
   bool read(InputFile& file) {
     if (is_sacct_json(file.start())) {
@@ -76,13 +75,6 @@ class SacctReader {
     }
     counts_.sacct = jobs_;
     return true;
-  }
-
-  void add_counts_to(LineCounts& all) const {
-    all.sacct = counts_.sacct;
-    all.damaged += counts_.damaged;
-    all.first_damaged.insert(all.first_damaged.end(), counts_.first_damaged.begin(),
-                             counts_.first_damaged.end());
   }
 
  private:
@@ -138,10 +130,8 @@ class SacctReader {
   }
 
   void note_damaged(const DamagedLine& damaged) {
-    if (++counts_.damaged > most_kept_damaged) return;
-    counts_.first_damaged.push_back(damaged);
-    print_message("warning", fmt::format("{}:{}: damaged line: {}", damaged.file, damaged.line,
-                                         damaged.reason));
+    counts_.add_damaged(damaged);
+    if (counts_.damaged <= most_kept_damaged) warn_of(damaged);
   }
 
   void add(const SacctJob& job) {
@@ -156,7 +146,7 @@ class SacctReader {
   }
 
   const VisitSacctJob& visit_;
-  LineCounts counts_;
+  LineCounts& counts_;
   std::size_t jobs_ = 0;
   PendingRow row_;
   std::vector<Count> recent_ids_ = std::vector<Count>(std::size_t{1} << 16);
@@ -167,11 +157,10 @@ class SacctReader {
 LineCounts read_job_files(const Arguments& arguments,
                           const std::function<void(const RepeatedRecord&)>& visit_record,
                           const VisitSacctJob& visit_job) {
-  SacctReader sacct(visit_job);
-  LineCounts counts =
-      read_audit_files(arguments, visit_record, [&](InputFile& file) { return sacct.read(file); });
-  sacct.add_counts_to(counts);
-  return counts;
+  std::optional<SacctReader> sacct;
+  return read_audit_files(arguments, visit_record, [&](InputFile& file, LineCounts& counts) {
+    return (sacct ? *sacct : sacct.emplace(visit_job, counts)).read(file);
+  });
 }
 
 }  // namespace spolicy

@@ -1,5 +1,6 @@
 #include "spank/host/audit/record.hpp"
 
+#include <array>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 #include <utility>
@@ -100,15 +101,8 @@ OrderedJson array_json(const std::vector<Item>& items, OrderedJson (*convert)(co
 }  // namespace
 
 std::string_view to_text(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::accept:
-      return "accept";
-    case Verdict::reject:
-      return "reject";
-    case Verdict::invalid:
-      break;
-  }
-  return "invalid";
+  constexpr std::array<std::string_view, 3> names{"accept", "reject", "invalid"};
+  return names.at(static_cast<std::size_t>(verdict));
 }
 
 Record make_record(Decision decision, const Submission& submission, OnError on_error) {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include <type_traits>
 #include "spank/host/audit/record.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 
@@ -18,33 +19,30 @@ struct BadField : std::runtime_error {
       : std::runtime_error(fmt::format("\"{}\" is missing or malformed", name)) {}
 };
 
-const ParsedJson& field(const ParsedJson& object, const char* name, ParsedJson::value_t type) {
+// The library would turn -1 or 1.5 into a count, and its errors do not name the field.
+template <class Held>
+Held field(const ParsedJson& object, const char* name) try {
+  const ParsedJson& json = object.at(name);
+  if (std::is_same_v<Held, std::size_t> && !json.is_number_unsigned()) throw BadField(name);
+  return json.get<Held>();
+} catch (const ParsedJson::exception&) {
+  throw BadField(name);
+}
+
+template <class Held>
+std::optional<Held> optional_field(const ParsedJson& object, const char* name) {
+  return object.contains(name) ? std::optional(field<Held>(object, name)) : std::nullopt;
+}
+
+const ParsedJson& part(const ParsedJson& object, const char* name, ParsedJson::value_t type) {
   const auto found = object.find(name);
   if (found == object.end() || found->type() != type) throw BadField(name);
   return *found;
 }
 
-const std::string& text_field(const ParsedJson& object, const char* name) {
-  return field(object, name, ParsedJson::value_t::string).get_ref<const std::string&>();
-}
-
-std::size_t number_field(const ParsedJson& object, const char* name) {
-  return field(object, name, ParsedJson::value_t::number_unsigned).get<std::size_t>();
-}
-
-bool flag_field(const ParsedJson& object, const char* name, bool if_absent) {
-  if (!object.contains(name)) return if_absent;
-  return field(object, name, ParsedJson::value_t::boolean).get<bool>();
-}
-
-std::optional<std::string> optional_text_field(const ParsedJson& object, const char* name) {
-  if (!object.contains(name)) return std::nullopt;
-  return text_field(object, name);
-}
-
 template <class Enum>
 Enum enum_field(const ParsedJson& object, const char* name, std::initializer_list<Enum> choices) {
-  const std::string& text = text_field(object, name);
+  const auto text = field<std::string>(object, name);
   for (const Enum choice : choices) {
     if (to_text(choice) == text) return choice;
   }
@@ -78,67 +76,54 @@ std::optional<Value> typed_value(const ParsedJson& json, Type type) {
 
 RecordedComponent parse_component(const ParsedJson& json) {
   RecordedComponent component;
-  for (const auto& [name, entry] : field(json, "given", ParsedJson::value_t::object).items()) {
+  for (const auto& [name, entry] : part(json, "given", ParsedJson::value_t::object).items()) {
     if (!entry.is_object()) throw BadField(name);
-    component.given.push_back({.name = undashed(name),
-                               .text = optional_text_field(entry, "text"),
-                               .withheld = flag_field(entry, "withheld", false)});
+    component.given.push_back(
+        {.name = undashed(name),
+         .text = optional_field<std::string>(entry, "text"),
+         .withheld = optional_field<bool>(entry, "withheld").value_or(false)});
   }
-  for (const auto& [name, entry] : field(json, "facts", ParsedJson::value_t::object).items()) {
+  for (const auto& [name, entry] : part(json, "facts", ParsedJson::value_t::object).items()) {
     const FactRow* row = find_fact_row(name);
     if (row == nullptr) continue;
     auto value = typed_value(entry, row->type);
     if (!value) throw BadField(name);
     component.facts.emplace_hint(component.facts.end(), name, std::move(*value));
   }
-  if (json.contains("absent")) {
-    const auto names = typed_value(field(json, "absent", ParsedJson::value_t::array), Type::list);
-    if (!names) throw BadField("absent");
-    component.absent = std::get<List>(*names);
-  }
+  component.absent = optional_field<List>(json, "absent").value_or(List{});
   return component;
-}
-
-Memberships parse_memberships(const ParsedJson& json) {
-  Memberships member_of;
-  if (!json.contains("member_of")) return member_of;
-  for (const auto& [name, entry] : field(json, "member_of", ParsedJson::value_t::object).items()) {
-    if (!entry.is_boolean()) throw BadField(name);
-    member_of.emplace(name, entry.get<bool>());
-  }
-  return member_of;
 }
 
 Finding parse_finding(const ParsedJson& json) {
   return {
-      .rule = text_field(json, "rule"),
+      .rule = field<std::string>(json, "rule"),
       .level = enum_field(json, "level", {Level::reject, Level::warn, Level::note, Level::audit}),
-      .component = number_field(json, "component")};
+      .component = field<std::size_t>(json, "component")};
 }
 
 RecordedRewrite parse_rewrite(const ParsedJson& json) {
   const bool unset = json.contains("value") && json.at("value").is_null();
-  const std::string& target = text_field(json, "option");
-  return {.rewrite = {.rule = text_field(json, "rule"),
-                      .component = number_field(json, "component"),
+  const auto target = field<std::string>(json, "option");
+  return {.rewrite = {.rule = field<std::string>(json, "rule"),
+                      .component = field<std::size_t>(json, "component"),
                       .option = variable_named(target) ? target : undashed(target),
                       .change = unset ? Change::unset : Change::set,
-                      .value = unset ? std::nullopt : optional_text_field(json, "value"),
-                      .applied = flag_field(json, "applied", true)},
-          .withheld = flag_field(json, "withheld", false)};
+                      .value = unset ? std::nullopt : optional_field<std::string>(json, "value"),
+                      .applied = optional_field<bool>(json, "applied").value_or(true)},
+          .withheld = optional_field<bool>(json, "withheld").value_or(false)};
 }
 
 Stamp parse_stamp(const ParsedJson& json) {
-  const std::string& release = text_field(json, "slurm");
+  const auto release = field<std::string>(json, "slurm");
   if (!has_shape(release, "00.00") || release.starts_with('0')) throw BadField("slurm");
-  Stamp stamp{.time = text_field(json, "time"),
-              .user = text_field(json, "user"),
-              .host = text_field(json, "host"),
-              .command = text_field(json, "command"),
-              .gate = text_field(json, "gate"),
+  Stamp stamp{.time = field<std::string>(json, "time"),
+              .user = field<std::string>(json, "user"),
+              .host = field<std::string>(json, "host"),
+              .command = field<std::string>(json, "command"),
+              .gate = field<std::string>(json, "gate"),
               .release = {std::stoi(release), std::stoi(release.substr(3))},
-              .faults = json.contains("faults") ? number_field(json, "faults") : 0,
-              .truncated = flag_field(json, "truncated", false)};
+              .faults = optional_field<std::size_t>(json, "faults").value_or(0),
+              .truncated = optional_field<bool>(json, "truncated").value_or(false)};
   if (!has_shape(stamp.time, "0000-00-00T00:00:00Z")) throw BadField("time");
   return stamp;
 }
@@ -147,7 +132,7 @@ template <class Item>
 std::vector<Item> list_field(const ParsedJson& json, const char* name,
                              Item (*parse)(const ParsedJson&)) {
   std::vector<Item> items;
-  for (const auto& each : field(json, name, ParsedJson::value_t::array)) {
+  for (const auto& each : part(json, name, ParsedJson::value_t::array)) {
     items.push_back(parse(each));
   }
   return items;
@@ -159,7 +144,7 @@ std::variant<Record, Failure> parse_record(std::string_view json) {
   const auto parsed = ParsedJson::parse(json, nullptr, false);
   if (parsed.is_discarded()) return Failure{"it is not valid JSON"};
   try {
-    if (const std::size_t format = number_field(parsed, "format"); format != audit_format) {
+    if (const std::size_t format = field<std::size_t>(parsed, "format"); format != audit_format) {
       return Failure{
           fmt::format("it has format {}, and this spolicy reads format {}", format, audit_format)};
     }
@@ -168,7 +153,7 @@ std::variant<Record, Failure> parse_record(std::string_view json) {
     record.components = list_field(parsed, "components", parse_component);
     record.findings = list_field(parsed, "findings", parse_finding);
     record.rewrites = list_field(parsed, "rewrites", parse_rewrite);
-    record.member_of = parse_memberships(parsed);
+    record.member_of = optional_field<Memberships>(parsed, "member_of").value_or(Memberships{});
     return record;
   } catch (const BadField& error) {
     return Failure{error.what()};

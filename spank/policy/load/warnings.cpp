@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include <iterator>
 #include "parser/conflicts/exclusive_options.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_table.hpp"
@@ -136,34 +137,39 @@ void warn_about_required_default(const Rule& rule, const std::set<const FactRow*
   }
 }
 
-void warn_about_table(const Table& table, PolicyCache& cache, std::vector<Diagnostic>& found) try {
+// The first entry of a list, or key of a table, that is not plain UTF-8.
+void warn_about_files(const Policy& policy, PolicyCache& cache, std::vector<Diagnostic>& found) {
   constexpr std::size_t longest_shown = 80;
-  if (!table.file) return;
-  for (const auto& [keys, row] : cache.all_rows(table).rows) {
-    for (const std::string_view key : split(keys, key_end)) {
-      if (printable(key) == key) continue;
-      found.push_back({table.file->named_at(),
-                       fmt::format("{} has the key \"{}\", which is not plain UTF-8 text",
-                                   table.file->path(), shortened(printable(key), longest_shown)),
-                       "Save it as UTF-8."});
-      return;
+  const auto check = [&](const ReferencedFile& file, const char* verb, const char* hint,
+                         const auto& read_texts) {
+    try {
+      for (const std::string_view text : read_texts()) {
+        const std::string shown = printable(text);
+        if (shown == text) continue;
+        found.push_back({file.named_at(),
+                         fmt::format("{} {} \"{}\", which is not plain UTF-8 text", file.path(),
+                                     verb, shortened(shown, longest_shown)),
+                         hint});
+        return;
+      }
+    } catch (const RuleFault&) {
+      return;  // deferred_errors reports an error in the file.
     }
+  };
+  for (const auto& file : policy.referenced_files) {
+    if (file->use() != FileUse::list) continue;
+    check(*file, "lists", "Save it as UTF-8, with one entry on each line.",
+          [&] { return cache.list(*file).lines(); });
   }
-} catch (const RuleFault&) {
-  // deferred_errors reports an error in the file.
-}
-
-void warn_about_list(const ReferencedFile& file, PolicyCache& cache,
-                     std::vector<Diagnostic>& found) try {
-  constexpr std::size_t longest_shown = 80;
-  if (const auto line = cache.list(file).unprintable_line()) {
-    found.push_back({file.named_at(),
-                     fmt::format("{} lists \"{}\", which is not plain UTF-8 text", file.path(),
-                                 shortened(*line, longest_shown)),
-                     "Save it as UTF-8, with one entry on each line."});
+  for (const auto& table : policy.tables) {
+    if (!table->file) continue;
+    check(*table->file, "has the key", "Save it as UTF-8.", [&] {
+      std::vector<std::string_view> keys;
+      for (const auto& row : cache.all_rows(*table).rows)
+        std::ranges::copy(split(row.first, key_end), std::back_inserter(keys));
+      return keys;
+    });
   }
-} catch (const RuleFault&) {
-  // deferred_errors reports a file that cannot be read.
 }
 
 }  // namespace
@@ -171,10 +177,7 @@ void warn_about_list(const ReferencedFile& file, PolicyCache& cache,
 std::vector<Diagnostic> policy_warnings(const Policy& policy, PolicyCache& cache, Release release,
                                         const std::function<bool(const Rule&)>& gate_runs) {
   std::vector<Diagnostic> found = policy.value_warnings;
-  for (const auto& file : policy.referenced_files) {
-    if (file->use() == FileUse::list) warn_about_list(*file, cache, found);
-  }
-  for (const auto& table : policy.tables) warn_about_table(*table, cache, found);
+  warn_about_files(policy, cache, found);
   const bool looks_up = policy.settings.look_up_defaults;
   const auto needs_defaults = facts_that_need_user_defaults(policy);
   for (const auto& table : policy.tables) {

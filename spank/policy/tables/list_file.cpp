@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
-#include "spank/policy/model/printable.hpp"
 #include "spank/policy/model/referenced_file.hpp"
 
 namespace spolicy {
@@ -42,14 +41,6 @@ bool same_line(std::string_view one, std::string_view other, bool ignore_case) {
 }
 
 }  // namespace
-
-std::optional<std::string> ListFile::unprintable_line() const {
-  for (std::string_view rest = text_; !rest.empty();) {
-    const std::string_view line = take_list_line(rest);
-    if (std::string shown = printable(line); shown != line) return shown;
-  }
-  return std::nullopt;
-}
 
 const std::optional<std::string>& ListFile::lines_if_few() {
   constexpr std::size_t most_lines = 1024;

@@ -15,8 +15,6 @@ class ListFile {
 
   [[nodiscard]] std::size_t size_in_bytes() const { return text_.size(); }
   [[nodiscard]] std::vector<std::string_view> lines() const;
-  // The first entry that is not UTF-8 or holds a control character, escaped for printing.
-  [[nodiscard]] std::optional<std::string> unprintable_line() const;
   bool has_line(std::string_view wanted, bool ignore_case);
   // The entries, each with a newline. Nothing if there are more than a user has groups.
   const std::optional<std::string>& lines_if_few();
