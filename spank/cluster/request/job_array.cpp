@@ -1,7 +1,6 @@
 // The size and throttle of --array.
 #include <algorithm>
 #include <cstdint>
-#include <tuple>
 #include <vector>
 
 #include "parser/values/arithmetic.hpp"
@@ -14,16 +13,11 @@ namespace spolicy {
 namespace {
 
 constexpr Count highest_array_index = 4'000'000;  // MaxArraySize can be no higher.
-constexpr std::size_t longest_array_text = 4096;  // Slurm refuses a longer one.
 
 struct IndexRange {
   Count first;
   Count last;
   Count step;
-
-  // Ranges with the same step and the same remainder are on one track, and can be merged.
-  [[nodiscard]] auto track() const { return std::tuple(step, first % step); }
-  [[nodiscard]] Count size() const { return saturating_sum((last - first) / step, 1); }
 };
 
 // Slurm reads each number with strtol, which takes blanks and a sign, and gives 0 for no digits.
@@ -46,36 +40,20 @@ std::optional<IndexRange> index_range(Cursor text) {
   return text.done() || text.skip("%") ? std::optional(range) : std::nullopt;
 }
 
-std::vector<IndexRange> merge_tracks(std::vector<IndexRange> ranges) {
-  std::ranges::sort(ranges, {}, [](const auto& one) { return std::pair(one.track(), one.first); });
-  std::vector<IndexRange> merged;
-  for (const auto& range : ranges) {
-    if (!merged.empty() && merged.back().track() == range.track() &&
-        range.first <= merged.back().last) {
-      merged.back().last = std::max(merged.back().last, range.last);
-    } else {
-      merged.push_back(range);
-    }
-  }
-  return merged;
-}
-
-Count sum_of_sizes(const std::vector<IndexRange>& ranges) {
-  Count sum = 0;
-  for (const auto& range : ranges) sum = saturating_sum(sum, range.size());
-  return sum;
-}
-
-// Ranges with different steps may share indexes. If those are too many to mark one by one, the
-// result is an upper bound.
-Count count_indexes(const std::vector<IndexRange>& ranges) {
+// Ranges may share indexes. If those are too many to mark one by one, the result is an upper bound.
+Count count_indexes(std::vector<IndexRange> ranges) {
   constexpr Count most_to_mark = 1 << 18;
-  const Count highest = std::ranges::max(ranges, {}, &IndexRange::last).last;
-  const Count sum = sum_of_sizes(ranges);
-  if (ranges.front().step == ranges.back().step || highest > highest_array_index) return sum;
-  if (sum > most_to_mark) {
-    return std::min(sum, highest - std::ranges::min(ranges, {}, &IndexRange::first).first + 1);
+  std::ranges::sort(ranges, {}, &IndexRange::first);
+  Count sum = 0;
+  Count highest = -1;
+  bool overlap = false;
+  for (const auto& [first, last, step] : ranges) {
+    sum = saturating_sum(sum, saturating_sum((last - first) / step, 1));
+    overlap = overlap || first <= highest;
+    highest = std::max(highest, last);
   }
+  if (!overlap || highest > highest_array_index) return sum;
+  if (sum > most_to_mark) return std::min(sum, highest - ranges.front().first + 1);
   Count count = 0;
   std::vector<bool> taken(static_cast<std::size_t>(highest) + 1);
   for (const auto& range : ranges) {
@@ -99,8 +77,7 @@ std::optional<Count> array_size(std::string_view indexes) {
     ranges.push_back(*range);
   }
   if (ranges.empty()) return std::nullopt;
-  if (indexes.size() > longest_array_text) return sum_of_sizes(ranges);
-  return count_indexes(merge_tracks(std::move(ranges)));
+  return count_indexes(std::move(ranges));
 }
 
 std::optional<Count> array_throttle(std::string_view indexes) {

@@ -1,5 +1,6 @@
 #include "spank/host/snapshot/record_json.hpp"
 
+#include <array>
 #include <nlohmann/json.hpp>
 #include <type_traits>
 
@@ -59,11 +60,26 @@ void read_json(const RecordJson& json, Held& value) {
 }
 
 template <class Record>
-ClusterRecord record_as(const RecordJson& json) {
+ClusterRecord record_as(std::string_view json) {
   Record record;
-  read_json(json, record);
+  read_json(RecordJson::parse(json), record);
   return record;
 }
+
+constexpr std::array<RecordFormat, 12> record_formats{{
+    {RecordKind::settings, "settings", record_as<ClusterSettings>},
+    {RecordKind::partition_list, "partitions", record_as<PartitionList>},
+    {RecordKind::partition, "partition", record_as<Partition>},
+    {RecordKind::nodes, "nodes", record_as<NodeKinds>},
+    {RecordKind::hosts, "hosts", record_as<HostsByKind>},
+    {RecordKind::qos_list, "qos-list", record_as<QosList>},
+    {RecordKind::qos, "qos", record_as<Qos>},
+    {RecordKind::user, "user", record_as<UserAccounts>},
+    {RecordKind::account_list, "accounts", record_as<AccountList>},
+    {RecordKind::reservations, "reservations", record_as<ReservationList>},
+    {RecordKind::licenses, "licenses", record_as<LicenseList>},
+    {RecordKind::lua_records, "lua", record_as<LuaRecords>},
+}};
 
 }  // namespace
 
@@ -72,25 +88,6 @@ std::string record_to_json(const ClusterRecord& record) {
       .dump(-1, ' ', false, RecordJson::error_handler_t::replace);
 }
 
-ClusterRecord record_from_json(RecordKind kind, std::string_view json) {
-  const RecordJson parsed = RecordJson::parse(json);
-  // clang-format off
-  switch (kind) {
-    case RecordKind::settings: return record_as<ClusterSettings>(parsed);
-    case RecordKind::partition_list: return record_as<PartitionList>(parsed);
-    case RecordKind::partition: return record_as<Partition>(parsed);
-    case RecordKind::nodes: return record_as<NodeKinds>(parsed);
-    case RecordKind::hosts: return record_as<HostsByKind>(parsed);
-    case RecordKind::qos_list: return record_as<QosList>(parsed);
-    case RecordKind::qos: return record_as<Qos>(parsed);
-    case RecordKind::user: return record_as<UserAccounts>(parsed);
-    case RecordKind::account_list: return record_as<AccountList>(parsed);
-    case RecordKind::reservations: return record_as<ReservationList>(parsed);
-    case RecordKind::lua_records: return record_as<LuaRecords>(parsed);
-    case RecordKind::licenses: break;
-  }
-  // clang-format on
-  return record_as<LicenseList>(parsed);
-}
+std::span<const RecordFormat> all_record_formats() { return record_formats; }
 
 }  // namespace spolicy

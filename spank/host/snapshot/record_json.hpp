@@ -2,6 +2,7 @@
 // release does not know is ignored. So a later release can add members to the same format.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -10,7 +11,12 @@
 namespace spolicy {
 
 std::string record_to_json(const ClusterRecord& record);
-// Throws nlohmann::json::exception.
-ClusterRecord record_from_json(RecordKind kind, std::string_view json);
+
+struct RecordFormat {
+  RecordKind kind;
+  std::string_view word;                         // Its name in the file.
+  ClusterRecord (*read)(std::string_view json);  // Throws nlohmann::json::exception.
+};
+std::span<const RecordFormat> all_record_formats();
 
 }  // namespace spolicy

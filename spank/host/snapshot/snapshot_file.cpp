@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <charconv>
 #include <nlohmann/json.hpp>
@@ -24,9 +23,6 @@ constexpr int snapshot_format = 1;
 constexpr std::size_t index_field_width = 17;  // Sixteen hexadecimal digits and a separator.
 constexpr std::size_t index_entry_width = 4 * index_field_width;
 constexpr std::string_view is_damaged = "is damaged";
-constexpr std::array private_kinds{RecordKind::partition_list, RecordKind::partition,
-                                   RecordKind::nodes,          RecordKind::hosts,
-                                   RecordKind::reservations,   RecordKind::lua_records};
 
 // FNV-1a. Unlike std::hash, it is the same in every build.
 std::uint64_t stable_hash(std::string_view text) {
@@ -35,28 +31,12 @@ std::uint64_t stable_hash(std::string_view text) {
   return hash;
 }
 
-std::string_view word_for(RecordKind kind) {
-  // clang-format off
-  switch (kind) {
-    case RecordKind::settings: return "settings";
-    case RecordKind::partition_list: return "partitions";
-    case RecordKind::partition: return "partition";
-    case RecordKind::nodes: return "nodes";
-    case RecordKind::hosts: return "hosts";
-    case RecordKind::qos_list: return "qos-list";
-    case RecordKind::qos: return "qos";
-    case RecordKind::user: return "user";
-    case RecordKind::account_list: return "accounts";
-    case RecordKind::reservations: return "reservations";
-    case RecordKind::lua_records: return "lua";
-    case RecordKind::licenses: break;
-  }
-  // clang-format on
-  return "licenses";
+const RecordFormat& format_of(RecordKind kind) {
+  return *std::ranges::find(all_record_formats(), kind, &RecordFormat::kind);
 }
 
 std::string record_key(RecordKind kind, std::string_view name) {
-  return fmt::format("{} {}\t", word_for(kind), name);
+  return fmt::format("{} {}\t", format_of(kind).word, name);
 }
 
 }  // namespace
@@ -77,7 +57,7 @@ std::string snapshot_text(const SnapshotHeader& header, const SnapshotRecords& r
   nlohmann::ordered_json first{{"format", snapshot_format}, {"cluster", header.cluster},
                                {"written", header.written}, {"accounts", header.has_accounts},
                                {"records", records.size()}, {"bytes", body.size()}};
-  for (const RecordKind kind : header.left_out) first["left_out"].push_back(word_for(kind));
+  for (const RecordKind kind : header.left_out) first["left_out"].push_back(format_of(kind).word);
   return first.dump() + "\n" + body;
 }
 
@@ -127,8 +107,8 @@ void SnapshotFile::read_header() try {
   }
   header_ = {first.at("cluster"), first.at("written"), first.at("accounts")};
   for (const std::string& word : first.value("left_out", Names())) {
-    for (const RecordKind kind : private_kinds) {
-      if (word == word_for(kind)) header_.left_out.insert(kind);
+    for (const RecordFormat& each : all_record_formats()) {
+      if (word == each.word) header_.left_out.insert(each.kind);
     }
   }
   records_ = first.at("records");
@@ -180,7 +160,7 @@ SharedRecord SnapshotFile::fetch(RecordKind kind, const std::string& name) try {
     const IndexEntry found = entry(middle);
     if (found.key_hash == wanted) {
       const std::string line = line_of(found);
-      if (line.starts_with(key)) return share(record_from_json(kind, line.substr(key.size())));
+      if (line.starts_with(key)) return share(format_of(kind).read(line.substr(key.size())));
     }
     if (found.key_hash < wanted) {
       low = middle + 1;
