@@ -15,7 +15,8 @@ struct MessageAndHint {
 };
 
 // A lint that looks at one option at a time.
-using OptionCheck = std::optional<MessageAndHint>(const Submission&, const GivenOption&);
+using OptionCheck = std::optional<MessageAndHint>(const Submission&, const Component&,
+                                                  const GivenOption&);
 
 // Lines that look like directives, but that sbatch ignores.
 std::vector<Mistake> find_misspelt_keywords(const Submission& submission);
@@ -38,7 +39,7 @@ OptionCheck check_single_dash;
 OptionCheck check_unexpanded_variable;
 std::vector<Mistake> find_pasted_characters(const Submission& submission);
 OptionCheck check_time_in_wrong_unit;
-std::vector<Mistake> find_memory_without_unit(const Submission& submission);
+OptionCheck check_memory_without_unit;
 
 // The job's files and its environment.
 OptionCheck check_shared_array_log;

@@ -24,7 +24,7 @@ std::vector<Mistake> in_options(const Submission& submission, const SubmittingHo
       const bool typed = given.origin.kind == Origin::Kind::command_line ||
                          given.origin.kind == Origin::Kind::directive;
       if (!typed || !given.text || !mistakes.has_room_for(given.origin)) continue;
-      if (auto found = check(submission, given)) {
+      if (auto found = check(submission, submission.components[index], given)) {
         mistakes.add({index, std::move(found->message), std::move(found->hint), given.origin});
       }
     }
@@ -44,7 +44,7 @@ constexpr auto lint_rows = [] {
       {"indented-directive", certain, in_text<find_indented_directives>},
       {"late-directive", certain, in_text<find_late_directives>},
       {"log-name", guess, in_options<check_bad_log_name>},
-      {"memory-unit", guess, in_text<find_memory_without_unit>},
+      {"memory-unit", guess, in_options<check_memory_without_unit>},
       {"missing-value", certain, in_options<check_missing_value, &Component::occurrences>},
       {"misspelt-keyword", certain, in_text<find_misspelt_keywords>},
       {"non-breaking-space", certain, in_options<check_non_breaking_space>},

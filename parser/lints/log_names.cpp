@@ -50,8 +50,8 @@ bool is_batch_log(const Submission& submission, const GivenOption& given) {
 
 // Another lint reports a variable in a directive.
 std::optional<MessageAndHint> check_shared_array_log(const Submission& submission,
+                                                     const Component& job,
                                                      const GivenOption& given) {
-  const Component& job = submission.components.front();
   const std::string_view indexes = Cursor{job.text("array").value_or("")}.take_field("%");
   const bool is_appended = starts_with_keyword(job.text("open-mode").value_or(""), {"a"});
   if (!is_batch_log(submission, given) || is_appended || has_part(*given.text, "$")) {
@@ -70,7 +70,7 @@ std::optional<MessageAndHint> check_shared_array_log(const Submission& submissio
                     long_form(given.name, with_task_number(*given.text)))};
 }
 
-std::optional<MessageAndHint> check_bad_log_name(const Submission& submission,
+std::optional<MessageAndHint> check_bad_log_name(const Submission& submission, const Component& job,
                                                  const GivenOption& given) {
   const std::string& name = *given.text;
   // A backslash turns the patterns off, on purpose.
@@ -78,7 +78,6 @@ std::optional<MessageAndHint> check_bad_log_name(const Submission& submission,
   const auto instead = [&](const std::string& other) {
     return write_instead(submission, given.origin, long_form(given.name, other));
   };
-  const Component& job = submission.components.front();
   if (submission.script && submission.script->name == name && job.find("chdir") == nullptr) {
     return MessageAndHint{
         fmt::format("--{} names the script itself, which the job overwrites", given.name),

@@ -18,6 +18,7 @@ std::string_view name_in(std::string_view word) { return word.substr(0, word.fin
 }  // namespace
 
 std::optional<MessageAndHint> check_missing_value(const Submission& submission,
+                                                  const Component& /*job*/,
                                                   const GivenOption& given) {
   const std::string_view value = *given.text;
   if (!is_sbatch_directive(given.origin) || !value.starts_with('-')) return std::nullopt;
@@ -33,6 +34,7 @@ std::optional<MessageAndHint> check_missing_value(const Submission& submission,
 }
 
 std::optional<MessageAndHint> check_non_breaking_space(const Submission& submission,
+                                                       const Component& /*job*/,
                                                        const GivenOption& given) {
   if (is_free_text(given)) return std::nullopt;
   std::string plain;
@@ -50,6 +52,7 @@ std::optional<MessageAndHint> check_non_breaking_space(const Submission& submiss
 }
 
 std::optional<MessageAndHint> check_stray_equals(const Submission& submission,
+                                                 const Component& /*job*/,
                                                  const GivenOption& given) {
   if (!given.text->starts_with('=') || given.origin.dialect != Dialect::sbatch) return std::nullopt;
   if (is_free_text(given)) return std::nullopt;
@@ -60,6 +63,7 @@ std::optional<MessageAndHint> check_stray_equals(const Submission& submission,
 }
 
 std::optional<MessageAndHint> check_single_dash(const Submission& submission,
+                                                const Component& /*job*/,
                                                 const GivenOption& given) {
   const std::string_view typed = as_typed(submission, given.origin);
   if (given.origin.dialect != Dialect::sbatch || typed.size() < 4) return std::nullopt;

@@ -59,6 +59,7 @@ std::optional<std::string> with_patterns(const GivenOption& given) {
 }  // namespace
 
 std::optional<MessageAndHint> check_unexpanded_variable(const Submission& submission,
+                                                        const Component& /*job*/,
                                                         const GivenOption& given) {
   // A comment may mention dollars, and a burst buffer or another plugin may expand variables
   // itself.

@@ -54,6 +54,7 @@ Count least_plausible_memory(const Component& component, std::string_view option
 }  // namespace
 
 std::optional<MessageAndHint> check_time_in_wrong_unit(const Submission& submission,
+                                                       const Component& /*job*/,
                                                        const GivenOption& given) {
   if (given.origin.dialect != Dialect::sbatch) return std::nullopt;
   if (given.name == "deadline") return deadline_in_seconds(submission, given);
@@ -70,23 +71,18 @@ std::optional<MessageAndHint> check_time_in_wrong_unit(const Submission& submiss
       fmt::format("{} If you did mean minutes, write {}.", instead, to_text(*read))};
 }
 
-std::vector<Mistake> find_memory_without_unit(const Submission& submission) {
-  MistakeList mistakes;
-  for (std::size_t index = 0; index < submission.components.size(); ++index) {
-    const Component& component = submission.components[index];
-    for (const char* name : {"mem", "mem-per-cpu", "mem-per-gpu", "tmp"}) {
-      const GivenOption* given = component.find(name);
-      if (given == nullptr || !was_typed_for_slurm(given->origin)) continue;
-      const Count size = parse_integer(given->text.value_or("")).value_or(0);
-      if (size <= 0 || size >= least_plausible_memory(component, name)) continue;
-      const auto instead =
-          write_instead(submission, given->origin, long_form(name, fmt::format("{}G", size)));
-      mistakes.add({index, fmt::format("--{0}={1} has no unit, so it is {1} MiB", name, size),
-                    fmt::format("{} If you did mean MiB, write {}M.", instead, size),
-                    given->origin});
-    }
-  }
-  return mistakes.take();
+std::optional<MessageAndHint> check_memory_without_unit(const Submission& submission,
+                                                        const Component& job,
+                                                        const GivenOption& given) {
+  if (!is_keyword(given.name, {"mem", "mem-per-cpu", "mem-per-gpu", "tmp"}) ||
+      !was_typed_for_slurm(given.origin))
+    return std::nullopt;
+  const Count size = parse_integer(*given.text).value_or(0);
+  if (size <= 0 || size >= least_plausible_memory(job, given.name)) return std::nullopt;
+  const auto instead =
+      write_instead(submission, given.origin, long_form(given.name, fmt::format("{}G", size)));
+  return MessageAndHint{fmt::format("--{0}={1} has no unit, so it is {1} MiB", given.name, size),
+                        fmt::format("{} If you did mean MiB, write {}M.", instead, size)};
 }
 
 }  // namespace spolicy

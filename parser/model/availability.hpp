@@ -20,9 +20,11 @@ struct Availability {
   [[nodiscard]] constexpr Availability before(Release release) const {
     return {commands, added, release};
   }
+  [[nodiscard]] constexpr bool has(Command command) const {
+    return (commands >> static_cast<unsigned>(command) & 1U) != 0;
+  }
   [[nodiscard]] constexpr bool holds(Command command, Release release) const {
-    return (commands >> static_cast<unsigned>(command) & 1U) != 0 &&
-           (!added || release >= *added) && (!removed || release < *removed);
+    return has(command) && (!added || release >= *added) && (!removed || release < *removed);
   }
   // The commands of both sides, with the releases of the left side.
   friend constexpr Availability operator|(const Availability& one, const Availability& other) {

@@ -57,7 +57,7 @@ Environment slurm_variables(const Environment& environment) {
 }
 
 MaybeStop set_early_variables(const Environment& environment, OptionStore& store) {
-  for (const Variable& variable : all_variables()) {
+  for (const Variable& variable : all_variables(store.command())) {
     if (!is_early_variable(variable, store.release())) continue;
     auto stop = set_from_variable(variable.name.view(), variable.option.view(), environment, store);
     if (stop) return stop;
@@ -75,7 +75,7 @@ MaybeStop set_variables(const Environment& environment, std::size_t component, O
     suffixes.push_back(fmt::format("_HET_GROUP_{}", component));
   }
   std::string name;
-  for (const Variable& variable : all_variables()) {
+  for (const Variable& variable : all_variables(store.command())) {
     if (!variable.availability.holds(store.command(), store.release())) continue;
     if (is_early_variable(variable, store.release())) continue;
     for (const std::string& suffix : suffixes) {

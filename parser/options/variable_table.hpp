@@ -15,8 +15,9 @@ namespace spolicy {
 class InlineName {
  public:
   // NOLINTNEXTLINE(google-explicit-constructor): rows are written with string literals.
-  consteval InlineName(const char* literal) {
-    for (const char letter : std::string_view(literal)) letters_.at(size_++) = letter;
+  constexpr InlineName(const char* start = "", std::string_view end = {}) {
+    for (const char letter : std::string_view(start)) letters_.at(size_++) = letter;
+    for (const char letter : end) letters_.at(size_++) = letter;
   }
   [[nodiscard]] constexpr std::string_view view() const { return {letters_.data(), size_}; }
 
@@ -31,7 +32,7 @@ struct Variable {
   Availability availability;
 };
 
-// In the order that each command reads them.
-std::span<const Variable> all_variables();
+// The command's variables in every release. Of two that set the same thing, the later one wins.
+std::span<const Variable> all_variables(Command command);
 
 }  // namespace spolicy

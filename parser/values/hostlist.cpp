@@ -129,92 +129,6 @@ HostRange host_range(std::string_view prefix, std::size_t digits, Count first, C
           base + last};
 }
 
-class HostReader {
- public:
-  bool read_name(std::string_view name) {
-    std::vector<std::string> prefixes{""};
-    for (auto open = name.find('['); open != std::string_view::npos; open = name.find('[')) {
-      const auto close = name.find(']');
-      if (close == std::string_view::npos || close < open) return false;
-      const auto ranges = number_ranges(name.substr(open + 1, close - open - 1));
-      if (!ranges || !append(prefixes, name.substr(0, open))) return false;
-      name.remove_prefix(close + 1);
-      if (name.empty()) return add_hosts(prefixes, *ranges);
-      if (!expand(prefixes, *ranges)) return false;
-    }
-    if (name.find(']') != std::string_view::npos || !append(prefixes, name)) return false;
-    for (const auto& host : prefixes) hosts_.push_back(host_range(host, 0, 0, 0));
-    return true;
-  }
-
-  // The ranges in order, with adjacent and overlapping ones merged.
-  std::vector<HostRange> merged() && {
-    std::sort(hosts_.begin(), hosts_.end());
-    std::vector<HostRange> ranges;
-    for (auto& range : hosts_) {
-      if (!ranges.empty() && ranges.back().name_pattern() == range.name_pattern() &&
-          range.first <= ranges.back().last + 1) {
-        ranges.back().last = std::max(ranges.back().last, range.last);
-      } else {
-        ranges.push_back(std::move(range));
-      }
-    }
-    return ranges;
-  }
-
- private:
-  bool reserve_bytes(std::size_t bytes) { return (expanded_bytes_ += bytes) <= max_expanded_bytes; }
-
-  bool append(std::vector<std::string>& prefixes, std::string_view text) {
-    if (!reserve_bytes(prefixes.size() * text.size())) return false;
-    for (auto& prefix : prefixes) prefix += text;
-    return true;
-  }
-
-  bool expand(std::vector<std::string>& prefixes, const std::vector<NumberRange>& ranges) {
-    std::vector<std::string> longer;
-    for (const auto& prefix : prefixes) {
-      for (const auto& range : ranges) {
-        for (Count number = range.first; number <= range.last; ++number) {
-          longer.push_back(fmt::format("{}{:0{}}", prefix, number, range.width));
-          if (!reserve_bytes(longer.back().size() + sizeof(std::string))) return false;
-        }
-      }
-    }
-    prefixes = std::move(longer);
-    return true;
-  }
-
-  bool add_hosts(const std::vector<std::string>& prefixes, const std::vector<NumberRange>& ranges) {
-    for (const auto& prefix : prefixes) {
-      for (auto [first, last, digits] : ranges) {
-        for (; first <= last; first = power_of_ten(digits++)) {
-          if (!reserve_bytes(prefix.size() + 1)) return false;
-          hosts_.push_back(
-              host_range(prefix, digits, first, std::min(last, power_of_ten(digits) - 1)));
-        }
-      }
-    }
-    return true;
-  }
-
-  std::vector<HostRange> hosts_;
-  std::size_t expanded_bytes_ = 0;
-};
-
-std::optional<std::vector<HostRange>> parse_host_list(std::string_view list) {
-  HostReader reader;
-  if (!for_each_name(list, [&reader](auto name) { return reader.read_name(name); })) return {};
-  return std::move(reader).merged();
-}
-
-bool covers(const std::vector<HostRange>& ranges, const HostRange& part) {
-  auto found = std::upper_bound(ranges.begin(), ranges.end(), part);
-  if (found == ranges.begin()) return false;
-  --found;
-  return found->name_pattern() == part.name_pattern() && found->last >= part.last;
-}
-
 // `host` holds what comes before `name`.
 bool visit_hosts(std::string& host, std::string_view name,
                  const std::function<bool(const std::string&)>& visit) {
@@ -236,6 +150,58 @@ bool visit_hosts(std::string& host, std::string_view name,
     }
   }
   return true;
+}
+
+// The ranges in order, with adjacent and overlapping ones merged.
+std::vector<HostRange> merged(std::vector<HostRange> hosts) {
+  std::sort(hosts.begin(), hosts.end());
+  std::vector<HostRange> ranges;
+  for (auto& range : hosts) {
+    if (!ranges.empty() && ranges.back().name_pattern() == range.name_pattern() &&
+        range.first <= ranges.back().last + 1) {
+      ranges.back().last = std::max(ranges.back().last, range.last);
+    } else {
+      ranges.push_back(std::move(range));
+    }
+  }
+  return ranges;
+}
+
+std::optional<std::vector<HostRange>> parse_host_list(std::string_view list) {
+  std::vector<HostRange> hosts;
+  std::size_t expanded_bytes = 0;
+  const auto add = [&](const std::string& prefix, const NumberRange& range) {
+    hosts.push_back(host_range(prefix, range.width, range.first, range.last));
+    return (expanded_bytes += prefix.size() + 1) <= max_expanded_bytes;
+  };
+  const auto add_name = [&](std::string_view name) {
+    const std::size_t open = name.ends_with(']') ? name.rfind('[') : name.size();
+    if (open == std::string_view::npos) return false;
+    const auto ranges = open == name.size()
+                            ? std::vector<NumberRange>{{0, 0, 0}}
+                            : number_ranges(name.substr(open + 1, name.size() - open - 2));
+    const bool is_expanded = name.find('[') < open;
+    std::string start;
+    return ranges && visit_hosts(start, name.substr(0, open), [&](const std::string& prefix) {
+             if (is_expanded) expanded_bytes += sizeof(std::string);
+             for (auto [first, last, digits] : *ranges) {
+               for (; first <= last; first = power_of_ten(digits++)) {
+                 if (!add(prefix, {first, std::min(last, power_of_ten(digits) - 1), digits}))
+                   return false;
+               }
+             }
+             return !has_part(prefix, "]");
+           });
+  };
+  if (!for_each_name(list, add_name)) return std::nullopt;
+  return merged(std::move(hosts));
+}
+
+bool covers(const std::vector<HostRange>& ranges, const HostRange& part) {
+  auto found = std::upper_bound(ranges.begin(), ranges.end(), part);
+  if (found == ranges.begin()) return false;
+  --found;
+  return found->name_pattern() == part.name_pattern() && found->last >= part.last;
 }
 
 }  // namespace

@@ -4,9 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
-#include <iterator>
 
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/named_snapshot.hpp"
@@ -110,10 +107,8 @@ bool describes_partition(const FactValues& stated) {
 }
 
 std::string text_of_regular_file(const std::string& path) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return {};
-  std::ifstream file(path, std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
+  const FileText text = read_regular_file(path);
+  return std::holds_alternative<std::string>(text) ? std::get<std::string>(text) : "";
 }
 
 Decision decide_here(const ExplainInputs& inputs, const Submission& submission, FactValues stated) {

@@ -122,7 +122,7 @@ std::optional<GivenOption> option_in_variable(const ExportedOption& row, const N
 }
 
 bool is_read_by(const NewJob& job, const ExportedOption& row) {
-  return std::ranges::any_of(all_variables(), [&](const Variable& variable) {
+  return std::ranges::any_of(all_variables(job.command), [&](const Variable& variable) {
     const std::string_view name = variable.name.view();
     return variable.availability.holds(job.command, job.release) && has_part(row.variables, name) &&
            has_word(row.variables, name);

@@ -35,7 +35,8 @@ TooHard script_too_large() {
   return {fmt::format("the script is larger than {} MiB", max_script_bytes >> 20)};
 }
 
-// Like sbatch, treats a failed read as the end of the file.
+}  // namespace
+
 ScriptBytes read_to_end(int descriptor) {
   ScriptBytes script;
   struct stat status {};
@@ -55,8 +56,6 @@ ScriptBytes read_to_end(int descriptor) {
   script.problem = script_too_large();
   return script;
 }
-
-}  // namespace
 
 ScriptFile find_script(const ScriptRequest& request, const Environment& environment) {
   ScriptFile file;

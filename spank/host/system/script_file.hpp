@@ -28,7 +28,9 @@ struct ScriptBytes {
   ScriptText text() && { return problem ? *std::move(problem) : ScriptText(std::move(bytes)); }
 };
 
-// Stops after max_script_bytes. If standard input is a regular file, its offset is restored.
+// Stops after max_script_bytes. Like sbatch, it treats a failed read as the end of the file.
+ScriptBytes read_to_end(int descriptor);
+// The same. If standard input is a regular file, its offset is restored.
 ScriptBytes read_script_bytes(const ScriptFile& file);
 
 // Finds and reads the script, for a caller that has no sbatch to pass the bytes on to.

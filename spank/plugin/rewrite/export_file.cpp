@@ -1,13 +1,12 @@
 #include "spank/plugin/rewrite/export_file.hpp"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 
 #include "parser/values/numbers.hpp"
+#include "spank/host/system/script_file.hpp"
 #include "spank/plugin/command/memory_file.hpp"
 #include "spank/policy/rewrite/variables.hpp"
 
@@ -16,16 +15,6 @@ namespace {
 
 std::string path_of_descriptor(Count descriptor) {
   return "/proc/self/fd/" + std::to_string(descriptor);
-}
-
-std::string read_to_end(int descriptor) {
-  std::string bytes;
-  std::array<char, 8192> block{};
-  for (ssize_t size = 0;
-       (size = TEMP_FAILURE_RETRY(read(descriptor, block.data(), block.size()))) > 0;) {
-    bytes.append(block.data(), static_cast<std::size_t>(size));
-  }
-  return bytes;
 }
 
 }  // namespace
@@ -37,16 +26,10 @@ std::string read_export_file(const std::string& name) {
   const std::string path = is_descriptor ? path_of_descriptor(number) : name;
   struct stat status {};
   if (stat(path.c_str(), &status) != 0) return {};
-  if (S_ISREG(status.st_mode)) {
-    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
-    if (file < 0) return {};
-    std::string bytes = read_to_end(file);
-    close(file);
-    return bytes;
-  }
+  if (S_ISREG(status.st_mode)) return read_script_bytes({path, true}).bytes;
   const auto pipe = S_ISFIFO(status.st_mode) ? descriptor_named(path) : std::nullopt;
   if (!pipe) return {};
-  std::string bytes = read_to_end(*pipe);
+  std::string bytes = read_to_end(*pipe).bytes;
   replace_with_memory_file(*pipe, bytes);
   return bytes;
 }
