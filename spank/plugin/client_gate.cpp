@@ -353,11 +353,12 @@ NextAction ClientGate::report_failure() {
 
 NextAction ClientGate::report_decision(const Decision& decision, const Submission& submission,
                                        Site& site) {
-  if (check_only_) {
-    print_explanation(decision, submission, policy_, site, arguments_.on_error,
-                      [&](Cause& cause, std::size_t component) {
-                        add_hint(cause, component, command_job(), decision);
-                      });
+  if (check_only_ && decision.components.empty()) {
+    // A job that could not be checked has only faults to show.
+    print_output(render_decision(decision, submission, policy_,
+                                 presentation_for(command_, STDOUT_FILENO, arguments_.on_error)));
+  } else if (check_only_) {
+    print_site_check(command_job(), decision, arguments_.on_error);
   } else {
     print_decision(decision, submission, policy_, arguments_.on_error);
     record_decision(decision, submission, policy_, cache_, site, arguments_.on_error);

@@ -9,13 +9,17 @@
 
 namespace spolicy {
 
+std::string listed_with(std::span<const std::string> phrases, std::string_view conjunction) {
+  if (phrases.size() < 2) return join(phrases, "");
+  return fmt::format("{} {} {}", join(phrases.first(phrases.size() - 1), ", "), conjunction,
+                     phrases.back());
+}
+
 std::string names_listed(const Names& names) {
   constexpr std::size_t most_shown = 8;
-  if (names.size() < 2) return join(names, "");
-  const bool is_cut = names.size() > most_shown + 1;
-  const std::size_t before_last = is_cut ? most_shown : names.size() - 1;
-  return join(std::span(names).first(before_last), ", ") + " and " +
-         (is_cut ? fmt::format("{} more", names.size() - most_shown) : names.back());
+  if (names.size() <= most_shown + 1) return each_of(names);
+  return fmt::format("{} and {} more", join(std::span(names).first(most_shown), ", "),
+                     names.size() - most_shown);
 }
 
 std::string quoted_name(std::string_view name) {

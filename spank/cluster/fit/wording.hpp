@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,10 @@
 
 namespace spolicy {
 
+std::string listed_with(std::span<const std::string> phrases, std::string_view conjunction);
+// "a", "a or b", "a, b or c".
+inline std::string either_of(std::span<const std::string> all) { return listed_with(all, "or"); }
+inline std::string each_of(std::span<const std::string> all) { return listed_with(all, "and"); }
 // "a, b and c". A long list is cut, and ends with "and 5 more".
 std::string names_listed(const Names& names);
 // A user's text, in quotes and cut short.

@@ -11,7 +11,6 @@
 #include "spank/host/system/process.hpp"
 #include "spank/plugin/command/memory_file.hpp"
 #include "spank/policy/evaluate/match.hpp"
-#include "spank/policy/lua/sandbox.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
@@ -61,26 +60,15 @@ void print_decision(const Decision& decision, const Submission& submission, cons
   print_error(render_decision(decision, submission, policy, presentation));
 }
 
-void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
-                       Site& site, OnError on_error, const AddHint& add_hint) {
-  const Presentation presentation = presentation_for(submission.command, STDOUT_FILENO, on_error);
-  // A job that could not be checked has only faults to show.
-  if (decision.components.empty())
-    return print_output(render_decision(decision, submission, policy, presentation));
-  print_output(summarise_job(decision, submission, policy, site, presentation, add_hint));
-  if (any_component_has(submission, "verbose"))
-    print_output("\n" + list_details(decision, submission, policy));
-}
-
 void print_site_rules(const Policy& policy, Command command, Site& site) {
   const Submission bare{.command = command, .release = built_for, .components = {{}}};
-  const DecideOptions options;
-  LuaSandbox lua(policy);
-  Evaluation evaluation(policy, bare, site, options, lua);
-  const JobVariant whole_job;
-  Job job(evaluation, 0, bare.components.front(), whole_job);
+  const Invocation none{};
+  const CommandJob optionless{policy, none, bare, site};
+  JobFacts facts(optionless, bare);
+  Job job = facts.of(0, bare.components.front());
   const auto meets = [&](const auto& condition) {
-    return is_true(evaluation.resolve([&] { return holds(job, condition, MatchMode::condition); }));
+    return is_true(
+        job.evaluation.resolve([&] { return holds(job, condition, MatchMode::condition); }));
   };
   const auto matching_name = [&](const Entry& entry) {
     return meets(entry) ? matching_part(job, entry) : std::nullopt;

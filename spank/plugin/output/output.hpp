@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "spank/policy/decide.hpp"
+#include "spank/policy/fixes/command_job.hpp"
 #include "spank/policy/messages/messages.hpp"
 
 namespace spolicy {
@@ -15,9 +15,9 @@ void print_error(std::string_view text) noexcept;
 // The errors, warnings and notes about a job, on standard error.
 void print_decision(const Decision& decision, const Submission& submission, const Policy& policy,
                     OnError on_error);
-// The answer to --site-check, on standard output.
-void print_explanation(const Decision& decision, const Submission& submission, const Policy& policy,
-                       Site& site, OnError on_error, const AddHint& add_hint);
+// The answer to --site-check, on standard output: the verdict, the problems, the rewrites, the job
+// and whether it can run.
+void print_site_check(const CommandJob& checked, const Decision& decision, OnError on_error);
 // The answer to --site-rules, on standard output.
 void print_site_rules(const Policy& policy, Command command, Site& site);
 // With colour and wrapped lines if the descriptor is a terminal.

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <string_view>
 
+#include "spank/plugin/command/memory_file.hpp"
+
 namespace spolicy {
 namespace {
 
@@ -26,12 +28,7 @@ ssize_t write_and_keep(void* /*cookie*/, const char* data, std::size_t size) {
   for (const char byte : std::string_view(data, size)) {
     tail.bytes[tail.written++ % tail.bytes.size()] = byte;
   }
-  std::size_t done = 0;
-  for (ssize_t step = 0;
-       done < size && (step = write(STDERR_FILENO, data + done, size - done)) > 0;) {
-    done += static_cast<std::size_t>(step);
-  }
-  return static_cast<ssize_t>(done);
+  return write_all(STDERR_FILENO, {data, size}) ? static_cast<ssize_t>(size) : 0;
 }
 
 }  // namespace

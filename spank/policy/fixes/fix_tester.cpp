@@ -61,19 +61,19 @@ bool has_spare_tasks_per_node(const Component& component) {
 }  // namespace
 
 std::vector<Objection> objections_in(const Finding& finding) {
-  if (finding.failed.empty()) return {{finding.component, finding.rule}};
+  if (finding.failed.empty()) return {{finding.component, {}, finding.rule}};
   std::vector<Objection> objections;
   objections.reserve(finding.failed.size());
   for (const FailedEntry& failed : finding.failed) {
     const void* entry =
         failed.entry != nullptr ? static_cast<const void*>(failed.entry) : failed.lua;
-    objections.push_back({finding.component, finding.rule, entry});
+    objections.push_back({finding.component, {}, finding.rule, entry});
   }
   return objections;
 }
 
 Objection objection_for(std::size_t component, const Obstacle& obstacle) {
-  return {component, obstacle.subject, nullptr, obstacle.check};
+  return {component, obstacle.check, obstacle.subject};
 }
 
 bool is_about_obstacles(const Finding& finding) {

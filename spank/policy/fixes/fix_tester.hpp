@@ -9,13 +9,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "spank/cluster/fit/can_run.hpp"
 #include "spank/policy/fixes/command_job.hpp"
 #include "spank/policy/fixes/edited_input.hpp"
-#include "spank/policy/lua/sandbox.hpp"
 
 namespace spolicy {
 
@@ -23,14 +21,11 @@ namespace spolicy {
 // job's numbers change.
 struct Objection {
   std::size_t component = 0;
+  std::optional<Check> check;   // Only for an obstacle.
   std::string name;             // The rule's name, or the obstacle's subject.
   const void* entry = nullptr;  // The Entry or the LuaExpression. Null for a lint or a rewrite.
-  std::optional<Check> check;   // Only for an obstacle.
-  friend bool operator==(const Objection&, const Objection&) = default;
-  friend bool operator<(const Objection& one, const Objection& other) {
-    return std::tie(one.component, one.check, one.name, one.entry) <
-           std::tie(other.component, other.check, other.name, other.entry);
-  }
+
+  friend auto operator<=>(const Objection&, const Objection&) = default;
 };
 using Obstacles = std::map<Objection, Obstacle>;
 std::vector<Objection> objections_in(const Finding& finding);
@@ -54,19 +49,6 @@ struct FixCandidate {
   [[nodiscard]] std::optional<Objection> new_since(const FixCandidate& earlier) const;
 };
 using SharedCandidate = std::shared_ptr<const FixCandidate>;
-
-// Reads the facts of whole components, outside any decision.
-class JobFacts {
- public:
-  JobFacts(const CommandJob& job, const Submission& submission)
-      : lua_(job.policy), evaluation_(job.policy, submission, job.site, job.options, lua_) {}
-  Job of(std::size_t index, const Component& now) { return {evaluation_, index, now, whole_job_}; }
-
- private:
-  LuaSandbox lua_;
-  Evaluation evaluation_;
-  JobVariant whole_job_;
-};
 
 class FixTester {
  public:

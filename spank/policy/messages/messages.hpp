@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -47,12 +46,6 @@ std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view sev
 // For --site-rules. It names no user but the reader, and shows only their exemptions.
 std::string describe_policy(const Policy& policy, std::size_t width = 80,
                             const RuleReader& reader = {});
-
-// For --site-check: the verdict, the problems, the rewrites, the job and whether it can run.
-using AddHint = std::function<void(Cause& cause, std::size_t component)>;
-std::string summarise_job(const Decision& decision, const Submission& submission,
-                          const Policy& policy, Site& site, const Presentation& presentation,
-                          const AddHint& add_hint = {});
 
 // "reject", "accept", or a sentence if some rules could not be judged.
 std::string describe_verdict(const Decision& decision, OnError on_error);

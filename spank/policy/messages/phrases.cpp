@@ -55,16 +55,6 @@ std::string shown_value(const Value& value) {
   return to_text(value);
 }
 
-std::string either_of(std::span<const std::string> phrases) {
-  if (phrases.size() < 2) return join(phrases, "");
-  return join(phrases.first(phrases.size() - 1), ", ") + " or " + phrases.back();
-}
-
-std::string each_of(std::span<const std::string> phrases) {
-  if (phrases.size() < 2) return join(phrases, "");
-  return join(phrases.first(phrases.size() - 1), ", ") + " and " + phrases.back();
-}
-
 std::string describe_choices(const Matcher& matcher) {
   constexpr std::size_t most_listed = 12;
   List choices;

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "spank/cluster/fit/wording.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
@@ -14,11 +15,6 @@ std::string subject_of(const Fact& fact);
 std::string subjects_of(std::span<const Fact* const> facts);
 // A value in a sentence: text is quoted and cut short.
 std::string shown_value(const Value& value);
-// "a", "a or b", "a, b or c".
-std::string either_of(std::span<const std::string> phrases);
-// The same with "and".
-std::string each_of(std::span<const std::string> phrases);
-
 // "a or b", "like gpu-*", "listed in users.txt".
 std::string describe_choices(const Matcher& matcher);
 // "--qos is given", "the number of GPUs is at least 1".

@@ -1,5 +1,6 @@
 // --site-check.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -7,8 +8,9 @@
 #include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/wording.hpp"
+#include "spank/plugin/output/output.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
-#include "spank/policy/lua/sandbox.hpp"
+#include "spank/policy/fixes/add_fixes.hpp"
 #include "spank/policy/messages/hints.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/messages/wrap.hpp"
@@ -86,24 +88,21 @@ std::string unjudged_in_words(const Decision& decision, const Policy& policy,
 
 }  // namespace
 
-std::string summarise_job(const Decision& decision, const Submission& submission,
-                          const Policy& policy, Site& site, const Presentation& presentation,
-                          const AddHint& add_hint) {
-  LuaSandbox lua(policy);
-  const DecideOptions options;
-  Evaluation evaluation(policy, submission, site, options, lua);
-  const JobVariant whole_job;
+void print_site_check(const CommandJob& checked, const Decision& decision, OnError on_error) {
+  const Submission& submission = checked.submission;
+  const Presentation presentation = presentation_for(submission.command, STDOUT_FILENO, on_error);
+  JobFacts facts(checked, submission);
   std::string problems = render_problems(decision, submission, presentation);
   std::string rows;
   bool is_blocked = false;
   for (std::size_t index = 0; index < decision.components.size(); ++index) {
-    Job job(evaluation, index, decision.components[index], whole_job);
+    Job job = facts.of(index, decision.components[index]);
     if (decision.components.size() > 1) rows += fmt::format("Component {}\n", index);
     rows += changes_in_words(decision, index, presentation);
     rows += labelled_row("The job:", job_in_one_line(job), presentation);
     auto can_run = known_value(job, "can_run");
-    if (can_run == Value(false) && site.recheck_cluster()) {
-      evaluation.fit_results.reset();
+    if (can_run == Value(false) && checked.site.recheck_cluster()) {
+      job.evaluation.fit_results.reset();
       can_run = known_value(job, "can_run");
     }
     rows += labelled_row("Can run:",
@@ -115,7 +114,7 @@ std::string summarise_job(const Decision& decision, const Submission& submission
     is_blocked = true;
     auto cause = explain_can_run(job);
     if (cause && std::ranges::count(decision.findings, cause->message, &Finding::message) == 0) {
-      if (add_hint) add_hint(*cause, index);
+      add_hint(*cause, index, checked, decision);
       problems += render_cause(*cause, index, submission, presentation);
     }
   }
@@ -125,9 +124,12 @@ std::string summarise_job(const Decision& decision, const Submission& submission
                                   : describe_verdict(decision, presentation.on_error);
   std::string text = wrapped("Verdict: " + verdict, 0, 2, presentation.width) + "\n\n";
   if (!problems.empty()) text += problems + "\n";
-  text += rows + unjudged_in_words(decision, policy, presentation);
+  text += rows + unjudged_in_words(decision, checked.policy, presentation);
   const std::string command = render_corrected_command(decision, presentation);
-  return command.empty() ? text : text + "\n" + command;
+  if (!command.empty()) text += "\n" + command;
+  if (any_component_has(submission, "verbose"))
+    text += "\n" + list_details(decision, submission, checked.policy);
+  print_output(text);
 }
 
 }  // namespace spolicy
