@@ -95,10 +95,11 @@ std::vector<LuaLine> lines_of_lua(std::string_view source) {
   std::vector<LuaLine> lines;
   LuaTokens tokens(source);
   int depth = 0;  // Of table constructors. All of one counts as the line where it starts.
-  int line = 0;
+  auto last = source.begin();
   for (LuaToken token = tokens.next(); token.kind != LuaToken::Kind::end; token = tokens.next()) {
-    if (lines.empty() || (token.line != line && depth == 0)) lines.emplace_back();
-    line = token.line;
+    if (lines.empty() || (depth == 0 && has_part({last, token.text.begin()}, "\n")))
+      lines.emplace_back();
+    last = token.text.end();
     depth = std::max(0, depth + (token.is("{") ? 1 : token.is("}") ? -1 : 0));
     auto& [identifiers, literals] = lines.back();
     const bool is_key =

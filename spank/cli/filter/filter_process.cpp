@@ -47,6 +47,7 @@ void add_record(std::string& message, const LuaFields& fields) {
 void add_records(std::string& message, const LuaFieldsByName& records) {
   for (const auto& [name, fields] : records) {
     add_word(message, name);
+    add_word(message, "r");
     add_record(message, fields);
   }
   add_word(message, "");
@@ -141,21 +142,11 @@ std::chrono::nanoseconds FilterProcess::cpu_time() const {
 bool FilterProcess::take_events(std::string& received, FilterResult& result) {
   constexpr std::size_t most_actions = 1000;
   constexpr std::size_t longest_message = 4096;
-  bool is_done = false;
-  std::size_t start = 0;
-  for (std::array<std::string, 4> words; !is_done;) {
-    std::size_t next = start;
-    for (std::string& word : words) {
-      const std::size_t end = received.find('\0', next);
-      if (end == std::string::npos) {
-        received.erase(0, start);
-        return false;
-      }
-      word = received.substr(next, end - next);
-      next = end + 1;
-    }
-    start = next;
-    const auto& [event, subject, value, place] = words;
+  while (std::ranges::count(received, '\0') >= 4) {
+    Cursor rest{received};
+    const auto word = [&rest] { return std::string(rest.take_field({"", 1})); };
+    const auto [event, subject, value, place] = std::array{word(), word(), word(), word()};
+    received = std::string(rest.rest);
     const auto note = [](std::vector<FilterAction>& actions, FilterAction action) {
       if (actions.size() < most_actions) actions.push_back(std::move(action));
     };
@@ -169,9 +160,9 @@ bool FilterProcess::take_events(std::string& received, FilterResult& result) {
     if (event == "says" || (event == "returns" && result.place.empty())) result.place = place;
     if (event == "returns") result.code = parse_integer(subject).value_or(-1);
     if (event == "fails") result.error = subject;
-    is_done = event == "returns" || event == "fails";
+    if (event == "returns" || event == "fails") return true;
   }
-  return true;
+  return false;
 }
 
 FilterResult FilterProcess::exchange(const std::string& request,

@@ -18,23 +18,15 @@ local function take_record()
     -- Slurm passes every number as a float, which shows from Lua 5.3 on.
     if kind == "n" then value = tonumber(value) + 0.0 end
     if kind == "b" then value = value == "1" end
+    if kind == "r" then value = take_record() end
     record[name] = value
   end
   return record
 end
 
-local function take_records()
-  local records = {}
-  for name in take do
-    if name == "" then break end
-    records[name] = take_record()
-  end
-  return records
-end
-
 local setup, constants, blank_job, writable, usual_partition, priorities =
   take_record(), take_record(), take_record(), take_record(), take_record(), take_record()
-local partitions, reservations = take_records(), take_records()
+local partitions, reservations = take_record(), take_record()
 local folder = match(setup.path, "^(.*)/") or "."
 
 -- The line of the filter that has called into this file.
@@ -227,7 +219,7 @@ local function note_line(_, line)
 end
 
 local function submit(user_id)
-  local job_desc = job_desc_of(take_record(), take_record(), take_record(), take_record(), take_records())
+  local job_desc = job_desc_of(take_record(), take_record(), take_record(), take_record(), take_record())
   local part_list = {}
   for name, is_default in next, take_record() do
     local own = { name = name, flag_default = is_default, flags = is_default }

@@ -7,7 +7,7 @@
 #include "parser/values/cursor.hpp"
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/filter/filter_child.hpp"
-#include "spank/policy/lua/tokens.hpp"
+#include "spank/policy/lua/names.hpp"
 
 namespace spolicy {
 namespace {
@@ -24,28 +24,6 @@ std::string slurms_lua_plugin() {
   return plugin ? file_text(*plugin).value_or("") : "";
 }
 
-struct LuaNeeds {
-  bool old_names = false;  // Those that Lua 5.2 dropped.
-  bool new_names = false;  // Those that Lua 5.1 lacks.
-};
-
-LuaNeeds needs_of_source(std::string_view source) {
-  LuaNeeds needs;
-  LuaTokens tokens(source);
-  std::string name;
-  for (LuaToken token = tokens.next(); token.kind != LuaToken::Kind::end; token = tokens.next()) {
-    const bool is_dotted =
-        token.is(".") || (token.kind == LuaToken::Kind::name && name.ends_with('.'));
-    name = (is_dotted ? name : "").append(token.text);
-    needs.old_names |= is_keyword(name, {"unpack", "loadstring", "setfenv", "getfenv", "table.getn",
-                                         "table.maxn", "math.mod", "math.pow", "string.gfind"});
-    needs.new_names |=
-        is_keyword(name, {"table.unpack", "table.pack", "table.move", "math.tointeger", "math.type",
-                          "math.maxinteger", "string.pack", "utf8", "rawlen"});
-  }
-  return needs;
-}
-
 }  // namespace
 
 List lua_versions_for(std::string_view source) {
@@ -55,10 +33,20 @@ List lua_versions_for(std::string_view source) {
     return std::ranges::any_of(lua_library_names(version),
                                [&](auto& name) { return has_part(plugin, name); });
   });
-  const LuaNeeds needs = needs_of_source(source);
-  if (needs.old_names != needs.new_names) {
+  const auto paths = lua_paths(source);
+  const auto calls = [&paths](std::string_view names) {
+    return std::ranges::any_of(paths, [names](const LuaPath& path) {
+      return has_word(names, path.name) || has_word(names, path.variable());
+    });
+  };
+  const bool needs_5_1 = calls(
+      "unpack loadstring setfenv getfenv table.getn table.maxn math.mod math.pow string.gfind");
+  const bool needs_later = calls(
+      "table.unpack table.pack table.move math.tointeger math.type math.maxinteger string.pack "
+      "utf8 rawlen");
+  if (needs_5_1 != needs_later) {
     std::stable_partition(versions.begin(), versions.end(), [&](const std::string& version) {
-      return (version == "5.1") == needs.old_names;
+      return (version == "5.1") == needs_5_1;
     });
   }
   return versions;

@@ -182,9 +182,7 @@ void push_facts(lua_State* state, std::string_view group) {
 
 int index_missing_global(lua_State* state) {
   const std::string_view name = string_at(state, 2);
-  if (std::find(banned_globals.begin(), banned_globals.end(), name) == banned_globals.end()) {
-    return 0;
-  }
+  if (std::ranges::count(banned_globals, name) == 0) return 0;
   run_of(state).stopped_by = Diagnostic{.message = fmt::format("a policy's Lua has no {}", name)};
   return stop_lua(state);
 }

@@ -40,7 +40,7 @@ void check_lua_limits(lua_State* state, lua_Debug* /*where*/) {
         .message = fmt::format("Lua ran past its limit of {} instructions", most_lua_instructions)};
     stop_lua(state);
   }
-  if (is_out_of_time(run)) stop_lua(state);
+  stop_lua_if_out_of_time(state);
 }
 
 // The message handler. Its upvalues are error and assert, whose messages are the policy's own.

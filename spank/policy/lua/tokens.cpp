@@ -7,7 +7,6 @@ namespace spolicy {
 namespace {
 
 bool is_lua_digit(char letter) { return letter >= '0' && letter <= '9'; }
-bool is_lua_line_end(char letter) { return letter == '\n' || letter == '\r'; }
 
 bool is_lua_name_letter(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
@@ -73,55 +72,26 @@ std::optional<std::string_view> LuaToken::plain_string() const {
   return is_plain ? std::optional(text.substr(1, text.size() - 2)) : std::nullopt;
 }
 
-std::string_view LuaTokens::take(std::size_t length) {
-  const std::string_view taken = rest_.substr(0, length);
-  rest_.remove_prefix(taken.size());
-  return taken;
-}
-
-// Lua counts LF, CR, CRLF and LFCR as one line end each.
-std::string_view LuaTokens::take_lines(std::size_t length) {
-  const std::string_view taken = take(length);
-  for (std::size_t at = 0; at < taken.size(); ++at) {
-    if (!is_lua_line_end(taken[at])) continue;
-    ++line_;
-    if (at + 1 < taken.size() && is_lua_line_end(taken[at + 1]) && taken[at + 1] != taken[at]) ++at;
-  }
-  return taken;
-}
-
-void LuaTokens::skip_blanks_and_comments() {
-  const auto is_blank = [](char letter) {
-    return letter == ' ' || (letter >= '\t' && letter <= '\r');
-  };
-  while (true) {
-    std::size_t blanks = 0;
-    while (blanks < rest_.size() && is_blank(rest_[blanks])) ++blanks;
-    if (blanks > 0) take_lines(blanks);
-    if (rest_.size() < 2 || rest_[0] != '-' || rest_[1] != '-') return;
-    take(2);
-    const std::size_t length = long_bracket_length(rest_);
-    take_lines(length > 0 ? length : rest_.find_first_of("\r\n"));
-  }
-}
-
 LuaToken LuaTokens::next() {
   using Kind = LuaToken::Kind;
-  skip_blanks_and_comments();
-  const int line = line_;
-  if (rest_.empty()) return {Kind::end, rest_, line};
-  const char first = rest_[0];
-  if (is_lua_digit(first) || (first == '.' && rest_.size() > 1 && is_lua_digit(rest_[1]))) {
-    return {Kind::number, take(numeral_length(rest_)), line};
+  for (source_.take_while(white_space); source_.skip("--"); source_.take_while(white_space)) {
+    const std::size_t length = long_bracket_length(rest());
+    source_.take(length > 0 ? length : rest().find_first_of("\r\n"));
+  }
+  const std::string_view text = rest();
+  if (text.empty()) return {Kind::end, text};
+  const char first = text[0];
+  if (is_lua_digit(first) || (first == '.' && text.size() > 1 && is_lua_digit(text[1]))) {
+    return {Kind::number, source_.take(numeral_length(text))};
   }
   if (is_lua_name_letter(first)) {
-    const std::string_view name = take(lua_name_length(rest_));
-    return {is_lua_keyword(name) ? Kind::keyword : Kind::name, name, line};
+    const std::string_view name = source_.take(lua_name_length(text));
+    return {is_lua_keyword(name) ? Kind::keyword : Kind::name, name};
   }
   const bool quoted = first == '"' || first == '\'';
-  const std::size_t length = quoted ? quoted_string_length(rest_) : long_bracket_length(rest_);
-  if (length > 0) return {Kind::string, take_lines(length), line};
-  return {Kind::symbol, take(lua_symbol_length(rest_)), line};
+  const std::size_t length = quoted ? quoted_string_length(text) : long_bracket_length(text);
+  if (length > 0) return {Kind::string, source_.take(length)};
+  return {Kind::symbol, source_.take(lua_symbol_length(text))};
 }
 
 }  // namespace spolicy

@@ -1,10 +1,11 @@
 // Splits Lua source into tokens. It takes any text, and leaves the errors to Lua.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+
+#include "parser/values/cursor.hpp"
 
 namespace spolicy {
 
@@ -12,7 +13,6 @@ struct LuaToken {
   enum class Kind : std::uint8_t { name, keyword, number, string, symbol, end };
   Kind kind = Kind::end;
   std::string_view text;  // As written, so a string has its quotes.
-  int line = 1;
 
   // The first letter settles most comparisons, of which a large table needs a million.
   [[nodiscard]] bool is(std::string_view other) const {
@@ -25,18 +25,13 @@ struct LuaToken {
 
 class LuaTokens {
  public:
-  explicit LuaTokens(std::string_view source) : rest_(source) {}
+  explicit LuaTokens(std::string_view source) : source_{source} {}
   LuaToken next();
   [[nodiscard]] LuaToken peek() const { return LuaTokens(*this).next(); }
-  [[nodiscard]] std::string_view rest() const { return rest_; }
+  [[nodiscard]] std::string_view rest() const { return source_.rest; }
 
  private:
-  std::string_view take(std::size_t length);
-  std::string_view take_lines(std::size_t length);
-  void skip_blanks_and_comments();
-
-  std::string_view rest_;
-  int line_ = 1;
+  Cursor source_;
 };
 
 }  // namespace spolicy
