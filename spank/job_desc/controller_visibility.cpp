@@ -143,16 +143,6 @@ std::optional<std::string> why_partly_made(const Rule& rule) {
   return std::nullopt;
 }
 
-std::optional<std::string> why_gpu_options_are_mixed(const Rule& rule) {
-  const auto lowers_gpus = [](const Edit& edit) {
-    return (edit.option == "gres" || edit.option == "gpus-per-node") &&
-           edit.verb == Edit::Verb::unset;
-  };
-  if (std::ranges::count_if(rule.edits, lowers_gpus) != 1) return std::nullopt;
-  return "only sbatch shows the controller whether GPUs were asked for by --gres or by "
-         "--gpus-per-node, so it holds for both";
-}
-
 // An update has a command of its own, so `when.command = "sbatch"` leaves it out.
 bool leaves_out_updates(const Rule& rule) {
   const auto names_update = [](bool is_named) {
@@ -395,7 +385,13 @@ std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& r
       return fmt::format("{}; a check with {} closes that", cap->way_round, cap->limit);
     }
   }
-  if (auto reason = why_gpu_options_are_mixed(rule)) return reason;
+  const auto drops_gpus = [](const Edit& edit) {
+    return has_word("gres gpus-per-node", edit.option) && edit.verb == Edit::Verb::unset;
+  };
+  if (std::ranges::count_if(rule.edits, drops_gpus) == 1) {
+    return "only sbatch shows the controller whether GPUs were asked for by --gres or by "
+           "--gpus-per-node, so it holds for both";
+  }
   return rule.must_hold ? std::nullopt : why_doubt_passes(rule);
 }
 

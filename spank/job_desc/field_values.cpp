@@ -24,9 +24,9 @@ using State = FieldValue::State;
 constexpr Count largest_option_count = std::numeric_limits<std::int32_t>::max();
 
 // As --time would give it: 0 and a number that overflows in seconds both mean no limit.
-FieldValue time_value(Minutes time) {
-  const bool limited = !time.unlimited && time.count > 0 && time.count <= largest_option_count / 60;
-  return {State::given, limited ? std::to_string(time.count) : "UNLIMITED"};
+FieldValue time_value(Count minutes) {
+  const bool limited = minutes > 0 && minutes <= largest_option_count / 60;
+  return {State::given, limited ? std::to_string(minutes) : "UNLIMITED"};
 }
 
 FieldValue text_value(std::string text) {
@@ -170,6 +170,8 @@ FieldValue number_value(Count number, Encoding encoding) {
     case Encoding::one:
       if (number == NO_VAL16) return {};
       return flag_value((number == 0) == (encoding == Encoding::zero) && number <= 1);
+    case Encoding::minutes:
+      return time_value(number);
     case Encoding::nice:
       return text_value(std::to_string(number - NICE_OFFSET));
     case Encoding::sharing:
@@ -197,12 +199,6 @@ std::optional<Count> job_count_in(const SlurmRecord& job, Field field) {
   return std::min(*count, largest_option_count);
 }
 
-std::optional<Minutes> minutes_in(const SlurmRecord& record, Field field) {
-  const auto minutes = number_below(record, field, INFINITE + 1.0);
-  if (!minutes || *minutes == NO_VAL) return std::nullopt;
-  return *minutes == INFINITE ? Minutes::everything() : Minutes::of(*minutes);
-}
-
 FieldValue read_field(const SlurmRecord& record, Field field, Encoding encoding, Release release) {
   std::optional<Count> number;
   switch (encoding) {
@@ -218,12 +214,9 @@ FieldValue read_field(const SlurmRecord& record, Field field, Encoding encoding,
       const auto list = record.text(field);
       return list ? tres_value(*list, field, encoding, release) : FieldValue{};
     }
-    case Encoding::minutes: {
-      const auto minutes = minutes_in(record, field);
-      return minutes ? time_value(*minutes) : FieldValue{};
-    }
     case Encoding::node_range:
       return node_range_value(record);
+    case Encoding::minutes:
     case Encoding::count:
       number = job_count_in(record, field);
       break;

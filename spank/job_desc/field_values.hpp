@@ -13,10 +13,8 @@
 
 namespace spolicy {
 
-// These give nothing for Slurm's "not set" and "infinite".
+// This gives nothing for Slurm's "not set" and "infinite".
 std::optional<Count> count_in(const SlurmRecord& record, Field field);
-// This gives Minutes::everything() for "infinite".
-std::optional<Minutes> minutes_in(const SlurmRecord& record, Field field);
 // For a 32-bit count that a job asks for, where "infinite" is only one more large number.
 std::optional<Count> job_count_in(const SlurmRecord& job, Field field);
 

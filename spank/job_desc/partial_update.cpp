@@ -73,9 +73,8 @@ bool is_time_denied(const JobMessage& change, const JobMessage& job, Site& site)
 }  // namespace
 
 std::size_t step_of_update(std::string_view option) {
-  const auto* step = std::ranges::find_if(update_steps, [option](std::string_view options) {
-    return std::ranges::count(split(options, ' '), option) > 0;
-  });
+  const auto* step = std::ranges::find_if(
+      update_steps, [option](std::string_view options) { return has_word(options, option); });
   return static_cast<std::size_t>(step - update_steps.begin());
 }
 

@@ -15,34 +15,10 @@
 namespace spolicy {
 namespace {
 
-// A job description that Lua does not show.
-class CopiedDescription final : public SlurmRecord {
- public:
-  explicit CopiedDescription(const JobMessage* description) { read_from(description); }
-  [[nodiscard]] bool is_true(const char* /*field*/) const override { return false; }
-  [[nodiscard]] std::optional<std::string> text_in(const char* /*field*/,
-                                                   const char* /*key*/) const override {
-    return {};
-  }
-  [[nodiscard]] std::optional<std::string> text_at(const char* /*field*/,
-                                                   int /*position*/) const override {
-    return {};
-  }
-  [[nodiscard]] List texts_in(const char* /*field*/) const override { return {}; }
-
- private:
-  [[nodiscard]] std::optional<std::string> text_named(const char* /*field*/) const override {
-    return {};
-  }
-  [[nodiscard]] std::optional<double> number_named(const char* /*field*/) const override {
-    return {};
-  }
-};
-
 Component options_recorded(const SlurmRecord& job_rec, const JobMessage* description,
                            const ControllerVisibility& visibility, Release release,
                            UncertainFields& uncertain) {
-  const CopiedDescription copy(description);
+  const SlurmRecord copy(description);
   Component component;
   for (const OptionField* row : visibility.fields()) {
     const bool is_in_lua = row->record_field != nullptr;
@@ -90,7 +66,7 @@ void drop_record_defaults(const SlurmRecord& job_rec, const JobMessage* descript
   };
   drop("nice", component.text("nice") == "0");
   drop("job-name", may_be_default_name(component.text("job-name").value_or(""),
-                                       program_of(CopiedDescription(description))));
+                                       program_of(SlurmRecord(description))));
   uncertain.options.emplace_back("mincpus");
 }
 

@@ -39,19 +39,22 @@ struct Field {
   MessageWriter to_message;
 };
 
+// By itself it has only the fields of a message. A subclass adds those that Lua shows.
 class SlurmRecord {
  public:
-  SlurmRecord() = default;
+  using Text = std::optional<std::string>;
+
+  explicit SlurmRecord(const JobMessage* message = nullptr) : message_(message) {}
   SlurmRecord(const SlurmRecord&) = delete;
   SlurmRecord& operator=(const SlurmRecord&) = delete;
   virtual ~SlurmRecord() = default;
 
   // Each gives nothing if the field is not there, or has another type.
-  [[nodiscard]] std::optional<std::string> text(Field field) const {
+  [[nodiscard]] Text text(Field field) const {
     if (message_ == nullptr || field.from_message == nullptr) return text_named(field.name);
     const MessageValue value = field.from_message(*message_);
     const auto* text = std::get_if<std::string_view>(&value);
-    return text != nullptr ? std::optional<std::string>(*text) : std::nullopt;
+    return text != nullptr ? Text(*text) : std::nullopt;
   }
   [[nodiscard]] std::optional<double> number(Field field) const {
     if (message_ == nullptr || field.from_message == nullptr) return number_named(field.name);
@@ -59,24 +62,28 @@ class SlurmRecord {
     const auto* number = std::get_if<double>(&value);
     return number != nullptr ? std::optional(*number) : std::nullopt;
   }
-  [[nodiscard]] virtual bool is_true(const char* field) const = 0;
+  [[nodiscard]] virtual bool is_true(const char* /*field*/) const { return false; }
 
   // For a field that holds a table, such as `environment` or `argv`.
-  [[nodiscard]] virtual std::optional<std::string> text_in(const char* field,
-                                                           const char* key) const = 0;
-  [[nodiscard]] virtual std::optional<std::string> text_at(const char* field,
-                                                           int position) const = 0;
-  [[nodiscard]] virtual std::vector<std::string> texts_in(const char* field) const = 0;
+  [[nodiscard]] virtual Text text_in(const char* /*field*/, const char* /*key*/) const {
+    return {};
+  }
+  [[nodiscard]] virtual Text text_at(const char* /*field*/, int /*position*/) const { return {}; }
+  [[nodiscard]] virtual std::vector<std::string> texts_in(const char* /*field*/) const {
+    return {};
+  }
 
   // Each release has its own layout of the message. Call this only in the release built for.
   void read_from(const JobMessage* message) { message_ = message; }
   [[nodiscard]] const JobMessage* message() const { return message_; }
 
  private:
-  [[nodiscard]] virtual std::optional<std::string> text_named(const char* field) const = 0;
-  [[nodiscard]] virtual std::optional<double> number_named(const char* field) const = 0;
+  [[nodiscard]] virtual Text text_named(const char* /*field*/) const { return {}; }
+  [[nodiscard]] virtual std::optional<double> number_named(const char* /*field*/) const {
+    return {};
+  }
 
-  const JobMessage* message_ = nullptr;
+  const JobMessage* message_;
 };
 
 }  // namespace spolicy

@@ -135,7 +135,6 @@ void warn_of_defaults(const Rule& rule, const std::function<Cluster&()>& cluster
                       std::vector<Diagnostic>& found) {
   const std::string sizes = fmt::format("{}{}{}{}nodes tmp time constraint", gres_options,
                                         task_options, cpu_options, memory_options);
-  const auto size_options = split(sizes, ' ');
   Component component;
   Names partitions = partitions_of_rule(rule);
   const Edit* first = nullptr;
@@ -144,7 +143,7 @@ void warn_of_defaults(const Rule& rule, const std::function<Cluster&()>& cluster
     if (!value) continue;
     if (edit.option == "partition") partitions = names_in_option(edit.option, *value).names;
     if (edit.option == "qos") component.set({edit.option, value});
-    if (std::ranges::find(size_options, edit.option) == size_options.end()) continue;
+    if (!has_word(sizes, edit.option)) continue;
     component.set({edit.option, value});
     if (first == nullptr) first = &edit;
   }

@@ -13,7 +13,7 @@
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/messages/phrases.hpp"
-#include "spank/policy/rewrite/rewritable.hpp"
+#include "spank/policy/rewrite/edit.hpp"
 
 namespace spolicy {
 namespace {

@@ -8,7 +8,6 @@
 #include "spank/policy/load/keys.hpp"
 #include "spank/policy/load/loader.hpp"
 #include "spank/policy/rewrite/edit.hpp"
-#include "spank/policy/rewrite/rewritable.hpp"
 
 namespace spolicy {
 namespace {

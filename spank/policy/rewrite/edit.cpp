@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "parser/values/constraint.hpp"
 #include "parser/values/hostlist.hpp"
@@ -105,21 +106,25 @@ EditResult add_features(const Component& component, const std::string& option,
 }
 
 // With a cap of 4, "a100:3,v100:3" becomes "a100:3,v100:1". Gives whether the sum was above it.
-bool cap_sum(std::vector<Resource>& resources, std::string_view name, Count most) {
-  const auto has_name = [name](const Resource& each) { return each.name == name; };
+bool cap_sum(std::vector<Resource>& resources, const Resource& cap) {
+  const auto is_capped = [&cap](const Resource& each) {
+    return each.name == cap.name &&
+           (!cap.type || gres_type_id(each.type.value_or("")) == gres_type_id(*cap.type));
+  };
+  Count most = cap.count;
   std::vector<Resource> within;
   bool is_above = false;
   for (Resource& each : without_repeats(resources)) {
-    if (!has_name(each)) continue;
+    if (!is_capped(each)) continue;
     is_above = is_above || each.count > most;
     each.count = std::min(each.count, most);
     most -= each.count;
-    each.text = fmt::format("{}:{}", name, gpus_text(each));
+    each.text = fmt::format("{}:{}", each.name, gpus_text(each));
     if (each.count > 0 || within.empty()) within.push_back(std::move(each));
   }
   if (!is_above) return false;
-  const auto place = std::ranges::find_if(resources, has_name) - resources.begin();
-  std::erase_if(resources, has_name);
+  const auto place = std::ranges::find_if(resources, is_capped) - resources.begin();
+  std::erase_if(resources, is_capped);
   resources.insert(resources.begin() + place, within.begin(), within.end());
   return true;
 }
@@ -127,7 +132,7 @@ bool cap_sum(std::vector<Resource>& resources, std::string_view name, Count most
 std::string gpus_capped(std::string_view option, std::string_view current, Count most,
                         Release release) {
   auto resources = gres_in_option(option, current, release);
-  if (!cap_sum(resources, "gpu", most)) return std::string(current);
+  if (!cap_sum(resources, {.name = "gpu", .count = most})) return std::string(current);
   List elements;
   for (const Resource& each : resources) {
     if (each.name == "gpu") elements.push_back(gpus_text(each));
@@ -139,14 +144,7 @@ std::string gres_capped(std::string_view current, std::string_view cap, Release 
   auto resources = parse_gres(current, release);
   bool is_above = false;
   for (const Resource& most : parse_gres(cap, release)) {
-    for (Resource& held : resources) {
-      if (held.name != most.name || held.count <= most.count) continue;
-      if (most.type && gres_type_id(held.type.value_or("")) != gres_type_id(*most.type)) continue;
-      held.count = most.count;
-      held.text = fmt::format("{}:{}", held.name, gpus_text(held));
-      is_above = true;
-    }
-    if (!most.type && cap_sum(resources, most.name, most.count)) is_above = true;
+    if (cap_sum(resources, most)) is_above = true;
   }
   return is_above ? gres_text(resources) : std::string(current);
 }
@@ -176,13 +174,6 @@ std::string text_capped(const Option& option, std::string_view current, std::str
       return gpus_capped(option.name, current, parse_integer(cap).value_or(0), release);
   }
   return std::string(above ? cap : current);
-}
-
-std::optional<std::string> cap_error(std::string_view option, std::string_view operand) {
-  if ((counts_gpus(option) || option == "nodes") && !parse_value(Type::count, operand)) {
-    return fmt::format("a cap on --{} is one number", option);
-  }
-  return std::nullopt;
 }
 
 }  // namespace
@@ -232,6 +223,20 @@ bool exists_in_release(const Option& option, Release release) {
          exists_in(option, Command::salloc, release) || exists_in(option, Command::srun, release);
 }
 
+std::optional<std::string_view> why_not_rewritable(std::string_view option) {
+  constexpr auto reasons = std::to_array<std::pair<std::string_view, std::string_view>>({
+      {"help usage version autocomplete", "it asks for no job"},
+      {"verbose quiet", "sbatch acts on it before it reads the job"},
+      {"wrap ignore-pbs external", "it decides what Slurm reads as the script"},
+      {"jobid het-group pack-group", "it names a job that exists already"},
+      {"async relative no-allocate", "it is for a step, not a new job"},
+  });
+  for (const auto& [options, reason] : reasons) {
+    if (has_word(options, option)) return reason;
+  }
+  return std::nullopt;
+}
+
 bool can_be_capped(std::string_view option) {
   const Option* known = find_option(option);
   if (known == nullptr) return false;
@@ -240,8 +245,7 @@ bool can_be_capped(std::string_view option) {
 }
 
 bool can_be_added_to(std::string_view option) {
-  return option == "constraint" || option == "partition" || option == "licenses" ||
-         option == "exclude" || option == "gres" || option == "mail-type";
+  return has_word("constraint partition licenses exclude gres mail-type", option);
 }
 
 std::optional<std::string> operand_error(Edit::Verb verb, std::string_view option,
@@ -251,8 +255,9 @@ std::optional<std::string> operand_error(Edit::Verb verb, std::string_view optio
   if (operand && operand->find('\0') != std::string::npos) return "a value cannot hold a NUL";
   const Option* known = find_option(option);
   if (known == nullptr) return std::nullopt;
-  if (verb == Edit::Verb::cap && operand) {
-    if (auto error = cap_error(option, *operand)) return error;
+  if (verb == Edit::Verb::cap && operand && (counts_gpus(option) || option == "nodes") &&
+      !parse_value(Type::count, *operand)) {
+    return fmt::format("a cap on --{} is one number", option);
   }
   for (const auto command : {Command::sbatch, Command::salloc, Command::srun}) {
     if (exists_in(*known, command, release) && accepts(*known, operand, command, release)) {

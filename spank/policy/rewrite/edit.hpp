@@ -26,6 +26,8 @@ void apply_change(Component& component, const OptionChange& change, const std::s
 
 // In any of the three commands.
 bool exists_in_release(const Option& option, Release release);
+// Why the plugin cannot change one of Slurm's options as if the user had typed it.
+std::optional<std::string_view> why_not_rewritable(std::string_view option);
 bool can_be_capped(std::string_view option);
 bool can_be_added_to(std::string_view option);
 // Why `operand` is no value for this edit, in any command that has the option.

@@ -7,7 +7,7 @@
 
 #include "parser/model/release_differences.hpp"
 #include "parser/values/cursor.hpp"
-#include "spank/policy/rewrite/rewritable.hpp"
+#include "spank/policy/rewrite/edit.hpp"
 
 namespace spolicy {
 namespace {

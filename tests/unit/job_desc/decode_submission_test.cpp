@@ -19,11 +19,6 @@ class WrittenJobDesc final : public SlurmRecord {
   }
 
   [[nodiscard]] bool is_true(const char* field) const override { return fields_.contains(field); }
-  [[nodiscard]] std::optional<std::string> text_in(const char*, const char*) const override {
-    return {};
-  }
-  [[nodiscard]] std::optional<std::string> text_at(const char*, int) const override { return {}; }
-  [[nodiscard]] std::vector<std::string> texts_in(const char*) const override { return {}; }
 
  private:
   [[nodiscard]] std::optional<std::string> text_named(const char* field) const override {
