@@ -22,7 +22,7 @@ ORDER = {
         "fixes",
         "testing",
     ],
-    "spank/job_desc": [""],
+    "spank/job_desc": ["", "judge"],
     "spank/host": ["system", "slurm", "snapshot", "audit", ""],
     "spank/plugin": ["command", "output", "read", "variables", "rewrite", ""],
     "spank/controller": [""],

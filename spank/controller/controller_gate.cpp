@@ -6,9 +6,10 @@
 #include <iterator>
 #include <utility>
 
-#include "spank/controller/job_message.hpp"
-#include "spank/controller/request_judge.hpp"
 #include "spank/host/audit/audit.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
+#include "spank/job_desc/judge/job_message.hpp"
+#include "spank/job_desc/judge/request_judge.hpp"
 #include "spank/job_desc/plugin_mark.hpp"
 #include "spank/policy/messages/messages.hpp"
 #include "spank/policy/model/printable.hpp"
@@ -111,7 +112,17 @@ void ControllerGate::apply_policy(const JobRequest& request, const ControllerVis
   Site site;
   site.add(of_request);
   site.add(cluster);
-  RequestJudge judge(request, of_request, site, visibility, cache, host_.release, on_error);
+  OwnedJobMessage description{nullptr, nullptr};
+  const auto describe = [&]() -> const JobMessage* {
+    if (request.record != nullptr) description = describe_queued_job(request.record);
+    return description.get();
+  };
+  const GateRequest to_judge{request.job_desc,
+                             request.message,
+                             {replace_slurm_text, resize_slurm_list, parse_slurm_date},
+                             {request.job_rec, describe},
+                             [&of_request] { return of_request.asked_for_groups(); }};
+  RequestJudge judge(to_judge, site, visibility, cache, host_.release, on_error);
   auto judged = is_update ? judge.judge_update() : judge.judge_submission();
   if (!judged) return;
   const Submission& submission = *judged->submission;

@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
-#include "spank/controller/job_message.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/this_host.hpp"
 #include "spank/job_desc/field_values.hpp"
+#include "spank/job_desc/judge/job_message.hpp"
 
 namespace spolicy {
 namespace {

@@ -164,25 +164,11 @@ void replace_slurm_text(char*& text, const char* by) {
   text = copy(by);
 }
 
-void replace_slurm_variables(char**& variables, std::uint32_t& count,
-                             const VariableChanges& changes) {
+void resize_slurm_list(char**& list, std::size_t size) {
   static auto& resize = process_symbol<void*(char***, std::size_t, std::size_t, bool, bool,
                                              const char*, int, const char*)>("slurm_xrecalloc");
-  if (changes.empty()) return;
-  for (char*& entry : std::span(variables, count)) {
-    if (entry != nullptr && changes.contains(std::string_view(entry, std::strcspn(entry, "=")))) {
-      replace_slurm_text(entry, nullptr);
-    }
-  }
-  count =
-      static_cast<std::uint32_t>(std::remove(variables, variables + count, nullptr) - variables);
-  const std::size_t size = count + changes.size() + 1;
-  resize(&variables, size, sizeof(char*), /*clear=*/true, /*may_fail=*/false, __FILE__, __LINE__,
+  resize(&list, size, sizeof(char*), /*clear=*/true, /*may_fail=*/false, __FILE__, __LINE__,
          __func__);
-  std::fill(variables + count, variables + size, nullptr);
-  for (const auto& [name, value] : changes) {
-    if (value) replace_slurm_text(variables[count++], (name + "=" + *value).c_str());
-  }
 }
 
 OwnedJobMessage describe_queued_job(void* record) {

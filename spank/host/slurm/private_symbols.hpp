@@ -10,7 +10,6 @@
 
 #include <cstdint>
 #include <ctime>
-#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -80,13 +79,9 @@ bool is_slurm_operator(uid_t uid);
 // not the user's or a symbol is gone. Call it only in the release built for.
 Answer slurm_default_qos(uid_t uid, std::optional<std::string> account,
                          std::optional<std::string> partition);
-// These change a request that slurmctld will free, and so use its allocator. Null drops the text or
-// the variable. `variables` is null or ends with a null, and `count` is its length.
+// These change a request that slurmctld will free, and so use its allocator. Null drops the text.
 void replace_slurm_text(char*& text, const char* by);
-// A variable with no value is dropped.
-using VariableChanges = std::map<std::string, std::optional<std::string>, std::less<>>;
-void replace_slurm_variables(char**& variables, std::uint32_t& count,
-                             const VariableChanges& changes);
+void resize_slurm_list(char**& list, std::size_t size);
 
 // The description of a queued job, as Slurm copies it for a federation. `record` is its
 // job_record_t. Slurm reads the job's environment from its state folder for this, and logs an error

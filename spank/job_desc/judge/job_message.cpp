@@ -1,4 +1,4 @@
-#include "spank/controller/job_message.hpp"
+#include "spank/job_desc/judge/job_message.hpp"
 
 #include <fmt/core.h>
 #include <slurm/slurm.h>
@@ -8,7 +8,6 @@
 #include <span>
 
 #include "parser/values/cursor.hpp"
-#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/job_desc/field_table.hpp"
 
 namespace spolicy {
@@ -95,12 +94,32 @@ std::optional<std::string> why_too_large(const JobMessage& message) {
   return why_too_long("input", other_fields().std_in);
 }
 
-void change_variables(JobMessage& message, const VariableChanges& changes) {
-  if (message.environment == nullptr) return;
-  replace_slurm_variables(message.environment, message.env_size, changes);
+void replace_variables(char**& variables, std::uint32_t& count, const VariableChanges& changes,
+                       const MessageTools& tools) {
+  if (changes.empty()) return;
+  for (char*& entry : std::span(variables, count)) {
+    if (entry != nullptr && changes.contains(std::string_view(entry, std::strcspn(entry, "=")))) {
+      tools.replace_text(entry, nullptr);
+    }
+  }
+  count =
+      static_cast<std::uint32_t>(std::remove(variables, variables + count, nullptr) - variables);
+  const std::size_t size = count + changes.size() + 1;
+  tools.resize_list(variables, size);
+  std::fill(variables + count, variables + size, nullptr);
+  for (const auto& [name, value] : changes) {
+    if (value) tools.replace_text(variables[count++], (name + "=" + *value).c_str());
+  }
 }
 
-void write_differences(JobMessage& message, const SentJob& before, const SentJob& after) {
+void change_variables(JobMessage& message, const VariableChanges& changes,
+                      const MessageTools& tools) {
+  if (message.environment == nullptr) return;
+  replace_variables(message.environment, message.env_size, changes, tools);
+}
+
+void write_differences(JobMessage& message, const SentJob& before, const SentJob& after,
+                       const MessageTools& tools) {
   const bool keeps_binding = has_own_binding(message, before);
   for (const SentJob* side : {&before, &after}) {
     for (const auto& [name, sent] : side->fields) {
@@ -108,14 +127,14 @@ void write_differences(JobMessage& message, const SentJob& before, const SentJob
       if (value == before.value_of(sent.field) ||
           (keeps_binding && name == other_fields().tres_bind.name))
         continue;
-      sent.field.to_message(message, value, replace_slurm_text);
+      sent.field.to_message(message, value, tools.replace_text);
     }
   }
   const std::uint64_t changed_flags = before.flags ^ after.flags;
   message.bitflags = (message.bitflags & ~changed_flags) | (after.flags & changed_flags);
 
-  replace_slurm_variables(message.spank_job_env, message.spank_job_env_size,
-                          differences_between(before.job_control, after.job_control));
+  replace_variables(message.spank_job_env, message.spank_job_env_size,
+                    differences_between(before.job_control, after.job_control), tools);
   const bool is_component = message.het_job_offset != NO_VAL && message.crontab_entry == nullptr;
   VariableChanges exported;
   for (auto& [name, value] : differences_between(before.exported, after.exported)) {
@@ -124,7 +143,7 @@ void write_differences(JobMessage& message, const SentJob& before, const SentJob
     exported[has_suffix ? fmt::format("{}_HET_GROUP_{}", name, message.het_job_offset) : name] =
         std::move(value);
   }
-  change_variables(message, exported);
+  change_variables(message, exported, tools);
 }
 
 }  // namespace spolicy

@@ -5,6 +5,7 @@
 
 #include "spank/job_desc/controller_visibility.hpp"
 #include "spank/job_desc/decode.hpp"
+#include "spank/job_desc/judge/job_message.hpp"
 #include "spank/job_desc/slurm_record.hpp"
 #include "spank/policy/model/decision.hpp"
 
@@ -12,6 +13,7 @@ namespace spolicy {
 
 struct RewriteRequest {
   JobMessage& message;
+  const MessageTools& tools;
   const SlurmRecord& job_desc;  // The same job, as Lua shows it.
   const ControllerVisibility& visibility;
   Release release;

@@ -1,14 +1,13 @@
-#include "spank/controller/job_rewriter.hpp"
+#include "spank/job_desc/judge/job_rewriter.hpp"
 
 #include <algorithm>
 #include <iterator>
 #include <set>
 
-#include "spank/controller/job_message.hpp"
-#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/job_desc/as_typed.hpp"
 #include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/field_values.hpp"
+#include "spank/job_desc/judge/job_message.hpp"
 #include "spank/job_desc/parent_variables.hpp"
 #include "spank/job_desc/plugin_mark.hpp"
 #include "spank/policy/decide.hpp"
@@ -45,7 +44,7 @@ class JobRewriter {
  private:
   [[nodiscard]] TypedJob typed(const Candidate& candidate) const {
     return as_typed(candidate.submission, request_.job_desc, request_.visibility, environment_,
-                    parse_slurm_date);
+                    request_.tools.parse_date);
   }
 
   [[nodiscard]] Decision decide_with(const TypedJob& job) const {
@@ -133,8 +132,8 @@ class JobRewriter {
     if (!mark_) {
       for (const std::string& name : parents_variables(decision)) changes[name] = own_value(name);
     }
-    change_variables(request_.message, std::exchange(changes, {}));
-    write_differences(request_.message, before, after);
+    change_variables(request_.message, std::exchange(changes, {}), request_.tools);
+    write_differences(request_.message, before, after, request_.tools);
     for (const Rewrite& rewrite : decision.rewrites) {
       const std::string name(variable_named(rewrite.option).value_or(""));
       if (name.empty() || !rewrite.applied) continue;
@@ -144,7 +143,7 @@ class JobRewriter {
         changes[name] = own_value(name);
       }
     }
-    change_variables(request_.message, changes);
+    change_variables(request_.message, changes, request_.tools);
   }
 
   [[nodiscard]] List parents_variables(const Decision& decision) const {

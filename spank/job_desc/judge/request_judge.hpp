@@ -4,12 +4,18 @@
 #include <chrono>
 #include <optional>
 
-#include "spank/controller/job_rewriter.hpp"
-#include "spank/controller/request_answers.hpp"
-#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/job_desc/decode.hpp"
+#include "spank/job_desc/judge/job_rewriter.hpp"
 
 namespace spolicy {
+
+struct GateRequest {
+  const SlurmRecord& job_desc;
+  JobMessage* message;  // job_desc itself, in the release built for.
+  MessageTools tools;
+  QueuedJob queued;                        // For an update.
+  std::function<bool()> asked_for_groups;  // Whether a rule has looked up the user's groups.
+};
 
 struct Judged {
   const Submission* submission;  // It lives as long as the judge does.
@@ -19,9 +25,8 @@ struct Judged {
 
 class RequestJudge {
  public:
-  RequestJudge(const JobRequest& request, const RequestAnswers& of_request, Site& site,
-               const ControllerVisibility& visibility, PolicyCache& cache, Release release,
-               OnError on_error);
+  RequestJudge(const GateRequest& request, Site& site, const ControllerVisibility& visibility,
+               PolicyCache& cache, Release release, OnError on_error);
 
   // It writes the rewrites into the job first.
   Judged judge_submission();
@@ -37,8 +42,7 @@ class RequestJudge {
   Decision check_candidate(const Candidate& candidate);
   void add_rewrites(Judged& judged);
 
-  const JobRequest& request_;
-  const RequestAnswers& of_request_;
+  const GateRequest& request_;
   Site& site_;
   const ControllerVisibility& visibility_;
   const Policy& policy_;
@@ -53,7 +57,7 @@ class RequestJudge {
   DecideOptions options_;
 
   DecodedJob decoded_;
-  OwnedJobMessage description_{nullptr, nullptr};  // Of the job that is being updated.
+  const JobMessage* description_ = nullptr;  // Of the job that is being updated.
   std::optional<RewrittenJob> rewritten_;
   std::optional<Component> typed_;  // Only if a check needs it, and it is not what arrived.
 };

@@ -1,4 +1,4 @@
-#include "spank/controller/request_judge.hpp"
+#include "spank/job_desc/judge/request_judge.hpp"
 
 #include <algorithm>
 #include <span>
@@ -6,7 +6,6 @@
 
 #include <slurm/slurm.h>
 
-#include "spank/host/slurm/private_symbols.hpp"
 #include "spank/job_desc/kept_gres.hpp"
 #include "spank/policy/decide.hpp"
 #include "spank/policy/evaluate/groups.hpp"
@@ -34,11 +33,10 @@ void add_uncertainties(UncertainFields& all, const UncertainFields& more) {
 
 }  // namespace
 
-RequestJudge::RequestJudge(const JobRequest& request, const RequestAnswers& of_request, Site& site,
+RequestJudge::RequestJudge(const GateRequest& request, Site& site,
                            const ControllerVisibility& visibility, PolicyCache& cache,
                            Release release, OnError on_error)
     : request_(request),
-      of_request_(of_request),
       site_(site),
       visibility_(visibility),
       policy_(visibility.policy()),
@@ -68,8 +66,8 @@ Judged RequestJudge::judge_submission() {
   if (writes_rewrites && !enforces)
     return with_hints({&rewritten_->typed, std::move(rewritten_->decision)});
   if (const auto gpus = implied_gpus(decoded_.candidates.front().submission); gpus && enforces) {
-    replace_slurm_variables(request_.message->spank_job_env, request_.message->spank_job_env_size,
-                            {{implied_gpus_variable, std::to_string(*gpus)}});
+    replace_variables(request_.message->spank_job_env, request_.message->spank_job_env_size,
+                      {{implied_gpus_variable, std::to_string(*gpus)}}, request_.tools);
   }
   Judged judged = check();
   if (writes_rewrites) add_rewrites(judged);
@@ -77,8 +75,9 @@ Judged RequestJudge::judge_submission() {
 }
 
 void RequestJudge::rewrite() {
-  rewritten_ = rewrite_job(
-      {*request_.message, request_.job_desc, visibility_, release_, site_, options_}, decoded_);
+  rewritten_ = rewrite_job({*request_.message, request_.tools, request_.job_desc, visibility_,
+                            release_, site_, options_},
+                           decoded_);
   const bool has_changed = visibility_.writes_rewrites() && !rewritten_->decision.rewrites.empty();
   if (visibility_.checks_need_mark() && (has_changed || !rewritten_->as_marked.empty())) {
     typed_ = decoded_.candidates.front().submission.components.front();
@@ -107,13 +106,14 @@ void RequestJudge::add_rewrites(Judged& judged) {
 
 std::optional<Judged> RequestJudge::judge_update() {
   auto judged = judge_changes();
-  if (!judged || !description_ || refuses(judged->decision, on_error_) ||
+  if (!judged || description_ == nullptr || refuses(judged->decision, on_error_) ||
       policy_.settings.mode != Mode::enforce || policy_.rules.empty()) {
     return judged;
   }
   const auto kept = gres_kept_by_update(*request_.message, *description_, release_);
   if (kept.empty()) return judged;
-  for (const auto& [field, text] : kept) replace_slurm_text(request_.message->*field, text.c_str());
+  for (const auto& [field, text] : kept)
+    request_.tools.replace_text(request_.message->*field, text.c_str());
   judged = judge_changes();
   for (Finding& finding : judged.value().decision.findings) {
     finding.hint = "Slurm does not take GRES away from a job in the queue, so submit a new job.";
@@ -123,12 +123,11 @@ std::optional<Judged> RequestJudge::judge_update() {
 
 std::optional<Judged> RequestJudge::judge_changes() {
   const auto describe = [this]() -> const JobMessage* {
-    if (!description_ && request_.record != nullptr)
-      description_ = describe_queued_job(request_.record);
-    return description_.get();
+    if (description_ == nullptr) description_ = request_.queued.description();
+    return description_;
   };
-  decoded_ =
-      decode_update(request_.job_desc, {request_.job_rec, describe}, visibility_, release_, site_);
+  decoded_ = decode_update(request_.job_desc, {request_.queued.job_rec, describe}, visibility_,
+                           release_, site_);
   if (decoded_.candidates.empty()) return std::nullopt;
   const bool is_batch = decoded_.candidates.front().submission.command == Command::sbatch;
   options_.makes_edit = [is_batch](const Edit& edit) {
@@ -154,7 +153,7 @@ std::optional<Judged> RequestJudge::judge_changes() {
 Judged RequestJudge::check() {
   Judged judged = check_candidates();
   // A user who has just joined a group must not be refused for what was true before.
-  if (judged.refused_for_groups && of_request_.asked_for_groups()) {
+  if (judged.refused_for_groups && request_.asked_for_groups()) {
     site_.recheck_groups();
     Judged again = check_candidates();
     if (!request_time_.was_spent()) judged = std::move(again);
