@@ -118,11 +118,12 @@ void note_derived_sizes(const Component& component, bool batch, Release release,
   note("ntasks-per-socket", per_task && has_any(component, {"gpus-per-socket"}));
   note("cpus-per-task", per_task && has_any(component, {"cpus-per-gpu"}));
   note("mincpus", component.text("mincpus") == component.text("cpus-per-task"));
-  // --hint, -B and --ntasks-per-tres give these.
-  for (const auto* option : {"sockets-per-node", "cores-per-socket", "threads-per-core",
-                             "ntasks-per-core", "ntasks-per-gpu"}) {
-    note(option, topology || has_any(component, {"ntasks-per-core", "ntasks-per-gpu"}));
+  // --hint, -B and --ntasks-per-tres give these. The facts without dashes follow those options too.
+  for (const auto* option :
+       {"sockets-per-node", "cores-per-socket", "threads-per-core", "ntasks-per-gpu"}) {
+    if (component.find(option) != nullptr) uncertain.typed.emplace_back(option);
   }
+  note("ntasks-per-core", true);
   // Before 24.05, srun drops a --ntasks-per-node that does not fit.
   if (by_release::srun_drops_tasks_per_node(release) && !batch && has_any(component, {"ntasks"}) &&
       has_any(component, {"nodes", "nodelist"}) && !has_any(component, {"ntasks-per-node"})) {

@@ -5,6 +5,7 @@
 
 #include "parser/conflicts/env_overrides.hpp"
 #include "parser/model/release_differences.hpp"
+#include "parser/options/option_queries.hpp"
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/constraint.hpp"
 #include "parser/values/cursor.hpp"
@@ -24,10 +25,16 @@ std::optional<Count> if_positive(std::optional<Count> count) {
   return count > 0 ? count : std::nullopt;
 }
 
-bool hints_at_one_thread(const Component& component, Release release) {
-  return is_keyword(component.text("hint").value_or(""),
-                    {"nomultithread", "compute_bound", "memory_bound"}) &&
-         hint_applies(component, release);
+// A typed --hint first clears all three levels, and one from a variable does not.
+void apply_hints(const Component& component, Topology& topology) {
+  if (is_typed(component, "hint")) topology = {};
+  auto& [sockets, cores, threads] = topology;
+  for (Cursor rest{component.text("hint").value_or("")}; !rest.done();) {
+    const std::string_view hint = rest.take_field(",;");
+    if (is_keyword(hint, {"compute_bound"})) sockets = cores = std::nullopt;
+    if (is_keyword(hint, {"memory_bound"})) cores = 1;
+    threads = is_keyword(hint, {"multithread"}) ? std::nullopt : std::optional<Count>(1);
+  }
 }
 
 Topology typed_topology(const Component& component, Release release) {
@@ -43,7 +50,7 @@ Topology typed_topology(const Component& component, Release release) {
       }
     }
   }
-  if (topology == Topology{} && hints_at_one_thread(component, release)) topology.back() = 1;
+  if (hint_applies(component, release)) apply_hints(component, topology);
   return topology;
 }
 

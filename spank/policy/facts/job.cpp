@@ -152,7 +152,12 @@ void Job::note_unknown(const UnknownCause* cause) {
 std::optional<Value> Job::value_of(const Fact& fact) {
   if (fact.kind == Fact::Kind::given) return option_in(given, fact.key);
   if (fact.kind == Fact::Kind::option) {
+    // -B and --hint set these too, and may replace what the option itself gave.
+    for (std::size_t level = 0; level < topology_options.size(); ++level) {
+      if (fact.key == topology_options.at(level)) return request().asked.topology.at(level);
+    }
     if (auto value = option(fact.key)) return value;
+    if (fact.key == "ntasks-per-gpu") return request().asked.tasks_per_gpu;
     if (fact.key == "cpus-per-task") return request().asked.cpus_in_tres_per_task;
     const SiteOption* declared = find_site_option(evaluation.policy, fact.key);
     return declared != nullptr ? declared->default_value : std::nullopt;

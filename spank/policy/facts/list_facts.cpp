@@ -5,6 +5,7 @@
 
 #include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
+#include "spank/cluster/request/amounts.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/job.hpp"
@@ -46,6 +47,10 @@ std::vector<Fact> facts_of(const Policy& policy, const Component& component, Rel
   for (const GivenOption& given : component.options) {
     if (find_fact_row(bare_name(given.name)) != nullptr) continue;
     add_fact(facts, find_option_fact(policy, given.name, Fact::Kind::option));
+  }
+  if (component.find("hint") != nullptr || component.find("extra-node-info") != nullptr) {
+    for (const std::string_view option : topology_options)
+      add_fact(facts, find_option_fact(policy, option, Fact::Kind::option));
   }
   for (const std::string_view option : options_for_gres) {
     const auto text = counts_gpus(option) ? std::nullopt : component.text(option);
