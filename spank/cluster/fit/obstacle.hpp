@@ -37,6 +37,9 @@ struct FitContext {
   Submitter submitter;
   // It is asked for each partition, and for each host of a list.
   std::function<bool()> has_time_left = [] { return true; };
+  // The job is past the limits on submitted jobs. The limits that are full for now are then
+  // obstacles too, where the records say how much is in use.
+  bool is_queued = false;
 
   void check_time() const {
     if (!has_time_left()) throw OutOfTime();
@@ -84,6 +87,8 @@ struct Obstacle {
   std::vector<Fix> suggestions;
   // It may be wrong, so it counts only after Slurm has refused the job for such a reason.
   bool is_doubtful = false;
+  // The job is within the limit by itself. Such an obstacle is also doubtful, so it blocks no job.
+  bool waiting_helps = false;
 
   // Whether it is a reason to give for a job that cannot run. A feature that no node has is the
   // better reason for a constraint that none meets.

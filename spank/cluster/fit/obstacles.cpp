@@ -169,7 +169,7 @@ Prospect prospect_in(const FitContext& context, const Component& component, Node
   });
   std::optional<Qos> stand_in;
   if (is_placed || placement.qos != nullptr) {
-    if_known([&] { limits.emplace(cluster, placement); });
+    if_known([&] { limits.emplace(context, placement); });
   } else {
     placement.qos = &stand_in.emplace(most_lenient_qos(cluster));
   }
@@ -183,10 +183,7 @@ Prospect prospect_in(const FitContext& context, const Component& component, Node
   check_partition_limits(placement, demand, found);
   if_known(
       [&] { prospect.nodes = fit_to_nodes(context, component, nodes, partition, demand, found); });
-  if (limits)
-    limits->check(demand, prospect.nodes, licenses_asked(component), context.submission.release,
-                  found);
-
+  if (limits) limits->check(component, demand, prospect.nodes, licenses_asked(component), found);
   for (Obstacle& obstacle : found) {
     const bool is_of_time = obstacle.subject == "time" || obstacle.subject == "minutes";
     if (is_of_time && is_one_of_several && !demand.asked.time) obstacle.is_doubtful = true;

@@ -27,7 +27,9 @@ struct ClusterSettings {
   bool enforces_associations = false;
   bool enforces_qos = false;
   bool enforces_limits = false;
-  bool allocates_cores = false;  // A job gets every thread of each core that it uses.
+  bool enforces_safe_limits = false;    // A job starts only if what is left of a budget covers it.
+  bool bills_largest_resource = false;  // PriorityFlags=MAX_TRES.
+  bool allocates_cores = false;         // A job gets every thread of each core that it uses.
   bool one_task_per_core = false;
   bool jobs_may_use_reserved_cores = false;
   bool tries_all_partitions = false;  // A job_submit plugin picks one for a job that names none.
@@ -74,6 +76,9 @@ struct Partition {
   AccessList qos;
   Names groups;  // Empty if all are allowed.
   std::optional<std::string> own_qos;
+  // Older snapshots lack these two, so each default rules no job out.
+  std::optional<std::string> billing_weights;  // As in slurm.conf, and empty if it has none.
+  bool may_allocate_sockets = true;
 };
 
 struct NodeGres {
@@ -123,7 +128,17 @@ struct HostsByKind {
   std::vector<Names> hosts;
 };
 
-// The limits of a QOS or an association that one job can be over by itself.
+// What a limit for a user, an account or a group may count, beside the trackable resources.
+namespace limit_on {
+inline constexpr std::string_view running_jobs = "running-jobs";      // MaxJobs, GrpJobs.
+inline constexpr std::string_view submitted_jobs = "submitted-jobs";  // MaxSubmit, GrpSubmit.
+inline constexpr std::string_view wall_minutes = "wall-minutes";      // GrpWall.
+// A resource's name follows these two, as in "minutes/cpu".
+inline constexpr std::string_view minutes = "minutes/";                  // GrpTRESMins.
+inline constexpr std::string_view running_minutes = "running-minutes/";  // *TRESRunMins.
+}  // namespace limit_on
+
+// The limits of a QOS or an association.
 struct JobLimits {
   std::optional<Minutes> max_time;
   Tres per_job;
@@ -133,6 +148,13 @@ struct JobLimits {
   Tres per_group;
   Tres minutes_per_job;
   Tres least_per_job;
+};
+
+// How much of its limits a QOS has in use, under the same keys as those.
+struct QosUse {
+  Tres in_all;
+  std::map<Count, Tres> by_uid;
+  std::map<std::string, Tres> by_account;
 };
 
 struct Qos {
@@ -146,10 +168,19 @@ struct Qos {
   bool needs_reservation = false;
   bool scales_time = false;    // By UsageFactorSafe.
   bool scales_limits = false;  // By LimitFactor.
+  bool denies_on_limit = false;
+  std::optional<QosUse> in_use;  // No snapshot has it.
 };
 
 struct QosList {
   Names names;
+};
+
+// An account above an association. Its limits hold for all the jobs under it together.
+struct AccountLimits {
+  std::string account;
+  JobLimits limits;
+  std::optional<Tres> in_use;  // No snapshot has it.
 };
 
 struct Association {
@@ -160,6 +191,10 @@ struct Association {
   std::string default_qos;
   bool has_default_qos = false;  // Otherwise Slurm falls back on the one above.
   JobLimits limits;
+  std::vector<AccountLimits> limits_above;  // Of the accounts that have any, the nearest first.
+  // No snapshot has these two.
+  std::optional<Tres> in_use;
+  std::optional<Count> uid;
 };
 
 struct UserAccounts {
@@ -247,7 +282,8 @@ void for_each_member(const Visit& visit) {
   // clang-format off
   if constexpr (IS(ClusterSettings)) {
     MEMBER(name), MEMBER(has_accounting), MEMBER(enforces_associations), MEMBER(enforces_qos),
-    MEMBER(enforces_limits), MEMBER(allocates_cores), MEMBER(one_task_per_core),
+    MEMBER(enforces_limits), MEMBER(enforces_safe_limits), MEMBER(bills_largest_resource),
+    MEMBER(allocates_cores), MEMBER(one_task_per_core),
     MEMBER(jobs_may_use_reserved_cores), MEMBER(tries_all_partitions);
   } else if constexpr (IS(PartitionList)) {
     MEMBER(names), MEMBER(default_name);
@@ -260,7 +296,8 @@ void for_each_member(const Visit& visit) {
     MEMBER(is_for_root), MEMBER(needs_reservation), MEMBER(memory_is_consumable), MEMBER(max_time),
     MEMBER(default_time), MEMBER(min_nodes), MEMBER(max_nodes), MEMBER(max_cpus_per_node),
     MEMBER(default_memory), MEMBER(max_memory), MEMBER(def_mem_per_gpu), MEMBER(def_cpus_per_gpu),
-    MEMBER(accounts), MEMBER(qos), MEMBER(groups), MEMBER(own_qos);
+    MEMBER(accounts), MEMBER(qos), MEMBER(groups), MEMBER(own_qos), MEMBER(billing_weights),
+    MEMBER(may_allocate_sockets);
   } else if constexpr (IS(NodeGres)) {
     MEMBER(name), MEMBER(type), MEMBER(count);
   } else if constexpr (IS(NodeKind)) {
@@ -277,12 +314,14 @@ void for_each_member(const Visit& visit) {
   } else if constexpr (IS(Qos)) {
     MEMBER(name), MEMBER(limits), MEMBER(overrides_partition_qos), MEMBER(overrides_max_time),
     MEMBER(overrides_max_nodes), MEMBER(overrides_min_nodes), MEMBER(needs_reservation),
-    MEMBER(scales_time), MEMBER(scales_limits);
+    MEMBER(scales_time), MEMBER(scales_limits), MEMBER(denies_on_limit);
   } else if constexpr (IS(QosList) || IS(AccountList)) {
     MEMBER(names);
   } else if constexpr (IS(Association)) {
     MEMBER(account), MEMBER(partition), MEMBER(parent_accounts), MEMBER(qos), MEMBER(default_qos),
-    MEMBER(has_default_qos), MEMBER(limits);
+    MEMBER(has_default_qos), MEMBER(limits), MEMBER(limits_above);
+  } else if constexpr (IS(AccountLimits)) {
+    MEMBER(account), MEMBER(limits);
   } else if constexpr (IS(UserAccounts)) {
     MEMBER(default_account), MEMBER(is_operator), MEMBER(associations);
   } else if constexpr (IS(Reservation)) {

@@ -18,11 +18,18 @@ namespace {
 #ifdef CR_MEMORY
 constexpr unsigned consumable_memory = CR_MEMORY;
 constexpr unsigned consumable_cores = CR_CORE | CR_SOCKET;
+constexpr unsigned consumable_sockets = CR_SOCKET;
 constexpr unsigned one_task_per_core = CR_ONE_TASK_PER_CORE;
 #else
 constexpr unsigned consumable_memory = SELECT_MEMORY;
 constexpr unsigned consumable_cores = SELECT_CORE | SELECT_SOCKET;
+constexpr unsigned consumable_sockets = SELECT_SOCKET;
 constexpr unsigned one_task_per_core = SELECT_ONE_TASK_PER_CORE;
+#endif
+#ifdef PRIORITY_FLAGS_MAX_TRES_GRES
+constexpr unsigned bills_largest = PRIORITY_FLAGS_MAX_TRES | PRIORITY_FLAGS_MAX_TRES_GRES;
+#else
+constexpr unsigned bills_largest = PRIORITY_FLAGS_MAX_TRES;
 #endif
 #ifdef CTL_CONF_ASRU
 constexpr std::uint64_t allows_reserved_cores = CTL_CONF_ASRU;
@@ -41,6 +48,8 @@ ClusterSettings settings_from(const slurm_conf_t& conf) {
           .enforces_associations = enforces(Enforced::associations),
           .enforces_qos = enforces(Enforced::qos),
           .enforces_limits = enforces(Enforced::limits),
+          .enforces_safe_limits = enforces(Enforced::safe),
+          .bills_largest_resource = (conf.priority_flags & bills_largest) != 0,
           .allocates_cores = (conf.select_type_param & consumable_cores) != 0,
           .one_task_per_core = (conf.select_type_param & one_task_per_core) != 0,
           .jobs_may_use_reserved_cores = (conf.conf_flags & allows_reserved_cores) != 0,
@@ -74,7 +83,9 @@ Partition partition_from(void* libslurm, const partition_info_t& it) {
           ((has_own_selection ? it.cr_type : conf.select_type_param) & consumable_memory) != 0,
       .default_memory = memory_in_field(conf.def_mem_per_cpu),
       .max_memory = memory_in_field(conf.max_mem_per_cpu),
-      .def_cpus_per_gpu = gpu_default(libslurm, it, JOB_DEF_CPU_PER_GPU)};
+      .def_cpus_per_gpu = gpu_default(libslurm, it, JOB_DEF_CPU_PER_GPU),
+      .billing_weights = std::string(text_of(it.billing_weights_str)),
+      .may_allocate_sockets = ((it.cr_type | conf.select_type_param) & consumable_sockets) != 0};
   if (const auto size = gpu_default(libslurm, it, JOB_DEF_MEM_PER_GPU)) {
     partition.def_mem_per_gpu = Mebibytes::of(*size);
   }

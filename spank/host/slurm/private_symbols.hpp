@@ -24,7 +24,7 @@ namespace spolicy {
 
 const slurm_conf_t& loaded_slurm_conf(void* libslurm);
 // The bits of AccountingStorageEnforce.
-enum class Enforced : std::uint8_t { associations = 1, limits = 2, qos = 8 };
+enum class Enforced : std::uint8_t { associations = 1, limits = 2, qos = 8, safe = 16 };
 inline bool is_enforced(const slurm_conf_t& conf, Enforced what) {
   return (conf.accounting_storage_enforce & static_cast<unsigned>(what)) != 0;
 }
