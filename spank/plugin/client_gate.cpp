@@ -4,6 +4,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cstdlib>
 #include <utility>
 
@@ -20,6 +21,7 @@
 #include "spank/plugin/output/stderr_tail.hpp"
 #include "spank/plugin/read/script_capture.hpp"
 #include "spank/plugin/rewrite/export_file.hpp"
+#include "spank/plugin/step_refusal.hpp"
 #include "spank/plugin/variables/job_environment.hpp"
 #include "spank/plugin/variables/site_variables.hpp"
 #include "spank/policy/fixes/add_fixes.hpp"
@@ -89,6 +91,8 @@ bool ClientGate::is_step() const {
 
 NextAction ClientGate::before_options(spank_t spank, std::span<char* const> arguments,
                                       spank_opt_cb_f callback) noexcept {
+  plugin_words_ = arguments;
+  if (srun_inside_job_) explain_at_exit();
   if (srun_inside_job_ && !may_need_site_options(words_)) return NextAction::proceed;
   catch_failures([&] { start(spank, arguments, callback); });
   return next_action_;
@@ -333,6 +337,7 @@ void ClientGate::explain_at_exit() {
 
 void ClientGate::at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS) return;
+  if (srun_inside_job_) return explain_missing_step(errno);
   if (const auto* refusal = std::get_if<Refusal>(&parsed_.value())) {
     // A failure means that Slurm has taken the line after all.
     if (!failure_) print_error(explain_refused_line(*refusal, reader_.value().unread()));
@@ -341,6 +346,17 @@ void ClientGate::at_exit(int status) noexcept try {
   }
 } catch (const std::exception&) {
   // Slurm's own message stands alone.
+}
+
+// The policy is loaded only now, so that a step that works does not pay for it.
+void ClientGate::explain_missing_step(int error) const {
+  if (has_step_ || next_action_ != NextAction::proceed) return;
+  const Policy policy = load_policy(read_plugin_arguments(plugin_words_).policy, WithTests::no,
+                                    WithIndirectFacts::no);
+  if (!policy.settings.explain_refusals || policy.settings.mode == Mode::off) return;
+  const bool has_taken_options = cursor_.index() > 0;
+  print_error(has_taken_options ? explain_refused_step(words_, error)
+                                : explain_refused_step_line(words_));
 }
 
 NextAction ClientGate::report_failure() {

@@ -39,6 +39,9 @@ class ClientGate {
   NextAction on_option(int number, const char* text) noexcept;
   NextAction after_component(spank_t spank) noexcept;
 
+  // srun unloads its plugins only if it has created a step.
+  void before_unloading() noexcept { has_step_ = true; }
+
  private:
   template <class Work>
   void catch_failures(Work work) noexcept;
@@ -59,6 +62,7 @@ class ClientGate {
   void report_snapshot_problem() const;
   void explain_at_exit();
   void at_exit(int status) noexcept;
+  void explain_missing_step(int error) const;
   NextAction report_failure();
   NextAction report_decision(const Decision& decision, const Submission& submission, Site& site);
 
@@ -70,6 +74,7 @@ class ClientGate {
   std::span<char*> words_;
   Command command_;
   bool srun_inside_job_;
+  std::span<char* const> plugin_words_;  // Slurm frees them when it unloads the plugin.
   PluginArguments arguments_;
   Policy policy_;
   PolicyCache cache_;
@@ -87,6 +92,7 @@ class ClientGate {
   std::optional<OptionEdits> edits_;
   ParseHook hook_;
   bool hook_was_called_ = false;
+  bool has_step_ = false;
 
   bool explains_at_exit_ = false;
   bool check_only_ = false;  // The user gave --site-check.

@@ -76,6 +76,11 @@ extern "C" int slurm_spank_init_post_opt(spank_t spank, int /*count*/, char** /*
   return proceed_or_exit(client_gate->after_component(spank));
 }
 
+extern "C" int slurm_spank_exit(spank_t /*spank*/, int /*count*/, char** /*arguments*/) {
+  if (client_gate != nullptr) client_gate->before_unloading();
+  return ESPANK_SUCCESS;
+}
+
 extern "C" int slurm_spank_user_init(spank_t spank, int /*count*/, char** /*arguments*/) {
   spolicy::restore_site_variables(spank);
   spolicy::restore_variables(spank);
