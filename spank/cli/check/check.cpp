@@ -22,6 +22,7 @@
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/testing/run_test.hpp"
 #include "spank/policy/testing/try_lua.hpp"
+#include "spank/cli/check/exemptions.hpp"
 
 namespace spolicy {
 namespace {
@@ -85,6 +86,8 @@ CheckResult check_policy(const Policy& policy, std::string path, NamedSnapshot* 
                      .rules = policy.rules.size(),
                      .errors = policy.errors,
                      .warnings = policy_warnings(policy, cache, built_for, gate_runs)};
+  for (auto& each : exemption_warnings(policy, cache, policy.tests))
+    result.warnings.push_back(std::move(each));
   for (auto& error : deferred_errors(policy, cache)) result.errors.push_back(std::move(error));
   if (result.errors.empty()) {
     auto [errors, warnings] = try_lua_on_ordinary_jobs(policy, cache, built_for);

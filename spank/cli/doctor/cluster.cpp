@@ -13,6 +13,8 @@
 #include "spank/host/snapshot/snapshot_file.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/users.hpp"
+#include "spank/cli/check/exemptions.hpp"
+#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 namespace {
@@ -84,6 +86,9 @@ void check_cluster(const Installation& installation, DoctorReport& report) {
   if (const auto setting = policy.settings.snapshot())
     check_snapshot(*setting, installation, report);
   check_groups(policy, report);
+  PolicyCache cache;
+  for (const Diagnostic& each : exemption_warnings(policy, cache, {}))
+    report.warning("exemption", to_text(each), each.hint);
   check_names(policy, installation, report);
   check_can_run(policy, installation, report);
 }

@@ -45,7 +45,9 @@ nlohmann::json findings_json(const std::vector<DoctorFinding>& findings);
 // Whether plugstack.conf names the plugin, and how.
 void check_plugstack(const Installation& installation, DoctorReport& report);
 void check_plugin_arguments(const StackLine& line, DoctorReport& report);
-// Whether Slurm's own commands load it. Returns true if they all do.
+// Whether Slurm loads the other plugins. Returns false if one of them stops every command.
+bool check_other_plugins(const Installation& installation, DoctorReport& report);
+// Whether Slurm's own commands load this one. Returns true if they all do.
 bool check_plugin_loads(const Installation& installation, DoctorReport& report);
 // Whether a rewrite reaches the options of each command. The plugin must load.
 void check_rewrites(const Installation& installation, DoctorReport& report);

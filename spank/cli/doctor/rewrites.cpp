@@ -9,10 +9,7 @@
 //   option that only the temporary policy declares.
 // - The job asks for a partition that no cluster has.
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <array>
 #include <system_error>
 
 #include "spank/cli/doctor/doctor.hpp"
@@ -30,19 +27,6 @@ help = "for spolicy doctor"
 name = "cap-time"
 cap.--time = 5
 )";
-
-// Slurm's variables are left out, since they could add options or name a cluster or a running job.
-std::vector<std::string> environment_with(const std::string& slurm_conf) {
-  constexpr std::array<std::string_view, 4> prefixes{"SLURM", "SBATCH_", "SALLOC_", "SRUN_"};
-  std::vector<std::string> entries{"SLURM_CONF=" + slurm_conf};
-  for (char** next = environ; *next != nullptr; ++next) {
-    const std::string_view entry = *next;
-    if (std::ranges::none_of(prefixes, [entry](auto each) { return entry.starts_with(each); })) {
-      entries.emplace_back(entry);
-    }
-  }
-  return entries;
-}
 
 // Returns whether Slurm lists the rewritten time, in a line such as "srun: time   : 00:05:00".
 bool try_rewrite(const std::string& command, const std::string& slurm_conf, DoctorReport& report) {

@@ -6,6 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
+
 #include "parser/values/text.hpp"
 
 namespace spolicy {
@@ -42,6 +45,18 @@ std::optional<std::string> output_of(std::vector<std::string> words,
   posix_spawn_file_actions_destroy(&actions);
   close(capture);
   return output;
+}
+
+std::vector<std::string> environment_with(const std::string& slurm_conf) {
+  constexpr std::array<std::string_view, 4> prefixes{"SLURM", "SBATCH_", "SALLOC_", "SRUN_"};
+  std::vector<std::string> entries{"SLURM_CONF=" + slurm_conf};
+  for (char** next = environ; *next != nullptr; ++next) {
+    const std::string_view entry = *next;
+    if (std::ranges::none_of(prefixes, [entry](auto each) { return entry.starts_with(each); })) {
+      entries.emplace_back(entry);
+    }
+  }
+  return entries;
 }
 
 std::vector<std::string> lines_with(std::string_view output, std::string_view wanted) {

@@ -13,6 +13,9 @@ namespace spolicy {
 std::optional<std::string> output_of(std::vector<std::string> words,
                                      std::vector<std::string> environment = {});
 
+// Slurm's variables are left out, since they could add options or name a cluster or a running job.
+std::vector<std::string> environment_with(const std::string& slurm_conf);
+
 std::vector<std::string> lines_with(std::string_view output, std::string_view wanted);
 
 }  // namespace spolicy

@@ -32,7 +32,7 @@ TemporaryConf::~TemporaryConf() {
 }
 
 TemporaryConf::TemporaryConf(const Installation& installation, const fs::path& plugin,
-                             std::string_view policy)
+                             std::string_view policy, std::string_view arguments)
     : TemporaryConf() {
   socket_ = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
   sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
@@ -55,7 +55,7 @@ TemporaryConf::TemporaryConf(const Installation& installation, const fs::path& p
   }
   write_temporary_file(slurm_conf(), text);
   write_temporary_file(folder_ + "/plugstack.conf",
-                       fmt::format("required {} on_error=reject\n", plugin.string()));
+                       fmt::format("required {} {}\n", plugin.string(), arguments));
   write_temporary_file(folder_ + "/site-policy.toml", policy);
 }
 

@@ -13,7 +13,7 @@ class TemporaryConf {
  public:
   // Throws std::system_error.
   TemporaryConf(const Installation& installation, const std::filesystem::path& plugin,
-                std::string_view policy);
+                std::string_view policy, std::string_view arguments = "on_error=reject");
   TemporaryConf(const TemporaryConf&) = delete;
   TemporaryConf& operator=(const TemporaryConf&) = delete;
   ~TemporaryConf();

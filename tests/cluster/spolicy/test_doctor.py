@@ -97,6 +97,30 @@ def test_finds_what_optional_hides(client: Client) -> None:
     assert list(problems(client, 0)) == ["warning optional"]
 
 
+@pytest.mark.parametrize("name", ["absent.so", "other_release.so"])
+def test_names_the_broken_line_of_another_plugin(client: Client, name: str) -> None:
+    plugin = built(name) if name == "other_release.so" else client.etc / name
+    for mode, level, status in [("optional", "warning", 0), ("required", "error", 1)]:
+        client.write_plugstack(f"{mode} {built('neighbour.so')}", f"{mode} {plugin}", plugin_line())
+        found = problems(client, status)
+        assert list(found) == [f"{level} other-plugin"]
+        assert f"plugstack.conf:2 names {plugin}" in found[f"{level} other-plugin"]
+        assert client.run("sbatch -H --wrap true").returncode == status
+
+
+def test_names_a_line_that_slurm_ignores(client: Client) -> None:
+    client.write_plugstack(f"requird {built('neighbour.so')}", plugin_line())
+    assert "plugstack.conf:1: Invalid line" in problems(client, 0)["warning other-plugin"]
+
+
+def test_finds_an_exemption_for_nobody(client: Client) -> None:
+    exemption = '[[rule]]\nname = "e"\nexempt = true\nwhen.user = '
+    client.write_policy(exemption + '"no-such-user"')
+    assert 'no user "no-such-user"' in problems(client, 0)["warning exemption"]
+    client.write_policy(exemption + '"root"\nwhen.today.max = 2020-01-31')
+    assert "has ended" in problems(client, 0)["warning exemption"]
+
+
 def test_says_when_it_cannot_run_slurm(client: Client) -> None:
     assert "cannot run sbatch" in problems(client, env={"PATH": str(client.work)})["error load"]
 
