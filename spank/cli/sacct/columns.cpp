@@ -78,12 +78,17 @@ bool holds_other(Cell cell, Cell delimiter) {
          (delimiter.size() == 1 && has_part(",:-/ ", delimiter) && !has_part(cell, "\n"));
 }
 
-// sacct writes 1536 MiB as "1.50G", and 2048 nodes as "2K".
-std::optional<Count> sacct_amount(Cell cell, bool is_memory) {
+// sacct writes 1536 MiB as "1.50G", and 2048 nodes as "2K". It has other fractions only under
+// --units, which rounds: one node is then "0.00G".
+std::optional<Count> sacct_amount(Cell cell, bool is_memory, SacctJob& job) {
   constexpr double largest = 1e18;
   Cursor rest{cell};
   const std::string number(rest.take_while("0123456789."));
   if (number.empty()) return std::nullopt;
+  if (has_part(number, ".") && !rest.done() && (number.starts_with('0') || !number.ends_with(".50"))) {
+    job.has_rounded_amount = true;
+    return std::nullopt;
+  }
   double amount = std::strtod(number.c_str(), nullptr);
   if (const std::size_t unit = Cell(" KMGTP").find(rest.done() ? '?' : rest.rest.front());
       unit != Cell::npos) {
@@ -113,8 +118,10 @@ void read_text(Cell cell, SacctJob& job) {
 }
 
 void read_day(Cell cell, SacctJob& job) {
-  if (const auto day = parse_value(Type::date, cell.substr(0, sizeof "2030-01-31" - 1)))
+  if (const auto day = parse_value(Type::date, cell.substr(0, sizeof "2030-01-31" - 1))) {
     job.day = std::get<Date>(*day);
+    job.submitted = cell;
+  }
 }
 
 void read_time_limit(Cell cell, SacctJob& job) {
@@ -129,7 +136,7 @@ void read_resources(Cell cell, SacctJob& job) {
   for (const Cell each : split(cell, ',')) {
     Cursor element{each};
     const Cell name = element.take_field("=");
-    if (const auto count = sacct_amount(element.rest, name == "mem"))
+    if (const auto count = sacct_amount(element.rest, name == "mem", job))
       add_resource(job.*member, name, *count);
   }
 }
@@ -138,7 +145,7 @@ template <std::optional<Count> SacctResources::*member>
 void read_requested(Cell cell, SacctJob& job) {
   // Before Slurm 21.08, ReqMem was for each CPU or node, and ended in "c" or "n".
   if (job.requested.*member || cell.find_first_of("cn?") != Cell::npos) return;
-  job.requested.*member = sacct_amount(cell, member == &SacctResources::memory);
+  job.requested.*member = sacct_amount(cell, member == &SacctResources::memory, job);
 }
 
 void read_nothing(Cell /*cell*/, SacctJob& /*job*/) {}
@@ -157,6 +164,7 @@ constexpr auto sacct_columns = [] {
     {"Partition", optional, holds_names, read_text<&SacctJob::partition>, always},
     {"Account", optional, holds_name, read_text<&SacctJob::account>},
     {"QOS", optional, holds_name, read_text<&SacctJob::qos>},
+    {"QOSREQ", optional, holds_names, read_text<&SacctJob::requested_qos>},
     {"Timelimit", optional, holds_time, read_time_limit, always},
     {"TimelimitRaw", optional, holds_word, read_time_limit},
     {"ReqTRES", request, holds_resources, read_resources<&SacctJob::requested>, always},
@@ -166,13 +174,14 @@ constexpr auto sacct_columns = [] {
     {"ReqMem", optional, holds_amount, read_requested<&SacctResources::memory>},
     {"Constraints", optional, holds_constraints, read_text<&SacctJob::constraints>},
     {"Reservation", optional, holds_name, read_text<&SacctJob::reservation>},
+    {"ReqReservation", optional, holds_names, read_text<&SacctJob::requested_reservation>},
     {"WorkDir", optional, holds_folder, read_text<&SacctJob::folder>, always},
-    {"JobName", optional, holds_anything, read_text<&SacctJob::name>, always},
-    {"Comment", optional, holds_anything, read_text<&SacctJob::comment>},
+    {"JobName", free_text, holds_anything, read_text<&SacctJob::name>, always},
+    {"Comment", free_text, holds_anything, read_text<&SacctJob::comment>},
     {"SubmitLine", submit_line, holds_command, read_text<&SacctJob::submit_line>},
-    {"AdminComment", optional, holds_anything, read_nothing},
-    {"SystemComment", optional, holds_anything, read_nothing},
-    {"Extra", optional, holds_anything, read_nothing},
+    {"AdminComment", free_text, holds_anything, read_nothing},
+    {"SystemComment", free_text, holds_anything, read_nothing},
+    {"Extra", free_text, holds_anything, read_nothing},
     {"State", optional, holds_other, read_nothing},
     {"Elapsed", optional, holds_time, read_nothing},
     {"Start", optional, holds_date, read_nothing},

@@ -8,12 +8,13 @@
 
 namespace spolicy {
 
+// The second JobID shows where a row ends, whatever lines its command has.
 inline constexpr std::string_view sacct_command =
     "sacct -aXP -S now-30days -o JobID,User,UID,Group,Submit,Partition,Account,QOS,Timelimit,"
-    "ReqTRES,AllocTRES,Constraints,Reservation,WorkDir,JobName,SubmitLine";
+    "ReqTRES,AllocTRES,Constraints,Reservation,WorkDir,JobName,SubmitLine,JobID";
 
 struct SacctColumn {
-  enum class Role : std::uint8_t { optional, id, user, request, submit_line };
+  enum class Role : std::uint8_t { optional, id, user, request, free_text, submit_line };
   std::string_view heading;
   Role role;
   // Whether the cell is as sacct would write it. sacct does not escape its delimiter, so this is

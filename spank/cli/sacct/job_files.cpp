@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "parser/values/cursor.hpp"
-#include "spank/cli/sacct/row_layout.hpp"
+#include "spank/cli/sacct/row_reader.hpp"
 #include "spank/policy/messages/phrases.hpp"
+#include "spank/cli/common/terminal.hpp"
 
 namespace spolicy {
 namespace {
@@ -66,7 +67,14 @@ class SacctReader {
                       " has a CR alone at the end of each line. Save it with LF or CRLF.");
     } else if (const auto header = find_sacct_header(file.start())) {
       check_sacct_layout(file, header->layout);
-      read_rows(file, *header);
+      read_sacct_rows(file, header->line, header->layout,
+                      {[this](const SacctJob& job) { add(job); },
+                       [&](std::size_t line, const char* reason) {
+                         note_damaged({file.name(), line, reason});
+                       }});
+      if (std::exchange(has_rounded_amount_, false)) {
+        print_message("warning", file.name() + " has amounts that sacct --units has rounded, which are taken as unknown. Write it without --units.");
+      }
     } else if (lacks_its_header(file.start())) {
       throw CannotRun(
           fmt::format("{} has no header. Write it with: {}", file.name(), sacct_command));
@@ -78,57 +86,6 @@ class SacctReader {
   }
 
  private:
-  // The lines of one row. A line break in a command makes more than one.
-  struct PendingRow {
-    std::string text;
-    std::size_t line = 0;
-    std::size_t lines = 0;
-    std::optional<SacctJob> job;
-  };
-
-  void read_rows(InputFile& file, const SacctHeader& header) {
-    std::string heading;
-    for (std::size_t number = 0; number < header.line; ++number) file.read_line(heading);
-    std::string line;
-    for (std::size_t number = header.line + 1;; ++number) {
-      const InputFile::Line result = file.read_line(line);
-      if (result == InputFile::Line::end) break;
-      if (result == InputFile::Line::too_long) {
-        note_damaged({file.name(), number, "it is longer than 1 MiB"});
-        continue;
-      }
-      if (line == heading || trim(line).empty()) continue;
-      auto job = header.layout.read_row(line);
-      if (!job && continues_row(header.layout, line)) continue;
-      finish_row(file);
-      row_ = {line, number, 1, std::move(job)};
-    }
-    finish_row(file);
-  }
-
-  bool continues_row(const RowLayout& layout, const std::string& line) {
-    constexpr std::size_t most_lines = 1000;
-    const bool has_code = has_part(row_.text, "--wrap") || has_part(row_.text, " -c ") ||
-                          has_part(row_.text, " -lc ");
-    if (!has_code || ++row_.lines > most_lines) return false;
-    if (!row_.job) {
-      row_.job = layout.read_row(row_.text.append("\n").append(line));
-      return true;
-    }
-    if (!layout.ends_with_submit_line() || layout.has_enough_cells(line)) return false;
-    if (row_.job->submit_line) row_.job->submit_line->append("\n").append(line);
-    return true;
-  }
-
-  void finish_row(const InputFile& file) {
-    if (row_.job) {
-      add(*row_.job);
-    } else if (!row_.text.empty()) {
-      note_damaged({file.name(), row_.line, "its cells do not fit the header"});
-    }
-    row_ = {};
-  }
-
   void note_damaged(const DamagedLine& damaged) {
     counts_.add_damaged(damaged);
     if (counts_.damaged <= most_kept_damaged) warn_of(damaged);
@@ -142,13 +99,14 @@ class SacctReader {
         job.kind == SacctJob::Kind::array || job.kind == SacctJob::Kind::heterogeneous;
     if (has_several_rows && std::exchange(seen, job.id) == job.id) return;
     ++jobs_;
+    has_rounded_amount_ = has_rounded_amount_ || job.has_rounded_amount;
     visit_(without_blank_cells(job));
   }
 
   const VisitSacctJob& visit_;
   LineCounts& counts_;
   std::size_t jobs_ = 0;
-  PendingRow row_;
+  bool has_rounded_amount_ = false;
   std::vector<Count> recent_ids_ = std::vector<Count>(std::size_t{1} << 16);
 };
 

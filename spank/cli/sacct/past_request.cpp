@@ -156,7 +156,7 @@ class RequestReader {
     };
     const AccountDefaults defaults = account_defaults(job_, site_);
     const bool lists_several = has_part(job_.partition.value_or(""), ",");
-    const bool is_reserved = !job_.reservation.value_or("").empty();
+    const bool is_reserved = !job_.reservation.value_or("").empty() || !job_.requested_reservation.value_or("").empty();
     static const OptionSet of_any_job = option_set("time account qos");
     static const OptionSet with_partition = of_any_job | option_set("partition");
     request_.same_by_default = is_reserved ? of_any_job : with_partition;
@@ -166,12 +166,23 @@ class RequestReader {
                   ? std::nullopt
                   : equals(setting<std::string>(Question::default_partition), job_.partition));
     add_value("account", job_.account, equals(defaults.account, job_.account));
-    add_value("qos", job_.qos,
-              !defaults.qos && job_.qos == "normal" ? true : equals(defaults.qos, job_.qos));
+    const auto has_default_qos =
+        !defaults.qos && job_.qos == "normal" ? true : equals(defaults.qos, job_.qos);
+    // A job from before the release that added the column has it empty too.
+    if (job_.requested_qos && (!job_.requested_qos->empty() || has_default_qos != false)) {
+      if (!job_.requested_qos->empty()) request_.same_by_default &= ~option_set("qos");
+      add_value("qos", job_.requested_qos, false);
+    } else {
+      add_value("qos", job_.qos, has_default_qos);
+    }
     add_value("time", job_.time_limit, has_default_time(defaults));
     add_value("constraint", job_.constraints, false);
-    // The record names a reservation only once the job has started in it.
-    if (is_reserved) add_value("reservation", job_.reservation, false);
+    // Without the requested one, the record names a reservation only once the job has started in it.
+    if (job_.requested_reservation == "" ? !is_reserved : job_.requested_reservation.has_value()) {
+      add_value("reservation", job_.requested_reservation, false);
+    } else if (is_reserved) {
+      add_value("reservation", job_.reservation, job_.requested_reservation ? std::nullopt : std::optional(false));
+    }
     static const OptionSet reservation = option_set("reservation");
     if (job_.partition) request_.recorded |= reservation;
   }

@@ -10,6 +10,8 @@ namespace {
 
 using Pieces = std::vector<std::string_view>;
 
+constexpr std::size_t most_extra_pieces = 256;
+
 Pieces split_by(std::string_view text, std::string_view delimiter) {
   constexpr std::size_t usual_columns = 24;
   Pieces pieces;
@@ -29,6 +31,8 @@ const SacctColumn* column_headed(std::string_view heading) {
   return find_sacct_column(heading);
 }
 
+bool is_free_text(const SacctColumn* column) { return column->role >= SacctColumn::Role::free_text; }
+
 // A delimiter can be any text. So it is the one that cuts the most headings out of the line.
 std::optional<std::string_view> find_delimiter(std::string_view header) {
   constexpr std::size_t longest_delimiter = 16;
@@ -38,6 +42,7 @@ std::optional<std::string_view> find_delimiter(std::string_view header) {
   for (std::size_t length = 1; length <= longest_delimiter; ++length) {
     for (std::size_t start = 1; start < latest_start && start + length <= header.size(); ++start) {
       const std::string_view delimiter = header.substr(start, length);
+      if (has_part(delimiter, "\"")) continue;
       const auto found = std::ranges::count_if(split_by(header, delimiter), column_headed);
       if (found > most) std::tie(best, most) = std::pair(delimiter, found);
     }
@@ -55,6 +60,7 @@ std::optional<RowLayout> RowLayout::from_header(std::string_view line) {
   if (!delimiter) return std::nullopt;
   RowLayout layout;
   layout.delimiter_ = *delimiter;
+  layout.is_quoted_ = line.starts_with('"') && delimiter->size() == 1;
   layout.has_fixed_widths_ = made_of(*delimiter, " ") && has_part(line, layout.delimiter_ + " ");
   for (const std::string_view heading : split_by(line, *delimiter)) {
     const SacctColumn* known = column_headed(heading);
@@ -79,12 +85,39 @@ bool RowLayout::ends_with_submit_line() const {
   return columns_.back()->role == SacctColumn::Role::submit_line;
 }
 
+bool RowLayout::ends_with_free_text() const { return is_free_text(columns_.back()); }
+
+bool RowLayout::repeats_id() const {
+  return columns_.front()->role == SacctColumn::Role::id && columns_.front() == columns_.back();
+}
+
+bool RowLayout::starts_with_id(std::string_view line) const {
+  return columns_.front()->role == SacctColumn::Role::id && has_part(line, delimiter_) &&
+         may_start_row(line);
+}
+
+bool RowLayout::may_start_row(std::string_view line) const {
+  const Pieces pieces = split_by(line, delimiter_);
+  std::string_view first = pieces.front();
+  if (first.size() >= 2 && first.starts_with('"')) first = first.substr(1, first.size() - 2);
+  const auto before_free_text = std::ranges::find_if(columns_, is_free_text) - columns_.begin();
+  return !line.empty() && std::ssize(pieces) > before_free_text &&
+         (columns_.front()->role != SacctColumn::Role::id ||
+          columns_.front()->can_hold(first, delimiter_));
+}
+
+bool RowLayout::is_beyond_a_row(std::string_view text) const {
+  constexpr std::size_t longest_row = std::size_t{1} << 20;
+  return text.size() > longest_row ||
+         split_by(text, delimiter_).size() > columns_.size() + most_extra_pieces;
+}
+
 bool RowLayout::has_enough_cells(std::string_view line) const {
   return split_by(line, delimiter_).size() >= columns_.size();
 }
 
 std::optional<SacctJob> RowLayout::read_cells(const Pieces& cells) const {
-  if (cells.size() != columns_.size()) return std::nullopt;
+  if (cells.size() != columns_.size() || (repeats_id() && cells.front() != cells.back())) return std::nullopt;
   SacctJob job;
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (columns_[at]->role == SacctColumn::Role::id &&
@@ -98,7 +131,6 @@ std::optional<SacctJob> RowLayout::read_cells(const Pieces& cells) const {
 // Some cells hold the delimiter. This tries every way to join the pieces, and reads the cells that
 // are the same in all the ways that sacct could have written.
 std::optional<SacctJob> RowLayout::read_joined(const Pieces& pieces, bool may_be_step) const {
-  constexpr std::size_t most_extra_pieces = 256;
   const std::size_t width = columns_.size();
   const std::size_t extra = pieces.size() - width;
   if (extra > most_extra_pieces) return std::nullopt;
@@ -151,6 +183,7 @@ std::optional<SacctJob> RowLayout::read_row(std::string_view row) const {
   // A spreadsheet has saved the file again.
   const bool may_be_quoted =
       delimiter_.size() == 1 && (row.starts_with('"') || has_part(row, delimiter_ + '"'));
+  if (is_quoted_ && std::ranges::count(row, '"') % 2 != 0) return std::nullopt;
   if (may_be_quoted) {
     List cells;
     for (CellReader reader(row, delimiter_.front()); !reader.done();)
@@ -159,6 +192,9 @@ std::optional<SacctJob> RowLayout::read_row(std::string_view row) const {
   }
   const Pieces pieces = split_by(row, delimiter_);
   if (pieces.size() <= columns_.size()) return read_cells(pieces);
+  // An array's id may hold the delimiter, as in 7_[1,3].
+  const std::string_view id = row.substr(0, has_part(pieces.front(), "[") ? row.find(']') + 1 : pieces.front().size());
+  if (repeats_id() && !row.ends_with(delimiter_ + std::string(id))) return std::nullopt;
   auto job = read_joined(pieces, false);
   return job ? job : read_joined(pieces, true);
 }

@@ -27,13 +27,17 @@ struct SacctJob {
   std::string user;
   std::optional<Count> uid;
   std::optional<Date> day;
+  std::optional<std::string> submitted;  // The date and time, in a form that sorts.
   std::optional<std::string> group, name, partition, account, qos, constraints, reservation, folder,
       comment, submit_line;
+  // As the job asked for them, and empty if it did not. Only later releases record these.
+  std::optional<std::string> requested_qos, requested_reservation;
   // In minutes, or "UNLIMITED". It is empty for a job that has not been given one yet.
   std::optional<std::string> time_limit;
   SacctResources requested;
   SacctResources allocated;
   std::optional<bool> memory_is_per_cpu;
+  bool has_rounded_amount = false;  // sacct --units has made it unknown.
 };
 
 using VisitSacctJob = std::function<void(const SacctJob&)>;

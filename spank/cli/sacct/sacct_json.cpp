@@ -28,10 +28,10 @@ const Json& member_at(const Json& object, JsonPath path) {
 }
 
 // Slurm 22.05 writes a number or null. Later releases write
-// {"set":...,"infinite":...,"number":...}.
+// {"set":...,"infinite":...,"number":...}, or with +complex a number, null or "Infinity".
 std::optional<Count> number_at(const Json& object, JsonPath path) {
   const Json& json = member_at(object, path);
-  if (member_at(json, {"infinite"}) == true) return INFINITE;
+  if (member_at(json, {"infinite"}) == true || json == "Infinity") return INFINITE;
   const Json& number = member_at(json, {"set"}) == true ? member_at(json, {"number"}) : json;
   return number.is_number_integer() ? std::optional(number.get<Count>()) : std::nullopt;
 }
@@ -64,7 +64,7 @@ std::optional<std::string> time_limit_in(const Json& job) {
 SacctJob job_in_json(const Json& json) {
   SacctJob job{.kind = SacctJob::Kind::single,
                .id = number_at(json, {"job_id"}).value_or(0),
-               .user = text_at(json, {"user"}).value_or(""),
+               .user = text_at(json, {"user"}).value_or(text_at(json, {"association", "user"}).value_or("")),
                .group = text_at(json, {"group"}),
                .name = text_at(json, {"name"}),
                .partition = text_at(json, {"partition"}),
@@ -75,6 +75,8 @@ SacctJob job_in_json(const Json& json) {
                .folder = text_at(json, {"working_directory"}),
                .comment = text_at(json, {"comment", "job"}),
                .submit_line = text_at(json, {"submit_line"}),
+               .requested_qos = text_at(json, {"qosreq"}),
+               .requested_reservation = text_at(json, {"reservation", "requested"}),
                .time_limit = time_limit_in(json),
                .requested = resources_at(json, "requested"),
                .allocated = resources_at(json, "allocated")};
@@ -115,7 +117,12 @@ void read_sacct_json(InputFile& file, const VisitSacctJob& visit) try {
     return false;
   };
   std::istream stream(&file);
-  if (!Json::parse(stream, keeps).contains("jobs"))
+  const Json rest = Json::parse(stream, keeps);
+  if (const Json& errors = member_at(rest, {"errors"}); errors.is_array() && !errors.empty()) {
+    throw CannotRun(
+        fmt::format("{} is from a sacct that failed: {}", file.name(), errors.front().dump()));
+  }
+  if (!member_at(rest, {"jobs"}).is_array())
     throw CannotRun(file.name() + " is not from sacct: it has no \"jobs\"");
 } catch (const Json::exception& error) {
   const std::string_view reason = error.what();

@@ -1,5 +1,7 @@
 """spolicy replay on what a real slurmdbd has recorded, against the plugin's own verdicts."""
 
+import csv
+import io
 import json
 import random
 import re
@@ -9,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import pytest
-from harness import CHECKOUT, HOST, Client, Cluster, plugin_line, wait_for
+from harness import CHECKOUT, HOST, Client, Cluster, plugin_line, slurm_release, wait_for
 from support.accounting import accounted
 from support.gated import refused_by
 from support.spolicy_tools import spolicy, spolicy_json
@@ -215,6 +217,94 @@ def test_a_file_as_people_save_it_gives_the_same_result(history: History) -> Non
     assert piped == usual
     refused = spolicy(history.client, "replay -", input=recorded.replace("\n", "\r"))
     assert refused.returncode == 2 and "a CR alone" in refused.stderr
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "|"])
+@pytest.mark.parametrize("quoting", [csv.QUOTE_ALL, csv.QUOTE_MINIMAL])
+def test_cells_in_quotes_give_the_same_result(
+    history: History, delimiter: str, quoting: Any
+) -> None:
+    words = manual_command().replace(" -o ", " --delimiter='<SEP>' -o ")
+    recorded = history.sacct(words, list(history.refusals))
+    saved = io.StringIO()
+    rows = re.split(r"\n(?=\d[^<\n]*<SEP>)", recorded.removesuffix("\n"))
+    csv.writer(saved, delimiter=delimiter, quoting=quoting).writerows(
+        row.split("<SEP>") for row in rows
+    )
+    assert history.replay(saved.getvalue()) == history.replay(recorded)
+
+
+def test_units_give_the_same_result_or_a_warning(history: History) -> None:
+    ids = list(history.refusals)
+    usual = history.replay(history.sacct(manual_command(), ids))
+    assert history.replay(history.sacct(f"{manual_command()} --units=M", ids)) == usual
+    assert history.replay(history.sacct(f"{manual_command()} --noconvert", ids)) == usual
+    rounded = history.sacct("sacct -aXP --units=G -o JobID,User,ReqCPUS,ReqNodes,ReqMem", ids)
+    result = spolicy(history.client, "replay --json -", input=rounded)
+    assert "without --units" in result.stderr
+    assert json.loads(result.stdout)["unjudged"]["memory"] > 0
+
+
+def recorded_jobs(history: History, *commands: list[str]) -> list[int]:
+    ids = [history.client.run(["sbatch", "-H", *each], user=USER).job_id for each in commands]
+    wait_for(lambda: len(history.sacct("sacct -nXP -o JobID", ids).split()) == len(ids), "slurmdbd")
+    return ids
+
+
+def test_line_breaks_lose_no_job_and_add_none(history: History) -> None:
+    (first,) = recorded_jobs(history, ["--wrap", "true"])
+    columns = manual_command().split()[-1]
+    ghosts = []
+    for each in (columns, columns.removesuffix(",JobID")):
+        row = history.sacct(f"sacct -nXP -o {each}", [first]).strip()
+        ghosts.append(re.sub(rf"^{first}\b|\b{first}$", "99999", row).replace(USER, "ghost"))
+    named = [["-J", "test\nb"], ["-J", "test\n\nb", "--comment=c\nd"], ["--comment=c\nd", "-Jtest"]]
+    ids = recorded_jobs(
+        history,
+        *(["-Jtest", "--wrap", f"true\n{ghost}"] for ghost in ghosts),
+        *([*options, "--wrap", "true"] for options in named),
+    )
+    for words, jobs, damaged in [
+        (f"sacct -XP -o {columns}", [ids[0], *ids[2:]], 0),
+        (f"sacct -XP -o {columns.removesuffix(',JobID')}", ids[1:], 1),
+        ("sacct -XP -o JobID,User,ReqTRES,Comment,Partition,JobName", ids[2::2], 0),
+        ("sacct --json", ids, 0),
+    ]:
+        recorded = history.sacct(words, jobs)
+        result = json.loads(spolicy(history.client, "replay --json -", input=recorded).stdout)
+        assert (list(result["users"]), result["lines"]["damaged"]) == ([USER], damaged), recorded
+        # The delimiters in the command of the first job leave its name unknown.
+        assert result["rejected"] >= len(jobs) - 1 and result["submissions"] == len(jobs), recorded
+
+
+@pytest.mark.since(23, 11)
+def test_json_with_plain_numbers_gives_the_same_result(history: History) -> None:
+    ids = [*history.refusals, *recorded_jobs(history, ["-t", "UNLIMITED", "--wrap", "true"])]
+    usual = history.sacct("sacct --json", ids)
+    parser = json.loads(usual)["meta"]["plugin"]["data_parser"].rpartition("/")[2]
+    plain = history.sacct(f"sacct --json={parser}+complex", ids)
+    assert '"Infinity"' in plain
+    assert history.replay(plain) == history.replay(usual)
+
+
+@pytest.mark.since(24, 11)
+def test_the_requested_qos_and_reservation_show_what_was_given(history: History) -> None:
+    asked = {"qos": "normal"}
+    columns = manual_command().replace(",QOS,", ",QOS,QOSREQ,")
+    if slurm_release() >= (25, 5):
+        create = f"scontrol create reservation=r start=now+1day duration=60 users={USER} nodes=ALL"
+        history.cluster.admin.run(create, check=True)
+        asked["reservation"] = "r"
+        columns = columns.replace(",QOS,", ",QOS,ReqReservation,")
+    for option, value in asked.items():
+        history.client.write("given.sh", f"#!/bin/sh\n#SBATCH --{option}={value}\ntrue\n")
+        history.client.write("plain.sh", "#!/bin/sh\ntrue\n")
+        history.client.write("given.toml", policy_of({"given": f"forbid.--{option} = true"}))
+        given, plain = recorded_jobs(history, ["given.sh"], ["plain.sh"])
+        for words in (columns, "sacct --json"):
+            for job, rejected in [(given, 1), (plain, 0)]:
+                result = history.replay(history.sacct(words, [job]), "--policy given.toml")
+                assert (result["rejected"], result["open"]) == (rejected, 0), (option, words)
 
 
 @pytest.mark.parametrize(

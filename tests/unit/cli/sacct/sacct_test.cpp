@@ -1,9 +1,12 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "parser/values/text.hpp"
 #include "spank/cli/replay/replay.hpp"
-#include "spank/cli/sacct/row_layout.hpp"
+#include "spank/cli/sacct/row_reader.hpp"
 #include "spank/policy/load/load.hpp"
 
 namespace spolicy {
@@ -69,6 +72,60 @@ TEST(Sacct, TakesGpusAsTrackedOnlyOnceAJobHasShownSome) {
   const std::string some = "2|ada|gpu|01:00:00|cpu=1,gres/gpu=1,node=1||job.sh|sbatch job.sh";
   EXPECT_EQ(verdict_on("require.gpus = true", {none}), "open");
   EXPECT_EQ(verdict_on("require.gpus = true", {some, none}), "reject");
+}
+
+// "ID USER NAME" for each job, and "damaged LINE".
+List rows_in(const std::string& text) {
+  const int descriptor = memfd_create("jobs", 0);
+  EXPECT_EQ(write(descriptor, text.data(), text.size()), std::ssize(text));
+  InputFile file(fmt::format("/proc/self/fd/{}", descriptor));
+  close(descriptor);
+  List found;
+  read_sacct_rows(
+      file, 1, RowLayout::from_header(text.substr(0, text.find('\n'))).value(),
+      {[&](const SacctJob& job) {
+         found.push_back(fmt::format("{} {} {}", job.id, job.user, job.name.value_or("?")));
+       },
+       [&](std::size_t line, const char*) { found.push_back(fmt::format("damaged {}", line)); }});
+  std::ranges::sort(found);
+  return found;
+}
+
+TEST(Sacct, FindsWhereEachRowEnds) {
+  const std::string open = "JobID|User|JobName|SubmitLine\n";
+  const std::string closed = "JobID|User|JobName|SubmitLine|JobID\n";
+  for (const auto& [text, rows] : std::vector<std::pair<std::string, List>>{
+           {open + "1|ada|a\n\nb|sbatch -J a\n\nb x\n2|bo|c|sbatch x", {"1 ada a\n\nb", "2 bo c"}},
+           {"JobID|User|ReqTRES|JobName\n1|ada||a\nb\n2|bo||c", {"1 ada a\nb", "2 bo c"}},
+           {open + "1|ada|cut\n2|bo|c|sbatch x\njunk", {"2 bo c", "damaged 2", "damaged 4"}},
+           {open + "1|ada|a|sbatch --wrap x\n2|bo|cut", {"1 ada a", "damaged 3"}},
+           {open + "1|ada|a|sbatch --wrap x\n9|eve|b|sbatch x\n2|bo|c|sbatch x",
+            {"1 ada a", "2 bo c", "damaged 3"}},
+           {open + "1|ada|a|sbatch --wrap x\n999|eve|b|sbatch x", {"1 ada a", "damaged 3"}},
+           {open + "3|ada|a|sbatch --wrap x\n2|bo|b|sbatch --wrap x\n1|cy|c|sbatch x",
+            {"1 cy c", "2 bo b", "3 ada a"}},
+           {closed + "1|ada|a|sbatch --wrap x\n2|eve|b|y|2\nz|1\n3|bo|c|sbatch x|3",
+            {"1 ada a", "3 bo c"}},
+           {closed + "1|ada|a|sbatch --wrap cut\n3|bo|c|sbatch x|3", {"3 bo c", "damaged 2"}},
+           {R"("JobID","User","SubmitLine","JobName")"
+            "\n"
+            R"("1","ada","sbatch x","a"",)"
+            "\n2,eve,x,b\"\n"
+            R"("3","bo","sbatch x","c")",
+            {"1 ada a\",\n2,eve,x,b", "3 bo c"}},
+       }) {
+    EXPECT_EQ(rows_in(text), rows) << text;
+  }
+}
+
+TEST(Sacct, AnAmountThatUnitsHasRoundedIsUnknown) {
+  const auto layout = RowLayout::from_header("JobID|User|ReqNodes|ReqMem").value();
+  const SacctJob rounded = layout.read_row("1|ada|0.00G|0.49G").value();
+  EXPECT_TRUE(rounded.has_rounded_amount && !rounded.requested.nodes && !rounded.requested.memory);
+  const SacctJob exact = layout.read_row("1|ada|1.50K|2048000K").value();
+  EXPECT_FALSE(exact.has_rounded_amount);
+  EXPECT_EQ(exact.requested.nodes, 1536);
+  EXPECT_EQ(exact.requested.memory, 2000);
 }
 
 RC_GTEST_PROP(Sacct, ACellThatHoldsTheDelimiterIsReadRightOrNotAtAll, ()) {
