@@ -145,7 +145,9 @@ void ControllerGate::apply_policy(const JobRequest& request, const ControllerVis
                                       of_request.owner().value_or(sender), verdict.message));
   }
   if (asks_for_audit_line(decision, policy)) {
-    audit_.add(audit_record(std::move(decision), submission, policy, cache, site, on_error));
+    Record record = audit_record(std::move(decision), submission, policy, cache, site, on_error);
+    record.stamp->id = parse_audit_id(read_audit_id(request.job_desc));
+    audit_.add(std::move(record));
   }
 }
 

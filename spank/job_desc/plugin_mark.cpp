@@ -36,6 +36,21 @@ std::set<std::string> options_to_mark(const Component& typed, const Component& r
   return names;
 }
 
+// The words of the variable after the session id, if that is the job's own.
+std::optional<List> words_from_plugin(const SlurmRecord& job_desc, const char* name) {
+  const std::string start = std::string(name) + "=";
+  for (const std::string& variable : job_desc.texts_in("spank_job_env")) {
+    if (!variable.starts_with(start) || variable.size() > start.size() + longest_mark) continue;
+    const auto split_mark = shell_words(std::string_view(variable).substr(start.size()));
+    const auto* words = std::get_if<List>(&split_mark);
+    const auto session = count_in(job_desc, other_fields().alloc_sid);
+    if (words != nullptr && !words->empty() && session &&
+        words->front() == std::to_string(*session))
+      return List(words->begin() + 1, words->end());
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 // As in "4711 time=3-0 -mem hold": the user gave --time and --hold, and no --mem.
@@ -56,27 +71,22 @@ std::string plugin_mark(Count session, const Component& typed, const Component& 
 }
 
 std::optional<std::vector<OptionChange>> read_plugin_mark(const SlurmRecord& job_desc) {
-  const std::string start = std::string(plugin_mark_variable) + "=";
-  for (const std::string& variable : job_desc.texts_in("spank_job_env")) {
-    if (!variable.starts_with(start) || variable.size() > start.size() + longest_mark) continue;
-    const auto split_mark = shell_words(std::string_view(variable).substr(start.size()));
-    const auto* words = std::get_if<List>(&split_mark);
-    const auto session = count_in(job_desc, other_fields().alloc_sid);
-    if (words == nullptr || words->empty() || !session ||
-        words->front() != std::to_string(*session))
-      continue;
-    std::vector<OptionChange> changes;
-    for (const std::string& word : std::span(*words).subspan(1)) {
-      const bool is_absent = word.starts_with('-');
-      const std::size_t equals = word.find('=');
-      OptionChange change{word.substr(0, equals).substr(is_absent ? 1 : 0),
-                          is_absent ? Change::unset : Change::set};
-      if (equals != std::string::npos) change.value = word.substr(equals + 1);
-      if (reaches_controller(change.option)) changes.push_back(std::move(change));
-    }
-    return changes;
+  const auto words = words_from_plugin(job_desc, plugin_mark_variable);
+  if (!words) return std::nullopt;
+  std::vector<OptionChange> changes;
+  for (const std::string& word : *words) {
+    const bool is_absent = word.starts_with('-');
+    const std::size_t equals = word.find('=');
+    OptionChange change{word.substr(0, equals).substr(is_absent ? 1 : 0),
+                        is_absent ? Change::unset : Change::set};
+    if (equals != std::string::npos) change.value = word.substr(equals + 1);
+    if (reaches_controller(change.option)) changes.push_back(std::move(change));
   }
-  return std::nullopt;
+  return changes;
+}
+
+std::string read_audit_id(const SlurmRecord& job_desc) {
+  return join(words_from_plugin(job_desc, audit_id_variable).value_or(List{}), " ");
 }
 
 }  // namespace spolicy

@@ -17,6 +17,8 @@ namespace spolicy {
 // A variable for the job's prolog and epilog, since only those reach the controller from salloc and
 // srun.
 inline constexpr const char* plugin_mark_variable = "POLICY_TYPED";
+// It holds the session id, a space, and the id of the plugin's audit line.
+inline constexpr const char* audit_id_variable = "POLICY_AUDIT_ID";
 
 // `session` is the command's session id. A job that this one submits inherits the mark, and has
 // another.
@@ -24,5 +26,8 @@ std::string plugin_mark(Count session, const Component& typed, const Component& 
 
 // The changes that lead back to the job as it was typed. Nothing if the job has no mark of its own.
 std::optional<std::vector<OptionChange>> read_plugin_mark(const SlurmRecord& job_desc);
+
+// Empty if the job has none of its own.
+std::string read_audit_id(const SlurmRecord& job_desc);
 
 }  // namespace spolicy

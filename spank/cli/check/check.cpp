@@ -9,6 +9,7 @@
 #include "parser/values/text.hpp"
 #include "spank/cli/check/cluster_warnings.hpp"
 #include "spank/cli/check/destination.hpp"
+#include "spank/cli/check/exemptions.hpp"
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/json.hpp"
 #include "spank/cli/common/shared_flags.hpp"
@@ -22,7 +23,6 @@
 #include "spank/policy/model/printable.hpp"
 #include "spank/policy/testing/run_test.hpp"
 #include "spank/policy/testing/try_lua.hpp"
-#include "spank/cli/check/exemptions.hpp"
 
 namespace spolicy {
 namespace {

@@ -65,7 +65,9 @@ class UnknownNames {
   List messages_for(const Entry& entry) {
     const std::string_view kind = user_or_group(entry.fact.name);
     List messages;
-    const auto is_stated = [&](const Value& name) { return stated_.contains({kind, to_text(name)}); };
+    const auto is_stated = [&](const Value& name) {
+      return stated_.contains({kind, to_text(name)});
+    };
     if (kind.empty() || std::ranges::any_of(entry.matcher.values, is_stated)) return messages;
     for (const Value& value : entry.matcher.values) {
       if (is_unknown(kind, to_text(value)))
@@ -89,7 +91,8 @@ class UnknownNames {
     constexpr std::size_t most_looked_up = 100;
     const auto names = cache_.list(file).lines();
     return !names.empty() && names.size() <= most_looked_up &&
-           std::ranges::all_of(names, [&](auto name) { return is_unknown(kind, std::string(name)); });
+           std::ranges::all_of(names,
+                               [&](auto name) { return is_unknown(kind, std::string(name)); });
   } catch (const RuleFault&) {
     return false;  // deferred_errors reports a file that cannot be read.
   }

@@ -7,13 +7,13 @@
 #include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cli/check/cluster_warnings.hpp"
+#include "spank/cli/check/exemptions.hpp"
 #include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/doctor/doctor.hpp"
 #include "spank/host/client_cluster.hpp"
 #include "spank/host/snapshot/snapshot_file.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/users.hpp"
-#include "spank/cli/check/exemptions.hpp"
 #include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {

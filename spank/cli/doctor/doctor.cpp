@@ -99,7 +99,8 @@ ExitStatus run_doctor(const Arguments& arguments) {
   const Installation installation = required_installation();
   DoctorReport report;
   check_plugstack(installation, report);
-  if (check_other_plugins(installation, report) && check_plugin_loads(installation, report)) check_rewrites(installation, report);
+  if (check_other_plugins(installation, report) && check_plugin_loads(installation, report))
+    check_rewrites(installation, report);
   check_installed_policy(installation.policy(), installation, report);
   check_hidden_facts(installation, report);
   check_cluster(installation, report);

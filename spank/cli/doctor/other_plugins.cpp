@@ -38,11 +38,12 @@ bool check_other_plugins(const Installation& installation, DoctorReport& report)
     const auto reason = failed.empty() ? why_not_loaded(installation, line) : failed.front();
     if (!reason) continue;
     commands_run = commands_run && !line.required;
-    report.add({line.required ? DoctorLevel::error : DoctorLevel::warning, "other-plugin",
-                fmt::format("{} names {}, which Slurm cannot load: {}", line.place, plugin, *reason),
-                fmt::format("Mend that line or take it out. Until then, {}.",
-                            line.required ? "no job can be submitted from this host"
-                                          : "Slurm skips that plugin without a word")});
+    report.add(
+        {line.required ? DoctorLevel::error : DoctorLevel::warning, "other-plugin",
+         fmt::format("{} names {}, which Slurm cannot load: {}", line.place, plugin, *reason),
+         fmt::format("Mend that line or take it out. Until then, {}.",
+                     line.required ? "no job can be submitted from this host"
+                                   : "Slurm skips that plugin without a word")});
   }
   return commands_run;
 } catch (const std::system_error& error) {

@@ -52,30 +52,34 @@ void Replay::add(const Record& record, std::size_t times) {
   }
   const Site fallback = fallback_for(record.stamp->user);
   const bool has_snapshot = setup_.snapshot != nullptr;
-  JudgedJob job{*record.stamp, times};
-  job.now = replay_record(now_, record, fallback, has_snapshot, job.missing);
-  if (older_) job.before = replay_record(*older_, record, fallback, has_snapshot, job.missing);
-  count_job(result_, now_.policy, job);
-  if (if_gpus_untracked_) count_job(*if_gpus_untracked_, now_.policy, job);
+  MissingFacts missing;
+  const Replayed now = replay_record(now_, record, fallback, has_snapshot, missing);
+  std::optional<Replayed> before;
+  if (older_) before = replay_record(*older_, record, fallback, has_snapshot, missing);
+  audited_.add(*record.stamp, judged_job(*record.stamp, now, before, std::move(missing)), times);
 }
 
-// Returns whether a rule went by the job's GPUs.
-bool Replay::evaluate(const SacctJob& job, JudgedJob& judged) {
+// Also gives whether a rule went by the job's GPUs.
+std::pair<JudgedJob, bool> Replay::evaluate(const SacctJob& job) {
   Site fallback = fallback_for(job.user);
   const PastRequest request = past_request(job, extra_options_, fallback);
-  note_missing_facts(fallback, judged.missing);
-  judged.now = replay_sacct_job(now_, job, request, fallback, judged.missing);
-  if (older_) judged.before = replay_sacct_job(*older_, job, request, fallback, judged.missing);
-  return (judged.now.read_gpus || (older_ && judged.before->read_gpus)) && !request.is_whole_line;
+  MissingFacts missing;
+  note_missing_facts(fallback, missing);
+  const Replayed now = replay_sacct_job(now_, job, request, fallback, missing);
+  std::optional<Replayed> before;
+  if (older_) before = replay_sacct_job(*older_, job, request, fallback, missing);
+  const Stamp stamp{.time = job.day ? to_text(*job.day) : "unknown", .user = job.user};
+  return {judged_job(stamp, now, before, std::move(missing)),
+          (now.read_gpus || (before && before->read_gpus)) && !request.is_whole_line};
 }
 
 Replay::JudgedSacctJob Replay::judge(const SacctJob& job, bool gpus_may_be_untracked) {
-  const Stamp stamp{.time = job.day ? to_text(*job.day) : "unknown", .user = job.user};
-  JudgedSacctJob judged{{stamp}, job.requested.gpus > 0};
-  if (evaluate(job, judged.as_recorded) && gpus_may_be_untracked && !judged.has_gpus) {
+  auto [as_recorded, read_gpus] = evaluate(job);
+  JudgedSacctJob judged{std::move(as_recorded), job.requested.gpus > 0};
+  if (read_gpus && gpus_may_be_untracked && !judged.has_gpus) {
     SacctJob untracked = job;
     untracked.requested.gpus.reset();
-    evaluate(untracked, judged.if_gpus_untracked.emplace(judged.as_recorded));
+    judged.if_gpus_untracked = evaluate(untracked).first;
   }
   return judged;
 }
@@ -107,10 +111,10 @@ void Replay::add(const std::vector<SacctJob>& jobs) {
   for (std::future<void>& other : others) other.get();
 
   for (const auto& [as_recorded, has_gpus, untracked] : judged) {
-    count_job(result_, now_.policy, as_recorded);
+    count_job(result_, now_.policy, as_recorded, 1);
     if (has_gpus) if_gpus_untracked_.reset();
     if (if_gpus_untracked_)
-      count_job(*if_gpus_untracked_, now_.policy, untracked ? *untracked : as_recorded);
+      count_job(*if_gpus_untracked_, now_.policy, untracked ? *untracked : as_recorded, 1);
   }
 }
 

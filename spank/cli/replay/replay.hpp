@@ -9,6 +9,7 @@
 #include "spank/cli/common/named_snapshot.hpp"
 #include "spank/cli/replay/current_groups_and_partitions.hpp"
 #include "spank/cli/replay/replay_result.hpp"
+#include "spank/cli/report/job_lines.hpp"
 #include "spank/cli/sacct/sacct_job.hpp"
 #include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/facts/stated_site.hpp"
@@ -36,7 +37,9 @@ class Replay {
   // The other threads start only once there is a whole batch.
   void add(const std::vector<SacctJob>& jobs);
   static constexpr std::size_t jobs_in_batch = 128;
-  [[nodiscard]] const ReplayResult& result() const {
+  // Call it after the last audit line.
+  const ReplayResult& result() {
+    audited_.finish();
     return if_gpus_untracked_ ? *if_gpus_untracked_ : result_;
   }
 
@@ -47,7 +50,7 @@ class Replay {
     std::optional<JudgedJob> if_gpus_untracked;  // Only if that may differ.
   };
   Site fallback_for(const std::string& user);
-  bool evaluate(const SacctJob& job, JudgedJob& judged);
+  std::pair<JudgedJob, bool> evaluate(const SacctJob& job);
   JudgedSacctJob judge(const SacctJob& job, bool gpus_may_be_untracked);
   void add_helpers();
 
@@ -61,6 +64,10 @@ class Replay {
   // sacct shows GPUs only where AccountingStorageTRES lists them. Until a job has shown some, this
   // counts each job as if its GPUs were unknown.
   std::optional<ReplayResult> if_gpus_untracked_;
+  JobLines<JudgedJob> audited_{[this](const JudgedJob& job, std::size_t times) {
+    count_job(result_, now_.policy, job, times);
+    if (if_gpus_untracked_) count_job(*if_gpus_untracked_, now_.policy, job, times);
+  }};
 };
 
 }  // namespace spolicy

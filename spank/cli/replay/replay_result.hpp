@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "spank/cli/replay/replayed.hpp"
 #include "spank/cli/report/summary.hpp"
@@ -26,14 +27,24 @@ struct ReplayResult {
   std::optional<VerdictChanges> changes;
 };
 
+// What is counted of one job.
 struct JudgedJob {
-  Stamp stamp;
-  std::size_t times = 1;
-  Replayed now;
-  std::optional<Replayed> before;  // Under the older policy.
+  JobActions now;
+  bool undecided = false;
+  std::set<std::size_t> unjudged;  // The indexes of rules.
+  std::set<std::size_t> faulted;
   MissingFacts missing;
+  std::optional<JobActions> before;  // Under the older policy.
+  bool was_undecided = false;
+  bool rewritten_differently = false;
+
+  // With another line of the same job.
+  void merge(const JudgedJob& other);
+  auto operator<=>(const JudgedJob&) const = default;
 };
 
-void count_job(ReplayResult& result, const Policy& policy, const JudgedJob& job);
+JudgedJob judged_job(const Stamp& stamp, const Replayed& now, const std::optional<Replayed>& before,
+                     MissingFacts missing);
+void count_job(ReplayResult& result, const Policy& policy, const JudgedJob& job, std::size_t times);
 
 }  // namespace spolicy

@@ -140,9 +140,11 @@ class AuditReader {
   void count(const LogLine& line, const std::string& name, std::size_t number) {
     if (const auto* found = std::get_if<RepeatedRecord>(&line)) {
       note_audit_line(name);
-      const std::string& gate = found->record.stamp->gate;
-      if (gate_ && gate != *gate_) return;
-      (gate == "controller" ? counts_.controller : counts_.plugin) += found->times;
+      const Stamp& stamp = *found->record.stamp;
+      if (gate_ && stamp.gate != *gate_) return;
+      (stamp.is_of_plugin() ? counts_.plugin : counts_.controller) += found->times;
+      if (stamp.is_of_plugin() && !stamp.id && found->record.verdict == Verdict::accept)
+        counts_.has_job_without_id = true;
       visit_(*found);
     } else if (const auto* failure = std::get_if<Failure>(&line)) {
       note_damaged({name, number, failure->reason});
@@ -241,8 +243,8 @@ std::string line_notes(const LineCounts& lines) {
     text += fmt::format("The log has {}; look for \"{}\".\n", counted(lines.faults, "fault"),
                         trim(fault_marker));
   }
-  if (lines.plugin > 0 && lines.controller > 0) {
-    text += "Both gates wrote lines, so a job may count twice; --gate picks one.\n";
+  if (lines.has_job_without_id && lines.controller > 0) {
+    text += "Some of the plugin's lines have no id, so a job may count twice; see --gate.\n";
   }
   if (lines.plugin + lines.controller + lines.damaged == 0 && !lines.sacct) {
     text += "There are no audit lines here. \"audit = true\" under [site] has them written.\n";

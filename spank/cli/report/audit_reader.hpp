@@ -41,6 +41,7 @@ struct LineCounts {
   std::optional<std::size_t> sacct;  // The jobs in files from sacct, if there was such a file.
   std::size_t plugin = 0;
   std::size_t controller = 0;
+  bool has_job_without_id = false;  // One that the plugin accepted.
   std::size_t faults = 0;
   std::size_t other = 0;
   std::size_t damaged = 0;

@@ -85,19 +85,37 @@ void ActionCounts::add(const ActionCounts& other, std::size_t times) {
   rewritten += other.rewritten * times;
 }
 
-void Summary::add(const Record& record, std::size_t times) {
+void ActionCounts::merge(const ActionCounts& other) {
+  rejected |= other.rejected;
+  warned |= other.warned;
+  audited |= other.audited;
+  rewritten |= other.rewritten;
+}
+
+void JobActions::merge(const JobActions& other) {
+  if (other.is_of_plugin)
+    std::tie(is_of_plugin, user, day) = std::tuple(true, other.user, other.day);
+  rejected = rejected || other.rejected;
+  for (const auto& [rule, counts] : other.rules) rules[rule].merge(counts);
+}
+
+JobActions actions_in(const Record& record) {
   const Stamp& stamp = *record.stamp;
-  ActionCounts whole{.rejected = record.verdict == Verdict::reject ? 1U : 0U};
-  for (const auto& [rule, counts] : counts_by_rule(record)) {
+  return {stamp.is_of_plugin(), stamp.user, stamp.time.substr(0, stamp.time.find('T')),
+          record.verdict == Verdict::reject, counts_by_rule(record)};
+}
+
+void Summary::add(const JobActions& job, std::size_t times) {
+  ActionCounts whole;
+  for (const auto& [rule, counts] : job.rules) {
     by_rule[rule].add(counts, times);
-    if (counts.rejected > 0) rejections[stamp.user][rule] += times;
-    whole.warned |= counts.warned;
-    whole.audited |= counts.audited;
-    whole.rewritten |= counts.rewritten;
+    if (counts.rejected > 0) rejections[job.user][rule] += times;
+    whole.merge(counts);
   }
+  whole.rejected = job.rejected ? 1 : 0;
   total.add(whole, times);
-  by_user[stamp.user].add(whole, times);
-  by_day[stamp.time.substr(0, stamp.time.find('T'))].add(whole, times);
+  by_user[job.user].add(whole, times);
+  by_day[job.day].add(whole, times);
 }
 
 std::string to_text(const ActionCounts& total) {

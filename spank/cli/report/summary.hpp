@@ -21,9 +21,28 @@ struct ActionCounts {
   std::size_t rewritten = 0;
 
   void add(const ActionCounts& other, std::size_t times);
+  // For the counts of one submission, which are 0 or 1.
+  void merge(const ActionCounts& other);
+  auto operator<=>(const ActionCounts&) const = default;
 };
 using ActionCountsByName = std::map<std::string, ActionCounts, std::less<>>;
 using CountsByName = std::map<std::string, std::size_t, std::less<>>;
+
+// What the rules did to one submission.
+struct JobActions {
+  bool is_of_plugin = false;
+  std::string user;
+  std::string day;
+  bool rejected = false;
+  ActionCountsByName rules;
+
+  // With another line of the same job.
+  void merge(const JobActions& other);
+  auto operator<=>(const JobActions&) const = default;
+};
+
+// The Record must have a stamp. Its components are not used.
+JobActions actions_in(const Record& record);
 
 struct Summary {
   ActionCounts total;
@@ -32,8 +51,7 @@ struct Summary {
   ActionCountsByName by_day;
   std::map<std::string, CountsByName, std::less<>> rejections;  // By user, then by rule.
 
-  // The Record must have a stamp. Its components are not used.
-  void add(const Record& record, std::size_t times);
+  void add(const JobActions& job, std::size_t times);
 };
 
 // "12 submissions: 3 rejected, 1 warned, 0 audited, 4 rewritten".

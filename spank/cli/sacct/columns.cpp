@@ -85,7 +85,8 @@ std::optional<Count> sacct_amount(Cell cell, bool is_memory, SacctJob& job) {
   Cursor rest{cell};
   const std::string number(rest.take_while("0123456789."));
   if (number.empty()) return std::nullopt;
-  if (has_part(number, ".") && !rest.done() && (number.starts_with('0') || !number.ends_with(".50"))) {
+  if (has_part(number, ".") && !rest.done() &&
+      (number.starts_with('0') || !number.ends_with(".50"))) {
     job.has_rounded_amount = true;
     return std::nullopt;
   }

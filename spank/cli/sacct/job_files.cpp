@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "parser/values/cursor.hpp"
+#include "spank/cli/common/terminal.hpp"
 #include "spank/cli/sacct/row_reader.hpp"
 #include "spank/policy/messages/phrases.hpp"
-#include "spank/cli/common/terminal.hpp"
 
 namespace spolicy {
 namespace {
@@ -73,7 +73,9 @@ class SacctReader {
                          note_damaged({file.name(), line, reason});
                        }});
       if (std::exchange(has_rounded_amount_, false)) {
-        print_message("warning", file.name() + " has amounts that sacct --units has rounded, which are taken as unknown. Write it without --units.");
+        print_message("warning", file.name() +
+                                     " has amounts that sacct --units has rounded, which are taken "
+                                     "as unknown. Write it without --units.");
       }
     } else if (lacks_its_header(file.start())) {
       throw CannotRun(

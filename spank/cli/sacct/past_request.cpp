@@ -156,7 +156,8 @@ class RequestReader {
     };
     const AccountDefaults defaults = account_defaults(job_, site_);
     const bool lists_several = has_part(job_.partition.value_or(""), ",");
-    const bool is_reserved = !job_.reservation.value_or("").empty() || !job_.requested_reservation.value_or("").empty();
+    const bool is_reserved =
+        !job_.reservation.value_or("").empty() || !job_.requested_reservation.value_or("").empty();
     static const OptionSet of_any_job = option_set("time account qos");
     static const OptionSet with_partition = of_any_job | option_set("partition");
     request_.same_by_default = is_reserved ? of_any_job : with_partition;
@@ -177,11 +178,13 @@ class RequestReader {
     }
     add_value("time", job_.time_limit, has_default_time(defaults));
     add_value("constraint", job_.constraints, false);
-    // Without the requested one, the record names a reservation only once the job has started in it.
+    // Without the requested one, the record names a reservation only once the job has started in
+    // it.
     if (job_.requested_reservation == "" ? !is_reserved : job_.requested_reservation.has_value()) {
       add_value("reservation", job_.requested_reservation, false);
     } else if (is_reserved) {
-      add_value("reservation", job_.reservation, job_.requested_reservation ? std::nullopt : std::optional(false));
+      add_value("reservation", job_.reservation,
+                job_.requested_reservation ? std::nullopt : std::optional(false));
     }
     static const OptionSet reservation = option_set("reservation");
     if (job_.partition) request_.recorded |= reservation;

@@ -31,7 +31,9 @@ const SacctColumn* column_headed(std::string_view heading) {
   return find_sacct_column(heading);
 }
 
-bool is_free_text(const SacctColumn* column) { return column->role >= SacctColumn::Role::free_text; }
+bool is_free_text(const SacctColumn* column) {
+  return column->role >= SacctColumn::Role::free_text;
+}
 
 // A delimiter can be any text. So it is the one that cuts the most headings out of the line.
 std::optional<std::string_view> find_delimiter(std::string_view header) {
@@ -117,7 +119,8 @@ bool RowLayout::has_enough_cells(std::string_view line) const {
 }
 
 std::optional<SacctJob> RowLayout::read_cells(const Pieces& cells) const {
-  if (cells.size() != columns_.size() || (repeats_id() && cells.front() != cells.back())) return std::nullopt;
+  if (cells.size() != columns_.size() || (repeats_id() && cells.front() != cells.back()))
+    return std::nullopt;
   SacctJob job;
   for (std::size_t at = 0; at < cells.size(); ++at) {
     if (columns_[at]->role == SacctColumn::Role::id &&
@@ -193,7 +196,8 @@ std::optional<SacctJob> RowLayout::read_row(std::string_view row) const {
   const Pieces pieces = split_by(row, delimiter_);
   if (pieces.size() <= columns_.size()) return read_cells(pieces);
   // An array's id may hold the delimiter, as in 7_[1,3].
-  const std::string_view id = row.substr(0, has_part(pieces.front(), "[") ? row.find(']') + 1 : pieces.front().size());
+  const std::string_view id =
+      row.substr(0, has_part(pieces.front(), "[") ? row.find(']') + 1 : pieces.front().size());
   if (repeats_id() && !row.ends_with(delimiter_ + std::string(id))) return std::nullopt;
   auto job = read_joined(pieces, false);
   return job ? job : read_joined(pieces, true);

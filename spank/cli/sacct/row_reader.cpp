@@ -1,5 +1,5 @@
-// Finds where the rows of `sacct -P` end. sacct does not escape the line breaks in a name, a comment
-// or a command, so a row may have many lines, and one of those may look like a row.
+// Finds where the rows of `sacct -P` end. sacct does not escape the line breaks in a name, a
+// comment or a command, so a row may have many lines, and one of those may look like a row.
 #include "spank/cli/sacct/row_reader.hpp"
 
 #include <algorithm>

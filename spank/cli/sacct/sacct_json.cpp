@@ -62,24 +62,25 @@ std::optional<std::string> time_limit_in(const Json& job) {
 }
 
 SacctJob job_in_json(const Json& json) {
-  SacctJob job{.kind = SacctJob::Kind::single,
-               .id = number_at(json, {"job_id"}).value_or(0),
-               .user = text_at(json, {"user"}).value_or(text_at(json, {"association", "user"}).value_or("")),
-               .group = text_at(json, {"group"}),
-               .name = text_at(json, {"name"}),
-               .partition = text_at(json, {"partition"}),
-               .account = text_at(json, {"account"}),
-               .qos = text_at(json, {"qos"}),
-               .constraints = text_at(json, {"constraints"}),
-               .reservation = text_at(json, {"reservation", "name"}),
-               .folder = text_at(json, {"working_directory"}),
-               .comment = text_at(json, {"comment", "job"}),
-               .submit_line = text_at(json, {"submit_line"}),
-               .requested_qos = text_at(json, {"qosreq"}),
-               .requested_reservation = text_at(json, {"reservation", "requested"}),
-               .time_limit = time_limit_in(json),
-               .requested = resources_at(json, "requested"),
-               .allocated = resources_at(json, "allocated")};
+  SacctJob job{
+      .kind = SacctJob::Kind::single,
+      .id = number_at(json, {"job_id"}).value_or(0),
+      .user = text_at(json, {"user"}).value_or(text_at(json, {"association", "user"}).value_or("")),
+      .group = text_at(json, {"group"}),
+      .name = text_at(json, {"name"}),
+      .partition = text_at(json, {"partition"}),
+      .account = text_at(json, {"account"}),
+      .qos = text_at(json, {"qos"}),
+      .constraints = text_at(json, {"constraints"}),
+      .reservation = text_at(json, {"reservation", "name"}),
+      .folder = text_at(json, {"working_directory"}),
+      .comment = text_at(json, {"comment", "job"}),
+      .submit_line = text_at(json, {"submit_line"}),
+      .requested_qos = text_at(json, {"qosreq"}),
+      .requested_reservation = text_at(json, {"reservation", "requested"}),
+      .time_limit = time_limit_in(json),
+      .requested = resources_at(json, "requested"),
+      .allocated = resources_at(json, "allocated")};
   for (const auto& [key, kind] : {std::pair("array", SacctJob::Kind::array),
                                   std::pair("het", SacctJob::Kind::heterogeneous)}) {
     if (const Count id = number_at(json, {key, "job_id"}).value_or(0); id > 0)

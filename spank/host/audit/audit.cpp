@@ -217,10 +217,11 @@ void log_faults(const Decision& decision, const Policy& policy, PolicyCache& cac
 }
 
 void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
-                     PolicyCache& cache, Site& site, OnError on_error) {
+                     PolicyCache& cache, Site& site, OnError on_error, std::optional<AuditId> id) {
   if (asks_for_audit_line(decision, policy)) {
-    Syslog().send(Severity::info,
-                  audit_line(audit_record(decision, submission, policy, cache, site, on_error)));
+    Record record = audit_record(decision, submission, policy, cache, site, on_error);
+    if (record.verdict == Verdict::accept) record.stamp->id = id;
+    Syslog().send(Severity::info, audit_line(std::move(record)));
   }
   log_faults(decision, policy, cache);
 }

@@ -1,5 +1,7 @@
 #include "spank/host/audit/record.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 #include <nlohmann/json.hpp>
 #include <type_traits>
@@ -9,7 +11,7 @@ namespace spolicy {
 namespace {
 
 using OrderedJson = nlohmann::ordered_json;
-constexpr std::size_t most_members = 13;  // Of a record.
+constexpr std::size_t most_members = 15;  // Of a record.
 
 // An ordered object is a vector, and copies all that it holds each time that it grows.
 OrderedJson object_for(std::size_t members) {
@@ -85,6 +87,7 @@ OrderedJson stamp_json(const Stamp& stamp) {
   json["host"] = stamp.host;
   json["command"] = stamp.command;
   json["gate"] = stamp.gate;
+  if (stamp.id) json["id"] = fmt::format("{:016x}", *stamp.id);
   json["slurm"] = to_text(stamp.release);
   if (stamp.faults > 0) json["faults"] = stamp.faults;
   if (stamp.truncated) json["truncated"] = true;

@@ -36,6 +36,11 @@ struct RecordedRewrite {
   bool withheld = false;
 };
 
+// A random number that the plugin draws for a job and sends with it, so that the lines of both
+// gates show that they are of one job. It is written in hexadecimal.
+using AuditId = std::uint64_t;
+std::optional<AuditId> parse_audit_id(std::string_view text);
+
 // What an audit line has beyond the decision.
 struct Stamp {
   std::string time;  // UTC, as 2030-01-31T23:59:59Z.
@@ -46,6 +51,9 @@ struct Stamp {
   Release release{};
   std::size_t faults = 0;
   bool truncated = false;  // Components, and perhaps findings and rewrites, did not fit.
+  std::optional<AuditId> id;
+
+  [[nodiscard]] bool is_of_plugin() const { return gate != "controller"; }
 };
 
 struct Record {
@@ -64,7 +72,7 @@ Record make_record(Decision decision, const Submission& submission, OnError on_e
 // One line of ASCII. Bytes that are not UTF-8 become U+FFFD.
 std::string to_json(const Record& record);
 // The JSON of an audit line, so the Record has a stamp. Keys that it does not know are skipped, and
-// so are messages, hints, origins and the facts that only repeat an option.
+// so are origins and the facts that only repeat an option.
 std::variant<Record, Failure> parse_record(std::string_view json);
 
 }  // namespace spolicy

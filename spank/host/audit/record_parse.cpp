@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
@@ -98,7 +99,9 @@ Finding parse_finding(const ParsedJson& json) {
   return {
       .rule = field<std::string>(json, "rule"),
       .level = enum_field(json, "level", {Level::reject, Level::warn, Level::note, Level::audit}),
-      .component = field<std::size_t>(json, "component")};
+      .component = field<std::size_t>(json, "component"),
+      .message = optional_field<std::string>(json, "message").value_or(""),
+      .hint = optional_field<std::string>(json, "hint").value_or("")};
 }
 
 RecordedRewrite parse_rewrite(const ParsedJson& json) {
@@ -123,7 +126,8 @@ Stamp parse_stamp(const ParsedJson& json) {
               .gate = field<std::string>(json, "gate"),
               .release = {std::stoi(release), std::stoi(release.substr(3))},
               .faults = optional_field<std::size_t>(json, "faults").value_or(0),
-              .truncated = optional_field<bool>(json, "truncated").value_or(false)};
+              .truncated = optional_field<bool>(json, "truncated").value_or(false),
+              .id = parse_audit_id(optional_field<std::string>(json, "id").value_or(""))};
   if (!has_shape(stamp.time, "0000-00-00T00:00:00Z")) throw BadField("time");
   return stamp;
 }
@@ -139,6 +143,13 @@ std::vector<Item> list_field(const ParsedJson& json, const char* name,
 }
 
 }  // namespace
+
+std::optional<AuditId> parse_audit_id(std::string_view text) {
+  constexpr int hexadecimal = 16;
+  AuditId id = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), id, hexadecimal);
+  return error == std::errc() && end == text.end() ? std::optional(id) : std::nullopt;
+}
 
 std::variant<Record, Failure> parse_record(std::string_view json) {
   const auto parsed = ParsedJson::parse(json, nullptr, false);

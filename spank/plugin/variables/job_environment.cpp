@@ -1,5 +1,7 @@
 #include "spank/plugin/variables/job_environment.hpp"
 
+#include <fmt/core.h>
+#include <sys/random.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -65,7 +67,8 @@ void unset_parents_variables(spank_t spank) {
       const std::string name = carrier.substr(value_prefix.size());
       if (const char* now = std::getenv(name.c_str()); now != nullptr && now == value)
         unsetenv(name.c_str());
-    } else if (carrier != edits_variable && carrier != plugin_mark_variable) {
+    } else if (carrier != edits_variable && carrier != plugin_mark_variable &&
+               carrier != audit_id_variable) {
       continue;  // It is another plugin's.
     }
     unsetenv(as_exported(carrier).c_str());
@@ -108,6 +111,13 @@ void export_variables(spank_t spank, const Decision& decision, Command command) 
 void mark_job(spank_t spank, const Component& typed, const Component& rewritten) {
   spank_job_control_setenv(spank, plugin_mark_variable,
                            plugin_mark(getsid(0), typed, rewritten).c_str(), 1);
+}
+
+void send_audit_id(spank_t spank, std::optional<AuditId>& id) {
+  if (AuditId drawn = 0; !id && getrandom(&drawn, sizeof drawn, GRND_NONBLOCK) > 0) id = drawn;
+  if (!id) return;
+  spank_job_control_setenv(spank, audit_id_variable, fmt::format("{} {:x}", getsid(0), *id).c_str(),
+                           1);
 }
 
 // A later step has the batch script's environment, and gets back only what --export has kept from

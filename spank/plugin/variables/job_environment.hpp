@@ -6,6 +6,7 @@
 #pragma once
 
 #include "parser/model/submission.hpp"
+#include "spank/host/audit/record.hpp"
 #include "spank/plugin/command/spank.hpp"
 #include "spank/policy/model/decision.hpp"
 
@@ -29,6 +30,9 @@ void export_variables(spank_t spank, const Decision& decision, Command command);
 
 // For each component, if the controller's gate rewrites jobs too.
 void mark_job(spank_t spank, const Component& typed, const Component& rewritten);
+
+// For each component, if both gates may write an audit line. It draws the id if there is none yet.
+void send_audit_id(spank_t spank, std::optional<AuditId>& id);
 
 // For slurmstepd.
 void restore_variables(spank_t spank) noexcept;

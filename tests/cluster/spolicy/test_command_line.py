@@ -105,6 +105,45 @@ def test_report_counts_submissions_and_draws_bars(host: Client) -> None:
     assert spolicy_json(host, "report --gate controller log", 0)["submissions"] == 0
 
 
+def test_report_lists_the_decisions_on_a_user_or_by_a_rule(host: Client) -> None:
+    lines = [audit_line("bo", 3, ("a",)), audit_line(rules=("a", "b")), audit_line("bo", 2)]
+    host.write("log", "".join(lines))
+
+    def days(flags: str) -> list[int]:
+        listed = spolicy_json(host, f"report {flags} log", 0)["decisions"]
+        return [int(each["time"][8:10]) for each in listed]
+
+    assert days("--user bo") == [2, 3]
+    assert days("--rule a") == [1, 3]
+    assert days("--rule a --user bo") == [3]
+    assert days("--user cy") == []
+    hostile = spolicy(host, "report --user ada -", input=audit_line(rules=("\x1b[2J",))).stdout
+    assert "rejected by the plugin" in hostile and "\x1b" not in hostile
+
+
+@pytest.mark.parametrize(
+    ("condition", "warning"),
+    [
+        ('when = { user = "root", today.max = 2020-01-31 }', "this exemption has ended"),
+        ('when.user = "root"\nunless.today.min = 2020-01-31', "this exemption has ended"),
+        ('when.user = ["root", "no-such-user"]', 'this host knows no user "no-such-user"'),
+        ('when.groups = "no-such-group"', 'this host knows no group "no-such-group"'),
+        ('when.user.file = "gone.txt"', "this host knows no user in gone.txt"),
+        ('when = { user = "root", today.max = 2999-01-31 }', None),
+        ('when = [{ user = "root", today.max = 2020-01-31 }, { groups = "root" }]', None),
+        ('when.user = "in-a-test"', None),
+    ],
+)
+def test_check_warns_of_an_exemption_for_nobody(
+    host: Client, condition: str, warning: str | None
+) -> None:
+    test = '[[test]]\nrun = "srun true"\nfacts.user = "in-a-test"\nrejected_by = []\n'
+    host.write("gone.txt", "no-such-user\n")
+    host.write("p.toml", f'[[rule]]\nname = "e"\nexempt = true\n{condition}\n{test}')
+    result = spolicy_json(host, "check --strict p.toml", 1 if warning else 0)
+    assert [each["message"] for each in result["warnings"]] == ([warning] if warning else [])
+
+
 def test_a_name_in_a_log_cannot_drive_the_terminal(host: Client) -> None:
     result = spolicy(host, "report -", input=audit_line("\x1b[2J", rules=("\n",)))
     assert "\\x1b[2j" in result.stdout.lower()
