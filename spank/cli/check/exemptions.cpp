@@ -8,7 +8,6 @@
 #include "parser/values/numbers.hpp"
 #include "spank/host/system/this_host.hpp"
 #include "spank/host/system/users.hpp"
-#include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 namespace {

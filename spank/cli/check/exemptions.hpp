@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "spank/policy/facts/policy_cache.hpp"
 #include "spank/policy/model/policy.hpp"
 
 namespace spolicy {
