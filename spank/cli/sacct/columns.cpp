@@ -87,7 +87,7 @@ std::optional<Count> sacct_amount(Cell cell, bool is_memory, SacctJob& job) {
   if (number.empty()) return std::nullopt;
   if (has_part(number, ".") && !rest.done() &&
       (number.starts_with('0') || !number.ends_with(".50"))) {
-    job.has_rounded_amount = true;
+    job.warning = "has amounts that sacct has rounded, so they are unknown. Write it without --units.";
     return std::nullopt;
   }
   double amount = std::strtod(number.c_str(), nullptr);
@@ -122,13 +122,18 @@ void read_day(Cell cell, SacctJob& job) {
   if (const auto day = parse_value(Type::date, cell.substr(0, sizeof "2030-01-31" - 1))) {
     job.day = std::get<Date>(*day);
     job.submitted = cell;
+  } else if (cell.find_first_of(decimal_digits) != Cell::npos) {
+    job.warning = "has dates that are not as in 2030-01-31, so they are unknown. Write it with SLURM_TIME_FORMAT unset, and keep it out of a spreadsheet.";
   }
 }
 
 void read_time_limit(Cell cell, SacctJob& job) {
   if (is_keyword(cell, {"Partition_Limit"})) job.time_limit = "";
-  if (const auto time = cell.empty() ? std::nullopt : parse_time(cell))
+  if (const auto time = cell.empty() ? std::nullopt : parse_time(cell)) {
     job.time_limit = time->unlimited ? "UNLIMITED" : std::to_string(time->count);
+  } else if (cell.find_first_of(decimal_digits) != Cell::npos) {
+    job.warning = "has time limits that are not as sacct writes them, so they are unknown.";
+  }
 }
 
 template <SacctResources SacctJob::*member>

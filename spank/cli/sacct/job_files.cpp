@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 #include "parser/values/cursor.hpp"
@@ -67,15 +68,16 @@ class SacctReader {
                       " has a CR alone at the end of each line. Save it with LF or CRLF.");
     } else if (const auto header = find_sacct_header(file.start())) {
       check_sacct_layout(file, header->layout);
+      const std::size_t damaged_before = counts_.damaged;
       read_sacct_rows(file, header->line, header->layout,
                       {[this](const SacctJob& job) { add(job); },
                        [&](std::size_t line, const char* reason) {
                          note_damaged({file.name(), line, reason});
                        }});
-      if (std::exchange(has_rounded_amount_, false)) {
-        print_message("warning", file.name() +
-                                     " has amounts that sacct --units has rounded, which are taken "
-                                     "as unknown. Write it without --units.");
+      for (const std::string_view warning : std::exchange(warnings_, {}))
+        print_message("warning", fmt::format("{} {}", file.name(), warning));
+      if (jobs_ == 0 && counts_.damaged > damaged_before) {
+        throw CannotRun(fmt::format("no row of {} fits its header. Write it with: {}", file.name(), sacct_command));
       }
     } else if (lacks_its_header(file.start())) {
       throw CannotRun(
@@ -101,14 +103,14 @@ class SacctReader {
         job.kind == SacctJob::Kind::array || job.kind == SacctJob::Kind::heterogeneous;
     if (has_several_rows && std::exchange(seen, job.id) == job.id) return;
     ++jobs_;
-    has_rounded_amount_ = has_rounded_amount_ || job.has_rounded_amount;
+    if (!job.warning.empty()) warnings_.insert(job.warning);
     visit_(without_blank_cells(job));
   }
 
   const VisitSacctJob& visit_;
   LineCounts& counts_;
   std::size_t jobs_ = 0;
-  bool has_rounded_amount_ = false;
+  std::set<std::string_view> warnings_;
   std::vector<Count> recent_ids_ = std::vector<Count>(std::size_t{1} << 16);
 };
 

@@ -40,17 +40,19 @@ std::optional<std::string_view> find_delimiter(std::string_view header) {
   constexpr std::size_t longest_delimiter = 16;
   constexpr std::size_t latest_start = 32;
   std::optional<std::string_view> best;
-  std::ptrdiff_t most = 0;
+  std::pair<std::ptrdiff_t, std::ptrdiff_t> most;
   for (std::size_t length = 1; length <= longest_delimiter; ++length) {
     for (std::size_t start = 1; start < latest_start && start + length <= header.size(); ++start) {
       const std::string_view delimiter = header.substr(start, length);
       if (has_part(delimiter, "\"")) continue;
-      const auto found = std::ranges::count_if(split_by(header, delimiter), column_headed);
+      // Any spaces around the headings are part of it.
+      const Pieces headings = split_by(header, delimiter);
+      const std::pair found(std::ranges::count_if(headings, column_headed), std::ranges::count_if(headings, find_sacct_column));
       if (found > most) std::tie(best, most) = std::pair(delimiter, found);
     }
   }
   // One such word may be in any line of a log.
-  return most > 1 || header.starts_with("JobID") ? best : std::nullopt;
+  return most.first > 1 || header.starts_with("JobID") ? best : std::nullopt;
 }
 
 }  // namespace

@@ -37,7 +37,7 @@ struct SacctJob {
   SacctResources requested;
   SacctResources allocated;
   std::optional<bool> memory_is_per_cpu;
-  bool has_rounded_amount = false;  // sacct --units has made it unknown.
+  std::string_view warning;  // About a cell that could not be read. It follows the file's name.
 };
 
 using VisitSacctJob = std::function<void(const SacctJob&)>;

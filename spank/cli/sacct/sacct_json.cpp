@@ -107,6 +107,8 @@ void read_sacct_json(InputFile& file, const VisitSacctJob& visit) try {
   bool is_in_jobs = false;
   // What this does not keep is dropped, so memory does not grow with the jobs.
   const auto keeps = [&](int depth, Json::parse_event_t event, Json& json) {
+    constexpr int deepest = 64;
+    if (depth > deepest) throw CannotRun(file.name() + " is not from sacct: it nests too deeply");
     if (event == Json::parse_event_t::key) {
       if (depth == 1) is_in_jobs = json == "jobs";
       return depth != 3 || json != "steps";
@@ -121,7 +123,7 @@ void read_sacct_json(InputFile& file, const VisitSacctJob& visit) try {
   const Json rest = Json::parse(stream, keeps);
   if (const Json& errors = member_at(rest, {"errors"}); errors.is_array() && !errors.empty()) {
     throw CannotRun(
-        fmt::format("{} is from a sacct that failed: {}", file.name(), errors.front().dump()));
+        fmt::format("{} is from a sacct that failed: {}", file.name(), text_at(errors.front(), {"description"}).value_or(text_at(errors.front(), {"error"}).value_or("see its \"errors\""))));
   }
   if (!member_at(rest, {"jobs"}).is_array())
     throw CannotRun(file.name() + " is not from sacct: it has no \"jobs\"");

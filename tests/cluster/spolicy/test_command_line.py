@@ -174,6 +174,23 @@ def test_a_file_with_only_damaged_lines_gets_one_message(host: Client, command: 
     assert "500 damaged lines" in beside.stdout
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"jobs":[],"errors":[{"description":"no slurmdbd"}]}', "sacct that failed: no slurmdbd"),
+        ('{"jobs":[],"errors":' + "[" * 100_000, "nests too deeply"),
+        ("JobID|User|ReqTRES\nnothing\n", "no row of jobs fits its header"),
+    ],
+    ids=["failed", "deep", "no-row"],
+)
+def test_a_useless_file_from_sacct_is_an_error(host: Client, text: str, message: str) -> None:
+    host.write_policy(TIME)
+    host.write("jobs", text)
+    result = spolicy(host, "replay jobs")
+    assert (result.returncode, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
 def test_a_compressed_log_is_named_as_such(host: Client) -> None:
     host.write("log.gz", gzip.compress(audit_line().encode()))
     assert "zcat" in spolicy(host, "report log.gz").stderr

@@ -245,6 +245,12 @@ def test_units_give_the_same_result_or_a_warning(history: History) -> None:
     assert json.loads(result.stdout)["unjudged"]["memory"] > 0
 
 
+def test_dates_in_another_form_get_a_warning(history: History) -> None:
+    words = f"env SLURM_TIME_FORMAT=%d/%m/%Y {manual_command()}"
+    result = spolicy(history.client, "replay -", input=history.sacct(words, list(history.refusals)))
+    assert "SLURM_TIME_FORMAT" in result.stderr and result.stderr.count("\n") == 1
+
+
 def recorded_jobs(history: History, *commands: list[str]) -> list[int]:
     ids = [history.client.run(["sbatch", "-H", *each], user=USER).job_id for each in commands]
     wait_for(lambda: len(history.sacct("sacct -nXP -o JobID", ids).split()) == len(ids), "slurmdbd")

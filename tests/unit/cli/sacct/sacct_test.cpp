@@ -121,15 +121,15 @@ TEST(Sacct, FindsWhereEachRowEnds) {
 TEST(Sacct, AnAmountThatUnitsHasRoundedIsUnknown) {
   const auto layout = RowLayout::from_header("JobID|User|ReqNodes|ReqMem").value();
   const SacctJob rounded = layout.read_row("1|ada|0.00G|0.49G").value();
-  EXPECT_TRUE(rounded.has_rounded_amount && !rounded.requested.nodes && !rounded.requested.memory);
+  EXPECT_TRUE(!rounded.warning.empty() && !rounded.requested.nodes && !rounded.requested.memory);
   const SacctJob exact = layout.read_row("1|ada|1.50K|2048000K").value();
-  EXPECT_FALSE(exact.has_rounded_amount);
+  EXPECT_EQ(exact.warning, "");
   EXPECT_EQ(exact.requested.nodes, 1536);
   EXPECT_EQ(exact.requested.memory, 2000);
 }
 
 RC_GTEST_PROP(Sacct, ACellThatHoldsTheDelimiterIsReadRightOrNotAtAll, ()) {
-  const auto delimiter = *rc::gen::element<std::string>("|", ",", ";", "\t", "<SEP>", " ", ":");
+  const auto delimiter = *rc::gen::element<std::string>("|", ",", ";", "\t", "<SEP>", " ", ":", " | ");
   const auto text = [] {
     return *rc::gen::nonEmpty(
         rc::gen::container<std::string>(rc::gen::elementOf(std::string("a1|,;: ="))));
