@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "parser/values/cursor.hpp"
 #include "spank/host/system/built_for.hpp"
@@ -142,18 +143,32 @@ class LimitsGatherer {
     for (const Entry* entry : entries) {
       const bool is_shown = is_plain_limit(*entry, snapshot_ != nullptr);
       says_all = says_all && is_shown;
-      if (is_shown) limits_.emplace_back(&rule, entry);
+      if (is_shown) add_limit(rule, *entry);
     }
     if (says_all) table_.rules.insert(&rule);
     if (limits_.size() > earlier) list_partitions_of(rule);
+  }
+
+  void add_limit(const Rule& rule, const Entry& entry) {
+    if (rule.when.empty()) limits_for_all_.insert(limits_.size());
+    for (const Clause& clause : rule.when) {
+      for (const Entry& condition : clause.entries) {
+        for (const Value& name : condition.matcher.values)
+          limits_by_partition_[spolicy::to_text(name)].insert(limits_.size());
+      }
+    }
+    limits_.emplace_back(&rule, &entry);
+  }
+
+  void list_partition(const std::string& name) {
+    if (listed_.insert(name).second) partitions_.push_back(name);
   }
 
   void list_partitions_of(const Rule& rule) {
     for (const Clause* clause : clauses_of(rule)) {
       for (const Entry& entry : clause->entries) {
         if (!is_partition(entry.fact)) continue;
-        for (const Value& name : entry.matcher.values)
-          add_once(partitions_, spolicy::to_text(name));
+        for (const Value& name : entry.matcher.values) list_partition(spolicy::to_text(name));
       }
     }
     for (const Fact* fact : facts_read(rule)) {
@@ -163,7 +178,7 @@ class LimitsGatherer {
       for (const auto& [key, row] : cache_.all_rows(*table).rows)
         in_order[row.position] = key.substr(0, key.find(key_end));
       for (const auto& [position, name] : in_order) {
-        if (name != any_other_key) add_once(partitions_, name);
+        if (name != any_other_key) list_partition(name);
       }
     }
   }
@@ -209,7 +224,10 @@ class LimitsGatherer {
       if (own->max_nodes)
         range_of(find_fact(policy_, "nodes").value()).lower(*own->max_nodes, false);
     }
-    for (const auto& [rule, entry] : limits_) {
+    std::set<std::size_t> may_apply = limits_for_all_;
+    may_apply.merge(limits_by_partition_[partition]);
+    for (const std::size_t index : may_apply) {
+      const auto& [rule, entry] = limits_[index];
       if ((!rule->when.empty() && !any_holds(rule->when)) || any_holds(rule->unless)) continue;
       const Matcher& matcher = entry->matcher;
       if (const auto least = value_of(matcher.min))
@@ -225,7 +243,11 @@ class LimitsGatherer {
   NamedSnapshot* snapshot_;
   LimitsTable table_;
   std::vector<std::pair<const Rule*, const Entry*>> limits_;
+  // Indexes into limits_, so that a partition's row does not try every rule.
+  std::set<std::size_t> limits_for_all_;
+  std::map<std::string, std::set<std::size_t>> limits_by_partition_;
   List partitions_;
+  std::set<std::string> listed_;
   List headings_;
 };
 

@@ -87,7 +87,8 @@ std::optional<Count> sacct_amount(Cell cell, bool is_memory, SacctJob& job) {
   if (number.empty()) return std::nullopt;
   if (has_part(number, ".") && !rest.done() &&
       (number.starts_with('0') || !number.ends_with(".50"))) {
-    job.warning = "has amounts that sacct has rounded, so they are unknown. Write it without --units.";
+    job.warning =
+        "has amounts that sacct has rounded, so they are unknown. Write it without --units.";
     return std::nullopt;
   }
   double amount = std::strtod(number.c_str(), nullptr);
@@ -123,7 +124,9 @@ void read_day(Cell cell, SacctJob& job) {
     job.day = std::get<Date>(*day);
     job.submitted = cell;
   } else if (cell.find_first_of(decimal_digits) != Cell::npos) {
-    job.warning = "has dates that are not as in 2030-01-31, so they are unknown. Write it with SLURM_TIME_FORMAT unset, and keep it out of a spreadsheet.";
+    job.warning =
+        "has dates that are not as in 2030-01-31, so they are unknown. Write it with "
+        "SLURM_TIME_FORMAT unset, and keep it out of a spreadsheet.";
   }
 }
 

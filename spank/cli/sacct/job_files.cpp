@@ -77,7 +77,8 @@ class SacctReader {
       for (const std::string_view warning : std::exchange(warnings_, {}))
         print_message("warning", fmt::format("{} {}", file.name(), warning));
       if (jobs_ == 0 && counts_.damaged > damaged_before) {
-        throw CannotRun(fmt::format("no row of {} fits its header. Write it with: {}", file.name(), sacct_command));
+        throw CannotRun(fmt::format("no row of {} fits its header. Write it with: {}", file.name(),
+                                    sacct_command));
       }
     } else if (lacks_its_header(file.start())) {
       throw CannotRun(

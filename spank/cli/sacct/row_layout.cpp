@@ -47,7 +47,8 @@ std::optional<std::string_view> find_delimiter(std::string_view header) {
       if (has_part(delimiter, "\"")) continue;
       // Any spaces around the headings are part of it.
       const Pieces headings = split_by(header, delimiter);
-      const std::pair found(std::ranges::count_if(headings, column_headed), std::ranges::count_if(headings, find_sacct_column));
+      const std::pair found(std::ranges::count_if(headings, column_headed),
+                            std::ranges::count_if(headings, find_sacct_column));
       if (found > most) std::tie(best, most) = std::pair(delimiter, found);
     }
   }

@@ -122,8 +122,10 @@ void read_sacct_json(InputFile& file, const VisitSacctJob& visit) try {
   std::istream stream(&file);
   const Json rest = Json::parse(stream, keeps);
   if (const Json& errors = member_at(rest, {"errors"}); errors.is_array() && !errors.empty()) {
-    throw CannotRun(
-        fmt::format("{} is from a sacct that failed: {}", file.name(), text_at(errors.front(), {"description"}).value_or(text_at(errors.front(), {"error"}).value_or("see its \"errors\""))));
+    throw CannotRun(fmt::format(
+        "{} is from a sacct that failed: {}", file.name(),
+        text_at(errors.front(), {"description"})
+            .value_or(text_at(errors.front(), {"error"}).value_or("see its \"errors\""))));
   }
   if (!member_at(rest, {"jobs"}).is_array())
     throw CannotRun(file.name() + " is not from sacct: it has no \"jobs\"");

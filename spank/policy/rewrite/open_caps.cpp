@@ -35,10 +35,18 @@ constexpr auto capped_options = std::to_array<CappedOption>({
     {"mincpus", "--cpus-per-task or --ntasks-per-node", "cpus_per_node"},
 });
 
+bool has_same_values(const Clause& one, const Clause& other) {
+  return std::ranges::equal(one.entries, other.entries, [](const Entry& a, const Entry& b) {
+    return a.matcher.values == b.matcher.values;
+  });
+}
+
 // Only conditions that are written alike are taken to choose the same jobs.
 bool covers_jobs_of(const Rule& check, const Rule& rule) {
   const auto is_covered = [](const std::vector<Clause>& own, const std::vector<Clause>& other) {
-    return own.empty() || describe(own) == describe(other);
+    // Wording is slow, and each cap is held against every check.
+    return own.empty() ||
+           (std::ranges::equal(own, other, has_same_values) && describe(own) == describe(other));
   };
   return is_covered(check.when, rule.when) && is_covered(check.unless, rule.unless);
 }

@@ -129,7 +129,8 @@ TEST(Sacct, AnAmountThatUnitsHasRoundedIsUnknown) {
 }
 
 RC_GTEST_PROP(Sacct, ACellThatHoldsTheDelimiterIsReadRightOrNotAtAll, ()) {
-  const auto delimiter = *rc::gen::element<std::string>("|", ",", ";", "\t", "<SEP>", " ", ":", " | ");
+  const auto delimiter =
+      *rc::gen::element<std::string>("|", ",", ";", "\t", "<SEP>", " ", ":", " | ");
   const auto text = [] {
     return *rc::gen::nonEmpty(
         rc::gen::container<std::string>(rc::gen::elementOf(std::string("a1|,;: ="))));
