@@ -80,10 +80,16 @@ bool is_for_others(const Fact& key, std::string_view written, const List& of_job
   const bool is_text = has_text_keys(key) && key.traits.comparison != Comparison::host_list;
   const bool is_plain_number =
       key.type == Type::count && !written.starts_with('0') && made_of(written, decimal_digits);
-  if ((!is_text && !is_plain_number) || is_key_pattern(key, written)) return false;
-  return std::ranges::none_of(of_job, [&](const std::string& each) {
-    return each.size() == written.size() &&
-           (key.ignores_case() ? equal_ignoring_case(each, written) : each == written);
+  if (!is_text && !is_plain_number) return false;
+  // A pattern is only for the keys that start as it does.
+  const auto is_special = [](char letter) {
+    return letter == '*' || letter == '?' || letter == '[' || letter == '\\';
+  };
+  const std::string_view plain(written.begin(), std::ranges::find_if(written, is_special));
+  return std::ranges::none_of(of_job, [&](std::string_view each) {
+    if (plain.size() < written.size()) each = each.substr(0, plain.size());
+    return each.size() == plain.size() &&
+           (key.ignores_case() ? equal_ignoring_case(each, plain) : each == plain);
   });
 }
 
