@@ -169,6 +169,8 @@ inline constexpr Releases account_lists_cover_children = since(v23_11);
 // Limits count an exclusive job's GPUs on all its nodes, and of all types.
 inline constexpr Releases limits_count_all_gpus_of_whole_nodes = since(v24_05);
 
+// gres.conf takes Flags=explicit, so an exclusive job may not get its nodes' GRES.
+inline constexpr Releases gres_can_be_explicit = since(v23_02);
 // scontrol update adds to a job's GRES, or sets their counts. Only an empty text clears them.
 inline constexpr Releases update_merges_gres = before(v23_02);
 // scontrol update lowers a job's CPUs together with its tasks.

@@ -71,6 +71,7 @@ class SnapshotTaker {
     }
     if (!take<ReservationList>(RecordKind::reservations).is_complete) throw NotKnown();
     take<LicenseList>(RecordKind::licenses);
+    take<Routing>(RecordKind::routing);
     take<LuaRecords>(RecordKind::lua_records);
     if (!settings.has_accounting) return;
     for (const std::string& name : take<QosList>(RecordKind::qos_list).names) {

@@ -25,6 +25,7 @@ Partition defaults_in(const SlurmConf& conf, const std::string& name) {
   Partition partition{.default_memory = memory("defmempercpu", "defmempernode"),
                       .max_memory = memory("maxmempercpu", "maxmempernode"),
                       .def_cpus_per_gpu = conf.partition_setting(name, "defcpupergpu")};
+  partition.has_zero_memory_per_cpu = conf.cluster_setting("defmempercpu") == 0;
   if (const auto size = conf.partition_setting(name, "defmempergpu"); size > 0) {
     partition.def_mem_per_gpu = Mebibytes::of(*size);
   }
@@ -124,6 +125,7 @@ SharedRecord ControllerCluster::fetch(RecordKind kind, const std::string& name) 
   if (const auto* settings = std::get_if<ClusterSettings>(record.get())) {
     ClusterSettings unconfirmed = *settings;
     unconfirmed.is_unconfirmed = true;
+    unconfirmed.snapshot_written = kept_.snapshot.written();
     return share(std::move(unconfirmed));
   }
   // A user or a QOS that the snapshot lacks may be new.

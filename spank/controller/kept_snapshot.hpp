@@ -20,6 +20,8 @@ class KeptSnapshot {
 
   // Null if the snapshot cannot be used.
   SharedRecord fetch(RecordKind kind, const std::string& name);
+  // Only once fetch has given a record.
+  [[nodiscard]] std::time_t written() const { return file_.value().header().written; }
 
   // Lines for the log, once each time that the snapshot stops being usable or stops answering.
   List take_notices() { return std::exchange(notices_, {}); }

@@ -40,8 +40,8 @@ ReservationList with_hidden_reservations(ReservationList own, const ClusterRecor
 }  // namespace
 
 ClientCluster::ClientCluster(std::optional<Libslurm> libslurm, std::optional<std::string> user,
-                             std::optional<SnapshotSetting> snapshot)
-    : setting_(std::move(snapshot)) {
+                             std::optional<SnapshotSetting> snapshot, std::function<bool()> only_warns)
+    : setting_(std::move(snapshot)), only_warns_(std::move(only_warns)) {
   if (libslurm) controller_.emplace(records_.emplace(*std::move(libslurm), std::move(user)));
   cluster_.emplace(static_cast<ClusterSource&>(*this), std::time(nullptr));
 }
@@ -67,16 +67,33 @@ bool ClientCluster::is_cached(Question question, std::string_view /*key*/) const
 bool ClientCluster::recheck_cluster() {
   if (!controller_ || std::exchange(prefers_controller_, true) || !used_snapshot_) return false;
   cluster_.emplace(static_cast<ClusterSource&>(*this), std::time(nullptr));
+  nodes_are_for_hints_ = false;
   return true;
 }
 
+bool ClientCluster::spares_nodes() {
+  // Listing these takes slurmctld about as long as three submissions do.
+  constexpr std::size_t few_nodes = 1000;
+  const bool may_spare = nodes_are_for_hints_ || (only_warns_ && !prefers_controller_);
+  if (!may_spare || !records_) return false;
+  if (open_snapshot() && !snapshot_->header().left_out.contains(RecordKind::nodes)) return false;
+  return records_->nodes_to_fetch() > few_nodes && (nodes_are_for_hints_ || only_warns_());
+}
+
+bool ClientCluster::open_snapshot() try {
+  if (!setting_ || problem_) return false;
+  if (snapshot_) return true;
+  const char* here = records_ ? loaded_slurm_conf(records_->libslurm()).cluster_name : "";
+  snapshot_ = std::make_unique<SnapshotFile>(setting_->path);
+  snapshot_->check_is_current(text_of(here), setting_->max_age, std::time(nullptr));
+  return true;
+} catch (const UnusableSnapshot& error) {
+  problem_ = error.what();
+  return false;
+}
+
 SharedRecord ClientCluster::from_snapshot(RecordKind kind, const std::string& name) try {
-  if (!setting_ || problem_) return nullptr;
-  if (!snapshot_) {
-    const char* here = records_ ? loaded_slurm_conf(records_->libslurm()).cluster_name : "";
-    snapshot_ = std::make_unique<SnapshotFile>(setting_->path);
-    snapshot_->check_is_current(text_of(here), setting_->max_age, std::time(nullptr));
-  }
+  if (!open_snapshot()) return nullptr;
   used_snapshot_ = true;
   return snapshot_->fetch(kind, name);
 } catch (const UnusableSnapshot& error) {
@@ -113,10 +130,12 @@ SharedRecord ClientCluster::confirmed(RecordKind kind, const std::string& name) 
 }
 
 SharedRecord ClientCluster::fetch(RecordKind kind, const std::string& name) {
+  const bool is_for_hint =
+      nodes_are_for_hints_ && (kind == RecordKind::nodes || kind == RecordKind::hosts);
   SharedRecord record;
   if (controller_ && kind == RecordKind::settings) {
     record = controller_->fetch(kind, name);  // It is in slurm.conf, and so costs no request.
-  } else if (prefers_controller_) {
+  } else if (prefers_controller_ && !is_for_hint) {
     record = confirmed(kind, name);
   } else {
     record = from_snapshot(kind, name);

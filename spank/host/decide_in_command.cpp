@@ -1,5 +1,6 @@
 #include "spank/host/decide_in_command.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <exception>
 #include <thread>
@@ -71,6 +72,21 @@ Decision decide_in_command(const CommandJob& job, OnError on_error) {
     // The verdict must not depend on a hint, such as when the search runs out of memory.
   }
   return decision;
+}
+
+bool only_warns_by_can_run(const Policy& policy) {
+  const auto is_can_run = [](const Fact* fact) {
+    return fact->row != nullptr && fact->row->source.question == Question::can_run;
+  };
+  const auto is_first_fit = [](const Edit& edit) {
+    return std::holds_alternative<FirstFit>(edit.value);
+  };
+  const auto needs_it = [&](const Rule& rule) {
+    return !gives_only_warnings(rule) && (std::ranges::any_of(rule.edits, is_first_fit) ||
+                                          std::ranges::any_of(facts_read_with_edits(rule), is_can_run));
+  };
+  return std::ranges::none_of(policy.rules, needs_it) &&
+         std::ranges::none_of(lua_expressions(policy), [](auto* lua) { return lua->indirect.may_be_more; });
 }
 
 }  // namespace spolicy

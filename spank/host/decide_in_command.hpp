@@ -10,4 +10,7 @@ namespace spolicy {
 // The findings have their tested fixes.
 Decision decide_in_command(const CommandJob& job, OnError on_error);
 
+// Whether no rule that refuses, rewrites, exempts or records can depend on can_run.
+bool only_warns_by_can_run(const Policy& policy);
+
 }  // namespace spolicy

@@ -1,6 +1,7 @@
 // The Site of a client command: this process and its host, and then a snapshot or the controller.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -16,6 +17,9 @@ struct LiveSiteSetup {
   std::optional<std::string> user;
   std::optional<Libslurm> libslurm;  // Without it, the controller is not asked.
   std::optional<SnapshotSetting> snapshot;
+  // Whether can_run can do no more than warn. It then does not ask for the nodes of a large
+  // cluster. It is called only where that is in question.
+  std::function<bool()> only_warns;
 };
 
 Site live_site(LiveSiteSetup setup);

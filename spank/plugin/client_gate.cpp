@@ -166,9 +166,14 @@ void ClientGate::decide_job() {
   const auto* submission = std::get_if<Submission>(&*parsed_);
   if (submission == nullptr || is_off()) return;
   if (!site_) {
+    const auto only_warns = [this, is_check = any_component_has(*submission, "site-check")] {
+      finish_loading();
+      return !is_check && only_warns_by_can_run(policy_);
+    };
     site_ = live_site({.environment = reader_->environment(),
                        .libslurm = RTLD_DEFAULT,
-                       .snapshot = policy_.settings.snapshot()});
+                       .snapshot = policy_.settings.snapshot(),
+                       .only_warns = only_warns});
   }
   decision_ = decide_in_command(command_job(), arguments_.on_error);
   // A hint rests on the facts that the Lua reads, and so does keeping secrets out of syslog.

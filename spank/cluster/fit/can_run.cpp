@@ -1,14 +1,18 @@
 #include "spank/cluster/fit/can_run.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "parser/values/text.hpp"
+#include "spank/cluster/fit/wording.hpp"
 #include "spank/cluster/fit/obstacles.hpp"
 
 namespace spolicy {
 namespace {
 
 // Of several partitions, it speaks of the one in which the job gets furthest.
-std::optional<Cause> first_cause(const Component& component, const std::vector<Prospect>& prospects,
+std::optional<Cause> first_cause(Cluster& cluster, const Component& component, const std::vector<Prospect>& prospects,
                                  const std::function<bool(const Obstacle&)>& counts) {
   const Prospect* chosen = nullptr;
   const Obstacle* obstacle = nullptr;
@@ -23,6 +27,12 @@ std::optional<Cause> first_cause(const Component& component, const std::vector<P
   if (obstacle == nullptr) return std::nullopt;
   Cause cause{.message = obstacle->message, .obstacle = *obstacle};
   if (chosen->partition != nullptr) cause.partition = chosen->partition->name;
+  if (obstacle->check == Check::partition_name) {
+    cluster.need_nodes_only_for_hints();
+    // Without the nodes, only the name that was meant is sure to be a good hint.
+    const bool is_typo = nearest(lower_case(obstacle->subject), cluster.partitions().names).has_value();
+    if (cluster.spares_nodes() && !is_typo) cause.obstacle->suggestions.clear();
+  }
   const auto options = options_behind(*obstacle, component);
   if (!options.empty()) cause.origin = options.front()->origin;
   if (prospects.size() > 1 && std::ranges::all_of(prospects, &Prospect::is_blocked)) {
@@ -49,11 +59,18 @@ bool takes_all(const FitContext& context, const Reservation& reservation,
 
 }  // namespace
 
+bool never_starts(const FitContext& context, const std::vector<Prospect>& prospects) {
+  if (!std::ranges::all_of(prospects, &Prospect::is_blocked)) return false;
+  const auto [is_federated, has_other_filter] = context.cluster.routing();
+  const bool is_past_filter = context.submission.tasks_counted || context.cluster.settings().is_unconfirmed;
+  return !is_federated && (is_past_filter || !has_other_filter);
+}
+
 bool can_run(const FitContext& context, const Component& component) try {
   const auto is_open = [](const Prospect& each) { return each.is_complete && !each.is_blocked(); };
   const auto prospects = prospects_of(context, component, is_open);
-  if (std::ranges::all_of(prospects, &Prospect::is_blocked)) return false;
-  if (!is_open(prospects.back())) throw NotKnown();
+  if (std::ranges::all_of(prospects, &Prospect::is_blocked)) return !never_starts(context, prospects);
+  if (!is_open(prospects.back()) && !context.cluster.spares_nodes()) throw NotKnown();
   return true;
 } catch (const OutOfTime&) {
   return true;
@@ -77,13 +94,19 @@ bool can_run_without_doubt(const FitContext& context, const Component& component
 
 std::optional<Cause> why_it_cannot_run(const FitContext& context, const Component& component) {
   const auto prospects = prospects_of(context, component);
-  if (!std::ranges::all_of(prospects, &Prospect::is_blocked)) return std::nullopt;
-  return first_cause(component, prospects, &Obstacle::explains_no_start);
+  if (!never_starts(context, prospects)) return std::nullopt;
+  Cluster& cluster = context.cluster;
+  auto cause = first_cause(cluster, component, prospects, &Obstacle::explains_no_start);
+  if (const ClusterSettings& settings = cluster.settings(); cause && settings.is_unconfirmed) {
+    const Count age = std::max<Count>(cluster.now() - settings.snapshot_written, 0) / 60;
+    cause->message += fmt::format(" (the snapshot of the cluster is {} old)", count_of(age, "minute"));
+  }
+  return cause;
 }
 
 std::optional<Cause> why_it_was_refused(const FitContext& context, const Component& component,
                                         const std::function<bool(const Obstacle&)>& matches) {
-  return first_cause(component, prospects_of(context, component), matches);
+  return first_cause(context.cluster, component, prospects_of(context, component), matches);
 }
 
 const Reservation* find_maintenance(const FitContext& context, const Component& component,
@@ -102,11 +125,11 @@ const Reservation* find_maintenance(const FitContext& context, const Component& 
   if (found.empty()) return nullptr;
   std::ranges::sort(found, {}, &Reservation::start);
 
-  auto prospects = prospects_of(context, component);
-  for (const Prospect& each : prospects) {
-    // This throws if the nodes are not known.
-    if (each.partition != nullptr) cluster.nodes_of(*each.partition);
+  for (const std::string& name : partitions_of(context, component)) {
+    // This throws if the nodes are not known. Once they are fetched, none is spared.
+    if (const Partition* partition = cluster.partition(name)) cluster.nodes_of(*partition);
   }
+  auto prospects = prospects_of(context, component);
   std::erase_if(prospects, [](const Prospect& each) { return each.nodes.empty(); });
   if (prospects.empty()) return nullptr;
   const auto next = std::ranges::find_if(found, [&](const Reservation* each) {

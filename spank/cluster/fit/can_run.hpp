@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "spank/cluster/fit/obstacle.hpp"
+#include "spank/cluster/fit/obstacles.hpp"
 
 namespace spolicy {
 
@@ -20,6 +20,8 @@ struct Cause {
   std::optional<std::string> partition;  // The one that has the obstacle.
 };
 
+// Whether each is blocked, and no federation or job_submit plugin can make the job start after all.
+bool never_starts(const FitContext& context, const std::vector<Prospect>& prospects);
 // False only if it could start in none of its partitions, even with every node up and idle.
 bool can_run(const FitContext& context, const Component& component);
 

@@ -73,7 +73,7 @@ void note_all_memory(Demand& demand, Cluster& cluster, const Partition& partitio
   if (asks_for_all) demand.memory.reset();
   demand.takes_all_memory = asks_for_all || (partition.memory_is_consumable && !demand.memory &&
                                              !asked.mem_per_gpu && !partition.default_memory);
-  if (!demand.takes_all_memory || !partition.max_memory) return;
+  if (!demand.takes_all_memory || !partition.max_memory || cluster.spares_nodes()) return;
   try {
     demand.memory_asked_per_node = cluster.nodes_of(partition).front().memory.count;
   } catch (const NotKnown&) {

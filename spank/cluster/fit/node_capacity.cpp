@@ -90,8 +90,12 @@ Count NodeCapacity::tasks(const NodeKind& kind) const {
     if (per_task > 0) count = std::min(count, gres(kind, wanted) / per_task);
   }
   if (demand_.asked.overcommit) return count;
-  count = std::min(count, cpus_with_memory(kind) / demand_.cpus_per_task);
-  if (const auto each = demand_.tasks_per_socket) {
+  // Under MaxCPUsPerNode, Slurm may add up CPUs that are too few for a task on each node.
+  const bool may_split_task = !is_likely_ && partition_.max_cpus_per_node;
+  const Count usable = cpus_with_memory(kind);
+  count = std::min(count, may_split_task ? largest_share(usable, demand_.cpus_per_task)
+                                         : usable / demand_.cpus_per_task);
+  if (const auto each = demand_.tasks_per_socket; each && is_likely_) {
     count = std::min(count, saturating_product(kind.sockets, *each));
   }
   if (const auto each = demand_.tasks_per_core) {

@@ -396,11 +396,29 @@ class NodeFit {
   bool is_short_of_nodes_ = false;
 };
 
+// All that the partition's own record shows of its nodes.
+void fit_to_totals(const Partition& partition, const Demand& demand, std::vector<Obstacle>& found) {
+  const auto check = [&](Count needed, Count total, std::string_view noun, Obstacle obstacle) {
+    if (total == 0 || needed <= total) return;
+    obstacle.message = fmt::format("the job needs {}, and the {} partition has {}",
+                                   count_of(needed, noun), partition.name, total);
+    found.push_back(std::move(obstacle));
+  };
+  check(demand.least_nodes, partition.total_nodes, "node",
+        {Check::node_count, "exist", {}, "nodes ntasks"});
+  check(demand.cpus_in_job(), partition.total_cpus, "CPU",
+        {Check::cpus_in_job, {}, {}, fmt::format("{}{}nodes", task_options, cpu_options)});
+}
+
 }  // namespace
 
 NodeGroups fit_to_nodes(const FitContext& context, const Component& component, NodeRequest& request,
                         const Partition& partition, const Demand& demand,
                         std::vector<Obstacle>& found) {
+  if (context.cluster.spares_nodes()) {
+    fit_to_totals(partition, demand, found);
+    throw NotKnown();
+  }
   const std::size_t before = found.size();
   NodeGroups groups =
       NodeFit(context, component, request, partition, demand, Reading::likely, found).run();

@@ -10,6 +10,7 @@
 #include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/coverage.hpp"
 #include "spank/cluster/fit/gres_rules.hpp"
 #include "spank/cluster/fit/limits.hpp"
 #include "spank/cluster/fit/node_fit.hpp"
@@ -111,9 +112,6 @@ void check_licenses(Cluster& cluster, const Component& component, std::vector<Ob
   }
 }
 
-// A stale snapshot most often gets these checks wrong, and Slurm refuses such a job by itself.
-bool is_about_names(Check check) { return check <= Check::partition_access; }
-
 bool has_partition_association(const FitContext& context) {
   const UserAccounts* user = accounts_of_user(context);
   return user != nullptr && std::ranges::any_of(user->associations, [](auto& each) {
@@ -140,7 +138,7 @@ Prospect prospect_in(const FitContext& context, const Component& component, Node
                      const Partition& partition, const std::optional<std::string>& qos) {
   context.check_time();
   Cluster& cluster = context.cluster;
-  // Slurm takes the association and the default time from one of the partitions, for all of them.
+  // Slurm takes the association from one of the partitions, for all of them.
   const bool is_one_of_several = has_part(component.text("partition").value_or(""), ",");
   Prospect prospect{&partition};
   std::vector<Obstacle>& found = prospect.obstacles;
@@ -184,13 +182,7 @@ Prospect prospect_in(const FitContext& context, const Component& component, Node
   if_known(
       [&] { prospect.nodes = fit_to_nodes(context, component, nodes, partition, demand, found); });
   if (limits) limits->check(component, demand, prospect.nodes, licenses_asked(component), found);
-  for (Obstacle& obstacle : found) {
-    const bool is_of_time = obstacle.subject == "time" || obstacle.subject == "minutes";
-    if (is_of_time && is_one_of_several && !demand.asked.time) obstacle.is_doubtful = true;
-    // Slurm may send the job to an alternate partition, or judge it only once this one is up.
-    obstacle.is_doubtful = obstacle.is_doubtful || !partition.is_up ||
-                           (cluster.settings().is_unconfirmed && is_about_names(obstacle.check));
-  }
+  add_doubts(context, component, placement, demand, found);
   std::ranges::stable_sort(found, {}, &Obstacle::check);
   return prospect;
 }
@@ -214,12 +206,20 @@ bool Prospect::is_blocked() const {
 Names partitions_of(const FitContext& context, const Component& component) {
   Cluster& cluster = context.cluster;
   if (Names named = names_in(component, "partition"); !named.empty()) return named;
-  if (const Names named = names_in(component, "reservation"); !named.empty()) {
-    for (const Reservation& each : cluster.reservations().reservations) {
-      if (each.name == named.front() && each.partition) return {*each.partition};
-    }
-  }
   const auto& [names, default_name] = cluster.partitions();
+  const Names reservations = names_in(component, "reservation");
+  Names reserved;
+  for (const std::string& name : reservations) {
+    const auto& all = cluster.reservations().reservations;
+    const auto found = std::ranges::find(all, name, &Reservation::name);
+    if (found != all.end() && found->partition) reserved.push_back(*found->partition);
+  }
+  if (!reserved.empty()) {
+    // A job with several is queued in the default partition, and tried in that of each.
+    if (reservations.size() > 1 && default_name) reserved.push_back(*default_name);
+    sort_unique(reserved);
+    return reserved;
+  }
   if (cluster.settings().tries_all_partitions) return names;
   return default_name ? Names{*default_name} : Names{};
 }

@@ -27,6 +27,9 @@ void add_whole_nodes(std::vector<Usage>& usages, const Demand& demand, const Nod
     const Count each = of_group(std::ranges::min(nodes, {}, of_group));
     auto usage = std::ranges::find(usages, resource, &Usage::resource);
     if (usage == usages.end()) usage = usages.insert(usage, {resource});
+    // The controller does not show Flags=explicit, which keeps a GRES from a job that does not ask.
+    if (resource.starts_with(gres_prefix) && by_release::gres_can_be_explicit(release))
+      usage->is_doubtful = saturating_product(each, counted_nodes) > usage->in_job;
     usage->per_node = std::max(usage->per_node, each);
     usage->in_job = std::max(usage->in_job, saturating_product(each, counted_nodes));
     usage->options += " nodes exclusive";

@@ -38,6 +38,10 @@ NodeSizeRange Cluster::node_sizes(const Partition& partition) {
   return known ? *known : sizes_of(nodes_of(partition)).value();
 }
 
+Routing Cluster::routing() try { return get<Routing>(RecordKind::routing); } catch (const NotKnown&) {
+  return {};
+}
+
 const Qos* Cluster::qos(std::string_view name) {
   return std::get_if<Qos>(&record(RecordKind::qos, lower_case(name)));
 }

@@ -39,6 +39,10 @@ class ClusterSource {
   virtual SharedRecord fetch(RecordKind kind, const std::string& name) = 0;
   // For a source that can learn these without the records of the nodes.
   virtual std::optional<NodeSizeRange> node_sizes(const Partition& /*partition*/) { return {}; }
+  // Whether the nodes cost the controller too much for what fitting the job to them is to tell.
+  virtual bool spares_nodes() { return false; }
+  // The job is lost whatever the nodes are, so from now on they can serve only a hint.
+  virtual void need_nodes_only_for_hints() {}
 };
 
 // It fetches each record once. Every method may throw NotKnown or LookUpFailed. One that takes a
@@ -54,6 +58,10 @@ class Cluster {
   const std::vector<NodeKind>& nodes_of(const Partition& partition);
   const std::vector<Names>& hosts_of(const Partition& partition);
   NodeSizeRange node_sizes(const Partition& partition);
+  bool spares_nodes() { return source_.spares_nodes(); }
+  void need_nodes_only_for_hints() { source_.need_nodes_only_for_hints(); }
+  // A snapshot that an earlier release wrote has none.
+  Routing routing();
   const Names& qos_names() { return get<QosList>(RecordKind::qos_list).names; }
   const Qos* qos(std::string_view name);
   const UserAccounts* user(std::string_view name);

@@ -35,6 +35,15 @@ struct ClusterSettings {
   bool tries_all_partitions = false;  // A job_submit plugin picks one for a job that names none.
   // The records may be out of date, and nothing can confirm them. It is never in a snapshot.
   bool is_unconfirmed = false;
+  std::time_t snapshot_written = 0;  // Only beside is_unconfirmed.
+  // Settings with too many values to have a member each, as in "SchedulerParameters=bf_continue".
+  Names parameters;
+};
+
+// What may change a job, or run it elsewhere, after the command has sent it.
+struct Routing {
+  bool is_federated = false;
+  bool has_other_filter = false;  // A job_submit plugin or script of the site's own.
 };
 
 struct PartitionList {
@@ -76,6 +85,10 @@ struct Partition {
   AccessList qos;
   Names groups;  // Empty if all are allowed.
   std::optional<std::string> own_qos;
+  bool has_zero_memory_per_cpu = false;  // DefMemPerCPU=0, which is not quite no default.
+  Count total_nodes = 0;
+  Count total_cpus = 0;
+  bool has_other_flags = false;  // One that the model does not cover.
   // Older snapshots lack these two, so each default rules no job out.
   std::optional<std::string> billing_weights;  // As in slurm.conf, and empty if it has none.
   bool may_allocate_sockets = true;
@@ -168,6 +181,7 @@ struct Qos {
   bool needs_reservation = false;
   bool scales_time = false;    // By UsageFactorSafe.
   bool scales_limits = false;  // By LimitFactor.
+  bool has_other_flags = false;  // One that the model does not cover.
   bool denies_on_limit = false;
   std::optional<QosUse> in_use;  // No snapshot has it.
 };
@@ -255,7 +269,7 @@ struct NoSuchRecord {};
 
 using ClusterRecord =
     std::variant<NoSuchRecord, ClusterSettings, PartitionList, Partition, NodeKinds, HostsByKind,
-                 QosList, Qos, UserAccounts, AccountList, ReservationList, LicenseList, LuaRecords>;
+                 QosList, Qos, UserAccounts, AccountList, ReservationList, LicenseList, LuaRecords, Routing>;
 
 // Each comment says what the record's name is, if it has one.
 enum class RecordKind : std::uint8_t {
@@ -271,6 +285,7 @@ enum class RecordKind : std::uint8_t {
   reservations,
   licenses,
   lua_records,
+  routing,
 };
 
 // The members that a snapshot holds. Their names are its keys: rename a member only with its old
@@ -284,7 +299,9 @@ void for_each_member(const Visit& visit) {
     MEMBER(name), MEMBER(has_accounting), MEMBER(enforces_associations), MEMBER(enforces_qos),
     MEMBER(enforces_limits), MEMBER(enforces_safe_limits), MEMBER(bills_largest_resource),
     MEMBER(allocates_cores), MEMBER(one_task_per_core),
-    MEMBER(jobs_may_use_reserved_cores), MEMBER(tries_all_partitions);
+    MEMBER(jobs_may_use_reserved_cores), MEMBER(tries_all_partitions), MEMBER(parameters);
+  } else if constexpr (IS(Routing)) {
+    MEMBER(is_federated), MEMBER(has_other_filter);
   } else if constexpr (IS(PartitionList)) {
     MEMBER(names), MEMBER(default_name);
   } else if constexpr (IS(MemorySetting)) {
@@ -297,7 +314,9 @@ void for_each_member(const Visit& visit) {
     MEMBER(default_time), MEMBER(min_nodes), MEMBER(max_nodes), MEMBER(max_cpus_per_node),
     MEMBER(default_memory), MEMBER(max_memory), MEMBER(def_mem_per_gpu), MEMBER(def_cpus_per_gpu),
     MEMBER(accounts), MEMBER(qos), MEMBER(groups), MEMBER(own_qos), MEMBER(billing_weights),
-    MEMBER(may_allocate_sockets);
+    MEMBER(may_allocate_sockets),
+    MEMBER(has_zero_memory_per_cpu), MEMBER(total_nodes), MEMBER(total_cpus),
+    MEMBER(has_other_flags);
   } else if constexpr (IS(NodeGres)) {
     MEMBER(name), MEMBER(type), MEMBER(count);
   } else if constexpr (IS(NodeKind)) {
@@ -314,7 +333,7 @@ void for_each_member(const Visit& visit) {
   } else if constexpr (IS(Qos)) {
     MEMBER(name), MEMBER(limits), MEMBER(overrides_partition_qos), MEMBER(overrides_max_time),
     MEMBER(overrides_max_nodes), MEMBER(overrides_min_nodes), MEMBER(needs_reservation),
-    MEMBER(scales_time), MEMBER(scales_limits), MEMBER(denies_on_limit);
+    MEMBER(scales_time), MEMBER(scales_limits), MEMBER(denies_on_limit), MEMBER(has_other_flags);
   } else if constexpr (IS(QosList) || IS(AccountList)) {
     MEMBER(names);
   } else if constexpr (IS(Association)) {

@@ -54,11 +54,11 @@ Topology typed_topology(const Component& component, Release release) {
   return topology;
 }
 
-// --exclusive=user and =mcs keep other jobs off the node, but allocate only what the job asks for.
+// --exclusive=user, =mcs and =topo keep other jobs away, but allocate only what the job asks for.
 bool takes_whole_nodes(const Component& component) {
   const GivenOption* exclusive = component.find("exclusive");
   return exclusive != nullptr &&
-         !is_keyword(exclusive->text.value_or(""), {"user", "mcs", "oversubscribe"});
+         !is_keyword(exclusive->text.value_or(""), {"user", "mcs", "topo", "oversubscribe"});
 }
 
 std::optional<Count> hosts_listed(std::string_view list) {

@@ -159,6 +159,10 @@ class AccountingReader {
 
   [[nodiscard]] Qos qos_of(const slurmdb_qos_rec_t& qos) const {
     const auto has = [&qos](auto flag) { return (qos.flags & flag) != 0; };
+    // PartitionMinNodes, PartitionMaxNodes, PartitionTimeLimit, EnforceUsageThreshold, NoReserve,
+    // RequiresReservation, DenyOnLimit, OverPartQOS, NoDecay, UsageFactorSafe and Relative, and the
+    // bits that slurmctld uses for itself.
+    constexpr std::uint64_t covered_flags = 0x3fff;
     Qos record{
         .name = std::string(text_of(qos.name)),
         .limits = {.max_time = wall_of(qos.max_wall_pj),
@@ -178,6 +182,7 @@ class AccountingReader {
         .needs_reservation = has(QOS_FLAG_REQ_RESV),
         .scales_time = has(QOS_FLAG_USAGE_FACTOR_SAFE) && (qos.usage_factor < 1),
         .scales_limits = (qos.limit_factor > 1) && (qos.limit_factor < NO_VAL),
+        .has_other_flags = has(QOS_FLAG_BASE & ~covered_flags),
         .denies_on_limit = has(QOS_FLAG_DENY_LIMIT)};
     if (qos.usage != nullptr) record.in_use = use_of(*qos.usage, record.limits);
     return record;

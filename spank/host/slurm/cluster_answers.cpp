@@ -19,11 +19,11 @@ Answer answer_unless_empty(Held value) {
   return value.empty() ? Answer(Absent{}) : Value(std::move(value));
 }
 
-// A job may list several reservations; the first one gives it its partition. One that is not
-// listed may be hidden by PrivateData.
-Answer partition_of_reservation(Cluster& cluster, std::string_view names) {
+// A list of several gives the job no partition. One that is not found may be hidden by PrivateData.
+Answer partition_of_reservation(Cluster& cluster, std::string_view name) {
+  if (name.find(',') != std::string_view::npos) return Absent{};
   const auto& all = cluster.reservations().reservations;
-  const auto found = std::ranges::find(all, names.substr(0, names.find(',')), &Reservation::name);
+  const auto found = std::ranges::find(all, name, &Reservation::name);
   return found == all.end() ? Unknown{} : answer_if_set(found->partition);
 }
 

@@ -3,6 +3,7 @@
 #include <slurm/slurm_errno.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
 #include <type_traits>
@@ -44,7 +45,8 @@ std::shared_ptr<Message> ControllerRecords::fetch(std::uint16_t kind, Load load,
   Message* message = nullptr;
   const int status = load(&message);
   const int error = errno;
-  if (status == SLURM_SUCCESS && message != nullptr) return {message, release};
+  if (status == SLURM_SUCCESS && (message != nullptr || std::is_void_v<Message>))
+    return {message, release};
   if (status == ESLURM_ACCESS_DENIED || error == ESLURM_ACCESS_DENIED) {
     refused_kinds_ |= kind;
     throw NotKnown();
@@ -73,6 +75,23 @@ std::span<const node_info_t> ControllerRecords::nodes() {
         &SLURM_API(libslurm(), slurm_free_node_info_msg));
   }
   return {nodes_->node_array, nodes_->record_count};
+}
+
+std::size_t ControllerRecords::nodes_to_fetch() {
+  if (nodes_) return 0;
+  std::int32_t highest = -1;
+  for (const partition_info_t& each : partitions()) {
+    for (const std::int32_t* index = each.node_inx; index != nullptr && *index >= 0; ++index)
+      highest = std::max(highest, *index);
+  }
+  return static_cast<std::size_t>(highest) + 1;
+}
+
+bool ControllerRecords::is_federated() {
+  auto& load = SLURM_API(libslurm(), slurm_load_federation);
+  // Outside a federation, the answer holds no record.
+  return fetch(0, [&load](void** message) { return load(message); },
+               &SLURM_API(libslurm(), slurm_destroy_federation_rec)) != nullptr;
 }
 
 std::span<const reserve_info_t> ControllerRecords::reservations() {

@@ -35,6 +35,9 @@ class ControllerRecords {
   bool is_private(std::uint16_t kind);
   std::span<const partition_info_t> partitions();
   std::span<const node_info_t> nodes();
+  // How many records nodes() would have to fetch, as the partitions show.
+  std::size_t nodes_to_fetch();
+  bool is_federated();
   std::span<const reserve_info_t> reservations();
   std::span<const slurm_license_info_t> licenses();
   // Every QOS, and the associations of some users. This one is not kept.

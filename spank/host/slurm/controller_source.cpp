@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <ctime>
 
+#include "parser/values/text.hpp"
+#include "spank/host/slurm/controller_checks.hpp"
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/lua_records.hpp"
 #include "spank/host/slurm/node_kinds.hpp"
@@ -37,6 +39,34 @@ constexpr std::uint64_t allows_reserved_cores = CTL_CONF_ASRU;
 constexpr std::uint64_t allows_reserved_cores = CONF_FLAG_ASRU;
 #endif
 
+template <class Conf>
+Names parameters_of(const Conf& conf) {
+  Names all;
+  const auto add = [&all](const char* key, const char* values) {
+    for (const std::string_view value : split(text_of(values), ','))
+      all.push_back(std::string(key).append("=").append(value));
+  };
+  add("SelectType", conf.select_type);
+  add("SchedulerParameters", conf.sched_params);
+  add("NodeFeaturesPlugins", conf.node_features_plugins);
+  if constexpr (requires { conf.license_params; }) add("LicenseParameters", conf.license_params);
+  if (conf.max_node_cnt != NO_VAL && conf.max_node_cnt != 0) all.emplace_back("MaxNodeCount");
+  return all;
+}
+
+Routing routing_of(ControllerRecords& records) {
+  const slurm_conf_t& conf = loaded_slurm_conf(records.libslurm());
+  const std::string_view plugins = text_of(conf.job_submit_plugins);
+  // Slurm's own change nothing that the model reads, or else pick a partition.
+  const auto is_other = [&](std::string_view name) {
+    name.remove_prefix(name.rfind('/') + 1);
+    if (name == "lua") return gate_state(plugins, text_of(conf.slurm_conf)) == GateState::off;
+    return !has_word("all_partitions defaults logging partition pbs require_timelimit throttle", name);
+  };
+  return {uses_slurmdbd(text_of(conf.accounting_storage_type)) && records.is_federated(),
+          std::ranges::any_of(split(plugins, ','), is_other)};
+}
+
 ClusterSettings settings_from(const slurm_conf_t& conf) {
   const bool has_accounting = uses_slurmdbd(text_of(conf.accounting_storage_type));
   const auto enforces = [&](Enforced what) { return has_accounting && is_enforced(conf, what); };
@@ -54,7 +84,8 @@ ClusterSettings settings_from(const slurm_conf_t& conf) {
           .one_task_per_core = (conf.select_type_param & one_task_per_core) != 0,
           .jobs_may_use_reserved_cores = (conf.conf_flags & allows_reserved_cores) != 0,
           .tries_all_partitions =
-              std::ranges::any_of(names_of(conf.job_submit_plugins), picks_partition)};
+              std::ranges::any_of(names_of(conf.job_submit_plugins), picks_partition),
+          .parameters = parameters_of(conf)};
 }
 
 std::optional<MemorySetting> memory_in_field(std::uint64_t field) {
@@ -86,6 +117,7 @@ Partition partition_from(void* libslurm, const partition_info_t& it) {
       .def_cpus_per_gpu = gpu_default(libslurm, it, JOB_DEF_CPU_PER_GPU),
       .billing_weights = std::string(text_of(it.billing_weights_str)),
       .may_allocate_sockets = ((it.cr_type | conf.select_type_param) & consumable_sockets) != 0};
+  partition.has_zero_memory_per_cpu = conf.def_mem_per_cpu == MEM_PER_CPU;
   if (const auto size = gpu_default(libslurm, it, JOB_DEF_MEM_PER_GPU)) {
     partition.def_mem_per_gpu = Mebibytes::of(*size);
   }
@@ -174,10 +206,12 @@ SharedRecord ControllerSource::record_of(RecordKind kind, const std::string& nam
       return share(reservation_list(records_));
     case RecordKind::lua_records: {
       LuaRecords lua = lua_records_from(records_.partitions(), records_.reservations());
-      if (settings_from(loaded_slurm_conf(records_.libslurm())).has_accounting)
+      if (uses_slurmdbd(text_of(loaded_slurm_conf(records_.libslurm()).accounting_storage_type)))
         lua.qos_priorities = qos_records().qos_priorities;
       return share(std::move(lua));
     }
+    case RecordKind::routing:
+      return share(routing_of(records_));
     case RecordKind::licenses:
       break;
   }

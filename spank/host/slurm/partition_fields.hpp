@@ -53,6 +53,12 @@ Partition partition_from_fields(const Fields& fields, Partition it) {
   it.is_exclusive = number("max_share") == 0;
   it.is_for_root = (flags & PART_FLAG_ROOT_ONLY) != 0;
   it.needs_reservation = (flags & PART_FLAG_REQ_RESV) != 0;
+  // Default, Hidden, DisableRootJobs, RootOnly, ReqResv, LLN, ExclusiveUser, PowerDownOnIdle and
+  // ExclusiveTopo, and the bits that slurmctld uses for itself.
+  constexpr std::uint64_t covered_flags = 0xf'ffff;
+  it.has_other_flags = (flags & ~covered_flags) != 0;
+  it.total_nodes = number("total_nodes").value_or(0);
+  it.total_cpus = number("total_cpus").value_or(0);
   it.max_time = minutes("max_time").value_or(Minutes::everything());
   it.default_time = minutes("default_time");
   it.min_nodes = number("min_nodes").value_or(0);
@@ -60,6 +66,7 @@ Partition partition_from_fields(const Fields& fields, Partition it) {
   it.max_cpus_per_node = number("max_cpus_per_node");
   read_memory(it.default_memory, "def_mem_per_cpu", "def_mem_per_node");
   read_memory(it.max_memory, "max_mem_per_cpu", "max_mem_per_node");
+  it.has_zero_memory_per_cpu = it.has_zero_memory_per_cpu || number("def_mem_per_cpu") == 0;
   it.accounts = {names("allow_accounts"), names("deny_accounts")};
   it.qos = {names("allow_qos"), names("deny_qos")};
   it.groups = names("allow_groups");

@@ -66,7 +66,7 @@ ClusterRecord record_as(std::string_view json) {
   return record;
 }
 
-constexpr std::array<RecordFormat, 12> record_formats{{
+constexpr std::array<RecordFormat, 13> record_formats{{
     {RecordKind::settings, "settings", record_as<ClusterSettings>},
     {RecordKind::partition_list, "partitions", record_as<PartitionList>},
     {RecordKind::partition, "partition", record_as<Partition>},
@@ -79,6 +79,7 @@ constexpr std::array<RecordFormat, 12> record_formats{{
     {RecordKind::reservations, "reservations", record_as<ReservationList>},
     {RecordKind::licenses, "licenses", record_as<LicenseList>},
     {RecordKind::lua_records, "lua", record_as<LuaRecords>},
+    {RecordKind::routing, "routing", record_as<Routing>},
 }};
 
 }  // namespace

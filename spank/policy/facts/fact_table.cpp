@@ -165,7 +165,7 @@ constexpr Visibility unless_updated{
 #define CPU_OPTIONS "cpus-per-task cpus-per-gpu mincpus exclusive " TASK_OPTIONS
 #define FIT_OPTIONS                                                                  \
   "partition reservation account qos time time-min constraint exclude licenses tmp " \
-  "ntasks-per-core mem mem-per-cpu mem-per-gpu " CPU_OPTIONS " " GPU_OPTIONS
+  "ntasks-per-core mem mem-per-cpu mem-per-gpu " CPU_OPTIONS " " GPU_OPTIONS " prefer"
 
 // clang-format off
 constexpr auto fact_rows = with_numbered_questions([] {

@@ -1,15 +1,20 @@
 """can_run and the explanations never cry wolf, and find the cause for nearly every other job."""
 
 import random
+import re
+from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 
-from fit import generate
+import pytest
+from fit import any_cluster, any_request, generate
 from fit.oracle import Trial, run_together
 from harness import Client, Cluster, built, plugin_line
 from support.accounting import accounted
 from support.gated import gated_cluster, rules_in
 
 ISLANDS = 120
+COMMANDS = ["sbatch"] * 6 + ["salloc", "srun"]
 WARNS = """
 site.notices = "always"
 
@@ -57,25 +62,36 @@ def judging_host(cluster: Cluster, by_snapshot: bool) -> Client:
     return cluster.client(plugin_line("on_error=reject"), policy=snapshot + WARNS)
 
 
+def judging_hosts(cluster: Cluster) -> list[Client]:
+    """One asks the controller, and the other reads the snapshot."""
+    for name in ["cpu", "gpu", "short", "long", "bigmem"]:
+        cluster.admin.run(f"scontrol delete PartitionName={name}", check=True)
+    cluster.server.run([built("spolicy"), "snapshot"], check=True)
+    hosts = [judging_host(cluster, False), judging_host(cluster, True)]
+    for client in [*hosts, cluster.admin]:
+        drop_node_lines(client)
+    return hosts
+
+
+def ask_gate(cluster: Cluster, trials: list[Trial]) -> None:
+    for trial in trials:
+        if (trial.command, trial.fate) == ("sbatch", "starts") and refused_by_gate(cluster, trial):
+            trial.printed += "refused by the controller's gate [would-never-start]\n"
+
+
 def trials_on_cluster(seed: int, requests_per_island: int) -> tuple[list[Trial], list[str]]:
     """With the lines of slurm.conf that they ran under."""
     chance = random.Random(seed)
     islands = [generate.island(chance, number) for number in range(ISLANDS)]
     conf = generate.cluster_conf(chance, seed) + [line for each in islands for line in each.lines]
-    commands = ["sbatch"] * 6 + ["salloc", "srun"]
     trials = [
-        Trial(chance.choice(commands), generate.request(chance, each))
+        Trial(chance.choice(COMMANDS), generate.request(chance, each))
         for _ in range(requests_per_island)
         for each in islands
     ]
     cluster = gated_cluster(GATE, conf=conf, files={"gres.conf": generate.gres_conf(islands)})
     with accounted(cluster, "associations,limits,qos", generate.ACCOUNTS):
-        for name in ["cpu", "gpu", "short", "long", "bigmem"]:
-            cluster.admin.run(f"scontrol delete PartitionName={name}", check=True)
-        cluster.server.run([built("spolicy"), "snapshot"], check=True)
-        hosts = [judging_host(cluster, False), judging_host(cluster, True)]
-        for client in [*hosts, cluster.admin]:
-            drop_node_lines(client)
+        hosts = judging_hosts(cluster)
 
         def run(batch: list[Trial], drained: list[str]) -> None:
             for number, together in enumerate(rounds_of(batch)):
@@ -88,11 +104,7 @@ def trials_on_cluster(seed: int, requests_per_island: int) -> tuple[list[Trial],
             each for batch in list(rounds_of(followers))[:requests_per_island] for each in batch
         ]
         run(followers, [])
-        for trial in trials:
-            if (trial.command, trial.fate) == ("sbatch", "starts") and refused_by_gate(
-                cluster, trial
-            ):
-                trial.printed += "refused by the controller's gate [would-never-start]\n"
+        ask_gate(cluster, trials)
     return trials + followers, conf
 
 
@@ -135,3 +147,80 @@ def test_no_job_that_starts_is_called_impossible_and_the_others_get_a_cause(full
     assert len(missed) <= others * 0.05
     assert counts["hints followed"] > others / 2
     assert len(stuck) <= counts["hints followed"] * 0.05
+
+
+def set_up(cluster: Cluster, places: list[any_cluster.Place]) -> None:
+    def run(command: str) -> None:
+        cluster.admin.run(command, check=True, timeout=300)
+
+    # Each of these waits for 0.4 s, and uses next to no CPU time.
+    with ThreadPoolExecutor(25) as pool:
+        list(pool.map(run, [f"sacctmgr -i {line}" for each in places for line in each.qos]))
+    lines = ["Cluster - private", *(line for each in places for line in each.accounts), ""]
+    cluster.admin.write("accounts", "\n".join(lines))
+    run("sacctmgr -i load file=accounts")
+    for each in places:
+        if each.reservation:
+            run(f"scontrol create reservation {each.reservation}")
+
+
+def any_trials(seed: int, rounds: int) -> dict[str, tuple[list[str], list[Trial]]]:
+    """For each island, the settings that bear on it and its trials."""
+    chance = random.Random(seed)
+    selection = any_cluster.selection_of(seed)
+    places = [any_cluster.place(chance, number, selection) for number in range(100)]
+    islands = [each.island for each in places]
+    settings = any_cluster.cluster_conf(chance, seed)
+    enforce = any_cluster.ENFORCE[seed % len(any_cluster.ENFORCE)]
+    files = {"gres.conf": any_cluster.gres_conf(chance, islands)}
+    lines = [line for each in islands for line in each.lines]
+    all_qos = ",".join(line.split()[2] for each in places for line in each.qos)
+    accounts = f"add qos {all_qos}\nadd account physics QOS=normal,{all_qos}\n"
+    accounts += f"add user {generate.USER} Account=physics"
+    batches = [
+        [any_request.request(chance, each) for each in places] for _ in range(rounds)
+    ]
+    trials = [
+        [
+            Trial("sbatch" if {"array", "batch"} & each.keys() else chance.choice(COMMANDS), each)
+            for each in batch
+        ]
+        for batch in batches
+    ]
+    made = gated_cluster(GATE, conf=settings + lines, files=files)
+    with accounted(made, enforce, accounts) as cluster:
+        set_up(cluster, places)
+        hosts = judging_hosts(cluster)
+        for number, together in enumerate(trials):
+            run_together(cluster, hosts[number % 2], together, [])
+        ask_gate(cluster, [trial for together in trials for trial in together])
+    common = " ".join([enforce, *settings[:-4], *re.findall("explicit", files["gres.conf"])[:1]])
+    return {
+        each.island.name: (
+            [common, *each.island.lines, *each.qos, *each.accounts[1::2], each.reservation or ""],
+            list(own),
+        )
+        for each, *own in zip(places, *trials, strict=True)
+    }
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        pytest.param(seed, marks=[pytest.mark.full] if seed > 1 else [])
+        for seed in range(len(any_cluster.SELECTIONS))
+    ],
+)
+def test_no_job_that_starts_is_called_impossible_under_any_setting(seed: int, full: bool) -> None:
+    """At full size, the twelve clusters together judge over 5,000 requests."""
+    rounds = 5 if full else 2
+    counts: Counter[str] = Counter()
+    for settings, trials in any_trials(seed, rounds).values():
+        for trial in trials:
+            counts[trial.outcome] += 1
+            if trial.outcome in ("CRIED WOLF", "missed"):
+                print(f"{trial.outcome}:", *filter(None, settings), trial, sep="\n")
+    print("counts:", dict(counts))
+    assert not counts["CRIED WOLF"]
+    assert counts["invalid"] < rounds * 16
+    assert min(counts["starts"], counts["called impossible"]) > rounds * 10

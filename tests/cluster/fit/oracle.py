@@ -13,6 +13,7 @@ from .generate import USER, Options
 
 # A job that one pass of the scheduler leaves waiting may yet start in the next, or by backfill.
 SETTLES = 2.2
+REFUSED = "submission failed|submit/allocate failed|Unable to allocate|has been revoked"
 
 
 @dataclass
@@ -37,6 +38,16 @@ class Trial:
     @property
     def called_impossible(self) -> bool:
         return "[would-never-start]" in self.printed
+
+    @property
+    def outcome(self) -> str:
+        if self.fate == "invalid":
+            return "invalid"
+        if self.fate == "starts":
+            return "CRIED WOLF" if self.called_impossible else "starts"
+        if self.called_impossible:
+            return "called impossible"
+        return "explained once refused" if self.cause else "missed"
 
     @property
     def cause(self) -> str | None:
@@ -73,7 +84,9 @@ class Trial:
 def _fates(cluster: Cluster) -> dict[str, str]:
     listed = cluster.admin.run("squeue -h -o '%j %t %r'", check=True).stdout.splitlines()
     rows = (line.split(maxsplit=2) for line in listed)
-    return {name: reason if state == "PD" else "starts" for name, state, reason in rows}
+    # An array starts if any of its tasks does, so those rows come last.
+    ordered = sorted(rows, key=lambda row: row[1] != "PD")
+    return {name: reason if state == "PD" else "starts" for name, state, reason in ordered}
 
 
 def run_together(
@@ -106,6 +119,6 @@ def run_together(
         for trial, (name, process) in zip(trials, running.items(), strict=True):
             process.kill()
             trial.printed = process.communicate()[1].decode()
-            is_invalid = "Failed to validate job spec" in trial.printed
-            trial.fate = fates.get(name, "invalid" if is_invalid else "refused")
+            was_sent = re.search(REFUSED, trial.printed)
+            trial.fate = fates.get(name, "refused" if was_sent else "invalid")
     wait_for(lambda: not _fates(cluster), "the jobs to end", 120)
