@@ -40,7 +40,8 @@ ReservationList with_hidden_reservations(ReservationList own, const ClusterRecor
 }  // namespace
 
 ClientCluster::ClientCluster(std::optional<Libslurm> libslurm, std::optional<std::string> user,
-                             std::optional<SnapshotSetting> snapshot, std::function<bool()> only_warns)
+                             std::optional<SnapshotSetting> snapshot,
+                             std::function<bool()> only_warns)
     : setting_(std::move(snapshot)), only_warns_(std::move(only_warns)) {
   if (libslurm) controller_.emplace(records_.emplace(*std::move(libslurm), std::move(user)));
   cluster_.emplace(static_cast<ClusterSource&>(*this), std::time(nullptr));

@@ -20,7 +20,8 @@ class ClientCluster final : public AnswerSource, private ClusterSource {
   // Without libslurm, the controller is not asked. With `user`, it shows what that user may see.
   // For `only_warns`, see LiveSiteSetup.
   explicit ClientCluster(std::optional<Libslurm> libslurm, std::optional<std::string> user = {},
-                         std::optional<SnapshotSetting> snapshot = {}, std::function<bool()> only_warns = {});
+                         std::optional<SnapshotSetting> snapshot = {},
+                         std::function<bool()> only_warns = {});
 
   Cluster& cluster() { return cluster_.value(); }
   Answer ask(Question question, std::string_view key) override;

@@ -82,11 +82,13 @@ bool only_warns_by_can_run(const Policy& policy) {
     return std::holds_alternative<FirstFit>(edit.value);
   };
   const auto needs_it = [&](const Rule& rule) {
-    return !gives_only_warnings(rule) && (std::ranges::any_of(rule.edits, is_first_fit) ||
-                                          std::ranges::any_of(facts_read_with_edits(rule), is_can_run));
+    return !gives_only_warnings(rule) &&
+           (std::ranges::any_of(rule.edits, is_first_fit) ||
+            std::ranges::any_of(facts_read_with_edits(rule), is_can_run));
   };
   return std::ranges::none_of(policy.rules, needs_it) &&
-         std::ranges::none_of(lua_expressions(policy), [](auto* lua) { return lua->indirect.may_be_more; });
+         std::ranges::none_of(lua_expressions(policy),
+                              [](auto* lua) { return lua->indirect.may_be_more; });
 }
 
 }  // namespace spolicy

@@ -63,7 +63,8 @@ class ThisProcess final : public AnswerSource {
 Site live_site(LiveSiteSetup setup) {
   Site site;
   site.emplace<ThisProcess>(std::move(setup.environment), setup.user);
-  site.emplace<ClientCluster>(std::move(setup.libslurm), setup.user, std::move(setup.snapshot), std::move(setup.only_warns));
+  site.emplace<ClientCluster>(std::move(setup.libslurm), setup.user, std::move(setup.snapshot),
+                              std::move(setup.only_warns));
   return site;
 }
 

@@ -96,7 +96,7 @@ void plan_policy(const Installation& installation, const fs::path& path, bool wa
     check_installed_policy(path, installation, plan.checks);
   } else {
     plan.change_file({path, required_text(own_data_file("site-policy.toml")),
-                      "the starter policy, which has no rules yet"});
+                      "the starter policy, which only warns"});
   }
 }
 

@@ -5,14 +5,15 @@
 #include <algorithm>
 
 #include "parser/values/text.hpp"
-#include "spank/cluster/fit/wording.hpp"
 #include "spank/cluster/fit/obstacles.hpp"
+#include "spank/cluster/fit/wording.hpp"
 
 namespace spolicy {
 namespace {
 
 // Of several partitions, it speaks of the one in which the job gets furthest.
-std::optional<Cause> first_cause(Cluster& cluster, const Component& component, const std::vector<Prospect>& prospects,
+std::optional<Cause> first_cause(Cluster& cluster, const Component& component,
+                                 const std::vector<Prospect>& prospects,
                                  const std::function<bool(const Obstacle&)>& counts) {
   const Prospect* chosen = nullptr;
   const Obstacle* obstacle = nullptr;
@@ -30,7 +31,8 @@ std::optional<Cause> first_cause(Cluster& cluster, const Component& component, c
   if (obstacle->check == Check::partition_name) {
     cluster.need_nodes_only_for_hints();
     // Without the nodes, only the name that was meant is sure to be a good hint.
-    const bool is_typo = nearest(lower_case(obstacle->subject), cluster.partitions().names).has_value();
+    const bool is_typo =
+        nearest(lower_case(obstacle->subject), cluster.partitions().names).has_value();
     if (cluster.spares_nodes() && !is_typo) cause.obstacle->suggestions.clear();
   }
   const auto options = options_behind(*obstacle, component);
@@ -62,14 +64,16 @@ bool takes_all(const FitContext& context, const Reservation& reservation,
 bool never_starts(const FitContext& context, const std::vector<Prospect>& prospects) {
   if (!std::ranges::all_of(prospects, &Prospect::is_blocked)) return false;
   const auto [is_federated, has_other_filter] = context.cluster.routing();
-  const bool is_past_filter = context.submission.tasks_counted || context.cluster.settings().is_unconfirmed;
+  const bool is_past_filter =
+      context.submission.tasks_counted || context.cluster.settings().is_unconfirmed;
   return !is_federated && (is_past_filter || !has_other_filter);
 }
 
 bool can_run(const FitContext& context, const Component& component) try {
   const auto is_open = [](const Prospect& each) { return each.is_complete && !each.is_blocked(); };
   const auto prospects = prospects_of(context, component, is_open);
-  if (std::ranges::all_of(prospects, &Prospect::is_blocked)) return !never_starts(context, prospects);
+  if (std::ranges::all_of(prospects, &Prospect::is_blocked))
+    return !never_starts(context, prospects);
   if (!is_open(prospects.back()) && !context.cluster.spares_nodes()) throw NotKnown();
   return true;
 } catch (const OutOfTime&) {
@@ -99,7 +103,8 @@ std::optional<Cause> why_it_cannot_run(const FitContext& context, const Componen
   auto cause = first_cause(cluster, component, prospects, &Obstacle::explains_no_start);
   if (const ClusterSettings& settings = cluster.settings(); cause && settings.is_unconfirmed) {
     const Count age = std::max<Count>(cluster.now() - settings.snapshot_written, 0) / 60;
-    cause->message += fmt::format(" (the snapshot of the cluster is {} old)", count_of(age, "minute"));
+    cause->message +=
+        fmt::format(" (the snapshot of the cluster is {} old)", count_of(age, "minute"));
   }
   return cause;
 }

@@ -23,7 +23,8 @@ constexpr std::string_view modelled_options =
     "threads-per-core time time-min tmp tres-per-task";
 // These can only delay a job, or leave it fewer nodes.
 constexpr std::string_view narrowing_options =
-    "batch begin consolidate-segments contiguous deadline delay-boot dependency distribution extra gpu-bind "
+    "batch begin consolidate-segments contiguous deadline delay-boot dependency distribution extra "
+    "gpu-bind "
     "gres-flags mem-bind nice no-kill oversubscribe segment signal spread-job spread-segments "
     "switches tres-bind use-min-nodes wckey";
 // These play no part in the choice of nodes. A job for another cluster is not judged at all.
@@ -133,7 +134,9 @@ bool may_get_other_time(const ClusterSettings& settings, const Component& compon
   if (settings.enforces_limits && std::ranges::any_of(settings.parameters, stops)) return true;
   if (time) return false;
   // Slurm takes the default time from one of the partitions, for all of them.
-  const auto is_list = [&](auto option) { return has_part(component.text(option).value_or(""), ","); };
+  const auto is_list = [&](auto option) {
+    return has_part(component.text(option).value_or(""), ",");
+  };
   if (is_list("partition") || is_list("reservation") || component.text("deadline")) return true;
   // With no default, it picks a time that fits these limits.
   const auto has_grp_wall = [](const auto* it) {
@@ -178,7 +181,8 @@ void add_doubts(const FitContext& context, const Component& component, const Pla
   // Slurm may send the job to an alternate partition, or judge it only once this one is up.
   doubt_if(!partition.is_up || partition.has_other_flags, touches_all);
   const std::array both_qos{placement.qos, qos_of_partition(context.cluster, partition)};
-  doubt_if(std::ranges::any_of(both_qos, [](auto* qos) { return qos != nullptr && qos->has_other_flags; }),
+  doubt_if(std::ranges::any_of(both_qos,
+                               [](auto* qos) { return qos != nullptr && qos->has_other_flags; }),
            touches_all);
   doubt_if(may_get_other_time(settings, component, placement, both_qos, demand), touches_time);
   doubt_if(may_get_other_size(partition, demand), touches_size);

@@ -38,7 +38,9 @@ NodeSizeRange Cluster::node_sizes(const Partition& partition) {
   return known ? *known : sizes_of(nodes_of(partition)).value();
 }
 
-Routing Cluster::routing() try { return get<Routing>(RecordKind::routing); } catch (const NotKnown&) {
+Routing Cluster::routing() try {
+  return get<Routing>(RecordKind::routing);
+} catch (const NotKnown&) {
   return {};
 }
 

@@ -179,8 +179,8 @@ struct Qos {
   bool overrides_max_nodes = false;
   bool overrides_min_nodes = false;
   bool needs_reservation = false;
-  bool scales_time = false;    // By UsageFactorSafe.
-  bool scales_limits = false;  // By LimitFactor.
+  bool scales_time = false;      // By UsageFactorSafe.
+  bool scales_limits = false;    // By LimitFactor.
   bool has_other_flags = false;  // One that the model does not cover.
   bool denies_on_limit = false;
   std::optional<QosUse> in_use;  // No snapshot has it.
@@ -267,9 +267,9 @@ struct LuaRecords {
 // There is no partition, QOS or user of that name.
 struct NoSuchRecord {};
 
-using ClusterRecord =
-    std::variant<NoSuchRecord, ClusterSettings, PartitionList, Partition, NodeKinds, HostsByKind,
-                 QosList, Qos, UserAccounts, AccountList, ReservationList, LicenseList, LuaRecords, Routing>;
+using ClusterRecord = std::variant<NoSuchRecord, ClusterSettings, PartitionList, Partition,
+                                   NodeKinds, HostsByKind, QosList, Qos, UserAccounts, AccountList,
+                                   ReservationList, LicenseList, LuaRecords, Routing>;
 
 // Each comment says what the record's name is, if it has one.
 enum class RecordKind : std::uint8_t {

@@ -90,8 +90,9 @@ std::size_t ControllerRecords::nodes_to_fetch() {
 bool ControllerRecords::is_federated() {
   auto& load = SLURM_API(libslurm(), slurm_load_federation);
   // Outside a federation, the answer holds no record.
-  return fetch(0, [&load](void** message) { return load(message); },
-               &SLURM_API(libslurm(), slurm_destroy_federation_rec)) != nullptr;
+  return fetch(
+             0, [&load](void** message) { return load(message); },
+             &SLURM_API(libslurm(), slurm_destroy_federation_rec)) != nullptr;
 }
 
 std::span<const reserve_info_t> ControllerRecords::reservations() {

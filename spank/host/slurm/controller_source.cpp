@@ -61,7 +61,8 @@ Routing routing_of(ControllerRecords& records) {
   const auto is_other = [&](std::string_view name) {
     name.remove_prefix(name.rfind('/') + 1);
     if (name == "lua") return gate_state(plugins, text_of(conf.slurm_conf)) == GateState::off;
-    return !has_word("all_partitions defaults logging partition pbs require_timelimit throttle", name);
+    return !has_word("all_partitions defaults logging partition pbs require_timelimit throttle",
+                     name);
   };
   return {uses_slurmdbd(text_of(conf.accounting_storage_type)) && records.is_federated(),
           std::ranges::any_of(split(plugins, ','), is_other)};

@@ -177,9 +177,7 @@ def any_trials(seed: int, rounds: int) -> dict[str, tuple[list[str], list[Trial]
     all_qos = ",".join(line.split()[2] for each in places for line in each.qos)
     accounts = f"add qos {all_qos}\nadd account physics QOS=normal,{all_qos}\n"
     accounts += f"add user {generate.USER} Account=physics"
-    batches = [
-        [any_request.request(chance, each) for each in places] for _ in range(rounds)
-    ]
+    batches = [[any_request.request(chance, each) for each in places] for _ in range(rounds)]
     trials = [
         [
             Trial("sbatch" if {"array", "batch"} & each.keys() else chance.choice(COMMANDS), each)

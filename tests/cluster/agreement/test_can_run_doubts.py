@@ -67,7 +67,9 @@ def site() -> Iterator[Cluster]:
     accounts = ACCOUNTS
     if slurm_release() >= (26, 5):
         conf.append("LicenseParameters=RemoteFuzzyMatch")
-        accounts += "add resource comsol Server=flex Count=9 Type=License Cluster=private Allowed=100"
+        accounts += (
+            "add resource comsol Server=flex Count=9 Type=License Cluster=private Allowed=100"
+        )
     with accounted(cluster_with(*conf), "limits,qos", accounts) as cluster:
         yield cluster
 
@@ -167,7 +169,9 @@ def test_a_sibling_in_a_federation_may_take_the_job() -> None:
         lines = [line.replace("MaxTime=60", "MaxTime=600") for line in CONF]
         sibling = Cluster(conf=["ClusterName=sibling", *shared, *lines], slurmd=False)
         with sibling:
-            cluster.admin.run("sacctmgr -i add federation both Clusters=private,sibling", check=True)
+            cluster.admin.run(
+                "sacctmgr -i add federation both Clusters=private,sibling", check=True
+            )
             wait_for(
                 lambda: "Yes/Yes" in cluster.admin.run("scontrol show federation").stdout,
                 "the federation",

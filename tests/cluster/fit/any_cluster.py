@@ -100,7 +100,9 @@ def qos_line(chance: random.Random, name: str, node: Kind) -> str:
 def account_lines(chance: random.Random, island: Island) -> list[str]:
     """The limits are the parent account's, the account's or the user's."""
     name = island.name
-    quoted = [":{}='{}'".format(*each.split("=", 1)) for each in limits(chance, island.kinds[0], False)]
+    quoted = [
+        ":{}='{}'".format(*each.split("=", 1)) for each in limits(chance, island.kinds[0], False)
+    ]
     of_parent, of_account, of_user = chance.sample(["".join(quoted), "", ""], 3)
     of_user += chance.choice(["", "", f":DefaultQOS={name}", f":Partition={island.partitions[0]}"])
     return [

@@ -129,6 +129,8 @@ def request(chance: random.Random, place: Place) -> Options:
     for odds, choices in maybe:
         added = chance.choice(choices) if chance.random() < odds else {}
         is_known = all(slurm_release() >= SINCE.get(name, (0, 0)) for name in added)
-        if is_known and not any(each & added.keys() and each & options.keys() for each in EXCLUSIVE):
+        if is_known and not any(
+            each & added.keys() and each & options.keys() for each in EXCLUSIVE
+        ):
             options |= added
     return options
