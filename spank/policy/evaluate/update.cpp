@@ -37,6 +37,13 @@ bool is_read(const Policy& policy, const Fact& fact) {
          });
 }
 
+bool names_updates(const Clause& clause) {
+  return std::ranges::any_of(clause.entries, [](const Entry& entry) {
+    return entry.fact.name == "command" &&
+           std::ranges::count(entry.matcher.values, Value(std::string(update_command))) > 0;
+  });
+}
+
 }  // namespace
 
 List changed_facts(Evaluation& evaluation, const Submission& before, std::size_t component) {
@@ -85,6 +92,12 @@ bool update_affects(DecisionBuilder& builder, const LuaSandbox& lua, const Submi
   };
   read = with_inputs(std::move(read));
   if (std::ranges::any_of(read, has_changed)) return true;
+  // A check on updates that reads nothing which could change is meant for each of them.
+  if ((std::ranges::any_of(check.when, names_updates) ||
+       (check.forbid && names_updates(*check.forbid))) &&
+      std::ranges::none_of(read, [](const Fact* fact) { return depends_on_options(*fact); })) {
+    return true;
+  }
   const Component& earlier = before.components.at(job.index);
   // A fact that is unknown both before and after may have changed with the options behind it.
   const auto may_have_changed = [&](const Fact* fact) {

@@ -53,8 +53,11 @@ std::optional<Value> typed_value(const Option& option, std::string_view text, Ra
       return parse_integer(text);
     case ValueType::time:
       return parse_time(text);
-    case ValueType::memory:
-      return parse_memory(text);
+    case ValueType::memory: {
+      // 0 asks for all of a node's memory, but for none of its disk.
+      const auto size = parse_memory(text);
+      return size && size->unlimited && option.name == "tmp" ? Mebibytes::of(0) : size;
+    }
     case ValueType::node_range: {
       const auto range = parse_node_range(text);
       if (!range) return std::nullopt;

@@ -43,5 +43,14 @@ TEST(Changed, HasAFactThatFollowsFromOthersWhereTheEntryNamesIt) {
   }
 }
 
+TEST(Changed, IsNotNeededToRefuseEveryUpdate) {
+  EXPECT_TRUE(refuses_update(one_rule("when.command = 'update'\nmessage = 'no'"), "--job-name=b"));
+  EXPECT_TRUE(refuses_update(one_rule("forbid.command = 'update'"), "--job-name=b"));
+  EXPECT_FALSE(refuses_update(one_rule("require.command = 'sbatch'"), "--job-name=b"));
+  const std::string on_time = one_rule("when.command = 'update'\nlimit.time = { max = 30 }");
+  EXPECT_FALSE(refuses_update(on_time, "--job-name=b"));
+  EXPECT_TRUE(refuses_update(on_time, "--time=60"));
+}
+
 }  // namespace
 }  // namespace spolicy

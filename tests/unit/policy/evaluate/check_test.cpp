@@ -20,6 +20,12 @@ TEST(Matchers, CompareInTheFactsType) {
   EXPECT_FALSE(time.accepts("-t6"));
 }
 
+TEST(Matchers, TakeNoTemporaryDiskForNone) {
+  Trial trial(one_rule("limit.--tmp = { max = '4G' }"));
+  EXPECT_TRUE(trial.accepts("--tmp=0"));
+  EXPECT_FALSE(trial.accepts("--tmp=5G"));
+}
+
 TEST(Matchers, AboveAndBelowLeaveTheBoundOut) {
   Trial trial(one_rule("limit.--time = { above = 5, below = '1-0' }"));
   EXPECT_TRUE(trial.accepts("-t6"));
