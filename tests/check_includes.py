@@ -7,7 +7,7 @@ from pathlib import Path, PurePath
 
 # A folder may include itself and those before it. "" is the parent folder itself.
 ORDER = {
-    "parser": ["model", "values", "options", "script", "conflicts", "lints", ""],
+    "parser": ["model", "values", "options", "script", "conflicts", "lints", "", "refusals"],
     "spank/cluster": ["request", "model", "fit"],
     "spank/policy": [
         "model",

@@ -1,7 +1,7 @@
 """set.env, default.env and unset reach the job in each command, whatever --export says."""
 
 import pytest
-from harness import CHECKOUT, SLURM, USER, Client, Cluster
+from harness import CHECKOUT, SLURM, USER, Client, Cluster, slurm_release
 from support.plugin_tools import COMMANDS, HERE, skip_if_slurm_lacks, variables
 
 POLICY = """
@@ -132,6 +132,38 @@ def test_the_recipe_lets_a_nested_job_run_its_steps(client: Client, cluster: Clu
     assert "ran" not in cluster.output(client.run(line, env=parent).job_id).split()
     client.write_policy((CHECKOUT / "conf/recipes/40-clean-nested-jobs.toml").read_text())
     assert cluster.output(client.run(line, env=parent).job_id) == "ran\n"
+
+
+def test_the_recipe_keeps_an_array_and_its_gpus_from_a_nested_job(
+    client: Client, cluster: Cluster
+) -> None:
+    def output_of_child(options: str = "") -> str:
+        script = '#!/bin/sh\necho "index=$SLURM_ARRAY_TASK_ID gpus=$SLURM_GPUS"\nsrun echo ran\n'
+        client.write("child.sh", script)
+        child = f"SLURM_CONF={client.slurm_conf} sbatch --parsable {HERE} {options} child.sh"
+        parent = client.run(f"sbatch {HERE} -a 7 -G 1 -o parent.out --wrap '{child}'").job_id
+        cluster.wait(parent)
+        return cluster.output(int((client.work / "parent.out").read_text()))
+
+    before = output_of_child().splitlines()
+    assert "index=7 gpus=1" in before and "ran" not in before
+    client.write_policy((CHECKOUT / "conf/recipes/40-clean-nested-jobs.toml").read_text())
+    assert output_of_child() == "index= gpus=\nran\n"
+    assert output_of_child("-a 3 -G 2 -o child.out") == "index=3 gpus=2\nran\n"
+
+
+def test_the_recipe_gives_a_step_the_cpus_of_its_job(client: Client, cluster: Cluster) -> None:
+    def cpus_of_steps() -> list[str]:
+        show = 'scontrol -o show step $SLURM_JOB_ID.$SLURM_STEP_ID | grep -o " CPUs=[0-9]*"'
+        client.write("show.sh", f"#!/bin/sh\n{show}\n")
+        steps = "srun --exact ./show.sh; srun -c1 ./show.sh"
+        job_id = client.run(f"sbatch {HERE} -n1 -c4 --wrap '{steps}'").job_id
+        return cluster.output(job_id).split()
+
+    own, smaller = cpus_of_steps()
+    assert (own == "CPUs=4") == (slurm_release() >= (23, 11))
+    client.write_policy((CHECKOUT / "conf/recipes/40-srun-inherits-cpus.toml").read_text())
+    assert cpus_of_steps() == ["CPUs=4", smaller]
 
 
 def test_audit_mode_changes_nothing(client: Client, cluster: Cluster) -> None:
