@@ -37,9 +37,10 @@ Obstacle account_obstacle(const FitContext& context, const Component& component,
   const UserAccounts* user = accounts_of_user(context);
   const Names names = user != nullptr ? account_names(*user) : Names{};
   const std::string account = account_of(context, component).value_or("");
-  Obstacle obstacle{.check = Check::account,
-                    .options = "account",
-                    .suggestions = fixes_by_name("account", account, names)};
+  Obstacle obstacle{.check = Check::account, .options = "account"};
+  // A pasted hint must not charge the job to a project that the user did not mean.
+  const auto meant = names.size() == 1 ? names.front() : nearest(lower_case(account), names);
+  if (meant) obstacle.suggestions = {{change_to("account", meant)}};
   if (names.empty()) {
     obstacle.message = "you have no account on this cluster, so ask its administrators for one";
   } else if (account.empty()) {
@@ -87,11 +88,13 @@ Obstacle qos_obstacle(const FitContext& context, const Placement& placement,
   const Names& usable = association != nullptr ? association->qos : context.cluster.qos_names();
   Obstacle obstacle{Check::qos, {}, std::move(message), "qos", fixes_by_name("qos", name, usable)};
   if (association == nullptr) return obstacle;
-  std::vector<Fix> by_account;
+  Names others;
   for (const Association& other : accounts_of_user(context)->associations) {
-    if (lists_name(other.qos, name)) by_account.push_back({change_to("account", other.account)});
+    if (other.account != association->account && lists_name(other.qos, name))
+      others.push_back(other.account);
   }
-  obstacle.suggestions.insert(obstacle.suggestions.begin(), by_account.begin(), by_account.end());
+  sort_unique(others);
+  if (!others.empty()) obstacle.message += "; you have it under " + names_listed(others);
   return obstacle;
 }
 
@@ -217,9 +220,10 @@ std::optional<Obstacle> partition_access_obstacle(const FitContext& context,
   }
   if (!admits_account(context, placement)) {
     return closed("account",
-                  fmt::format("does not take the account {}{}", placement.association->account,
-                              who_is_admitted(partition.accounts)),
-                  fixes_by_name("account", "", account_names(*accounts_of_user(context))));
+                  fmt::format("does not take the account {}{}; {}", placement.association->account,
+                              who_is_admitted(partition.accounts),
+                              yours(account_names(*accounts_of_user(context)))),
+                  {});
   }
   if (placement.qos != nullptr && !admits_qos(partition, placement.qos->name)) {
     const Association* association = placement.association;

@@ -10,6 +10,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/obstacles.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/cluster/request/request.hpp"
 
@@ -21,6 +22,10 @@ constexpr std::array shared_scopes{&JobLimits::per_user, &JobLimits::per_account
 
 bool counts_jobs(std::string_view key) {
   return key == limit_on::running_jobs || key == limit_on::submitted_jobs;
+}
+
+Count jobs_in(const Component& component) {
+  return array_size(component.text("array").value_or("")).value_or(1);
 }
 
 // The name of the element in a list such as --gres.
@@ -74,13 +79,14 @@ AccountingLimits::AccountingLimits(const FitContext& context, const Placement& p
   scales_time_ = of_job != nullptr && of_job->scales_time;
   const Association* association = placement.association;
   if (association == nullptr) return;
-  const auto add = [this](const auto& record, std::string_view whose) {
+  const auto add = [&](const auto& record) {
+    const char* whose = record.account == association->account ? "your" : "the";
     const Tres* used = record.in_use ? &*record.in_use : nullptr;
     owners_.push_back({&record.limits, fmt::format("{} account {}", whose, record.account), false,
                        used, used, used});
   };
-  add(*association, "your");
-  for (const AccountLimits& above : association->limits_above) add(above, "the");
+  add(*association);
+  for (const AccountLimits& above : association->limits_above) add(above);
 }
 
 void AccountingLimits::add_qos(const Qos& qos, std::string name) {
@@ -111,6 +117,12 @@ std::string AccountingLimits::Limit::text() const {
                                  : scope == &JobLimits::per_account ? "for each account"
                                                                     : "in all";
   return fmt::format("{} allows {} {}", owner->name, tres_text(key, amount), whose);
+}
+
+Obstacle AccountingLimits::Limit::too_many(Count jobs) const {
+  return {Check::accounting_limit, std::string(key),
+          text() + (jobs > 1 ? fmt::format(", and the array has {}", jobs) : ""),
+          jobs > 1 ? "array qos" : "qos"};
 }
 
 Obstacle AccountingLimits::Limit::full(Count used, Count needed) const {
@@ -169,19 +181,32 @@ void AccountingLimits::check_job_counts(const Component& component,
                                         std::vector<Obstacle>& found) const {
   for (const LimitScope scope : shared_scopes) {
     for (const Limit& limit : find(scope, limit_on::submitted_jobs)) {
-      const Count jobs = array_size(component.text("array").value_or("")).value_or(1);
-      if (context_.is_queued || jobs <= limit.amount) continue;
-      found.push_back({Check::accounting_limit, std::string(limit.key), limit.text(), "array qos"});
-      if (jobs > 1) found.back().message += fmt::format(", and the array has {}", jobs);
+      const Count jobs = jobs_in(component);
+      if (!context_.is_queued && jobs > limit.amount) found.push_back(limit.too_many(jobs));
     }
     for (const Limit& limit : find(scope, limit_on::running_jobs)) {
       if (limit.amount == 0) {
-        found.push_back({Check::accounting_limit, std::string(limit.key), limit.text(), "qos"});
+        found.push_back(limit.too_many(1));
       } else if (const auto used = limit.in_use(limit.key);
                  context_.is_queued && used >= limit.amount) {
         found.push_back(limit.full(used.value(), 1));
       }
     }
+  }
+}
+
+void AccountingLimits::check_queue(QueueLimit kind, Count jobs,
+                                   std::vector<Obstacle>& found) const {
+  for (const Limit& limit : find(kind.scope, limit_on::submitted_jobs)) {
+    const auto used = limit.in_use(limit.key);
+    if (limit.owner->is_qos != kind.is_of_qos || (used && *used + jobs <= limit.amount)) continue;
+    if (jobs > limit.amount) {
+      found.push_back(limit.too_many(jobs));
+      continue;
+    }
+    Obstacle& full = found.emplace_back(limit.full(used.value_or(0), jobs));
+    if (!used) full.message = limit.text();
+    if (jobs > 1) full.message += fmt::format(", which leaves no room for {} more", jobs);
   }
 }
 
@@ -238,7 +263,7 @@ void AccountingLimits::check_minutes(const Usage& usage, const Demand& demand, b
       const std::string holder =
           is_per_job ? fmt::format("for {}, {}", tres_text(usage.resource, rate), limit.owner->name)
           : is_wall
-              ? limit.text() + ", so it"
+              ? "for all jobs together, " + limit.owner->name
               : fmt::format("{}, so for {} it", limit.text(), tres_text(usage.resource, rate));
       Obstacle& over =
           found.emplace_back(time_obstacle(Check::accounting_limit, demand, holder, longest));
@@ -308,6 +333,46 @@ void AccountingLimits::check(const Component& component, const Demand& demand,
       check_least(least, usage != usages.end() ? *usage : Usage{resource}, demand, nodes, found);
     }
   }
+}
+
+std::optional<Obstacle> why_queue_is_full(const FitContext& context, const Component& component,
+                                          QueueLimit kind) {
+  Cluster& cluster = context.cluster;
+  const UserAccounts* user = accounts_of_user(context);
+  if (user == nullptr) return std::nullopt;
+  std::vector<Obstacle> found;
+  const auto check = [&](const Placement& placement) {
+    AccountingLimits(context, placement).check_queue(kind, jobs_in(component), found);
+  };
+  const auto is_general = [](const Association& each) { return !each.partition; };
+  if (std::ranges::all_of(user->associations, is_general)) {
+    // If only one QOS of the cluster is full, it does not matter which the partition has.
+    const Association* association = association_of(context, component, "");
+    if (!kind.is_of_qos) check({{}, association});
+    for (const std::string& name : kind.is_of_qos ? cluster.qos_names() : Names{}) {
+      const Qos* qos = cluster.qos(name);
+      if (qos == nullptr || !qos->in_use) break;
+      check({{}, association, qos});
+    }
+  }
+  // A job may have ended since the refusal, which could leave only a QOS that is not the job's.
+  if (kind.is_of_qos && (found.size() != 1 || !found.front().waiting_helps)) found.clear();
+  for (const std::string& name : found.empty() ? partitions_of(context, component) : Names{}) {
+    const Partition* partition = cluster.partition(name);
+    if (partition == nullptr) continue;
+    std::vector<Obstacle> ignored;
+    check(place_job(context, component, *partition,
+                    std::optional<std::string>(component.text("qos")), ignored));
+  }
+  if (found.empty()) return std::nullopt;
+  const auto never = std::ranges::find(found, false, &Obstacle::waiting_helps);
+  if (never != found.end()) return *never;
+  // A snapshot does not tell which of several limits is reached.
+  Names limits;
+  for (const Obstacle& each : found) limits.push_back(each.message);
+  sort_unique(limits);
+  found.front().message = join(limits, ", and ");
+  return found.front();
 }
 
 }  // namespace spolicy

@@ -17,6 +17,17 @@ Obstacle time_obstacle(Check check, const Demand& demand, std::string_view holde
 // The jobs that a limit is for: one job, one of its nodes, or those of a user, account or group.
 using LimitScope = Tres JobLimits::*;
 
+// One of Slurm's limits on the number of submitted jobs.
+struct QueueLimit {
+  bool is_of_qos;
+  LimitScope scope;
+};
+
+// For a job that Slurm has refused by such a limit. From the controller it needs the user's
+// records, and the partitions only if those leave more than one answer. Throws as Cluster does.
+std::optional<Obstacle> why_queue_is_full(const FitContext& context, const Component& component,
+                                          QueueLimit kind);
+
 // For each limit, the first of the partition's QOS and the job's QOS that sets it is the only one
 // that counts. A flag of the job's QOS swaps the two. If neither sets it, those of the association
 // and of the accounts above it all count.
@@ -32,6 +43,9 @@ class AccountingLimits {
   // `nodes` are those that the job could have, and are empty if that is not known.
   void check(const Component& component, const Demand& demand, const NodeGroups& nodes,
              const Tres& licenses, std::vector<Obstacle>& found) const;
+  // Adds each such limit on submitted jobs that `jobs` more would pass, or may if its use is not
+  // known.
+  void check_queue(QueueLimit kind, Count jobs, std::vector<Obstacle>& found) const;
 
  private:
   struct Owner {
@@ -52,6 +66,7 @@ class AccountingLimits {
     [[nodiscard]] std::optional<Count> in_use(std::string_view of_key) const;
     // "the QOS fair allows 8 CPUs for each user".
     [[nodiscard]] std::string text() const;
+    [[nodiscard]] Obstacle too_many(Count jobs) const;
     [[nodiscard]] Obstacle full(Count used, Count needed) const;
   };
 

@@ -70,6 +70,9 @@ enum class Check : std::uint8_t {
   partition_memory,
   partition_time,
   accounting_limit,
+  // Only after Slurm has refused the job, and no Prospect has it. Each suggestion is known to mend
+  // it.
+  option_value,
 };
 
 constexpr bool is_about_nodes(Check check) {

@@ -65,6 +65,7 @@ FitContext fit_context(Job& job, Cluster& cluster) {
 template <class Use>
 auto within_fit_time(Job& job, Cluster& cluster, const Use& use) {
   FitContext context = fit_context(job, cluster);
+  context.is_queued = job.evaluation.command == update_command;
   std::optional<TimeBudget::Running> running;
   if (TimeBudget* time = job.evaluation.options.fit_time) {
     running.emplace(*time);

@@ -157,7 +157,9 @@ void add_hint(Cause& cause, std::size_t component, const CommandJob& job,
   FixTester tester(job, decision,
                    job.policy.rules.empty() ? FixTester::Judges::cluster_alone
                                             : FixTester::Judges::policy_and_cluster);
-  tester.watch(component, cause.partition);
+  // Only a change of GRES can run into the nodes. Any other value costs the controller no request.
+  if (cause.obstacle.value().check != Check::option_value || cause.obstacle->subject == "gres")
+    tester.watch(component, cause.partition);
   put_fix_in_words(tester, component, cause, {});
 }
 

@@ -19,7 +19,7 @@ void add_cluster_hints(Decision& decision, const Policy& policy, const Submissio
                        Site& site, const DecideOptions& options);
 
 // For an obstacle that no rule has spoken of, as after Slurm's own refusal. The hint does not lead
-// to a refusal by the site.
+// to a refusal by the site. A hint that the cause has already follows it.
 void add_hint(Cause& cause, std::size_t component, const CommandJob& job, const Decision& decision);
 
 }  // namespace spolicy

@@ -112,7 +112,11 @@ std::string hint_without_value(Job& job, const Finding& finding) {
 
 void put_fix_in_words(FixTester& tester, std::size_t component, Cause& cause, JobEdits edits) {
   const SharedCandidate original = tester.original();
-  if (edits.empty()) edits = edits_past(tester, objection_for(component, cause.obstacle.value()));
+  const bool is_of_value = cause.obstacle.value().check == Check::option_value;
+  if (is_of_value) edits = edits_past_value(tester, component, *cause.obstacle);
+  if (edits.empty()) edits = edits_past(tester, objection_for(component, *cause.obstacle));
+  if (edits.empty() && cause.obstacle->check == Check::account && cause.origin)
+    cause.hint = "Give one of your accounts with --account.";
   if (edits.empty()) return;
   for (const GivenOption* given :
        options_behind(*cause.obstacle, original->decision.components[component])) {
@@ -120,14 +124,18 @@ void put_fix_in_words(FixTester& tester, std::size_t component, Cause& cause, Jo
     cause.origin = given->origin;
     break;
   }
-  cause.hint = advice_for(tester.job().submission, edits);
+  const std::string afterword =
+      std::exchange(cause.hint, advice_for(tester.job().submission, edits));
+  if (!is_of_value && edits.contains({component, "array"}))
+    cause.hint += ", and submit the other tasks later";
   const std::pair<std::size_t, std::string> partition(component, "partition");
-  const auto moved =
-      edits.contains(partition) ? nullptr : tester.in_other_partition(*original, component);
+  const auto moved = is_of_value || edits.contains(partition)
+                         ? nullptr
+                         : tester.in_other_partition(*original, component);
   if (moved && !refuses(moved->decision, OnError::allow)) {
     cause.hint += ", or " + long_form("partition", moved->edits.at(partition).value);
   }
-  cause.hint += ".";
+  cause.hint += afterword.empty() ? "." : ". " + afterword;
 }
 
 void put_fix_in_words(FixTester& tester, Finding& finding, const JobEdits& edits) {

@@ -83,26 +83,11 @@ std::vector<Move> moves_for(Job& job, const FailedEntry& failed) {
   return {{Direction::raise, matcher.min_excluded ? *least + 1 : least}};
 }
 
-// The tasks of "1-100:2%5", or its throttle.
-std::optional<OptionNumber> number_in_array(std::string_view text, const Fact& fact) {
+// The 5 of "1-100:2%5".
+OptionNumber throttle_of_array(std::string_view text) {
   const std::string indexes(Cursor{text}.take_field("%"));
-  if (fact.details().usage.find('%') != std::string_view::npos) {
-    return OptionNumber{array_throttle(text).value_or(0),
-                        [indexes](Count count) { return fmt::format("{}%{}", indexes, count); }};
-  }
-  Cursor range{indexes};
-  const auto first = parse_integer(range.take_field("-"));
-  range.take_field(":");
-  const Count step = parse_integer(range.rest).value_or(1);
-  const auto size = array_size(text);
-  if (!first || !size || has_part(indexes, ",") || std::max(*first, step) > largest_option_number) {
-    return std::nullopt;
-  }
-  const std::string rest =
-      (step > 1 ? fmt::format(":{}", step) : "") + std::string(text.substr(indexes.size()));
-  return OptionNumber{*size, [first = *first, step, rest](Count count) {
-                        return fmt::format("{}-{}{}", first, first + (count - 1) * step, rest);
-                      }};
+  return {array_throttle(text).value_or(0),
+          [indexes](Count count) { return fmt::format("{}%{}", indexes, count); }};
 }
 
 class NumberSuggestions {
@@ -169,7 +154,8 @@ class NumberSuggestions {
  private:
   [[nodiscard]] std::optional<OptionNumber> number_for(const GivenOption& given,
                                                        Direction direction) const {
-    if (given.name == "array") return number_in_array(given.text.value_or(""), fact_);
+    if (given.name == "array" && has_part(fact_.details().usage, "%"))
+      return throttle_of_array(given.text.value_or(""));
     const bool is_for_cpus = given.name == "tres-per-task" && !fact_.details().counts_gpus;
     return number_in(given, is_for_cpus ? "cpu" : element_counted(fact_), direction,
                      job_.evaluation.submission.release);

@@ -5,9 +5,11 @@
 #include <algorithm>
 
 #include "parser/options/option_table.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cluster/request/request.hpp"
 
 namespace spolicy {
 namespace {
@@ -61,6 +63,24 @@ std::optional<OptionNumber> number_in_range(NodeRange range, Direction direction
                       }};
 }
 
+// The tasks of "1-100:2%5".
+std::optional<OptionNumber> number_in_array(std::string_view text) {
+  const std::string_view indexes = Cursor{text}.take_field("%");
+  Cursor range{indexes};
+  const auto first = parse_integer(range.take_field("-"));
+  range.take_field(":");
+  const Count step = parse_integer(range.rest).value_or(1);
+  const auto size = array_size(text);
+  if (!first || !size || has_part(indexes, ",") || std::max(*first, step) > largest_option_number) {
+    return std::nullopt;
+  }
+  const std::string rest =
+      (step > 1 ? fmt::format(":{}", step) : "") + std::string(text.substr(indexes.size()));
+  return OptionNumber{*size, [first = *first, step, rest](Count count) {
+                        return fmt::format("{}-{}{}", first, first + (count - 1) * step, rest);
+                      }};
+}
+
 template <class Unit>
 std::optional<OptionNumber> number_in_amount(std::optional<Amount<Unit>> amount) {
   if (!amount) return std::nullopt;
@@ -75,6 +95,7 @@ std::optional<OptionNumber> number_in(const GivenOption& option, std::string_vie
   const Option* known = find_option(option.name);
   if (known == nullptr || !option.text) return std::nullopt;
   if (is_resource_list(option.name)) return number_in_list(option, element, release);
+  if (option.name == "array") return number_in_array(*option.text);
   if (option.name == "nodes") {
     const auto range = parse_node_range(*option.text);
     return range ? number_in_range(*range, direction) : std::nullopt;

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "parser/options/option_table.hpp"
+#include "parser/values/numbers.hpp"
+#include "parser/values/text.hpp"
 #include "spank/policy/fixes/suggestions.hpp"
 
 namespace spolicy {
@@ -119,6 +121,15 @@ class NumberSearch {
   std::map<Count, SharedCandidate> tried_;
 };
 
+// Such a value gets the job past the objection, and the job would then fail.
+bool is_absurd(const OptionChange& change, const Objection& objection) {
+  constexpr Count least_mebibytes = 16;
+  const std::string text = change.value.value_or("");
+  if (change.option == "time") return objection.check && parse_time(text) == Minutes::of(1);
+  const auto size = has_word(memory_options, change.option) ? parse_memory(text) : std::nullopt;
+  return size && size < Mebibytes::of(least_mebibytes);
+}
+
 class FixSearch {
  public:
   FixSearch(FixTester& tester, std::optional<Check> hidden_from)
@@ -163,10 +174,11 @@ class FixSearch {
     for (const Suggestion* suggestion : list) {
       if (is_spent()) return nullptr;
       for (const SharedCandidate& tried : try_out(job, objection, *suggestion)) {
-        const bool is_gone = tried && !tried->has(objection);
+        const auto is_no_use = [&](const auto& edit) { return is_absurd(edit.second, objection); };
+        if (!tried || std::ranges::any_of(tried->edits, is_no_use)) continue;
+        const bool is_gone = !tried->has(objection);
         if (is_gone && !tried->new_since(job)) return tried;
-        if (is_gone || (tried && kind_of(*suggestion) == Kind::first_step))
-          unfinished.push_back(tried);
+        if (is_gone || kind_of(*suggestion) == Kind::first_step) unfinished.push_back(tried);
       }
     }
     if (further == 0) return nullptr;
@@ -228,6 +240,19 @@ SharedCandidate without_objection(FixTester& tester, const SharedCandidate& job,
                                   const Objection& objection) {
   if (!job->has(objection)) return job;
   return FixSearch(tester, std::nullopt).mend(*job, objection, max_further_fixes);
+}
+
+JobEdits edits_past_value(FixTester& tester, std::size_t component, const Obstacle& obstacle) {
+  const SharedCandidate job = tester.original();
+  for (const Fix& fix : obstacle.suggestions) {
+    SharedCandidate tried = tester.run(with_changes({}, component, fix));
+    while (const auto brought = tried ? tried->new_since(*job) : std::nullopt)
+      tried = without_objection(tester, tried, *brought);
+    if (tried) return tried->edits;
+  }
+  const bool may_move = obstacle.subject == "partition" && obstacle.suggestions.empty();
+  const SharedCandidate moved = may_move ? tester.in_other_partition(*job, component) : nullptr;
+  return moved ? moved->edits : JobEdits{};
 }
 
 JobEdits edits_past(FixTester& tester, const Objection& obstacle) {

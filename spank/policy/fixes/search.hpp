@@ -15,6 +15,9 @@ SharedCandidate without_objection(FixTester& tester, const SharedCandidate& job,
 // obstacles that this one hid may stay. Empty if none were found.
 JobEdits edits_past(FixTester& tester, const Objection& obstacle);
 
+// The same for an obstacle of Check::option_value.
+JobEdits edits_past_value(FixTester& tester, std::size_t component, const Obstacle& obstacle);
+
 // Whether `tried` has none of the objections, and no new one.
 bool mends(const SharedCandidate& tried, const std::vector<Objection>& objections,
            const FixCandidate& original);

@@ -150,7 +150,8 @@ class SuggestionList {
     if (choices.count > choices.nearest.size() && !choices.has_typo) return;
     // A pasted command must not charge a job to someone else's project.
     const bool is_charged = option == "account" || option == "wckey" || option.starts_with("site-");
-    if (is_charged && choices.count > 1 && !choices.has_typo && entry.matcher.facts.empty()) return;
+    const bool is_from_facts = option != "account" && !entry.matcher.facts.empty();
+    if (is_charged && choices.count > 1 && !choices.has_typo && !is_from_facts) return;
     if (fact.type != Type::list && !choices.has_typo) drop_word(fact);
     for (const std::string& choice : choices.nearest) {
       use(fact, option, choice, choices.has_typo);
@@ -272,7 +273,8 @@ std::vector<Suggestion> suggestions_for(const Obstacle& obstacle, const Componen
       found.emplace_back(NumberChange{given->name, *number, Direction::lower});
       add_step_to_one(*given, *number, found);
     }
-    if (given->name == "partition") continue;
+    // With no --account, the job would be charged to the default one.
+    if (given->name == "partition" || given->name == "account") continue;
     std::vector<OptionChange> drops{
         change_to(given->name, without_element(*given, obstacle.subject))};
     if (!drops.front().value && obstacle.check == Check::gres_kind && obstacle.subject == "gpu") {

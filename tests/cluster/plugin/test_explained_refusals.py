@@ -79,17 +79,12 @@ CASES = [
     ),
     (
         "-A teaching -q fair",
-        "under the account teaching; yours are brief and normal",
-        "Use --account=physics.",
+        "under the account teaching; yours are brief and normal; you have it under physics",
+        "Use --qos=brief.",
     ),
     (
         "-A phisics",
         'you have no account "phisics"; yours are physics and teaching',
-        "Use --account=physics.",
-    ),
-    (
-        "-A others",
-        'you have no account "others"; yours are physics and teaching',
         "Use --account=physics.",
     ),
     (
@@ -176,13 +171,6 @@ def test_asks_nothing_for_a_job_that_runs_or_fails(
         return sent
 
     assert sent_by(login) <= sent_by(known.client())
-
-
-def test_asks_nothing_after_a_limit_on_the_number_of_jobs(known: Cluster, login: Client) -> None:
-    assert submit(login, "-H -q single").returncode == 0
-    with requests_sent(known) as sent:
-        refused = submit(login, "-H -q single")
-    assert "MaxSubmit" in refused.stderr and (note_of(refused), sent) == ("", set())
 
 
 def test_it_can_be_turned_off(known: Cluster, login: Client) -> None:

@@ -102,7 +102,7 @@ TEST(ClusterFixes, AreTheSameWhoeverAsks) {
       {"--gres=fpga", "Remove --gres."},
       {"-Cintle", "Use --constraint=intel."},
       {"-wgpu-1", "Use --partition=gpu."},
-      {"-powned", "Use --account=bio, or --partition=cpu."},
+      {"-powned", "Use --partition=cpu."},
       {"-psmall -N1-3", "Use --nodes=1-2, or --partition=cpu."},
       {"-Cunheard", "Remove --constraint."},
       {"-pwide -N2", "Use --nodes=3, or --partition=cpu."},
