@@ -175,6 +175,8 @@ inline constexpr Releases gres_can_be_explicit = since(v23_02);
 inline constexpr Releases update_merges_gres = before(v23_02);
 // scontrol update lowers a job's CPUs together with its tasks.
 inline constexpr Releases update_of_tasks_resets_cpus = since(v23_02);
+// scontrol update NumNodes=2 sends that as the maximum too.
+inline constexpr Releases update_of_nodes_sends_maximum = since(v23_02);
 
 // ---- job_submit.lua ----
 
@@ -192,6 +194,15 @@ inline constexpr Releases lua_has_qos_priority = since(v24_11);
 inline constexpr Releases lua_has_segment_size = since(v25_11);
 // job_desc has core_spec and thread_spec.
 inline constexpr Releases lua_has_core_spec = since(v26_05);
+
+// ---- cli_filter.lua ----
+
+// A --time that is not given reads as nil. Before, it read as some thousands of years.
+inline constexpr Releases cli_filter_time_may_be_nil = since(v23_11);
+// --pty has a value, and so reads as nil if it is not given.
+inline constexpr Releases cli_filter_pty_is_text = since(v23_02);
+// --uid reads as the user's own id if it is not given.
+inline constexpr Releases cli_filter_shows_uid = before(v23_02);
 
 // These decide which of slurm.h's names are compiled, so they are for #if.
 

@@ -1,12 +1,13 @@
-// Compares what the filter and the policy have made of a job that both accept.
+#include "spank/cli/compare/changed_fields.hpp"
+
 #include <fmt/core.h>
 #include <slurm/slurm.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
-#include "spank/cli/compare/comparison.hpp"
 #include "spank/cli/filter/job_fields.hpp"
 #include "spank/cluster/model/cluster.hpp"
 
@@ -48,13 +49,14 @@ std::string in_order(const std::string& text, char separator, bool has_counts) {
 // Two values with the same result give the same job. A field that is not set gets Slurm's default.
 class FieldMeanings {
  public:
-  FieldMeanings(const LuaFields& fields, const AcceptedJob& job) : fields_(fields), job_(job) {}
+  FieldMeanings(const LuaFields& fields, UserAndCluster& site) : fields_(fields), site_(site) {}
 
   [[nodiscard]] std::string of(std::string_view name) const {
     std::string text = field_text(fields_, name);
     if (text.empty()) text = default_of(name);
     if (is_keyword(name, {"account", "qos"})) return lower_case(text);
     if (name == "partition") return in_order(text, ',', false);
+    if (name == "exc_nodes") return in_order(text, ',', false);
     if (name == "licenses" || has_part(name, "tres")) return in_order(text, ',', true);
     if (name != "features" || text.find_first_of("|[(") != std::string::npos) return text;
     std::ranges::replace(text, ',', '&');
@@ -63,27 +65,27 @@ class FieldMeanings {
 
  private:
   [[nodiscard]] std::string default_of(std::string_view name) const {
-    UserAndCluster& site = job_.site;
-    if (name == "partition") return site.text_answer(Question::default_partition).value_or("");
-    if (name == "account") return field_text(job_.sent.fields, "default_account");
+    if (name == "partition") return site_.text_answer(Question::default_partition).value_or("");
+    if (name == "account") return field_text(fields_, "default_account");
+    if (name == "pn_min_cpus" || name == "cpus_per_task") return "1";
     if (name == "max_nodes") return field_text(fields_, "min_nodes");
     if (name == "time_limit") {
-      auto time = site.text_answer(Question::default_time, of("partition"));
-      if (!time) time = site.text_answer(Question::max_time, of("partition"));
+      auto time = site_.text_answer(Question::default_time, of("partition"));
+      if (!time) time = site_.text_answer(Question::max_time, of("partition"));
       const auto minutes = time ? parse_time(*time) : std::nullopt;
       return !minutes ? "" : minutes->unlimited ? "UNLIMITED" : std::to_string(minutes->count);
     }
     if (name != "qos") return {};
-    const UserAccounts* user = site.accounts();
+    const UserAccounts* user = site_.accounts();
     for (const Association& each :
          user != nullptr ? user->associations : std::vector<Association>()) {
       if (!each.partition && lower_case(each.account) == of("account")) return each.default_qos;
     }
-    return site.text_answer(Question::default_qos).value_or("");
+    return site_.text_answer(Question::default_qos).value_or("");
   }
 
   const LuaFields& fields_;
-  const AcceptedJob& job_;
+  UserAndCluster& site_;
 };
 
 // Who has set a field or a variable last.
@@ -111,35 +113,86 @@ Difference field_difference(const std::string& name, const Setters& setters,
 
 }  // namespace
 
-std::vector<Difference> changed_fields(const AcceptedJob& job) {
-  LuaFields by_filter = job.sent.fields;
-  LuaFields by_policy = job.rewritten.fields;
-  std::map<std::string, Setters> changed;
-  for (const auto& [name, value, place] : job.filtered.fields) {
-    by_filter[name] = value;
-    changed[name].place = place;
+ChangedJob::ChangedJob(LuaFields its_fields, const Component& component)
+    : fields(std::move(its_fields)) {
+  for (const GivenOption& given : component.options) {
+    if (lua_fields_for(given.name).empty())
+      fields[shown_target(given.name)] = given.text.value_or("on");
   }
-  for (const auto& [name, value, place] : job.filtered.variables) {
-    by_filter["$" + name] = value;
-    changed["$" + name].place = place;
+}
+
+void ChangedJob::note_option(std::string_view option, const std::string& setter) {
+  const List names = lua_fields_for(option);
+  if (names.empty()) setters[shown_target(option)] = setter;
+  for (const std::string& name : names) setters[name] = setter;
+}
+
+void ChangedJob::add_changes(const FilterResult& of_job_submit) {
+  for (const auto& [name, value, place] : of_job_submit.fields) {
+    fields[name] = value;
+    setters[name] = place;
   }
-  for (const Rewrite& rewrite : job.decision.rewrites) {
+  for (const auto& [name, value, place] : of_job_submit.variables) {
+    fields["$" + name] = value;
+    setters["$" + name] = place;
+  }
+}
+
+void ChangedJob::add_changes(const Decision& decision) {
+  for (const Rewrite& rewrite : decision.rewrites) {
     // A site's option changes nothing in the job but its variables.
     if (!rewrite.applied || rewrite.option.starts_with("site-")) continue;
-    List names = lua_fields_for(rewrite.option);
-    if (names.empty()) {
-      names = {shown_target(rewrite.option)};
-      if (rewrite.change == Change::set) by_policy[names.front()] = rewrite.value.value_or("on");
-    }
-    for (const std::string& name : names) changed[name].rule = rewrite.rule;
+    note_option(rewrite.option, rewrite.rule);
+    if (variable_named(rewrite.option) && rewrite.value)
+      fields[shown_target(rewrite.option)] = *rewrite.value;
   }
+}
+
+std::vector<Difference> changed_fields(const ChangedJob& by_filter, const ChangedJob& by_policy,
+                                       UserAndCluster& site) {
+  std::map<std::string, Setters> changed;
+  for (const auto& [name, place] : by_filter.setters) changed[name].place = place;
+  for (const auto& [name, rule] : by_policy.setters) changed[name].rule = rule;
   std::vector<Difference> differences;
   for (const auto& [name, setters] : changed) {
-    if (FieldMeanings(by_filter, job).of(name) == FieldMeanings(by_policy, job).of(name)) continue;
-    differences.push_back(
-        field_difference(name, setters, field_text(by_filter, name), field_text(by_policy, name)));
+    if (FieldMeanings(by_filter.fields, site).of(name) ==
+        FieldMeanings(by_policy.fields, site).of(name))
+      continue;
+    differences.push_back(field_difference(name, setters, field_text(by_filter.fields, name),
+                                           field_text(by_policy.fields, name)));
   }
   return differences;
+}
+
+LuaFields as_queued(LuaFields fields, UserAndCluster& site) {
+  const auto fill_in = [&fields](const char* name, LuaField value) {
+    if (field_text(fields, name).empty()) fields[name] = std::move(value);
+  };
+  for (const char* name : {"partition", "account", "qos"}) {
+    if (std::string text = FieldMeanings(fields, site).of(name); !text.empty()) fill_in(name, text);
+  }
+  const auto of_partition = [&](Question question) {
+    return site.text_answer(question, field_text(fields, "partition")).value_or("");
+  };
+  if (const auto time = parse_time(of_partition(Question::default_time)))
+    fill_in("time_limit", time->unlimited ? INFINITE : static_cast<double>(time->count));
+  if (field_text(fields, "min_mem_per_node").empty() &&
+      field_text(fields, "min_mem_per_cpu").empty()) {
+    const auto per_cpu = parse_memory(of_partition(Question::def_mem_per_cpu));
+    const auto size = per_cpu ? per_cpu : parse_memory(of_partition(Question::def_mem_per_node));
+    fields[per_cpu ? "min_mem_per_cpu" : "min_mem_per_node"] =
+        static_cast<double>(size ? size->count : 0);
+  } else {
+    const auto flags = static_cast<std::uint64_t>(std::get<double>(fields["bitflags"]));
+    fields["bitflags"] = static_cast<double>(flags | JOB_MEM_SET);
+  }
+  // Slurm records 0 for each CPU as all the memory of a node.
+  if (field_text(fields, "min_mem_per_cpu") == "0")
+    fields["min_mem_per_node"] = std::exchange(fields["min_mem_per_cpu"], {});
+  for (const char* name : {"job_id", "min_nodes", "pn_min_cpus"}) fill_in(name, 1.0);
+  for (const char* name : {"job_state", "max_nodes", "time_min"}) fill_in(name, 0.0);
+  fill_in("nice", double{NICE_OFFSET});
+  return fields;
 }
 
 }  // namespace spolicy

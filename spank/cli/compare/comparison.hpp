@@ -3,50 +3,60 @@
 
 #include <set>
 
-#include "spank/cli/compare/user_and_cluster.hpp"
-#include "spank/cli/filter/filter_process.hpp"
+#include "spank/cli/compare/changed_fields.hpp"
+#include "spank/job_desc/controller_visibility.hpp"
 #include "spank/policy/facts/policy_cache.hpp"
 
 namespace spolicy {
 
-struct Difference {
-  enum class Kind : std::uint8_t { filter_fails, filter_refuses, policy_refuses, job_differs };
-  Kind kind;
-  std::string cause;   // Jobs with the same one are counted together.
-  std::string filter;  // What each did with this job.
-  std::string policy;
-};
-
 struct ComparedJob {
   std::vector<Difference> differences;
   std::vector<FilterAction> stopped;
-  bool is_open = false;  // A rule that could not be judged may be why they differ.
-  bool is_new =
-      false;  // It is the first to reach some line of the filter or some outcome of a rule.
+  bool is_open = false;      // A rule that could not be judged may be why they differ.
+  bool is_new = false;       // It is the first to take some path through the filter or a rule.
+  bool is_accepted = false;  // By both.
+  bool could_run = true;     // It is worked out only for a job that differs.
 };
 
-struct Comparer {
-  // Nothing if the command itself would refuse the line.
+class Comparer {
+ public:
+  Comparer(const Policy& policy, PolicyCache& cache, UserAndCluster& site, FilterProcess& filter,
+           bool has_plugin);
+
+  // Nothing if the command itself would refuse the line, or if there is no job to update.
   std::optional<ComparedJob> compare(const GeneratedJob& job);
 
-  const Policy& policy;
-  PolicyCache& cache;
-  UserAndCluster& site;
-  FilterProcess& filter;
-  std::vector<ExtraOption> extra_options;
-  std::set<std::pair<std::size_t, Outcome>> seen_outcomes;  // By the rule's index.
-};
+  [[nodiscard]] const std::vector<ExtraOption>& extra_options() const { return extra_options_; }
+  // The names of the rules that have refused, changed or exempted no job.
+  [[nodiscard]] List unfired_rules() const;
+  // The lines at which a cli_filter has refused or changed a step.
+  [[nodiscard]] const std::set<std::string>& places_for_steps() const { return places_for_steps_; }
 
-// A job that both accept.
-struct AcceptedJob {
-  const FilterJob& sent;
-  const FilterResult& filtered;
-  const FilterJob& rewritten;  // As the command would send it after the policy's rewrites.
-  const Decision& decision;
-  UserAndCluster& site;
-};
+ private:
+  // What the two have made of one request.
+  struct Results {
+    FilterResult filtered;
+    ChangedJob by_filter;
+    Decision decision;
+    ChangedJob by_policy;
+  };
 
-// One for each field or variable that either has set, and that would not give the same job.
-std::vector<Difference> changed_fields(const AcceptedJob& job);
+  Results submit(const GeneratedJob& job, const Submission& submission, const FilterJob& sent);
+  std::pair<FilterResult, ChangedJob> run_cli_filter(const GeneratedJob& job,
+                                                     const Submission& submission);
+  Results update(const GivenOption& change, const FilterJob& sent, const Results& submitted);
+  ComparedJob compared(Results results, bool is_update);
+
+  const Policy& policy_;
+  PolicyCache& cache_;
+  UserAndCluster& site_;
+  FilterProcess& filter_;
+  bool has_plugin_;
+  ControllerVisibility visibility_;
+  std::vector<ExtraOption> extra_options_;
+  std::set<std::tuple<std::size_t, Outcome, bool>> seen_outcomes_;  // By rule, and for an update.
+  std::set<std::string> places_for_steps_;
+  std::optional<std::pair<std::string, Results>> last_held_;  // Its updates come in a row.
+};
 
 }  // namespace spolicy

@@ -8,10 +8,23 @@
 
 namespace spolicy {
 
-// `try_job` says whether the job reached something new, and later jobs then build on it. The same
-// files always give the same jobs. Returns false if it stopped early, because they took too long.
-bool generate_jobs(const Mentions& mentions, const GeneratedJob& plain,
-                   const std::function<bool(const GeneratedJob&)>& try_job);
+struct Reach {
+  bool is_new = false;  // Later jobs then build on it.
+  bool is_accepted = false;
+  bool is_last = false;  // The time has run out.
+};
+
+// What a filter may get beside submissions.
+enum class OtherRequests : std::uint8_t { none, updates, steps };
+
+// The same files always give the same jobs. Returns false if it stopped early, because they took
+// too long.
+bool generate_jobs(const Mentions& mentions, const std::vector<OptionList>& conditions,
+                   const GeneratedJob& plain, OtherRequests others,
+                   const std::function<Reach(const GeneratedJob&)>& try_job);
+
+// Each is a script or a program, and its arguments.
+std::vector<List> programs_for(const Mentioned& mentioned);
 
 // Each is one way to ask for one value. A number is also tried one below and one above.
 std::vector<OptionList> spellings_of(const std::string& topic, const Mentioned& mentioned);

@@ -1,7 +1,11 @@
 #include "spank/cli/compare/generated_job.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
+#include "parser/values/numbers.hpp"
 #include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
 
@@ -11,14 +15,48 @@ List words_of(const GeneratedJob& job) {
   List words{std::string(to_text(job.command))};
   for (const GivenOption& given : job.options)
     words.push_back("--" + given.name + (given.text ? "=" + *given.text : ""));
-  words.emplace_back(job.command == Command::sbatch ? "--wrap=true" : "true");
+  if (job.update) words.insert(words.end(), {"--hold", "--parsable"});
+  words.insert(words.end(), job.program.begin(), job.program.end());
+  if (job.program.empty() && std::ranges::count(job.options, "wrap", &GivenOption::name) == 0)
+    words.emplace_back(job.command == Command::sbatch ? "--wrap=true" : "true");
   return words;
 }
 
 std::string command_line_of(const GeneratedJob& job) {
   List words = words_of(job);
   for (std::string& word : words) word = shell_quoted(word);
-  return join(words, " ");
+  if (!job.update) return join(words, " ");
+  const std::string text = job.update->text.value_or("");
+  // scontrol takes a size only in MiB.
+  const auto size = job.update->name.starts_with("mem") ? parse_memory(text) : std::nullopt;
+  return fmt::format("scontrol update JobId=$({}) {}={}", join(words, " "),
+                     update_key(job.update->name),
+                     size ? std::to_string(size->count) : shell_quoted(text));
+}
+
+std::string_view update_key(std::string_view option) {
+  static const std::map<std::string_view, std::string_view> keys{{"account", "Account"},
+                                                                 {"comment", "Comment"},
+                                                                 {"constraint", "Features"},
+                                                                 {"cpus-per-task", "CPUsPerTask"},
+                                                                 {"exclude", "ExcNodeList"},
+                                                                 {"gres", "Gres"},
+                                                                 {"job-name", "JobName"},
+                                                                 {"licenses", "Licenses"},
+                                                                 {"mail-user", "MailUser"},
+                                                                 {"mem", "MinMemoryNode"},
+                                                                 {"mem-per-cpu", "MinMemoryCPU"},
+                                                                 {"mincpus", "MinCPUsNode"},
+                                                                 {"nodelist", "ReqNodeList"},
+                                                                 {"nodes", "NumNodes"},
+                                                                 {"ntasks", "NumTasks"},
+                                                                 {"partition", "Partition"},
+                                                                 {"qos", "QOS"},
+                                                                 {"reservation", "ReservationName"},
+                                                                 {"time", "TimeLimit"},
+                                                                 {"wckey", "WCKey"}};
+  const auto found = keys.find(option);
+  return found != keys.end() ? found->second : "";
 }
 
 std::optional<GeneratedJob> generated_job_of(const Record& record, GeneratedJob usual) {

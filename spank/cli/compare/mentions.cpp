@@ -10,6 +10,8 @@
 #include "parser/values/numbers.hpp"
 #include "parser/values/resources.hpp"
 #include "spank/cli/filter/job_fields.hpp"
+#include "spank/host/system/users.hpp"
+#include "spank/job_desc/field_table.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/option_facts.hpp"
 #include "spank/policy/lua/tokens.hpp"
@@ -37,16 +39,22 @@ constexpr auto topics = std::to_array<Topic>({
     {"account", "", "default_account", "acc project"},
     {"qos", "", "default_qos", "qos"},
     {"job-name", "", "", "jobname job_name"},
-    {user_topic, "", "user_name", "user admin"},
+    {"reservation", "", "resv_name reservations", "resv reserv"},
+    {"nodelist", "", "", "req_nodes nodelist host"},
+    {"wrap", "", "script", "script"},
+    {program_topic, "", "argc argv", "argc argv script program"},
+    {user_topic, "", "user_name", "user admin uid"},
 });
 
 bool takes_numbers(std::string_view topic) {
   const Option* option = find_option(topic);
-  return topic == "gpus" || topic == "array" ||
+  return has_word("gpus array user program", topic) ||
          (option != nullptr && option->type != ValueType::text && option->type != ValueType::flag);
 }
 
-bool takes_names(std::string_view topic) { return topic == "gpus" || !takes_numbers(topic); }
+bool takes_names(std::string_view topic) {
+  return has_word("gpus user program", topic) || !takes_numbers(topic);
+}
 
 // A text that a glob, a regular expression or a pattern of Lua's is likely to match.
 std::string example_of_pattern(std::string_view pattern) {
@@ -56,6 +64,9 @@ std::string example_of_pattern(std::string_view pattern) {
     if (letter == '[') {
       const std::string_view set = rest.take_field("]");
       text += set.empty() || Cursor{set}.at_one_of("^!%") ? 'x' : set.front();
+    } else if (letter == '(' && rest.rest.find(")?") == rest.rest.find(')') &&
+               has_part(rest.rest, ")")) {
+      rest.take_field(")");  // The group may be left out.
     } else if (letter == '{') {
       const Count times = leading_number(rest.take_field("}")).number.value_or(1);
       if (!text.empty() && times > 1 && times < 20)
@@ -73,11 +84,25 @@ std::string example_of_pattern(std::string_view pattern) {
   return text;
 }
 
+std::optional<std::string> example_of(const Matcher& matcher) {
+  if (!matcher.values.empty()) return to_text(matcher.values.front());
+  if (!matcher.globs.empty()) return example_of_pattern(matcher.globs.front());
+  if (!matcher.regexes.empty()) return example_of_pattern(matcher.regexes.front()->pattern);
+  const auto& bound = matcher.min ? matcher.min : matcher.max;
+  const auto* value = bound ? std::get_if<Value>(&*bound) : nullptr;
+  return value != nullptr ? std::optional(to_text(*value)) : std::nullopt;
+}
+
 bool may_be_name(std::string_view text) {
   constexpr std::size_t longest = 60;
   return text.size() > 1 && text.size() <= longest && !text.starts_with('-') &&
-         !text.ends_with(".lua") &&
-         made_of(lower_case(text), "abcdefghijklmnopqrstuvwxyz0123456789_-./:");
+         !text.starts_with(',') && !text.ends_with(',') && !text.ends_with(".lua") &&
+         made_of(lower_case(text), "abcdefghijklmnopqrstuvwxyz0123456789_-./:,@=");
+}
+
+bool is_field(const std::string& name) {
+  return std::ranges::any_of(all_option_fields(),
+                             [&name](const OptionField& row) { return name == row.field.name; });
 }
 
 template <class Item>
@@ -89,6 +114,7 @@ void add_if_new(std::vector<Item>& items, const Item& item) {
 struct LuaLine {
   List identifiers;
   Mentioned literals;
+  List texts;  // Those that are no names too, since a script may hold anything.
 };
 
 std::vector<LuaLine> lines_of_lua(std::string_view source) {
@@ -101,13 +127,18 @@ std::vector<LuaLine> lines_of_lua(std::string_view source) {
       lines.emplace_back();
     last = token.text.end();
     depth = std::max(0, depth + (token.is("{") ? 1 : token.is("}") ? -1 : 0));
-    auto& [identifiers, literals] = lines.back();
+    auto& [identifiers, literals, texts] = lines.back();
     const bool is_key =
         token.kind == LuaToken::Kind::name && depth > 0 && tokens.peek().text == "=";
     if (token.kind == LuaToken::Kind::name) identifiers.push_back(lower_case(token.text));
     const std::string name =
         is_key ? std::string(token.text) : example_of_pattern(token.plain_string().value_or(""));
     if (may_be_name(name)) add_if_new(literals.names, name);
+    if (!is_key && !name.empty()) texts.push_back(name);
+    // A cli_filter has times and sizes as text.
+    if (const auto time = has_part(name, ":") ? parse_time(name) : std::nullopt)
+      add_if_new(literals.numbers, time->count);
+    if (const auto size = parse_memory(name)) add_if_new(literals.numbers, size->count);
     auto number = token.kind == LuaToken::Kind::number ? parse_integer(token.text) : std::nullopt;
     for (LuaTokens ahead = tokens; number && ahead.next().text == "*"; tokens = ahead) {
       const auto factor = parse_integer(ahead.next().text);
@@ -121,10 +152,12 @@ std::vector<LuaLine> lines_of_lua(std::string_view source) {
 
 class MentionFinder {
  public:
-  explicit MentionFinder(PolicyCache& cache) : cache_(cache) {}
+  MentionFinder(PolicyCache& cache, bool of_cli_filter)
+      : cache_(cache), of_cli_filter_(of_cli_filter) {}
 
   Mentions find(const List& lua_sources, const Policy& policy) && {
     List sources = lua_sources;
+    add_value(std::string(user_topic), std::string("root"));
     for (const Rule& rule : policy.rules) add_rule(rule);
     for (const SiteOption& option : policy.options) {
       if (option.match) add_matcher("site-" + option.name, *option.match);
@@ -139,16 +172,21 @@ class MentionFinder {
     for (const std::string& source : sources)
       std::ranges::move(lines_of_lua(source), std::back_inserter(lines));
     add_fields_read(lines);
+    // job_desc["time_limit"] has a name, but that is no value.
+    for (LuaLine& line : lines) std::erase_if(line.literals.names, is_field);
     // The values that a line ties to a topic come first, since a topic takes only so many.
     std::erase_if(lines, [this](const LuaLine& line) { return add_literals(line, true); });
     for (const LuaLine& line : lines) add_literals(line, false);
+    add_members_of_groups();
     return std::move(mentions_);
   }
 
  private:
   static std::optional<std::string> topic_of_fact(const Fact& fact) {
-    if (fact.row != nullptr && fact.row->source.question == Question::user)
-      return std::string(user_topic);
+    if (has_word("user uid", fact.name)) return std::string(user_topic);
+    if (has_word("group groups", fact.name)) return "groups";
+    if (has_word("argv script_args", fact.name)) return std::string(program_topic);
+    if (fact.name == "script") return "wrap";
     const auto options = options_behind(fact);
     return options.empty() ? std::nullopt : std::optional(topic_of(options.front()));
   }
@@ -160,6 +198,16 @@ class MentionFinder {
     if (const auto* count = std::get_if<Count>(&value)) add_if_new(known.numbers, *count);
     if (const auto* time = std::get_if<Minutes>(&value)) add_if_new(known.numbers, time->count);
     if (const auto* size = std::get_if<Mebibytes>(&value)) add_if_new(known.numbers, size->count);
+  }
+
+  // A group that lists nobody may be that of the user of the same name.
+  void add_members_of_groups() {
+    const auto groups = mentions_.extract("groups");
+    for (const std::string& name : groups ? groups.mapped().names : List()) {
+      const auto entry = find_group(name);
+      if (const auto* group = std::get_if<Group>(&entry))
+        add_value(std::string(user_topic), group->members.empty() ? name : group->members.front());
+    }
   }
 
   void add_column(const std::string& topic, const Fact& fact) {
@@ -178,6 +226,7 @@ class MentionFinder {
         const auto topic = topic_of_fact(key);
         const auto value = parse_value(key.type == Type::list ? Type::text : key.type, text);
         if (topic && value && !is_key_pattern(key, text)) add_value(*topic, *value);
+        if (topic) mentions_[*topic].is_key = true;
       }
     }
   }
@@ -230,7 +279,8 @@ class MentionFinder {
     }
     const auto is_read = [&names](std::string_view field) { return names.contains(field); };
     for (const Option& option : all_options()) {
-      if (std::ranges::any_of(lua_fields_for(option.name), is_read))
+      if (of_cli_filter_ ? is_read(option.name)
+                         : std::ranges::any_of(lua_fields_for(option.name), is_read))
         mentions_[topic_of(option.name)];
     }
     for (const Topic& topic : topics) {
@@ -240,9 +290,12 @@ class MentionFinder {
   }
 
   static bool is_about(const LuaLine& line, const std::string& topic) {
+    if (std::ranges::any_of(line.texts, [&](auto& text) { return topic_of(text) == topic; }))
+      return true;
     const auto* known = std::ranges::find(topics, topic, &Topic::name);
     return std::ranges::any_of(line.identifiers, [&](const std::string& name) {
-      if (known == topics.end()) return std::ranges::count(lua_fields_for(topic), name) > 0;
+      if (known == topics.end())
+        return name == topic || std::ranges::count(lua_fields_for(topic), name) > 0;
       // slurm.log_user is about no user.
       return !name.starts_with("log_") &&
              std::ranges::any_of(split(known->name_parts, ' '),
@@ -254,9 +307,11 @@ class MentionFinder {
   bool add_literals(const LuaLine& line, bool only_where_tied) {
     bool is_taken = false;
     for (auto& [topic, known] : mentions_) {
-      if (only_where_tied ? !is_about(line, topic) : topic == user_topic) continue;
+      if (only_where_tied ? !is_about(line, topic) : has_word("user groups wrap", topic)) continue;
       const Mentioned& found = line.literals;
-      for (const std::string& name : takes_names(topic) ? found.names : List())
+      for (const std::string& name : topic == "wrap"      ? line.texts
+                                     : takes_names(topic) ? found.names
+                                                          : List())
         add_if_new(known.names, name);
       for (const Count number : takes_numbers(topic) ? found.numbers : std::vector<Count>())
         add_if_new(known.numbers, number);
@@ -268,6 +323,7 @@ class MentionFinder {
 
   Mentions mentions_;
   PolicyCache& cache_;
+  bool of_cli_filter_;
 };
 
 }  // namespace
@@ -279,8 +335,26 @@ std::string topic_of(std::string_view option) {
   return std::string(option);
 }
 
-Mentions mentions_in(const List& lua_sources, const Policy& policy, PolicyCache& cache) {
-  return MentionFinder(cache).find(lua_sources, policy);
+std::vector<OptionList> options_for_conditions(const Policy& policy) {
+  std::vector<OptionList> all;
+  for (const Rule& rule : policy.rules) {
+    for (const Clause& clause : rule.when) {
+      OptionList options;
+      for (const auto& [fact, matcher, where] : clause.entries) {
+        const auto behind = options_behind(fact);
+        const auto text = example_of(matcher);
+        if (behind.empty() || !text) continue;
+        options.push_back({fact.row != nullptr ? topic_of(behind.front()) : fact.key, text});
+      }
+      if (options.size() > 1) all.push_back(std::move(options));
+    }
+  }
+  return all;
+}
+
+Mentions mentions_in(const List& lua_sources, const Policy& policy, PolicyCache& cache,
+                     bool of_cli_filter) {
+  return MentionFinder(cache, of_cli_filter).find(lua_sources, policy);
 }
 
 }  // namespace spolicy

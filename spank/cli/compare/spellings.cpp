@@ -42,7 +42,11 @@ std::vector<Count> with_multiples(std::vector<Count> numbers, Count unit, Count 
 }
 
 Spellings gpu_spellings(const Mentioned& mentioned) {
-  Spellings all{{spelt("gres", "gpu")}, {spelt("gres", "gpu:0")}};
+  Spellings all{{spelt("gres", "gpu")},
+                {spelt("gres", "gpu:0")},
+                {spelt("gres", "gpu:a100:0")},
+                {spelt("gpus", "0")},
+                {spelt("gpus-per-node", "0")}};
   for (const Count count : numbers_around(mentioned.numbers, 64, {1, 2})) {
     all.insert(all.end(),
                {{spelt("gres", "gpu:{}", count)},
@@ -72,12 +76,14 @@ Spellings cpu_spellings(const Mentioned& mentioned) {
       all.push_back({spelt(option, "{}", count)});
     if (count > 2)
       all.push_back({spelt("ntasks", "2"), spelt("cpus-per-task", "{}", (count + 1) / 2)});
+    all.push_back({spelt("ntasks", "{}", 2 * count), spelt("nodes", "2")});
+    all.push_back({spelt("ntasks", "{}", 2 * count), spelt("nodelist", "{}2]", made_up_hosts)});
   }
   return all;
 }
 
 Spellings memory_spellings(const Mentioned& mentioned) {
-  Spellings all{{spelt("mem", "0")}};
+  Spellings all{{spelt("mem", "0")}, {spelt("mem-per-cpu", "0")}};
   for (const Count size :
        numbers_around(with_multiples(mentioned.numbers, 1024, 4096), Count{1} << 25, {1024})) {
     if (size < 4) continue;
@@ -97,11 +103,14 @@ Spellings number_spellings(const std::string& option, ValueType type, const Ment
       all.push_back({spelt(option, "{}", minutes)});
     return all;
   }
+  all.push_back({spelt(option, "0")});
   for (const Count count : numbers_around(mentioned.numbers, 100'000, {1, 2})) {
     all.push_back({option == "array" ? spelt(option, "1-{}", count) : spelt(option, "{}", count)});
     if (option == "array")
       all.insert(all.end(), {{spelt(option, "0-{}", count)}, {spelt(option, "1-{}%2", count)}});
     if (option == "nodes" && count > 1) all.push_back({spelt(option, "1-{}", count)});
+    if (option == "nodes" && count <= 1024)
+      all.push_back({spelt("nodelist", "{}{}]", made_up_hosts, count)});
   }
   return all;
 }
@@ -110,10 +119,11 @@ Spellings name_spellings(const std::string& option, const Mentioned& mentioned) 
   const bool is_path = is_keyword(option, {"chdir", "output", "error", "input"});
   List names = mentioned.names;
   std::erase_if(names, [&](const std::string& name) {
-    return !option.starts_with("site-") && is_path != name.starts_with('/');
+    return !option.starts_with("site-") && option != "wrap" && is_path != name.starts_with('/');
   });
   if (option != "partition" && !option.starts_with("site-"))
     names.emplace_back(is_path ? "/tmp" : option == "mail-type" ? "ALL" : "other");
+  if (option == "nodelist") names.push_back(fmt::format("{}2]", made_up_hosts));
   Spellings all;
   for (const std::string& name : names) {
     all.push_back({{option, is_path ? normal_path(name + "/x") : name}});
@@ -121,7 +131,8 @@ Spellings name_spellings(const std::string& option, const Mentioned& mentioned) 
     std::ranges::transform(name, capitals.begin(),
                            [](unsigned char letter) { return std::toupper(letter); });
     if (is_keyword(option, {"account", "qos"})) all.push_back({{option, capitals}});
-    if (option == "licenses") all.push_back({spelt(option, "{}:2", name)});
+    if (option == "licenses")
+      all.insert(all.end(), {{spelt(option, "{}:0", name)}, {spelt(option, "{}:2", name)}});
     if (option == "job-name" || option == "comment") all.push_back({spelt(option, "x{}x", name)});
     const std::string& other = names[&name == &names.front() ? names.size() - 1 : 0];
     if (other == name) continue;
@@ -135,6 +146,20 @@ Spellings name_spellings(const std::string& option, const Mentioned& mentioned) 
 }
 
 }  // namespace
+
+std::vector<List> programs_for(const Mentioned& mentioned) {
+  const std::string script = "./job.sh";
+  std::vector<List> all{{script}};
+  for (const std::string& name : mentioned.names)
+    all.insert(all.end(), {{script, name}, {name.starts_with('/') ? name + "/job.sh" : name}});
+  // A number may be that of the arguments, or their length.
+  for (const Count count : numbers_around(mentioned.numbers, 10'000, {1})) {
+    const auto size = static_cast<std::size_t>(count);
+    all.push_back({script, std::string(size, 'x')});
+    if (count <= 200) all.emplace_back(size + 1, "x").front() = script;
+  }
+  return all;
+}
 
 std::vector<OptionList> spellings_of(const std::string& topic, const Mentioned& mentioned) {
   if (topic == "gpus") return gpu_spellings(mentioned);

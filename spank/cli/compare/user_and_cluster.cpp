@@ -1,14 +1,19 @@
 #include "spank/cli/compare/user_and_cluster.hpp"
 
 #include <algorithm>
+#include <ranges>
+#include <span>
 
 #include "parser/model/release_differences.hpp"
+#include "parser/values/hostlist.hpp"
+#include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cli/common/installation.hpp"
 #include "spank/cli/common/named_snapshot.hpp"
 #include "spank/cli/common/open_libslurm.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
+#include "spank/cluster/fit/can_run.hpp"
 #include "spank/host/live_site.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/host/system/users.hpp"
@@ -76,9 +81,10 @@ Answer UserAndCluster::ask_of_user(Question question, std::string_view key) {
   if (!is_new) return entry->second;
   const Answer answer = live_site({.user = job_.user}).ask(question, key);
   const bool is_known = std::holds_alternative<Value>(answer);
-  return entry->second = is_known                    ? answer
-                         : question == Question::uid ? Answer(Value(stand_in_id))
-                                                     : Absent{};
+  return entry->second = is_known ? answer
+                         : question == Question::uid
+                             ? Answer(Value(parse_integer(job_.user).value_or(stand_in_id)))
+                             : Absent{};
 }
 
 bool UserAndCluster::has_accounting() {
@@ -103,15 +109,79 @@ bool UserAndCluster::may_use(const std::string& name, bool is_root) {
   const Partition* partition = cluster_ != nullptr ? cluster_->partition(name) : nullptr;
   if (partition == nullptr || is_root) return true;
   if (partition->is_for_root) return false;
-  if (partition->groups.empty()) return true;
-  const Answer groups = site_.ask(Question::groups, {});
-  const auto* value = std::get_if<Value>(&groups);
+  return partition->groups.empty() || is_in_any(partition->groups);
+}
+
+bool UserAndCluster::is_in_any(const Names& groups) {
+  const Answer answer = site_.ask(Question::groups, {});
+  const auto* value = std::get_if<Value>(&answer);
   const List own = value != nullptr ? std::get<List>(*value) : List{};
-  return std::ranges::find_first_of(own, partition->groups) != own.end();
+  return std::ranges::find_first_of(own, groups) != own.end();
+}
+
+Count UserAndCluster::user_id() { return std::stoll(text_answer(Question::uid).value()); }
+
+bool UserAndCluster::could_run(const Submission& submission, const Component& component) try {
+  const Submitter submitter{.name = [this] { return job_.user; },
+                            .is_in_any = [this](const Names& groups) { return is_in_any(groups); }};
+  return cluster_ == nullptr || can_run({*cluster_, submission, submitter}, component);
+} catch (const NotKnown&) {
+  return true;
+}
+
+Names UserAndCluster::hosts_in(const std::string& name) try {
+  const Partition* partition = cluster_ != nullptr ? cluster_->partition(name) : nullptr;
+  if (partition == nullptr || cluster_->hosts_of(*partition).empty()) return {};
+  return std::ranges::max(cluster_->hosts_of(*partition), {}, &Names::size);
+} catch (const NotKnown&) {
+  return {};
+}
+
+GeneratedJob UserAndCluster::with_real_hosts(GeneratedJob job) {
+  const auto list = std::ranges::find(job.options, "nodelist", &GivenOption::name);
+  if (list == job.options.end() || !list->text.value_or("").starts_with(made_up_hosts)) return job;
+  const Component typed{job.options};
+  const auto usual = text_answer(Question::default_partition).value_or("");
+  const Names hosts = hosts_in(std::string(typed.text("partition").value_or(usual)));
+  const auto wanted = static_cast<std::size_t>(count_hosts(list->text.value_or("")).value_or(1));
+  if (wanted <= hosts.size()) list->text = join(std::span(hosts).first(wanted), ",");
+  return job;
+}
+
+void UserAndCluster::add_names(Mentions& mentions) try {
+  // Slurm refuses a job for a partition that does not exist, whatever a filter says.
+  List& partitions = mentions["partition"].names;
+  std::erase_if(partitions, [](const std::string& name) {
+    return name.find_first_of("/:") != std::string::npos;
+  });
+  for (const std::string& list : partitions) {
+    for (const std::string_view name : split(list, ',')) name_partitions({std::string(name)});
+  }
+  partitions = partitions_;
+  if (cluster_ == nullptr) return;
+  const auto add = [&mentions](std::string_view topic, const Names& names) {
+    constexpr std::size_t most_names = 4;
+    const auto found = mentions.find(topic);
+    if (found == mentions.end()) return;
+    for (const std::string& name : names | std::views::take(most_names))
+      found->second.names.push_back(name);
+  };
+  const UserAccounts* user = accounts();
+  for (const Association& each :
+       user != nullptr ? user->associations : std::vector<Association>()) {
+    add("account", {each.account});
+    add("qos", each.qos);
+  }
+  for (const Reservation& each : cluster_->reservations().reservations | std::views::take(4))
+    add("reservation", {each.name});
+  const auto kinds = all_node_kinds(*cluster_);
+  add("constraint", features_of(kinds));
+  add("gpus", gres_types_of(kinds, "gpu"));
+} catch (const NotKnown&) {  // NOLINT(bugprone-empty-catch): the names that are known will do.
 }
 
 void UserAndCluster::complete(FilterJob& job) {
-  job.user_id = std::stod(text_answer(Question::uid).value());
+  job.user_id = static_cast<double>(user_id());
   const auto [group, is_new] = group_ids_.try_emplace(job_.user, stand_in_id);
   if (is_new) {
     const auto entry = find_user(job_.user);

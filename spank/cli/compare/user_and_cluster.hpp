@@ -6,6 +6,7 @@
 
 #include "spank/cli/common/arguments.hpp"
 #include "spank/cli/compare/generated_job.hpp"
+#include "spank/cli/compare/mentions.hpp"
 #include "spank/cli/filter/lua_value.hpp"
 #include "spank/cluster/model/cluster.hpp"
 #include "spank/policy/model/policy.hpp"
@@ -27,10 +28,16 @@ class UserAndCluster {
 
   [[nodiscard]] bool has_cluster() const { return cluster_ != nullptr; }
   [[nodiscard]] FilterSetup setup_for_filter();
+  [[nodiscard]] Count user_id();
+  // True if no cluster is known.
+  bool could_run(const Submission& submission, const Component& component);
+  // Adds the cluster's own names to those that are mentioned.
+  void add_names(Mentions& mentions);
+  // Gives a job with a made-up list of nodes as many from its partition, if that has so many.
+  GeneratedJob with_real_hosts(GeneratedJob job);
   // Adds the user, their associations and their partitions.
   void complete(FilterJob& job);
-  // The cluster's, or else those given to name_partitions().
-  [[nodiscard]] const List& partitions() const { return partitions_; }
+  // Without a cluster, these then exist.
   void name_partitions(const List& names);
   std::optional<std::string> text_answer(Question question, std::string_view key = {}) {
     return text_in_answer(site_.ask(question, key));
@@ -41,6 +48,8 @@ class UserAndCluster {
 
  private:
   Answer ask_of_user(Question question, std::string_view key);
+  bool is_in_any(const Names& groups);
+  Names hosts_in(const std::string& partition);
   bool may_use(const std::string& name, bool is_root);
 
   std::unique_ptr<AnswerSource> source_;

@@ -17,6 +17,8 @@
 #include <vector>
 
 #include "parser/values/numbers.hpp"
+#include "spank/cli/filter/cli_options.hpp"
+#include "spank/host/system/built_for.hpp"
 
 namespace spolicy {
 namespace {
@@ -74,6 +76,16 @@ int minutes_for_filter(LuaState state) {
                              : is_zero         ? 0
                              : time->unlimited ? -1
                                                : static_cast<double>(time->count));
+  return 1;
+}
+
+// Its arguments are the command, the option's name, and its text or nil.
+int option_for_filter(LuaState state) {
+  const auto argument = [state](int index) { return any_lua.to_text(state, index, nullptr); };
+  const auto text =
+      option_as_read(command_named(argument(1)).value_or(Command::sbatch), built_for, argument(2),
+                     argument(3) != nullptr ? std::optional(argument(3)) : std::nullopt);
+  any_lua.push_text(state, text ? text->c_str() : nullptr);
   return 1;
 }
 
@@ -136,10 +148,11 @@ void run_filter_child(int socket, const std::string& lua_version, bool stops_sid
   lua_function<void(LuaState)>(library, "luaL_openlibs")(state);
   const std::string source = std::string(harness_first_line, '\n').append(harness_source);
   lua_function<int(LuaState, const char*)>(library, "luaL_loadstring")(state, source.c_str());
-  for (const LuaFunction each : {take_word_from_parent, put_event_to_parent, minutes_for_filter})
+  for (const LuaFunction each :
+       {take_word_from_parent, put_event_to_parent, minutes_for_filter, option_for_filter})
     lua_function<void(LuaState, LuaFunction, int)>(library, "lua_pushcclosure")(state, each, 0);
   any_lua.push_number(state, harness_first_line);
-  constexpr int arguments = 4;
+  constexpr int arguments = 5;
   if (auto* call =
           lua_function<int(LuaState, int, int, int, void*, void*)>(library, "lua_pcallk")) {
     call(state, arguments, 0, 0, nullptr, nullptr);

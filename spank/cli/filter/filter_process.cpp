@@ -92,6 +92,7 @@ FilterProcess::FilterProcess(FilterOptions options, const FilterSetup& setup)
   for (const std::string& version :
        options_.lua_version ? List{*options_.lua_version} : lua_versions_for(*source)) {
     lua_version_ = version;
+    coverage_.clear();
     FilterResult loaded = start();
     stopped_ = std::move(loaded.stopped);
     if (!loaded.error) return;
@@ -151,10 +152,15 @@ bool FilterProcess::take_events(std::string& received, FilterResult& result) {
       if (actions.size() < most_actions) actions.push_back(std::move(action));
     };
     if (event == "sets") note(result.fields, {subject, field_in_word(value), place});
+    if (event == "defaults") result.defaults = std::exchange(result.fields, {});
     if (event == "exports") note(result.variables, {subject, value, place});
     if (event == "stopped") note(result.stopped, {subject, {}, place});
     if (event == "loads" && files_.size() < most_actions) files_.insert(subject);
-    if (event == "reaches") result.reached_new_line = true;
+    if (event == "defines") defined_.insert(subject);
+    if (event == "calls") coverage_[subject].called.insert(parse_integer(value).value_or(0));
+    if (event == "has") coverage_[subject].with_code.insert(parse_integer(value).value_or(0));
+    if (event == "runs") coverage_[subject].run.insert(parse_integer(value).value_or(0));
+    if (event == "takes" && paths_taken_.insert(subject).second) result.took_new_path = true;
     if (event == "says" && result.message.size() < longest_message)
       result.message += (result.message.empty() ? "" : "\n") + subject;
     if (event == "says" || (event == "returns" && result.place.empty())) result.place = place;
@@ -202,7 +208,13 @@ FilterResult FilterProcess::submit(const FilterJob& job) {
     add_record(request, *each);
   add_records(request, job.associations);
   add_record(request, job.partitions);
+  add_record(request, job.queued);
+  const auto started = std::chrono::steady_clock::now();
+  const auto cpu_before = cpu_time();
   FilterResult result = exchange(request, std::max(cpu_limit_, 2 * longest_run_));
+  time_spent_ += child_ > 0 && options_.stops_side_effects
+                     ? cpu_time() - cpu_before
+                     : std::chrono::steady_clock::now() - started;
   // Thousands of jobs may meet the same endless loop, so each gets less time than the last.
   if (result.error == never_ends)
     cpu_limit_ = std::max<std::chrono::nanoseconds>(cpu_limit_ / 2, 10ms);

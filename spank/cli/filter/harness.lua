@@ -1,12 +1,12 @@
--- Stands in for slurmctld's job_submit/lua plugin, in the process that filter_process.cpp starts.
--- It runs under Lua 5.1 to 5.4.
-local take, put, minutes_in, first_line = ...
+-- Stands in for Slurm's job_submit/lua or cli_filter/lua plugin, in the process that
+-- filter_process.cpp starts. It runs under Lua 5.1 to 5.4.
+local take, put, minutes_in, option_as_read, first_line = ...
 
 -- The filter may replace any global.
 local error, ipairs, loadfile, next, pcall, setmetatable, tonumber, tostring, type =
   error, ipairs, loadfile, next, pcall, setmetatable, tonumber, tostring, type
 local floor, format, gsub, match, sub = math.floor, string.format, string.gsub, string.match, string.sub
-local getinfo, sethook, open = debug.getinfo, debug.sethook, io.open
+local concat, getenv, getinfo, sethook, open = table.concat, os.getenv, debug.getinfo, debug.sethook, io.open
 
 -- A record is names and values, up to an empty name. A value's first letter gives its type.
 local function take_record()
@@ -32,9 +32,9 @@ local folder = match(setup.path, "^(.*)/") or "."
 -- The line of the filter that has called into this file.
 local function place()
   for level = 2, 20 do
-    local frame = getinfo(level, "Sl")
+    local frame = getinfo(level, "l")
     if frame and frame.currentline > 0 and frame.currentline < first_line then
-      return format("%s:%d", match(frame.source, "[^/@]*$"), frame.currentline)
+      return format("%s:%d", match(getinfo(level, "S").source, "[^/@]*$"), frame.currentline)
     end
   end
   return ""
@@ -44,6 +44,48 @@ local function report(event, subject, value) put(event, subject, value or "", pl
 
 -- As in slurmctld, pairs() finds nothing in such a record.
 local function opaque(get, set) return setmetatable({}, { __index = get, __newindex = set }) end
+
+-- Which lines run. `compare` builds on each job that is the first to go from one line to another, or
+-- to read some field on a line, which shows how far a condition with `and` has got.
+
+local files, taken = setmetatable({}, { __mode = "k" }), {}
+local last_place, lines_left = "", 0
+
+local function note_path(next_step)
+  local path = last_place .. " " .. next_step
+  if taken[path] then return false end
+  taken[path] = true
+  put("takes", path, "", "")
+  return true
+end
+
+local function note_line(_, line)
+  if line >= first_line then return end
+  local running = getinfo(2, "f").func
+  if not files[running] then
+    local about = getinfo(running, "SL")
+    local path = match(about.source, "^@(.*)") or ""
+    files[running] = { path = path, name = match(path, "[^/]*$") .. ":" }
+    if note_path(path .. about.linedefined) then
+      put("calls", path, about.linedefined, "")
+      for each in next, about.activelines do put("has", path, each, "") end
+    end
+  end
+  local file = files[running]
+  if note_path(file.name .. line) then put("runs", file.path, line, "") end
+  last_place, lines_left = file.name .. line, lines_left - 1
+  if lines_left == 0 then sethook() end
+end
+
+-- A long loop is not followed to its end, and what comes after it counts as not reached.
+local function followed(most_lines, ...)
+  last_place, lines_left = "", most_lines
+  sethook(note_line, "l")
+  local ran, result = pcall(...)
+  sethook()
+  if not ran then return put("fails", tostring(result), "", "") end
+  put("returns", format("%.0f", tonumber(result) or 0), "", lines_left > 0 and last_place or "")
+end
 
 -- Files and programs.
 
@@ -156,14 +198,14 @@ local function checked(kind, value)
   error(format("bad argument #3 to '__newindex' (%s expected, got %s)", wanted, type(value)), 3)
 end
 
-local function from_zero(record)
+local function by_position(record)
   local list = {}
   for index, value in next, record do list[tonumber(index)] = value end
   return next(list) and list or nil
 end
 
 local function job_desc_of(fields, environment, argv, spank_env, associations)
-  fields.argv, fields.spank_job_env = from_zero(argv), from_zero(spank_env)
+  fields.argv, fields.spank_job_env = by_position(argv), by_position(spank_env)
   fields.environment = opaque(environment, function(_, name, value)
     if not fields.script then return end
     environment[name] = checked("s", value)
@@ -177,6 +219,7 @@ local function job_desc_of(fields, environment, argv, spank_env, associations)
   end
 
   local function get(_, name)
+    note_path(tostring(name))
     name = aliases[name] or name
     if name == "pn_min_memory" then
       local per_cpu = fields.min_mem_per_cpu
@@ -207,41 +250,111 @@ local function job_desc_of(fields, environment, argv, spank_env, associations)
   return opaque(get, set)
 end
 
--- Running the filter.
+-- job_rec, which has only some of the fields of the job's description.
 
-local seen, last_line, lines_left = {}, 0, 0
--- `compare` builds on the jobs that reach a new line. A long loop is not followed to its end.
-local function note_line(_, line)
-  if line >= first_line then return end
-  if not seen[line] then put("reaches", "", "", "") end
-  seen[line], last_line, lines_left = true, line, lines_left - 1
-  if lines_left == 0 then sethook() end
+local in_job_rec = {}
+for name in ([[account admin_comment alloc_node batch_features burst_buffer comment container
+  cpus_per_tres features group_id job_id job_state licenses max_cpus max_nodes mem_per_tres min_cpus
+  min_mem_per_cpu min_mem_per_node min_nodes name nice partition pn_min_cpus pn_min_memory priority
+  qos script std_err std_in std_out time_limit time_min tres_per_job tres_per_node tres_per_socket
+  tres_per_task user_id wckey work_dir]]):gmatch("%S+") do
+  in_job_rec[name] = name
+end
+in_job_rec.gres, in_job_rec.resv_name = "tres_per_node", "reservation"
+
+local function job_rec_of(queued)
+  local description = job_desc_of(queued, {}, {}, {}, {})
+  return opaque(function(_, name) return in_job_rec[name] and description[in_job_rec[name]] end, function() end)
 end
 
-local function submit(user_id)
-  local job_desc = job_desc_of(take_record(), take_record(), take_record(), take_record(), take_record())
-  local part_list = {}
-  for name, is_default in next, take_record() do
+-- A cli_filter's `options`, and what else only it has.
+
+local function as_json(record)
+  local function quoted(text)
+    return '"' .. gsub(text, '[%c"\\]', function(letter) return format("\\u%04x", letter:byte()) end) .. '"'
+  end
+  local members, is_list = {}, next(record) == nil or record[1] ~= nil
+  for name, value in next, record do
+    local text = type(value) == "table" and as_json(value) or quoted(value)
+    members[is_list and name or #members + 1] = is_list and text or quoted(name) .. ":" .. text
+  end
+  return format(is_list and "[%s]" or "{%s}", concat(members, ","))
+end
+
+-- Slurm keeps one value for each pair.
+local kept_as = { oversubscribe = "exclusive", ["no-requeue"] = "requeue", ["ntasks-per-tres"] = "ntasks-per-gpu" }
+
+local function run_cli_filter(chunk, typed, environment, argv)
+  local command, given, stored = typed.type, {}, {}
+  local function give(name, text)
+    given[kept_as[name] or name] = kept_as[name] and text == "" and name or text
+  end
+  local options = opaque(function(_, name)
+    note_path(name)
+    if name == "type" then return command end
+    if name == "argv" then return by_position(argv) or {} end
+    if name == "spank" or name == "spank_job_env" then return {} end
+    if name == "chdir" and command ~= "salloc" then return given.chdir or environment.PWD end
+    name = kept_as[name] or name
+    return option_as_read(command, name, given[name])
+  end, function(_, name, value)
+    give(name, checked("s", value))
+    report("sets", name, "s" .. value)
+  end)
+  function os.getenv(name) return environment[name] or not match(name, "^SLURM_") and getenv(name) or nil end
+  function slurm.json_env() return as_json(environment) end
+  function slurm.json_cli_options()
+    local all = { argv = options.argv }
+    for name in next, given do all[name] = name ~= "uid" and options[name] or nil end
+    return as_json(all)
+  end
+  function slurm.cli_store(key, text) stored[key] = checked("s", text) end
+  function slurm.cli_retrieve(key) return stored[key] end
+  slurm.log_error, slurm.log_info = slurm.log_user, function(...) format(...) end
+
+  chunk() -- Each command loads the file afresh.
+  local result = slurm_cli_setup_defaults and tonumber((slurm_cli_setup_defaults(options))) or 0
+  if result ~= 0 then return result end
+  for name, text in next, typed do
+    if name ~= "type" then give(name, text) end
+  end
+  put("defaults", "", "", "")
+  result = tonumber((slurm_cli_pre_submit(options, 0.0))) or 0
+  if result == 0 and slurm_cli_post_submit then slurm_cli_post_submit(0.0, 1.0, constants.NO_VAL) end
+  return result
+end
+
+-- Running the filter.
+
+local chunk, problem = loadfile(setup.path)
+followed(200000, function()
+  if not chunk then error(problem, 0) end
+  chunk()
+  local wanted = slurm_job_submit and { "slurm_job_submit", "slurm_job_modify" } or { "slurm_cli_pre_submit" }
+  if type(_G[wanted[1]]) ~= "function" then
+    error("it defines no slurm_job_submit and no slurm_cli_pre_submit", 0)
+  end
+  for _, name in ipairs(wanted) do
+    if _G[name] then put("defines", name, "", "") end
+  end
+end)
+
+for user_id in take do
+  local fields, environment, argv, spank_env, associations, usable, queued =
+    take_record(), take_record(), take_record(), take_record(), take_record(), take_record(), take_record()
+  local part_list, uid, most_lines = {}, tonumber(user_id) + 0.0, 5000
+  for name, is_default in next, usable do
     local own = { name = name, flag_default = is_default, flags = is_default }
     part_list[name] = opaque(partitions[name] or setmetatable(own, { __index = usual_partition }))
   end
-  lines_left = 2000
-  sethook(note_line, "l")
-  local ran, result = pcall(slurm_job_submit, job_desc, part_list, tonumber(user_id) + 0.0)
-  sethook()
-  if not ran then return put("fails", tostring(result), "", "") end
-  local line = lines_left > 0 and format("%s:%d", match(setup.path, "[^/]*$"), last_line) or ""
-  put("returns", format("%.0f", tonumber(result) or 0), "", line)
-end
-
-local chunk, problem = loadfile(setup.path)
-if chunk then
-  local ran, result = pcall(chunk)
-  if not ran then
-    problem = tostring(result)
-  elseif type(slurm_job_submit) ~= "function" then
-    problem = "it defines no slurm_job_submit"
+  if not slurm_job_submit then
+    followed(most_lines, run_cli_filter, chunk, fields, environment, argv)
+  else
+    local job_desc = job_desc_of(fields, environment, argv, spank_env, associations)
+    if next(queued) then
+      followed(most_lines, slurm_job_modify, job_desc, job_rec_of(queued), part_list, uid)
+    else
+      followed(most_lines, slurm_job_submit, job_desc, part_list, uid)
+    end
   end
 end
-put(problem and "fails" or "returns", problem or "0", "", "")
-for user_id in take do submit(user_id) end

@@ -15,17 +15,6 @@
 namespace spolicy {
 namespace {
 
-// Slurm's own reader needs a slurm.conf. Any other date than these stands for an hour from now.
-std::time_t begin_time_for(const std::string& text) {
-  constexpr std::time_t hour = 3600;
-  for (const char* format : {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d"}) {
-    std::tm date{.tm_isdst = -1};
-    const char* end = strptime(text.c_str(), format, &date);
-    if (end != nullptr && *end == '\0') return std::mktime(&date);
-  }
-  return std::time(nullptr) + (is_keyword(text, {"now"}) ? 0 : hour);
-}
-
 std::string path_from(const std::string& folder, std::string_view path) {
   return path.starts_with('/') ? std::string(path) : fmt::format("{}/{}", folder, path);
 }
@@ -40,7 +29,6 @@ void add_sent_fields(const SentJob& sent, LuaFields& fields) {
     fields[name == other_fields().pn_min_memory.name ? of_memory : std::string(name)] =
         static_cast<double>(*number & ~MEM_PER_CPU);
   }
-  fields.erase("overcommit");
 }
 
 std::uint64_t flags_for(const Component& component) {
@@ -89,19 +77,34 @@ void add_other_options(const Component& component, Release release, LuaFields& f
   }
 }
 
-void add_program(const Submission& submission, FilterJob& job) {
+void add_program(const Submission& submission, const std::string& folder, FilterJob& job) {
   const Command command = submission.command;
-  List words(
-      submission.argv.begin() +
-          static_cast<std::ptrdiff_t>(submission.first_operand.value_or(submission.argv.size())),
-      submission.argv.end());
-  if (!by_release::interactive_jobs_send_argv(submission.release))
+  List words = program_words(submission, folder);
+  if (command != Command::sbatch && !by_release::interactive_jobs_send_argv(submission.release))
     words.resize(std::min<std::size_t>(words.size(), command == Command::srun ? 1 : 0));
   for (const std::string& word : words) job.argv.emplace(std::to_string(job.argv.size()), word);
   job.fields["argc"] = static_cast<double>(words.size());
 }
 
 }  // namespace
+
+std::time_t begin_time_for(const std::string& text) {
+  constexpr std::time_t hour = 3600;
+  for (const char* format : {"%Y-%m-%dT%H:%M:%S", "%Y-%m-%dT%H:%M", "%Y-%m-%d"}) {
+    std::tm date{.tm_isdst = -1};
+    const char* end = strptime(text.c_str(), format, &date);
+    if (end != nullptr && *end == '\0') return std::mktime(&date);
+  }
+  return std::time(nullptr) + (is_keyword(text, {"now"}) ? 0 : hour);
+}
+
+List program_words(const Submission& submission, const std::string& folder) {
+  const auto start = submission.first_operand.value_or(submission.argv.size());
+  List words(submission.argv.begin() + static_cast<std::ptrdiff_t>(start), submission.argv.end());
+  if (submission.command == Command::sbatch && !words.empty() && !words.front().starts_with('.'))
+    words.front() = path_from(folder, words.front());
+  return words;
+}
 
 FilterJob filter_job_for(const Submission& submission, const Component& component,
                          const std::string& folder) {
@@ -112,16 +115,17 @@ FilterJob filter_job_for(const Submission& submission, const Component& componen
   const Sender sender{.command = submission.command,
                       .release = submission.release,
                       .folder = chdir ? path_from(folder, *chdir) : folder,
-                      .default_name = is_batch                                ? "wrap"
-                                      : submission.command == Command::salloc ? "interactive"
-                                                                              : program,
+                      .default_name = submission.command == Command::salloc ? "interactive"
+                                      : program.empty()                     ? "wrap"
+                                                        : program.substr(program.rfind('/') + 1),
                       .parse_date = begin_time_for};
   const SentJob sent = encode(component, sender);
   FilterJob job{.fields = {{"work_dir", sender.folder},
                            {"bitflags", static_cast<double>(sent.flags | flags_for(component))}}};
   add_sent_fields(sent, job.fields);
   add_other_options(component, submission.release, job.fields);
-  add_program(submission, job);
+  add_program(submission, folder, job);
+  job.overcommits = job.fields.erase("overcommit") > 0;
   for (const auto& [name, value] : sent.job_control)
     job.spank_environment.emplace(std::to_string(job.spank_environment.size()),
                                   fmt::format("{}={}", name, value));
@@ -132,10 +136,30 @@ FilterJob filter_job_for(const Submission& submission, const Component& componen
   }
   job.fields["std_in"] = path_from(sender.folder, component.text("input").value_or("/dev/null"));
   job.fields["script"] =
-      fmt::format("#!/bin/sh\n# This script was created by sbatch --wrap.\n\n{}\n",
-                  component.text("wrap").value_or(""));
+      submission.script
+          ? submission.script->text
+          : fmt::format("#!/bin/sh\n# This script was created by sbatch --wrap.\n\n{}\n",
+                        component.text("wrap").value_or(""));
   job.environment.insert(sent.exported.begin(), sent.exported.end());
   job.environment["SLURM_SUBMIT_DIR"] = folder;
+  job.environment["SLURM_UMASK"] = "0022";  // The gate knows sbatch by it.
+  return job;
+}
+
+FilterJob filter_update_for(const GivenOption& change, Release release) {
+  LuaFields sent;
+  add_sent_fields(encode({{change}}, {.release = release, .parse_date = begin_time_for}), sent);
+  FilterJob job{.fields = {{"bitflags", static_cast<double>(flags_for({{change}}))},
+                           {"contiguous", double{NO_VAL16}},
+                           {"mail_type", double{NO_VAL16}},
+                           {"min_cpus", double{NO_VAL}}}};
+  // Unlike a command, scontrol works out no other field from it.
+  if (!by_release::update_of_nodes_sends_maximum(release) &&
+      !has_part(change.text.value_or(""), "-"))
+    sent.erase("max_nodes");
+  for (const std::string& name : lua_fields_for(change.name)) {
+    if (sent.contains(name)) job.fields[name] = sent[name];
+  }
   return job;
 }
 

@@ -73,14 +73,15 @@ def test_it_finds_the_filters_holes_and_each_shows_on_a_real_cluster() -> None:
         judge.write("limits.lua", LIMITS)
         result = compared(judge, OLD_FILTER, 1, jobs="")
         assert result == compared(judge, OLD_FILTER, 1, jobs="")
-        assert {each["cause"]: each["run"].split()[1:-1] for each in result["differences"]} == {
+        of_jobs = [each for each in result["differences"] if each["run"].startswith("sbatch")]
+        assert {each["cause"]: each["run"].split()[1:-1] for each in of_jobs} == {
             "only the filter refuses it, at job_submit.lua:5": ["--gpus=1", "--partition=gpu"],
             "only the filter refuses it, at job_submit.lua:11": ["--time=2881"],
             "only the policy refuses it, by gpu": ["--partition=gpu,cpu"],
             "time_limit differs between job_submit.lua:9 and default-time": [],
         }
         assert sum(each["count"] for each in result["differences"]) == result["differing"]
-        for each in result["differences"]:
+        for each in of_jobs:
             words = [*shlex.split(each["run"]), "--hold"]
             by_filter = old.admin.run(words, user=USER).returncode != 0
             by_policy = bool(rules_in(judge.run(words, user=USER).stderr))
@@ -90,10 +91,11 @@ def test_it_finds_the_filters_holes_and_each_shows_on_a_real_cluster() -> None:
 
 def test_a_faithful_port_has_no_difference(laptop: Client) -> None:
     laptop.write("limits.lua", LIMITS)
-    laptop.write_policy(TIME_RULES.format(default=60, most="2-0"))
+    laptop.write_policy(TIME_RULES.format(default=60, most="2-0") + 'unless.command = "update"')
     result = compared(laptop, OLD_FILTER.replace('== "gpu"', '== "x y"'), 0, jobs="")
     assert (result["differing"], result["differences"]) == (0, [])
     assert result["submissions"] > 100
+    assert result["unreached"] == ["job_submit.lua:5", "job_submit.lua:6"]
 
 
 @pytest.mark.parametrize(
@@ -110,6 +112,7 @@ def test_a_faithful_port_has_no_difference(laptop: Client) -> None:
         ("job_desc.min_mem_per_node = 1024", 'set.--mem-per-cpu = "1G"', 1),
         ('job_desc.environment.A = "1"', 'set.env.A = "2"', 1),
         ('job_desc.admin_comment = "x"', 'default.--time = "9"', 1),
+        ("job_desc.pn_min_cpus = 1", 'default.--time = "9"', 0),
         ("", 'set.--signal = "USR1@60"', 1),
     ],
 )

@@ -1,0 +1,140 @@
+"""spolicy compare aims its jobs at each line and rule, and says what it has not tried."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+from harness import USER, Client, Cluster
+from support.gated import gated_cluster, rule
+from support.spolicy_tools import spolicy
+
+
+@pytest.fixture
+def laptop(tmp_path: Path) -> Client:
+    client = Client(tmp_path, "", [])
+    client.slurm_conf.unlink()
+    return client
+
+
+@pytest.fixture(scope="module")
+def gated() -> Iterator[Cluster]:
+    with gated_cluster() as cluster:
+        yield cluster
+
+
+def refusing(condition: str, in_update: str | None = None) -> str:
+    """A filter that refuses a job on line 3, and an update on line 8."""
+    body = "\n  if {} then\n    return slurm.ERROR\n  end\nend\n"
+    text = "function slurm_job_submit(job, parts, uid)" + body.format(condition)
+    if in_update:
+        text += "function slurm_job_modify(job, rec, parts, uid)" + body.format(in_update)
+    return text
+
+
+def compared(client: Client, lua: str, policy: str, flags: str = "") -> Any:
+    client.write("filter.lua", lua)
+    client.write("port.toml", policy)
+    result = spolicy(client, f"compare --json --lua filter.lua --policy port.toml {flags}")
+    found = json.loads(result.stdout or "null")
+    assert found and result.returncode == bool(found["differences"]), result
+    return found
+
+
+@pytest.mark.parametrize(
+    ("condition", "shown"),
+    [
+        ("uid == 0", "root"),
+        ("uid == 4711", "4711"),
+        ('job.user_name == "ada"', "ada"),
+        ("job.script and job.argc > 3", "./job.sh x x x"),
+        ("job.argv and #(job.argv[1] or '') > 100", "x" * 101),
+        ('(job.script or ""):find("module purge")', "--wrap=module purge"),
+        ("job.min_nodes == 2 and job.max_nodes > 9 and job.num_tasks == 48", "--nodelist=node"),
+        ('(job.gres or ""):find("gpu:0")', "gpu:0"),
+        ('job.reservation == "course"', "--reservation=course"),
+        ('job.qos == "long" and job.account == "chem" and job.time_limit == 91', "--time=91"),
+    ],
+)
+def test_a_rule_that_the_port_lacks_is_found(laptop: Client, condition: str, shown: str) -> None:
+    result = compared(laptop, refusing(condition), "")
+    [found] = result["differences"]
+    assert found["cause"] == "only the filter refuses it, at filter.lua:3"
+    assert any(shown in each["run"] + each["user"] for each in found["examples"]), found
+    assert result["unreached"] == []
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        'when.user = "root"',
+        'when.groups = "mail"',
+        'when.script_args = "--debug"',
+        'when.script = { glob = "*rm -rf*" }',
+        'when = { qos = "a", account = "b", comment = "c", nodes = 7 }',
+    ],
+)
+def test_a_rule_that_the_filter_lacks_is_found(laptop: Client, body: str) -> None:
+    result = compared(laptop, refusing("false"), rule(body + '\nmessage = "No."'))
+    assert [each["cause"] for each in result["differences"]] == ["only the policy refuses it, by r"]
+
+
+UNREACHED = """\
+local limits = require("limits")
+local function unused(text)
+  -- A comment.
+  return text .. [[
+    function]]
+end
+
+function slurm_job_submit(job)
+  for _, name in ipairs({ "a", "b" }) do
+    if name == "a" then
+      break
+    end
+  end
+  if os.time() == 0 then
+    job.comment = unused("x")
+  else
+    limits.check(
+      job
+    )
+  end
+end
+"""
+LIMITS = "return { check = function(job)\n  if not job then\n    error()\n  end\nend }"
+
+
+@pytest.mark.parametrize("version", ["5.1", "5.3", "5.4"])
+def test_it_lists_what_never_ran_or_fired(laptop: Client, version: str) -> None:
+    laptop.write("limits.lua", LIMITS)
+    policy = rule('when.today = { max = 2001-01-01 }\nmessage = "No."', "old")
+    source = UNREACHED.replace("\n", "\r\n") if version == "5.3" else UNREACHED
+    result = compared(laptop, source, policy, f"--lua-version={version}")
+    assert sorted(result["unreached"]) == ["filter.lua:15", "filter.lua:4", "limits.lua:3"]
+    assert (result["differing"], result["unfired"]) == (0, ["old"])
+    lines = spolicy(laptop, "compare --lua filter.lua --policy port.toml").stdout.splitlines()
+    assert '  filter.lua:15  job.comment = unused("x")' in lines
+    assert lines[-1] == result["trust"]
+    assert "not complete: 3 lines of the filter never ran, 1 rule never fired" in lines[-1]
+
+
+def test_it_says_when_everything_was_tried(laptop: Client) -> None:
+    result = compared(laptop, refusing('job.comment == "no"'), rule('forbid.comment = "no"'))
+    assert result["trust"].startswith("Every line of the filter ran and every rule fired.")
+
+
+def test_examples_that_could_run_come_first(gated: Cluster) -> None:
+    gated.server.write_policy("")
+    lua = refusing('job.min_cpus > 2 or job.features == "nosuch"')
+    policy = rule('forbid.reservation = "nosuch"')
+    result = compared(gated.admin, lua, policy, f"--user={USER}")
+    usual, *others = result["differences"]
+    assert len({each["run"] for each in usual["examples"]}) == 3
+    assert 0 < usual["cannot_run"] < usual["count"]
+    for each in usual["examples"]:
+        gated.admin.run(["sbatch", "--test-only", *shlex.split(each["run"])[1:]], check=True)
+    assert others and all(each["cannot_run"] == each["count"] for each in others)
+    assert result["cannot_run"] == sum(each["cannot_run"] for each in result["differences"])
