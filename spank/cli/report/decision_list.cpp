@@ -60,7 +60,8 @@ void DecisionList::add(const RepeatedRecord& line) {
   if (const auto place = id ? places_.find(*id) : places_.end(); place != places_.end())
     return merge_lines(kept_[place->second].record, line.record);
   // The plugin's line may yet show that the rule acted on a job which the controller refused.
-  if (!is_wanted(line.record) && !(rule_ && id && line.record.verdict == Verdict::reject)) return;
+  const bool may_be_wanted = rule_ && id && line.record.verdict == Verdict::reject;
+  if (!may_be_wanted && !is_wanted(line.record)) return;
   if (id) places_[*id] = kept_.size();
   kept_.push_back({line.record, id ? 1 : line.times});
 }

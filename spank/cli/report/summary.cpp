@@ -68,8 +68,7 @@ std::string keep_first(SortedCounts& users, std::size_t most) {
 
 }  // namespace
 
-// The JSON library finds this by its name, also for the entries of a map.
-static void to_json(Json& json, const ActionCounts& counts) {
+void to_json(Json& json, const ActionCounts& counts) {
   json = {{"submissions", counts.submissions},
           {"rejected", counts.rejected},
           {"warned", counts.warned},

@@ -25,6 +25,9 @@ struct ActionCounts {
   void merge(const ActionCounts& other);
   auto operator<=>(const ActionCounts&) const = default;
 };
+// The JSON library finds this by its name, also for the entries of a map.
+void to_json(nlohmann::json& json, const ActionCounts& counts);
+
 using ActionCountsByName = std::map<std::string, ActionCounts, std::less<>>;
 using CountsByName = std::map<std::string, std::size_t, std::less<>>;
 

@@ -155,7 +155,7 @@ std::variant<Record, Failure> parse_record(std::string_view json) {
   const auto parsed = ParsedJson::parse(json, nullptr, false);
   if (parsed.is_discarded()) return Failure{"it is not valid JSON"};
   try {
-    if (const std::size_t format = field<std::size_t>(parsed, "format"); format != audit_format) {
+    if (const auto format = field<std::size_t>(parsed, "format"); format != audit_format) {
       return Failure{
           fmt::format("it has format {}, and this spolicy reads format {}", format, audit_format)};
     }
