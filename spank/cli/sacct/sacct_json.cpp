@@ -56,9 +56,10 @@ std::optional<std::string> time_limit_in(const Json& job) {
   const auto minutes = number_at(job, {"time", "limit"});
   if (minutes >= INFINITE) return "UNLIMITED";
   if (minutes > 0 && minutes < NO_VAL) return std::to_string(*minutes);
-  // Slurm 22.05 writes null both for no limit yet and for UNLIMITED.
-  return member_at(job, {"time", "limit"}).is_null() ? std::nullopt
-                                                     : std::optional<std::string>("");
+  // Slurm 22.05, which has no submit_line, writes null both for no limit yet and for UNLIMITED.
+  if (member_at(job, {"time", "limit"}).is_null() && !job.contains("submit_line"))
+    return std::nullopt;
+  return "";
 }
 
 SacctJob job_in_json(const Json& json) {

@@ -15,7 +15,7 @@ REQUESTS = [
     "--hint=compute_bound",
     "--hint=Memory_Bound",
     "--hint=memory_bound,multithread",
-    "--hint=multithread,nomultithread",
+    "--hint=nomultithread,multithread",
     "--hint=memory_bound,compute_bound",
     "--hint=nomultithread --sockets-per-node=2",
     "--hint=compute_bound --cores-per-socket=2",
