@@ -39,7 +39,7 @@ Obstacle account_obstacle(const FitContext& context, const Component& component,
   const std::string account = account_of(context, component).value_or("");
   Obstacle obstacle{.check = Check::account, .options = "account"};
   // A pasted hint must not charge the job to a project that the user did not mean.
-  const auto meant = names.size() == 1 ? names.front() : nearest(lower_case(account), names);
+  const auto meant = names.size() == 1 ? names.front() : clearly_meant(account, names);
   if (meant) obstacle.suggestions = {{change_to("account", meant)}};
   if (names.empty()) {
     obstacle.message = "you have no account on this cluster, so ask its administrators for one";

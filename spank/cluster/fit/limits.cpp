@@ -121,7 +121,7 @@ std::string AccountingLimits::Limit::text() const {
 
 Obstacle AccountingLimits::Limit::too_many(Count jobs) const {
   return {Check::accounting_limit, std::string(key),
-          text() + (jobs > 1 ? fmt::format(", and the array has {}", jobs) : ""),
+          text() + (jobs > 1 ? fmt::format(", and this submission has {}", jobs) : ""),
           jobs > 1 ? "array qos" : "qos"};
 }
 
@@ -270,6 +270,10 @@ void AccountingLimits::check_minutes(const Usage& usage, const Demand& demand, b
       over.subject = "minutes";
       if (!is_wall) over.options += " " + usage.options;
       if (longest.count == 0) over.suggestions.clear();
+      // A large budget would last for years.
+      constexpr Count day = 24 * 60;
+      if (is_endless && longest.count > day)
+        over.suggestions = {{change_to("time", to_text(Minutes::of(day)))}};
       over.is_doubtful = (usage.is_doubtful && !is_wall) || !needs_all || !has_sure_time;
       if (!over.is_doubtful) continue;
     }
@@ -341,8 +345,15 @@ std::optional<Obstacle> why_queue_is_full(const FitContext& context, const Compo
   const UserAccounts* user = accounts_of_user(context);
   if (user == nullptr) return std::nullopt;
   std::vector<Obstacle> found;
+  // Each component of a heterogeneous job counts as a job.
+  const auto is_alike = [&component](const Component& other) {
+    return other.text("qos") == component.text("qos") &&
+           other.text("account") == component.text("account");
+  };
+  const Count jobs =
+      std::max(jobs_in(component), std::ranges::count_if(context.submission.components, is_alike));
   const auto check = [&](const Placement& placement) {
-    AccountingLimits(context, placement).check_queue(kind, jobs_in(component), found);
+    AccountingLimits(context, placement).check_queue(kind, jobs, found);
   };
   const auto is_general = [](const Association& each) { return !each.partition; };
   if (std::ranges::all_of(user->associations, is_general)) {

@@ -37,6 +37,19 @@ std::string gres_count_text(Count count, std::string_view name,
   return fmt::format("{} of the GRES {}{}", count, name, type ? ":" + *type : "");
 }
 
+std::optional<std::string> clearly_meant(std::string_view typed, const Names& names) {
+  const std::string word = lower_case(typed);
+  auto meant = nearest(word, names);
+  if (!meant) return std::nullopt;
+  const std::size_t distance = edit_distance(word, *meant);
+  const auto is_as_near = [&](const std::string& each) {
+    return edit_distance(word, each) <= distance;
+  };
+  // Any name of one or two letters is near to any other.
+  if (distance * 2 >= meant->size() || std::ranges::count_if(names, is_as_near) > 1) meant.reset();
+  return meant;
+}
+
 Names by_likeness(std::string_view name, const Names& names) {
   constexpr std::size_t most_tried = 16;
   const auto same = std::ranges::find_if(

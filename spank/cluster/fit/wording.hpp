@@ -23,6 +23,8 @@ std::string count_of(Count count, std::string_view noun);
 // "2 GPUs", "1 a100 GPU", "4 of the GRES fpga".
 std::string gres_count_text(Count count, std::string_view name,
                             const std::optional<std::string>& type);
+// The name that `typed` is a typo for, unless another is as near to it.
+std::optional<std::string> clearly_meant(std::string_view typed, const Names& names);
 // The one that `name` may be a typo for, and then some of the others.
 Names by_likeness(std::string_view name, const Names& names);
 

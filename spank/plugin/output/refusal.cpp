@@ -58,7 +58,7 @@ struct KnownError {
   Matches matches;                // Null if no obstacle of the cluster's gives this error.
   std::string_view options;       // Those whose value Slurm may be refusing.
   FindCause* of_value = nullptr;  // For what the records do not explain.
-  // Or else the cause, for a job that has only one of the options. {} stands for its value.
+  // Or else the cause, for a job of one component with one of the options. {} stands for its value.
   std::string_view sentence;
 };
 
@@ -150,23 +150,24 @@ std::optional<Cause> explain_queue_limit(Job& job, Site& site, QueueLimit kind) 
   if (!limit) return std::nullopt;
   with_cluster(job, [](const FitContext& context) { context.cluster.need_nodes_only_for_hints(); });
   const auto options = options_behind(*limit, job.current);
-  return Cause{limit->message,
-               {},
-               options.empty() ? std::nullopt : std::optional(options.front()->origin),
-               limit};
+  return Cause{
+      limit->message,
+      limit->waiting_helps ? "Submit the job again when some of those jobs have ended." : "",
+      options.empty() ? std::nullopt : std::optional(options.front()->origin), limit};
 }
 
-// With --immediate, Slurm also refuses a job for a limit that is only full for now.
-std::optional<Cause> explain_limit(FitContext context, const Component& component) {
-  context.is_queued = component.find("immediate") != nullptr;
-  const auto first = [&](bool is_doubtful, bool waiting_helps) {
-    return why_it_was_refused(context, component, [=](const Obstacle& each) {
-      return each.check == Check::accounting_limit && each.is_doubtful == is_doubtful &&
-             each.waiting_helps == waiting_helps;
-    });
-  };
-  auto cause = first(false, false);
-  return cause ? cause : first(true, context.is_queued);
+// A doubtful limit is the cause only if Slurm has named a limit, since a site's filter may give the
+// same error. With --immediate, Slurm also refuses a job for a limit that is only full for now.
+std::optional<Cause> explain_limit(FitContext context, const Component& component,
+                                   std::string_view printed) {
+  const bool is_named = has_part(printed, "error: QOS") || has_part(printed, "error: Assoc") ||
+                        has_part(printed, "error: Max");
+  context.is_queued = !is_named && component.find("immediate") != nullptr;
+  context.cluster.need_nodes_only_for_hints();
+  return why_it_was_refused(context, component, [is_named](const Obstacle& each) {
+    return each.check == Check::accounting_limit &&
+           (is_named || !each.is_doubtful || each.waiting_helps);
+  });
 }
 
 std::optional<Cause> explain_error(const KnownError& error, const FitContext& context,
@@ -177,7 +178,6 @@ std::optional<Cause> explain_error(const KnownError& error, const FitContext& co
   if (std::ranges::none_of(std::array{Check::hosts, Check::features, Check::gres_kind},
                            gives_error))
     context.cluster.need_nodes_only_for_hints();
-  if (error.code == ESLURM_ACCOUNTING_POLICY) return explain_limit(context, component);
   // A name that is no GRES at all comes before what the partition's nodes have.
   const bool is_value_first = error.matches == nullptr || error.matches == is_of_gres;
   std::optional<Cause> cause;
@@ -187,7 +187,8 @@ std::optional<Cause> explain_error(const KnownError& error, const FitContext& co
   if (!cause && !is_value_first && error.of_value != nullptr)
     cause = error.of_value(context, component);
   const auto given = options_behind({.options = std::string(error.options)}, component);
-  if (cause || error.sentence.empty() || given.size() != 1) return cause;
+  const bool is_sure = given.size() == 1 && context.submission.components.size() == 1;
+  if (cause || error.sentence.empty() || !is_sure) return cause;
   const GivenOption& option = *given.front();
   // Without the others, the job would lose its GRES, or be charged to another project.
   const bool can_go = error.code != ESLURM_INVALID_TRES && error.code != ESLURM_INVALID_WCKEY;
@@ -236,13 +237,14 @@ std::string explain_refusal(std::string_view printed, const CommandJob& refused,
       cause = explain_queue_limit(job, refused.site, queue->second);
     } else {
       with_cluster(job, [&](const FitContext& context) {
-        cause = explain_error(*error, context, job.current);
+        cause = error->code == ESLURM_ACCOUNTING_POLICY
+                    ? explain_limit(context, job.current, printed)
+                    : explain_error(*error, context, job.current);
       });
     }
     if (cause) {
       const bool waiting_helps = cause->obstacle.value().waiting_helps;
       if (!waiting_helps) add_hint(*cause, index, refused, decision);
-      if (waiting_helps) cause->hint = "Submit the job again when some of those jobs have ended.";
       if (error->code == ESLURM_ACCOUNTING_POLICY)
         cause->message += waiting_helps ? "; waiting helps" : "; waiting does not help";
       return render_cause(*cause, index, submission, presentation);

@@ -62,8 +62,9 @@ void read_dependency(const Component& component, std::string_view part, Dependen
   };
   Cursor rest{part};
   // A bare id stands for afterany.
-  const std::string_view written = rest.at_one_of(decimal_digits) ? "" : rest.take_field(":");
-  const std::string type = written.empty() ? "afterany" : lower_case(written);
+  const std::string_view written =
+      rest.at_one_of(decimal_digits) ? "afterany" : rest.take_field(":");
+  const std::string type = lower_case(written);
   if (type == "singleton") return;
   if (std::ranges::count(types, type) == 0) {
     return fail(fmt::format("{} is no type of dependency; Slurm has {}", quoted_name(written),
@@ -334,6 +335,7 @@ std::optional<Cause> refused_partition_list(const FitContext& /*context*/,
   std::vector<Fix> fixes;
   for (const std::string_view name : split(component.text("partition").value_or(""), ','))
     fixes.push_back({change_to("partition", std::string(name))});
+  if (fixes.size() < 2) return std::nullopt;
   return value_cause(component, "partition",
                      "your account is set up for each partition, so a job can name only one",
                      std::move(fixes));

@@ -74,9 +74,7 @@ Choices choices_for(Job& job, const Entry& entry, std::string_view users_value) 
   Choices choices{.count = values.size()};
   choices.nearest = values.size() > most_choices_listed ? nearest_of(values, users_value) : values;
   if (users_value.empty() || has_order(entry.fact.type)) return choices;
-  const auto meant = nearest(users_value, choices.nearest);
-  // Any name of one or two letters is near to any other.
-  if (meant && edit_distance(lower_case(users_value), *meant) * 2 < meant->size()) {
+  if (const auto meant = clearly_meant(users_value, choices.nearest)) {
     choices.has_typo = true;
     std::stable_partition(choices.nearest.begin(), choices.nearest.end(),
                           [&](auto& each) { return each == *meant; });

@@ -217,6 +217,13 @@ def test_a_full_queue_of_the_partition_or_of_an_account_above_names_its_owner(
         assert sent.total() == 1
 
 
+def test_each_component_counts_against_a_limit_on_jobs(login: Client) -> None:
+    qos = "--qos=qosgrpsubmitjobslimit"
+    assert "has 4; waiting does not help" in note_of(submit(login, " : ".join([qos] * 4)))
+    assert submit(login, f"{qos} --array=1-2").returncode == 0
+    assert "no room for 2 more; waiting helps" in note_of(submit(login, f"{qos} : {qos}"))
+
+
 def test_a_job_that_was_to_start_at_once_is_told_what_is_in_use(
     limited: Cluster, login: Client
 ) -> None:

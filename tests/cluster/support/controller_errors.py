@@ -30,7 +30,7 @@ EXPLAINED = [
     Case(
         "ACCOUNTING_POLICY",
         "--qos=qosgrpsubmitjobslimit --array=1-137%5",
-        "the array has 137",
+        "this submission has 137",
         "Use --array=1-3%5, and submit the other tasks later.",
     ),
     Case(

@@ -50,7 +50,7 @@ def _time(reason: str, setting: str) -> Limit:
 
 
 def _queue(reason: str, setting: str, scope: str) -> Limit:
-    says = f"allows 3 jobs in the queue {scope}, and the array has 4"
+    says = f"allows 3 jobs in the queue {scope}, and this submission has 4"
     return Limit(reason, f"{setting}=3", "--array=1-4", "--array=1-3", says)
 
 

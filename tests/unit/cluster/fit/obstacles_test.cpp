@@ -74,6 +74,8 @@ TEST(Obstacles, EachHasItsCauseAndWhatItSuggests) {
   const std::vector<Case> cases{
       {"-pgpuu", partition_name, R"(there is no partition "gpuu")", "partition=gpu"},
       {"-pcpu,smal", partition_name, R"(no partition "smal")", "partition=cpu,small"},
+      {"-Aother", account, "yours are bio and chem"},
+      {"-Abxy", account, "yours are bio and chem"},
       {"-Achme", account, "yours are bio and chem", "account=chem"},
       {"-qbreif", qos, R"(there is no QOS "breif")", "qos=brief"},
       {"-Abio -qbrief", qos, "not open to you under the account bio", "qos=normal"},

@@ -61,6 +61,7 @@ TEST(Fixes, ChangeTheOptionThatTheUserTypedInItsOwnUnit) {
       {"limit.partition = ['a', 'b']", "-pa,c", "Use --partition=a, or another of those."},
       {"require.qos = ['long', 'short']", "-qshrot", "Use --qos=short."},
       {"require.account = ['bio', 'chem']", "-Aphysics", "Change --account."},
+      {"require.account = ['chem1', 'chem2']", "-Achem3", "Change --account."},
       {"require.features = 'el9'", "-Cib", "Use --constraint='ib&el9'."},
   };
   for (const auto& [check, options, hint] : cases) {
