@@ -12,6 +12,7 @@
 #include "parser/model/limits.hpp"
 #include "parser/model/release_differences.hpp"
 #include "parser/options/env_options.hpp"
+#include "parser/options/option_queries.hpp"
 #include "parser/reader.hpp"
 #include "parser/values/numbers.hpp"
 
@@ -62,6 +63,19 @@ void export_last_component(const Submission& submission, Environment& environmen
   } else if (hint_applies(component, submission.release)) {
     export_as("hint", "SLURM_HINT");
   }
+}
+
+// A check's reason names the options that it is about.
+Refusal blaming_options(std::string reason, const Component& component) {
+  Refusal refusal{std::move(reason), Refusal::Kind::conflict};
+  const std::string words = refusal.reason + " ";
+  for (const GivenOption& given : component.options) {
+    if (!has_part(words, "--" + given.name + " ") && !has_part(words, "--" + given.name + "="))
+      continue;
+    if (Refusal invalid = invalid_value(given); invalid.reason == refusal.reason) return invalid;
+    refusal.blamed.push_back(given);
+  }
+  return refusal;
 }
 
 MaybeStop check_srun_program(const OptionGroup& group, const Component& component) {
@@ -130,18 +144,18 @@ MaybeStop Reader::set_options(const ParsedWords& command_line) {
     for (const GivenOption& held : held_options[index]) store.set_filter_default(held);
   }
   if (auto stop = store.set_all(command_line.options)) return stop;
-  if (command_line.error) return Refusal{*command_line.error};
+  if (command_line.error) return *command_line.error;
   return std::nullopt;
 }
 
 MaybeStop Reader::check_and_add_component() {
   if (auto conflict = find_conflict_before_overrides(store.current(), submission.release))
-    return Refusal{*std::move(conflict)};
+    return blaming_options(*std::move(conflict), store.current());
   Component as_checked = store.with_reset_options();
   drop_overridden_variables(as_checked, submission.release);
   drop_overridden_variables(store.current(), submission.release);
   if (auto conflict = conflict_in(submission, as_checked, store.current(), environment)) {
-    return Refusal{*std::move(conflict)};
+    return blaming_options(*std::move(conflict), store.current());
   }
   submission.components.push_back(store.finish_component());
   export_last_component(submission, environment);
@@ -153,7 +167,7 @@ ParseResult Reader::finish(MaybeStop stop) {
     if (stop || by_release::is_unknown(submission.release)) break;
     if (auto conflict =
             find_late_conflict(component, submission.command, submission.release, environment))
-      stop = Refusal{std::move(*conflict)};
+      stop = blaming_options(std::move(*conflict), component);
   }
   if (!stop) return std::move(submission);
   if (auto* refusal = std::get_if<Refusal>(&*stop))

@@ -31,7 +31,7 @@ MaybeStop run_first_pass(Reader& reader, std::vector<Word>& operands) {
     given.origin.from_later_group = !is_early_option(given);
     if (auto stop = reader.store.set(std::move(given))) return stop;
   }
-  if (parsed.error) return Refusal{*parsed.error};
+  if (parsed.error) return *parsed.error;
   return std::nullopt;
 }
 
@@ -54,7 +54,11 @@ MaybeStop load_script(std::span<const Word> operands, const ScriptReader& read_s
     for (const Word& word : operands.subspan(1)) submission.script_args.push_back(word.text);
   }
   ScriptText text = read_script(request);
-  if (auto* refusal = std::get_if<Refusal>(&text)) return std::move(*refusal);
+  if (auto* refusal = std::get_if<Refusal>(&text)) {
+    if (operands.empty()) return std::move(*refusal);
+    return Refusal{refusal->reason, Refusal::Kind::unopened,
+                   blame_word(operands[0], {reader.store.current().options}, {})};
+  }
   if (auto* too_hard = std::get_if<TooHard>(&text)) return std::move(*too_hard);
   submission.script = {request.operand.value_or("stdin"), std::get<std::string>(std::move(text))};
   return check_script(submission.script->text);
@@ -98,11 +102,15 @@ MaybeStop read_sbatch(Reader& reader, const ScriptReader& read_script) {
   const bool wraps = reader.store.current().find("wrap") != nullptr;
   const bool external = is_external(reader, reader.store.current());
   if (wraps && external && by_release::external_is_strict(reader.submission.release))
-    return Refusal{"--external takes no --wrap"};
+    return Refusal{
+        "--external takes no --wrap",
+        Refusal::Kind::conflict,
+        {*reader.store.current().find("external"), *reader.store.current().find("wrap")}};
   if (!wraps && !external) {
     if (auto stop = load_script(operands, read_script, reader)) return stop;
   } else if (!operands.empty()) {
-    return Refusal{wraps ? "--wrap takes no script" : "--external takes no script"};
+    return Refusal{wraps ? "--wrap takes no script" : "--external takes no script",
+                   Refusal::Kind::operand, blame_word(operands[0], {}, {})};
   }
   reader.store.finish_first_pass();
   const auto& script = reader.submission.script;

@@ -40,7 +40,7 @@ struct ConsistencyChecks {
     return parse_integer(text(name));
   }
   [[nodiscard]] std::string invalid(std::string_view name) const {
-    return fmt::format("\"{}\" is not a valid --{}", text(name), name);
+    return invalid_value(*component.find(name)).reason;
   }
 
   [[nodiscard]] bool is_arbitrary() const {

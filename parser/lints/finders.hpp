@@ -22,6 +22,7 @@ using OptionCheck = std::optional<MessageAndHint>(const Submission&, const Compo
 std::vector<Mistake> find_misspelt_keywords(const Submission& submission);
 std::vector<Mistake> find_indented_directives(const Submission& submission);
 std::vector<Mistake> find_late_directives(const Submission& submission);
+std::vector<Mistake> find_carriage_returns(const Submission& submission);
 
 // Directives that something else overrides.
 std::vector<Mistake> find_repeated_options(const Submission& submission);
@@ -40,9 +41,13 @@ OptionCheck check_unexpanded_variable;
 std::vector<Mistake> find_pasted_characters(const Submission& submission);
 OptionCheck check_time_in_wrong_unit;
 OptionCheck check_memory_without_unit;
+OptionCheck check_time_like_a_clock;
+OptionCheck check_zero_memory;
+OptionCheck check_unreached_tasks_per_node;
 
 // The job's files and its environment.
 OptionCheck check_shared_array_log;
+OptionCheck check_index_without_array;
 OptionCheck check_bad_log_name;
 std::vector<Mistake> find_unusable_paths(const Submission& submission, const SubmittingHost& host);
 std::vector<Mistake> find_commas_in_exports(const Submission& submission,

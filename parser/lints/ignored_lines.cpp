@@ -147,4 +147,20 @@ std::vector<Mistake> find_late_directives(const Submission& submission) {
   return lines.take();
 }
 
+// A carriage return inside a command may be meant, as in a progress bar.
+std::vector<Mistake> find_carriage_returns(const Submission& submission) {
+  for (IgnoredLines lines(submission); lines.next() && !lines.at_command();) {
+    const std::size_t at = lines.line().find('\r');
+    if (at == std::string_view::npos) continue;
+    const auto start =
+        static_cast<std::size_t>(lines.line().data() - submission.script->text.data());
+    return {{0,
+             "this line ends in a carriage return alone, so sbatch takes the lines after it for a "
+             "part of it",
+             R"(Save the script with Unix line ends, as "tr '\r' '\n'" does.)",
+             {Origin::Kind::directive, start + at, 1, lines.number()}}};
+  }
+  return {};
+}
+
 }  // namespace spolicy

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "parser/options/option_table.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/text.hpp"
 
 namespace spolicy {
@@ -39,6 +40,20 @@ std::string_view as_typed(const Submission& submission, const Origin& origin) {
   }
   if (origin.start >= submission.argv.size()) return {};
   return submission.argv[origin.start];
+}
+
+std::optional<std::string_view> first_expansion(std::string_view value) {
+  for (auto sign = value.find('$'); sign != std::string_view::npos;
+       sign = value.find('$', sign + 1)) {
+    Cursor rest{value.substr(sign + 1)};
+    if (rest.at_one_of("{(")) {
+      rest.take_field(rest.at_one_of("{") ? "}" : ")");
+    } else if (rest.take_while(variable_letters).empty()) {
+      continue;
+    }
+    return value.substr(sign, value.size() - sign - rest.rest.size());
+  }
+  return std::nullopt;
 }
 
 std::string in_quotes(std::string_view text) {

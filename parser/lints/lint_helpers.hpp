@@ -35,6 +35,9 @@ bool is_other_plugins_option(const GivenOption& given);
 
 // The option as it stands in the script, or its first word on the command line.
 std::string_view as_typed(const Submission& submission, const Origin& origin);
+// The first "$NAME", "${...}" or "$(...)".
+std::optional<std::string_view> first_expansion(std::string_view value);
+
 // In double quotes, and cut short if it is long.
 std::string in_quotes(std::string_view text);
 // A hint that shows the line with `option` in place of the text at `origin`.

@@ -36,12 +36,15 @@ constexpr auto lint_rows = [] {
   using enum Lint::Kind;
   return std::to_array<Lint>({
       {"array-log", guess, in_options<check_shared_array_log>},
+      {"carriage-return", guess, in_text<find_carriage_returns>},
+      {"clock-time", guess, in_options<check_time_like_a_clock>},
       {"environment-override", certain, in_text<find_environment_overrides>},
       {"export-comma", guess, find_commas_in_exports},
       {"export-to-steps", guess, in_text<find_exports_that_reach_steps>},
       {"export-without-all", guess, in_text<find_exports_without_all>},
       {"foreign-directive", certain, in_text<find_pbs_bsub_overrides>},
       {"indented-directive", certain, in_text<find_indented_directives>},
+      {"index-without-array", guess, in_options<check_index_without_array>},
       {"late-directive", certain, in_text<find_late_directives>},
       {"log-name", guess, in_options<check_bad_log_name>},
       {"memory-unit", guess, in_options<check_memory_without_unit>},
@@ -54,9 +57,11 @@ constexpr auto lint_rows = [] {
       {"repeated-option", certain, in_text<find_repeated_options>},
       {"single-dash", certain, in_options<check_single_dash, &Component::occurrences>},
       {"stray-equals", certain, in_options<check_stray_equals>},
+      {"tasks-per-node", guess, in_options<check_unreached_tasks_per_node>},
       {"time-unit", guess, in_options<check_time_in_wrong_unit>},
       {"unexpanded-variable", certain, in_options<check_unexpanded_variable>},
       {"unusable-path", guess, find_unusable_paths},
+      {"zero-memory", guess, in_options<check_zero_memory>},
   });
 }();
 

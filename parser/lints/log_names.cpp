@@ -97,4 +97,25 @@ std::optional<MessageAndHint> check_bad_log_name(const Submission& submission, c
                         instead(with_all_replaced(name, pattern, meant))};
 }
 
+std::optional<MessageAndHint> check_index_without_array(const Submission& submission,
+                                                        const Component& job,
+                                                        const GivenOption& given) {
+  if (!is_batch_log(submission, given) || job.find("array") != nullptr ||
+      has_part(*given.text, "\\"))
+    return std::nullopt;
+  const std::string letters = pattern_letters(*given.text);
+  if (!has_part(letters, "a")) return std::nullopt;
+  std::string name = *given.text;
+  if (letters.find_first_of("AjJ") != std::string::npos) {
+    for (const char* index : {"_%a", "-%a", ".%a"}) name = with_all_replaced(name, index, "");
+  }
+  name = with_all_replaced(name, "%a", "%j");
+  const bool is_mended = !has_part(pattern_letters(name), "a");
+  return MessageAndHint{
+      fmt::format("this job is no array, so %a in --{} becomes 4294967294", given.name),
+      (is_mended ? write_instead(submission, given.origin, long_form(given.name, name))
+                 : "Use %j.") +
+          " If you meant an array, add --array."};
+}
+
 }  // namespace spolicy

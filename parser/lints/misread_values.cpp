@@ -5,6 +5,7 @@
 #include "parser/lints/lint_helpers.hpp"
 #include "parser/options/option_table.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
 
 namespace spolicy {
 namespace {
@@ -77,6 +78,27 @@ std::optional<MessageAndHint> check_single_dash(const Submission& submission,
                                     in_quotes(long_form(given.name, given.text))),
                         write_instead(submission, given.origin,
                                       fmt::format("--{}{}", lower, typed.substr(1 + name.size())))};
+}
+
+// On whole nodes, people leave it at the node's size as an upper bound, and vary --ntasks.
+std::optional<MessageAndHint> check_unreached_tasks_per_node(const Submission& submission,
+                                                             const Component& job,
+                                                             const GivenOption& given) {
+  const GivenOption* ntasks = job.find("ntasks");
+  if (given.name != "ntasks-per-node" || ntasks == nullptr || !was_typed_for_slurm(ntasks->origin))
+    return std::nullopt;
+  const Count tasks = parse_integer(ntasks->text.value_or("")).value_or(0);
+  const Count per_node = parse_integer(*given.text).value_or(0);
+  const Count nodes =
+      parse_node_range(job.text("nodes").value_or("1")).value_or(NodeRange{1, 1}).least;
+  const bool is_too_few = tasks == nodes || (tasks < per_node && job.find("exclusive") == nullptr);
+  if (per_node < 2 || !is_too_few) return std::nullopt;
+  return MessageAndHint{
+      fmt::format("--ntasks={} wins over --ntasks-per-node={}, so no node runs that many tasks",
+                  tasks, per_node),
+      fmt::format("{} Or remove --ntasks-per-node.",
+                  write_instead(submission, ntasks->origin,
+                                long_form("ntasks", std::to_string(nodes * per_node))))};
 }
 
 }  // namespace spolicy

@@ -7,7 +7,6 @@
 
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
-#include "parser/script/directives.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {
@@ -56,21 +55,6 @@ const LookAlike* first_look_alike(std::string_view text) {
   return nullptr;
 }
 
-// A word processor makes one dash of the two before a long option, so they are put back.
-std::string in_plain_characters(std::string_view text) {
-  std::string plain;
-  for (Cursor rest{text}; !rest.done();) {
-    const LookAlike* found = look_alike_at(rest.rest);
-    const bool starts_word = plain.empty() || plain.back() == ' ';
-    const std::string_view taken = rest.take(found != nullptr ? found->character.size() : 1);
-    plain += found != nullptr ? found->plain : taken;
-    if (found == nullptr || found->plain != "-" || !starts_word) continue;
-    const std::string_view name = Cursor{rest.rest.substr(0, 64)}.take_field("= \t");
-    if (find_option(name) != nullptr) plain += '-';
-  }
-  return plain;
-}
-
 Mistake pasted_in(const Submission& submission, const Origin& origin, const LookAlike& found) {
   std::string typed;
   if (origin.kind == Origin::Kind::directive) {
@@ -80,39 +64,8 @@ Mistake pasted_in(const Submission& submission, const Origin& origin, const Look
   } else {
     typed = join(std::span(submission.argv).subspan(origin.start, origin.length), " ");
   }
-  const std::string meant = found.plain.empty()  ? ""
-                            : found.plain == " " ? ", and not a plain space"
-                                                 : fmt::format(", and not a plain {}", found.plain);
-  return {0, fmt::format("this holds {}{}", found.name, meant),
+  return {0, *describe_pasted_character(found.character),
           fmt::format("Type it again: {}.", in_quotes(trim(in_plain_characters(typed)))), origin};
-}
-
-// Whether the reason for a refusal quotes the word, or the value in it.
-bool is_blamed(std::string_view word, std::string_view reason) {
-  constexpr std::size_t longest_compared = 4096;
-  if (word.size() > longest_compared) return false;
-  const auto in_reason = [reason](std::string_view part) {
-    return first_look_alike(part) != nullptr && has_part(reason, part);
-  };
-  const std::size_t equals = word.find('=');
-  return in_reason(word.substr(0, equals)) || in_reason(word.substr(equals + 1)) ||
-         (word.starts_with('-') && in_reason(word.substr(std::min<std::size_t>(2, word.size()))));
-}
-
-std::optional<Mistake> foreign_encoding(const Script& script) {
-  const Origin nowhere{.kind = Origin::Kind::job_description};
-  if (script.text.starts_with("\xFF\xFE") || script.text.starts_with("\xFE\xFF")) {
-    return Mistake{0, "the script is saved as UTF-16", "Save it as UTF-8, with Unix line ends.",
-                   nowhere};
-  }
-  if (script.text.starts_with("\uFEFF")) {
-    return Mistake{0,
-                   "the script has an invisible byte order mark before its #!",
-                   "Save it as UTF-8 without a byte order mark, as dos2unix does.",
-                   {Origin::Kind::directive, 0, 3, 1}};
-  }
-  // Slurm itself names the cause for DOS line breaks.
-  return std::nullopt;
 }
 
 // A job's name or a comment may hold any character. Only curly quotes around a value are surely
@@ -130,6 +83,31 @@ bool is_out_of_place(const GivenOption& given, const LookAlike& found) {
 }
 
 }  // namespace
+
+// A word processor makes one dash of the two before a long option, so they are put back.
+std::string in_plain_characters(std::string_view text) {
+  std::string plain;
+  for (Cursor rest{text}; !rest.done();) {
+    const LookAlike* found = look_alike_at(rest.rest);
+    const bool starts_word = plain.empty() || plain.back() == ' ';
+    const std::string_view taken = rest.take(found != nullptr ? found->character.size() : 1);
+    plain += found != nullptr ? found->plain : taken;
+    if (found == nullptr || found->plain != "-" || !starts_word) continue;
+    const std::string_view name = Cursor{rest.rest.substr(0, 64)}.take_field("= \t");
+    if (find_option(name) != nullptr) plain += '-';
+  }
+  return plain;
+}
+
+std::optional<std::string> describe_pasted_character(std::string_view text) {
+  const LookAlike* found = first_look_alike(text);
+  if (found == nullptr) return std::nullopt;
+  const std::string meant = found->plain.empty() ? ""
+                            : found->plain == " "
+                                ? ", and not a plain space"
+                                : fmt::format(", and not a plain {}", found->plain);
+  return fmt::format("this holds {}{}", found->name, meant);
+}
 
 std::vector<Mistake> find_pasted_characters(const Submission& submission) {
   MistakeList mistakes;
@@ -154,30 +132,6 @@ std::vector<Mistake> find_pasted_characters(const Submission& submission) {
     }
   }
   return mistakes.take();
-}
-
-std::optional<Mistake> pasted_character_behind(const Refusal& refusal, const Submission& unread) {
-  for (std::size_t at = 1; at < unread.argv.size(); ++at) {
-    const LookAlike* found = first_look_alike(unread.argv[at]);
-    if (found == nullptr) continue;
-    // A script may have such a name and be missing, unless the name starts with the character.
-    const bool is_file = refusal.reason.starts_with("cannot open");
-    const bool is_operand = found->plain == "-" && unread.argv[at].starts_with(found->character);
-    if (is_operand || (!is_file && is_blamed(unread.argv[at], refusal.reason))) {
-      return pasted_in(unread, {.start = at, .length = 1}, *found);
-    }
-  }
-  if (!unread.script) return std::nullopt;
-  if (check_script(unread.script->text)) return foreign_encoding(*unread.script);
-  for (const DirectiveWords& directives : sbatch_directives(unread.script->text, unread.release)) {
-    for (const Word& word : directives.words) {
-      const LookAlike* found = first_look_alike(word.text);
-      if (found == nullptr || !is_blamed(word.text, refusal.reason)) continue;
-      return pasted_in(unread, {Origin::Kind::directive, word.start, word.length, word.line},
-                       *found);
-    }
-  }
-  return std::nullopt;
 }
 
 }  // namespace spolicy

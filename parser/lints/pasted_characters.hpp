@@ -2,14 +2,13 @@
 #pragma once
 
 #include <optional>
-
-#include "parser/lints/lints.hpp"
-#include "parser/model/parse_result.hpp"
+#include <string>
+#include <string_view>
 
 namespace spolicy {
 
-// The pasted character for which Slurm refuses the line, if that is why. `unread` has no
-// components, but the command line, and the script if there is one.
-std::optional<Mistake> pasted_character_behind(const Refusal& refusal, const Submission& unread);
+// "this holds an en dash, and not a plain -", for the first such character.
+std::optional<std::string> describe_pasted_character(std::string_view text);
+std::string in_plain_characters(std::string_view text);
 
 }  // namespace spolicy

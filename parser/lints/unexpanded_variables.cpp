@@ -23,21 +23,6 @@ constexpr auto file_name_patterns = std::to_array<std::pair<std::string_view, st
     {"SLURM_ARRAY_TASK_ID", "%a"},
 });
 
-// The first "$NAME", "${...}" or "$(...)".
-std::optional<std::string_view> first_expansion(std::string_view value) {
-  for (auto sign = value.find('$'); sign != std::string_view::npos;
-       sign = value.find('$', sign + 1)) {
-    Cursor rest{value.substr(sign + 1)};
-    if (rest.at_one_of("{(")) {
-      rest.take_field(rest.at_one_of("{") ? "}" : ")");
-    } else if (rest.take_while(variable_letters).empty()) {
-      continue;
-    }
-    return value.substr(sign, value.size() - sign - rest.rest.size());
-  }
-  return std::nullopt;
-}
-
 // Turns "$USER.out" into "%u.out". Returns nothing if a variable has no pattern in Slurm.
 std::optional<std::string> with_patterns(const GivenOption& given) {
   if (given.name != "output" && given.name != "error" && given.name != "input") return std::nullopt;

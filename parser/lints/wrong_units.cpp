@@ -85,4 +85,36 @@ std::optional<MessageAndHint> check_memory_without_unit(const Submission& submis
                         fmt::format("{} If you did mean MiB, write {}M.", instead, size)};
 }
 
+// Those who mean a few minutes write "2:00" or "05:00". Few mean 6 to 9 of them.
+std::optional<MessageAndHint> check_time_like_a_clock(const Submission& submission,
+                                                      const Component& /*job*/,
+                                                      const GivenOption& given) {
+  if (given.name != "time" || given.origin.dialect != Dialect::sbatch) return std::nullopt;
+  const auto [number, rest] = leading_number(*given.text);
+  const Count hours = number.value_or(0);
+  if (hours < (given.text->starts_with('0') ? 1 : 6) || hours == 5 || hours > 9 ||
+      (rest != ":00" && rest != ":30"))
+    return std::nullopt;
+  return MessageAndHint{
+      fmt::format("--time={} is minutes and seconds, and not hours and minutes", *given.text),
+      fmt::format("{} If you did mean minutes, write 00:0{}{}.",
+                  write_instead(submission, given.origin, long_form("time", *given.text + ":00")),
+                  hours, rest)};
+}
+
+// A tool that rounds 500M down to whole gigabytes writes "0G". A large job may mean it.
+std::optional<MessageAndHint> check_zero_memory(const Submission& submission, const Component& job,
+                                                const GivenOption& given) {
+  if (!has_word("mem mem-per-cpu", given.name) || !was_typed_for_slurm(given.origin))
+    return std::nullopt;
+  const auto [number, unit] = leading_number(*given.text);
+  const Count cpus = parse_integer(job.text("cpus-per-task").value_or("")).value_or(1);
+  if (number != 0 || unit.empty() || cpus > 8 || job.find("exclusive") != nullptr)
+    return std::nullopt;
+  return MessageAndHint{
+      fmt::format("--{}={} asks for all of the memory of a node", given.name, *given.text),
+      write_instead(submission, given.origin, long_form(given.name, "1G")) +
+          " If you did mean all of it, write 0 with no unit."};
+}
+
 }  // namespace spolicy

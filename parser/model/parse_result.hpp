@@ -37,10 +37,24 @@ struct Invocation {
 
 // Slurm itself refuses the submission, before it sends any request.
 struct Refusal {
+  enum class Kind : std::uint8_t {
+    other,
+    option,    // A word that starts with a dash, and is no option or lacks its value.
+    operand,   // A word that is no option, where only options may stand.
+    unopened,  // The word that sbatch takes for the script's name.
+    value,
+    conflict,
+    quote,   // A directive that cannot be split into words.
+    script,  // The script's first line, its line ends or its encoding.
+  };
   std::string reason;
+  Kind kind = Kind::other;
+  // What is at fault. A word that is no option has no name. The option before it, if any, follows.
+  std::vector<GivenOption> blamed;
   // Slurm runs the post-option hook for the components before this one, and then stops.
   std::size_t component = 0;
 };
+
 // No new job is asked for: --help, --usage, --version, or a step inside an allocation.
 struct NoJob {
   std::string reason;

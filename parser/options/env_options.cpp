@@ -38,7 +38,8 @@ MaybeStop set_from_variable(std::string_view name, std::string_view option,
     store.unset(option);
     return std::nullopt;
   }
-  if (is_level && parse_integer(*text) < 0) return Refusal{fmt::format("${} is not a level", name)};
+  if (is_level && parse_integer(*text) < 0)
+    return Refusal{fmt::format("${} is not a level", name), Refusal::Kind::conflict, {given}};
   given.text.reset();
   return store.set(std::move(given));
 }

@@ -158,6 +158,13 @@ std::vector<GetoptEntry> getopt_table_for(const Invocation& invocation) {
   return getopt_table;
 }
 
+std::vector<GivenOption> blame_word(const Word& word, const ParsedWords& parsed,
+                                    const Origin& source) {
+  std::vector<GivenOption> blamed{{"", word.text, with_position(source, word, word)}};
+  if (!parsed.options.empty()) blamed.push_back(parsed.options.back());
+  return blamed;
+}
+
 ParsedWords parse_words(std::span<const Word> words, std::span<const GetoptEntry> getopt_table,
                         const Origin& source) {
   ParsedWords parsed;
@@ -177,7 +184,8 @@ ParsedWords parse_words(std::span<const Word> words, std::span<const GetoptEntry
       }
     }
     if (problem) {
-      parsed.error = fmt::format("{} {}", word.text.substr(0, word.text.find('=', 3)), *problem);
+      parsed.error = {fmt::format("{} {}", word.text.substr(0, word.text.find('=', 3)), *problem),
+                      Refusal::Kind::option, blame_word(word, {}, source)};
       break;
     }
     for (auto& [entry, text] : typed) {

@@ -34,8 +34,12 @@ std::vector<GetoptEntry> getopt_table_for(const Invocation& invocation);
 struct ParsedWords {
   std::vector<GivenOption> options;  // Those before the error, if there is one.
   std::size_t used = 0;              // How many words precede the operands, "--" included.
-  std::optional<std::string> error;
+  std::optional<Refusal> error;
 };
+
+// For Refusal::blamed: the word after the options of `parsed`, and the last of those.
+std::vector<GivenOption> blame_word(const Word& word, const ParsedWords& parsed,
+                                    const Origin& source);
 
 // Each option's origin is `source` with the position of its words.
 ParsedWords parse_words(std::span<const Word> words, std::span<const GetoptEntry> getopt_table,

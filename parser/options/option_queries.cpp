@@ -1,5 +1,7 @@
 #include "parser/options/option_queries.hpp"
 
+#include <fmt/core.h>
+
 #include "parser/options/option_table.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
@@ -29,6 +31,12 @@ bool same_value(const GivenOption& one, const GivenOption& other) {
   return (option->type == ValueType::time && agree(parse_time)) ||
          (option->type == ValueType::memory && agree(parse_memory)) ||
          (option->type != ValueType::text && agree(parse_integer));
+}
+
+Refusal invalid_value(const GivenOption& given) {
+  return {fmt::format("\"{}\" is not a valid --{}", given.text.value_or(""), given.name),
+          Refusal::Kind::value,
+          {given}};
 }
 
 bool tres_per_task_mentions(const Component& component, std::string_view resource) {

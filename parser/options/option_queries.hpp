@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "parser/model/submission.hpp"
+#include "parser/model/parse_result.hpp"
 
 namespace spolicy {
 
@@ -14,6 +14,8 @@ bool is_typed(const Component& component, std::string_view name);
 bool is_later(const Component& component, std::string_view one, std::string_view other);
 // Compares by meaning: "60" and "1:00:00" are the same value of --time.
 bool same_value(const GivenOption& one, const GivenOption& other);
+Refusal invalid_value(const GivenOption& given);
+
 // Whether --tres-per-task mentions the resource. Like Slurm, this only searches its text.
 bool tres_per_task_mentions(const Component& component, std::string_view resource);
 // Whether --tres-per-task mentions the type of GPU that --gpus-per-task names. If that names no

@@ -44,10 +44,7 @@ MaybeStop OptionStore::set(GivenOption given) {
     const Option& option = *find_option(given.name);
     // An unknown release may have new keywords, so only its numbers, times and sizes are checked.
     const bool checked = !by_release::is_unknown(release_) || option.type != ValueType::text;
-    if (checked && !accepts(option, given.text, command_, release_)) {
-      return Refusal{
-          fmt::format("\"{}\" is not a valid --{}", given.text.value_or(""), given.name)};
-    }
+    if (checked && !accepts(option, given.text, command_, release_)) return invalid_value(given);
     if (only_prints_text(given)) return NoJob{fmt::format("--{} only prints text", given.name)};
   }
   if (given.name == "mail-type" && by_release::mail_types_add_up(release_)) {

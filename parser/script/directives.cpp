@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include <utility>
 
 #include "parser/model/limits.hpp"
@@ -11,8 +13,11 @@
 namespace spolicy {
 namespace {
 
-Refusal refusal_at(std::size_t line, std::string_view reason) {
-  return {fmt::format("line {} of the script: {}", line, reason)};
+// For `length` bytes of the script from `start`.
+Refusal refusal_at(std::string_view script, std::size_t start, std::size_t length,
+                   Refusal::Kind kind, std::string reason) {
+  const auto line = static_cast<std::size_t>(std::ranges::count(script.substr(0, start), '\n')) + 1;
+  return {std::move(reason), kind, {{.origin = {Origin::Kind::directive, start, length, line}}}};
 }
 
 // Steps through a script line by line, and through each line word by word.
@@ -42,11 +47,13 @@ class ScriptScanner {
   // sbatch ignores the rest of the line after an empty word ("") or the word "hetjob".
   MaybeStop read_words(std::vector<Word>& words) {
     while (!at_hetjob_keyword()) {
-      if (line_.at_one_of(":"))
-        return refusal_at(number_, "a word starts with ':'; use \"#SBATCH hetjob\"");
       const std::size_t start = offset();
+      const auto refuse = [&](std::size_t length, const char* reason) {
+        return refusal_at(script_, start, length, Refusal::Kind::quote, reason);
+      };
+      if (line_.at_one_of(":")) return refuse(1, "no word of a directive may start with \":\"");
       auto text = take_word();
-      if (!text) return refusal_at(number_, "a quote is not closed");
+      if (!text) return refuse(offset() - start, "this quote is not closed");
       if (text->empty()) break;
       if (++word_count_ > max_words) {
         return TooHard{fmt::format("the directives have more than {} words", max_words)};
@@ -116,10 +123,15 @@ bool is_script_command(std::string_view line) {
 }
 
 MaybeStop check_script(std::string_view script) {
-  if (trim(script).empty()) return Refusal{"the script is empty"};
-  if (!script.starts_with("#!")) return Refusal{"the script does not start with #!"};
-  if (script.find('\0') != std::string_view::npos) return Refusal{"the script holds a NUL byte"};
-  if (has_part(script, "\r\n")) return Refusal{"the script has DOS line breaks (\\r\\n)"};
+  const auto refuse = [script](std::size_t start, std::size_t length, const char* reason) {
+    return refusal_at(script, start, length, Refusal::Kind::script, reason);
+  };
+  if (trim(script).empty()) return refuse(0, 0, "the script is empty");
+  if (!script.starts_with("#!")) return refuse(0, 2, "the script does not start with #!");
+  if (const auto at = script.find('\0'); at != std::string_view::npos)
+    return refuse(at, 1, "the script holds a NUL byte");
+  if (const auto at = script.find("\r\n"); at != std::string_view::npos)
+    return refuse(at, 1, "the script has DOS line breaks (\\r\\n)");
   return std::nullopt;
 }
 
@@ -145,10 +157,12 @@ std::optional<DirectiveWords> pbs_or_bsub_directives(std::string_view script, Re
 }
 
 MaybeStop check_directives(const DirectiveWords& directives, const ParsedWords& parsed) {
-  if (parsed.error) return refusal_at(directives.words[parsed.used - 1].line, *parsed.error);
+  if (parsed.error) return *parsed.error;
   if (parsed.used == directives.words.size()) return std::nullopt;
   const Word& operand = directives.words[parsed.used];
-  return refusal_at(operand.line, fmt::format("\"{}\" is not an option", operand.text));
+  return Refusal{fmt::format("\"{}\" is not an option", operand.text), Refusal::Kind::operand,
+                 blame_word(operand, parsed,
+                            {.kind = Origin::Kind::directive, .dialect = directives.dialect})};
 }
 
 }  // namespace spolicy

@@ -108,7 +108,9 @@ MaybeStop set_pbs_attribute(const GivenOption& attribute, OptionStore& store) {
   if (cursor.skip_keyword({"umask="}) && parse_integer(cursor.rest)) {
     constexpr long max_umask = 0777;
     const long mask = std::strtol(std::string(cursor.rest).c_str(), nullptr, 0);
-    if (mask < 0 || mask > max_umask) return Refusal{fmt::format("{} is not a umask", cursor.rest)};
+    if (mask < 0 || mask > max_umask)
+      return Refusal{
+          fmt::format("{} is not a umask", cursor.rest), Refusal::Kind::other, {attribute}};
   }
   return std::nullopt;
 }

@@ -80,7 +80,9 @@ class PbsResources {
       if (starts_with_keyword(cursor_.rest, {"true"})) gpus_ = std::max<Count>(gpus_, 1);
     } else if (cursor_.skip_keyword({"naccelerators="})) {
       gpus_ = parse_integer(cursor_.take_field(",")).value_or(0);
-      if (gpus_ < 1) stop_ = Refusal{"naccelerators is not a positive number"};
+      if (gpus_ < 1)
+        stop_ = Refusal{
+            "naccelerators is not a positive number", Refusal::Kind::other, {{.origin = origin_}}};
     } else {
       return false;
     }

@@ -15,10 +15,10 @@
 #include "spank/host/decide_in_command.hpp"
 #include "spank/host/live_site.hpp"
 #include "spank/host/system/built_for.hpp"
+#include "spank/host/system/option_lookups.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"
 #include "spank/host/system/script_file.hpp"
-#include "spank/host/system/uid_gid_options.hpp"
 #include "spank/policy/decide.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/stated_site.hpp"
@@ -90,12 +90,15 @@ Invocation invocation_to_explain(const Arguments& arguments, const Policy& polic
           .extra_options = other_options(arguments, policy)};
 }
 
-ParseResult read_without_prompting(const Invocation& invocation) {
-  return read_submission(invocation, [&invocation](const ScriptRequest& request) {
+ParseResult read_without_prompting(const Invocation& invocation, std::optional<Script>& script) {
+  return read_submission(invocation, [&](const ScriptRequest& request) {
     if (!request.operand && isatty(STDIN_FILENO) == 1) {
       return ScriptText(Refusal{"no script is named, and none is piped in"});
     }
-    return read_script_file(request, invocation.environment);
+    ScriptText text = read_script_file(request, invocation.environment);
+    if (const auto* bytes = std::get_if<std::string>(&text))
+      script = {request.operand.value_or("stdin"), *bytes};
+    return text;
   });
 }
 
@@ -163,6 +166,13 @@ Decision decide_here(const ExplainInputs& inputs, const Submission& submission, 
   return decision;
 }
 
+Presentation presentation_of(const ExplainInputs& inputs) {
+  return {.program = to_text(inputs.invocation.command),
+          .on_error = inputs.on_error,
+          .colour = wants_colour(STDOUT_FILENO),
+          .width = terminal_width(STDOUT_FILENO)};
+}
+
 ExitStatus show_decision(const ExplainInputs& inputs, const Submission& submission,
                          const Decision& decision) {
   if (inputs.arguments.has("json")) {
@@ -175,24 +185,35 @@ ExitStatus show_decision(const ExplainInputs& inputs, const Submission& submissi
     }
     write_output(to_json(record) + "\n");
   } else {
-    const Presentation presentation{.program = to_text(submission.command),
-                                    .on_error = inputs.on_error,
-                                    .colour = wants_colour(STDOUT_FILENO),
-                                    .width = terminal_width(STDOUT_FILENO)};
-    write_output(explain_decision(decision, submission, inputs.policy, presentation));
+    write_output(explain_decision(decision, submission, inputs.policy, presentation_of(inputs)));
   }
   return refuses(decision, inputs.on_error) ? ExitStatus::failure : ExitStatus::success;
 }
 
 // For a command line on which no rule is evaluated.
-ExitStatus show_verdict(const ExplainInputs& inputs, Verdict verdict, const std::string& why) {
+ExitStatus show_verdict(const ExplainInputs& inputs, Verdict verdict, const std::string& why,
+                        std::optional<RecordedRefusal> refusal = {}) {
   if (inputs.arguments.has("json")) {
     print_message("note", why);
-    write_output(to_json(Record{.verdict = verdict}) + "\n");
+    write_output(to_json(Record{.verdict = verdict, .refusal = std::move(refusal)}) + "\n");
   } else {
     write_output(fmt::format("Verdict: {}. {}\n", to_text(verdict), printable(why)));
   }
   return verdict == Verdict::accept ? ExitStatus::success : ExitStatus::failure;
+}
+
+ExitStatus show_refusal(const ExplainInputs& inputs, const Refusal& refusal,
+                        std::optional<Script> script) {
+  const Invocation& invocation = inputs.invocation;
+  const auto line =
+      explain_line(refusal, invocation, std::move(script), trial_host(invocation.environment));
+  RecordedRefusal recorded{.message = refusal.reason, .from = "command line"};
+  if (line)
+    recorded = {line->message, line->hint, to_text(line->origins.back(), line->typed), line->fix};
+  if (line && !inputs.arguments.has("json"))
+    write_output(render_refused_line(*line, presentation_of(inputs)));
+  return show_verdict(inputs, Verdict::invalid, "Slurm refuses this line: " + refusal.reason,
+                      std::move(recorded));
 }
 
 void warn_of_unknown_user(const Arguments& arguments) {
@@ -215,12 +236,14 @@ ExitStatus run_explain(const Arguments& arguments) {
   FactValues stated = stated_facts(arguments, inputs.policy);
   warn_of_unknown_user(arguments);
 
-  const ParseResult reading = refuse_unknown_identity(read_without_prompting(inputs.invocation));
+  std::optional<Script> script;
+  const ParseResult reading =
+      refuse_unknown_names(read_without_prompting(inputs.invocation, script));
   if (const auto* submission = std::get_if<Submission>(&reading)) {
     return show_decision(inputs, *submission, decide_here(inputs, *submission, std::move(stated)));
   }
   if (const auto* refusal = std::get_if<Refusal>(&reading)) {
-    return show_verdict(inputs, Verdict::invalid, "Slurm refuses this line: " + refusal->reason);
+    return show_refusal(inputs, *refusal, std::move(script));
   }
   if (const auto* no_job = std::get_if<NoJob>(&reading)) {
     return show_verdict(inputs, Verdict::accept, "No rule applies: " + no_job->reason);

@@ -14,6 +14,7 @@
 #include "spank/host/slurm/controller_checks.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
 #include "spank/host/system/built_for.hpp"
+#include "spank/host/system/option_lookups.hpp"
 #include "spank/host/system/policy_files.hpp"
 #include "spank/host/system/process.hpp"
 #include "spank/plugin/output/output.hpp"
@@ -112,8 +113,10 @@ void ClientGate::start(spank_t spank, std::span<char* const> arguments, spank_op
 
   unset_parents_variables(spank);
   parse_job(spank);
-  if (std::holds_alternative<Refusal>(*parsed_) && policy_.settings.explain_refusals)
-    explain_at_exit();
+  if (policy_.settings.explain_refusals && !is_off())
+    on_exit([](int status,
+               void* gate) { static_cast<ClientGate*>(gate)->explain_line_at_exit(status); },
+            this);
   // A later plugin has not registered its options yet, so the job may have been misread.
   const bool may_be_misread = has_later_plugins();
   decision_postponed_ = may_be_misread || filter_defaults_.has_value();
@@ -301,6 +304,7 @@ void ClientGate::export_rewrites(spank_t spank) const {
 }
 
 NextAction ClientGate::report() noexcept try {
+  has_reported_ = true;
   if (is_step() || is_off()) {
     if (!check_only_) return NextAction::proceed;
     print_output(is_off() ? "The site policy is turned off.\n"
@@ -335,6 +339,26 @@ void ClientGate::report_snapshot_problem() const {
   }
 }
 
+void ClientGate::before_unloading() noexcept {
+  has_step_ = true;
+  if (parsed_ && !has_reported_) catch_failures([this] { read_refused_line(); });
+}
+
+// It needs the other plugins still loaded, or a line that has an option of theirs would seem wrong.
+void ClientGate::read_refused_line() {
+  reader_->mark_input_consumed();
+  parsed_ = refuse_unknown_names(reader_->has_new_spank_options() ? reader_->read() : *parsed_);
+}
+
+void ClientGate::explain_line_at_exit(int status) noexcept try {
+  if (status == EXIT_SUCCESS || has_reported_) return;
+  if (!has_step_) read_refused_line();
+  if (const auto* refusal = std::get_if<Refusal>(&*parsed_); refusal != nullptr && !failure_)
+    print_error(explain_refused_line(*refusal, reader_->invocation(), reader_->named_script()));
+} catch (const std::exception&) {
+  // Slurm's own message stands alone.
+}
+
 void ClientGate::explain_at_exit() {
   if (std::exchange(explains_at_exit_, true)) return;
   on_exit([](int status, void* gate) { static_cast<ClientGate*>(gate)->at_exit(status); }, this);
@@ -343,12 +367,7 @@ void ClientGate::explain_at_exit() {
 void ClientGate::at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS) return;
   if (srun_inside_job_) return explain_missing_step(errno);
-  if (const auto* refusal = std::get_if<Refusal>(&parsed_.value())) {
-    // A failure means that Slurm has taken the line after all.
-    if (!failure_) print_error(explain_refused_line(*refusal, reader_.value().unread()));
-  } else if (decision_) {
-    print_error(explain_refusal(stderr_tail(), command_job(), *decision_));
-  }
+  if (decision_) print_error(explain_refusal(stderr_tail(), command_job(), *decision_));
 } catch (const std::exception&) {
   // Slurm's own message stands alone.
 }

@@ -40,7 +40,7 @@ class ClientGate {
   NextAction after_component(spank_t spank) noexcept;
 
   // srun unloads its plugins only if it has created a step.
-  void before_unloading() noexcept { has_step_ = true; }
+  void before_unloading() noexcept;
 
  private:
   template <class Work>
@@ -60,6 +60,8 @@ class ClientGate {
   void export_rewrites(spank_t spank) const;
   NextAction report() noexcept;
   void report_snapshot_problem() const;
+  void read_refused_line();
+  void explain_line_at_exit(int status) noexcept;
   void explain_at_exit();
   void at_exit(int status) noexcept;
   void explain_missing_step(int error) const;
@@ -94,6 +96,7 @@ class ClientGate {
   bool hook_was_called_ = false;
   bool has_step_ = false;
 
+  bool has_reported_ = false;  // Slurm has taken every option.
   bool explains_at_exit_ = false;
   bool check_only_ = false;  // The user gave --site-check.
   // Why the job cannot be checked.

@@ -54,7 +54,8 @@ std::string explain_refused_step_line(std::span<char* const> words) {
   SubmissionReader reader = reader_of_step(words);
   const ParseResult parsed = reader.read();
   const auto* refusal = std::get_if<Refusal>(&parsed);
-  return refusal != nullptr ? explain_refused_line(*refusal, reader.unread()) : "";
+  return refusal != nullptr ? explain_refused_line(*refusal, reader.invocation(), std::nullopt)
+                            : "";
 }
 
 std::string explain_refused_step(std::span<char* const> words, int error) {

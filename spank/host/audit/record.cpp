@@ -51,6 +51,16 @@ OrderedJson component_json(const RecordedComponent& component) {
   return json;
 }
 
+void add_fix(OrderedJson& json, const std::vector<OptionChange>& fix) {
+  for (const auto& [option, change, value] : fix) {
+    const bool is_whole = variable_named(option) || option.starts_with('-');
+    OrderedJson& edit =
+        json["fix"].emplace_back(OrderedJson{{"option", is_whole ? option : "--" + option}});
+    if (change == Change::unset) edit["value"] = nullptr;
+    if (value) edit["value"] = *value;
+  }
+}
+
 OrderedJson finding_json(const Finding& finding) {
   auto json = object_for(6);
   json["rule"] = finding.rule;
@@ -58,11 +68,7 @@ OrderedJson finding_json(const Finding& finding) {
   json["component"] = finding.component;
   json["message"] = finding.message;
   json["hint"] = finding.hint;
-  for (const auto& [option, change, value] : finding.fix) {
-    OrderedJson& edit = json["fix"].emplace_back(OrderedJson{{"option", "--" + option}});
-    if (change == Change::unset) edit["value"] = nullptr;
-    if (value) edit["value"] = *value;
-  }
+  add_fix(json, finding.fix);
   return json;
 }
 
@@ -132,6 +138,11 @@ std::string to_json(const Record& record) {
   json["findings"] = array_json(record.findings, finding_json);
   json["rewrites"] = array_json(record.rewrites, rewrite_json);
   if (!record.unjudged.empty()) json["unjudged"] = record.unjudged;
+  if (const auto& refusal = record.refusal) {
+    json["refusal"] = {
+        {"message", refusal->message}, {"hint", refusal->hint}, {"from", refusal->from}};
+    add_fix(json["refusal"], refusal->fix);
+  }
   return json.dump(-1, ' ', true, OrderedJson::error_handler_t::replace);
 }
 

@@ -56,6 +56,14 @@ struct Stamp {
   [[nodiscard]] bool is_of_plugin() const { return gate != "controller"; }
 };
 
+// Why Slurm itself refuses the line. Only `spolicy explain` has one.
+struct RecordedRefusal {
+  std::string message;
+  std::string hint;
+  std::string from;
+  std::vector<OptionChange> fix;
+};
+
 struct Record {
   std::optional<Stamp> stamp;
   Verdict verdict = Verdict::accept;
@@ -64,6 +72,7 @@ struct Record {
   std::vector<RecordedRewrite> rewrites;
   Memberships member_of;              // In an audit line.
   std::vector<std::string> unjudged;  // The names of rules. Only `spolicy explain` lists them.
+  std::optional<RecordedRefusal> refusal;
 };
 
 // The record still holds any secrets.

@@ -7,11 +7,12 @@
 #include <algorithm>
 #include <array>
 
-#include "parser/lints/pasted_characters.hpp"
+#include "parser/refusals/refused_line.hpp"
 #include "parser/values/cursor.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cluster/fit/limits.hpp"
+#include "spank/host/system/option_lookups.hpp"
 #include "spank/plugin/output/output.hpp"
 #include "spank/plugin/output/refused_values.hpp"
 #include "spank/policy/facts/cluster_facts.hpp"
@@ -212,11 +213,12 @@ std::optional<Cause> rewrite_behind(const KnownError& error, const Component& co
 
 }  // namespace
 
-std::string explain_refused_line(const Refusal& refusal, const Submission& unread) {
-  const auto pasted = pasted_character_behind(refusal, unread);
-  if (!pasted) return {};
-  return render_cause({pasted->message, pasted->hint, pasted->origin}, 0, unread,
-                      presentation_for(unread.command, STDERR_FILENO));
+std::string explain_refused_line(const Refusal& refusal, const Invocation& invocation,
+                                 std::optional<Script> script) {
+  const auto line =
+      explain_line(refusal, invocation, std::move(script), trial_host(invocation.environment));
+  return line ? render_refused_line(*line, presentation_for(invocation.command, STDERR_FILENO))
+              : "";
 }
 
 std::string explain_refusal(std::string_view printed, const CommandJob& refused,

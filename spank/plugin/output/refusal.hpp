@@ -13,7 +13,8 @@ namespace spolicy {
 std::string explain_refusal(std::string_view printed, const CommandJob& refused,
                             const Decision& decision);
 
-// The same for a line that the command itself has refused. See SubmissionReader::unread().
-std::string explain_refused_line(const Refusal& refusal, const Submission& unread);
+// The same for a line that the command itself has refused.
+std::string explain_refused_line(const Refusal& refusal, const Invocation& invocation,
+                                 std::optional<Script> script);
 
 }  // namespace spolicy

@@ -65,11 +65,10 @@ std::optional<std::string_view> SubmissionReader::script() const {
   return std::get<std::string>(*script_);
 }
 
-Submission SubmissionReader::unread() const {
-  Submission submission{invocation_.command, invocation_.release, invocation_.argv};
-  if (const auto text = script())
-    submission.script = {operand_.value_or("stdin"), std::string(*text)};
-  return submission;
+std::optional<Script> SubmissionReader::named_script() const {
+  const auto text = script();
+  if (!text) return std::nullopt;
+  return Script{operand_.value_or("stdin"), std::string(*text)};
 }
 
 ParseResult SubmissionReader::read_with(std::vector<ExtraOption> extra_options) {

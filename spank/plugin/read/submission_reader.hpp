@@ -28,8 +28,7 @@ class SubmissionReader {
   [[nodiscard]] bool has_new_spank_options() const;
   [[nodiscard]] std::optional<std::string_view> script() const;
   [[nodiscard]] const Invocation& invocation() const { return invocation_; }
-  // The command line and the script, with no options read from them.
-  [[nodiscard]] Submission unread() const;
+  [[nodiscard]] std::optional<Script> named_script() const;
   [[nodiscard]] const Environment& environment() const { return invocation_.environment; }
 
  private:

@@ -144,6 +144,14 @@ std::string render_cause(const Cause& cause, std::size_t component, const Submis
                         submission, presentation);
 }
 
+std::string render_refused_line(const RefusedLine& refused, const Presentation& presentation) {
+  std::string text = labelled(presentation, Highlight::note, printable(refused.message));
+  for (const Origin& origin : refused.origins)
+    text +=
+        excerpt(origin, refused.typed, {Highlight::note, presentation.colour, presentation.width});
+  return text + hint_line(refused.hint, presentation.width);
+}
+
 std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity,
                               bool colour) {
   const Highlight highlight = severity == "error" ? Highlight::error : Highlight::warning;

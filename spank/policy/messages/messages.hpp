@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "parser/refusals/refused_line.hpp"
 #include "spank/policy/messages/private_parts.hpp"
 #include "spank/policy/model/decision.hpp"
 
@@ -39,6 +40,8 @@ std::string render_corrected_command(const Decision& decision, const Presentatio
 // The note that follows Slurm's own refusal of a component.
 std::string render_cause(const Cause& cause, std::size_t component, const Submission& submission,
                          const Presentation& presentation);
+
+std::string render_refused_line(const RefusedLine& refused, const Presentation& presentation);
 
 // With the policy's line underlined. `severity` is "error" or "warning".
 std::string render_diagnostic(const Diagnostic& diagnostic, std::string_view severity, bool colour);

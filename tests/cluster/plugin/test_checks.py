@@ -17,6 +17,7 @@ from support.plugin_tools import (
     refused_by,
     script_of,
     wait_until_idle,
+    without_note,
 )
 
 TIME_AND_QOS = """
@@ -242,7 +243,7 @@ def test_what_slurm_refuses_gets_slurms_own_message(cluster: Cluster, line: str)
     client.write("dos.sh", "#!/bin/sh\r\ntrue\r\n")
     theirs = cluster.admin.run(line, cwd=client.work)
     assert theirs.returncode != 0
-    assert client.run(line) == theirs
+    assert without_note(client.run(line)) == theirs
 
 
 @pytest.mark.parametrize("option", ["--help", "--usage", "--version", "--site-rules", "--bad"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from harness import USER, Client, Cluster, built, plugin_line
-from support.plugin_tools import COMMANDS, NEEDS_TIME, job_line, refused_by, script_of
+from support.plugin_tools import COMMANDS, NEEDS_TIME, job_line, refused_by, script_of, without_note
 
 TIMED = "#!/bin/sh\n#SBATCH -H -t 5\ntrue\n"
 UNTIMED = "#!/bin/sh\n#SBATCH -H\ntrue\n"
@@ -134,7 +134,7 @@ def test_the_result_is_bare_slurms(cluster: Cluster, shell: str, script: bytes) 
     policy = NEEDS_TIME + '[[rule]]\nname = "where"\nforbid.workdir = "/"'
     client = cluster.client(plugin_line("on_error=reject"), policy=policy)
     theirs = cluster.admin.run(["sh", "-c", shell], input=script)
-    assert client.run(["sh", "-c", shell], input=script) == theirs
+    assert without_note(client.run(["sh", "-c", shell], input=script)) == theirs
 
 
 def test_bytes_that_are_not_utf8_arrive_and_are_escaped_in_messages(client: Client) -> None:

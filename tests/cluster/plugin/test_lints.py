@@ -163,4 +163,28 @@ def test_slurms_refusal_of_a_pasted_character_gets_its_line_and_cause(
 def test_another_refusal_is_not_blamed_on_a_pasted_character(client: Client) -> None:
     client.write("job.sh", "#!/bin/sh\n#SBATCH -J a\u2013b --time=soon\ntrue\n")
     result = client.run("sbatch job.sh")
-    assert result.returncode != 0 and "note" not in result.stderr
+    assert "note: --time takes" in result.stderr and "dash" not in result.stderr
+
+
+def test_an_index_in_the_log_of_a_single_job_is_no_index(linted: Client, cluster: Cluster) -> None:
+    result = run_job(linted, "-o run_%a.out")
+    cluster.wait(result.job_id)
+    assert lints_in(result) == ["index-without-array"]
+    assert "4294967294" in result.stderr and (linted.work / "run_4294967294.out").exists()
+
+
+def test_what_the_lints_on_sizes_and_line_ends_say_is_so(linted: Client, cluster: Cluster) -> None:
+    linted.write("job.sh", "#!/bin/sh\r#SBATCH -J named\rtrue\r")
+    for line, lint, field, value in [
+        ("--mem=0G --wrap true", "zero-memory", "MinMemoryNode", "0"),
+        ("--time=02:00 --wrap true", "clock-time", "TimeLimit", "00:02:00"),
+        ("job.sh", "carriage-return", "JobName", "job.sh"),
+    ]:
+        result = linted.run(f"sbatch -H {line}")
+        assert (lints_in(result), cluster.job(result.job_id)[field]) == ([lint], value)
+
+
+def test_ntasks_wins_over_tasks_per_node(linted: Client, cluster: Cluster) -> None:
+    result = run_job(linted, "-N1 -n1 --ntasks-per-node=2", "srun echo task")
+    assert lints_in(result) == ["tasks-per-node"]
+    assert cluster.output(result.job_id).splitlines().count("task") == 1

@@ -78,6 +78,7 @@ def test_only_the_entry_points_are_exported() -> None:
         "plugin_name",
         "plugin_type",
         "plugin_version",
+        "slurm_spank_exit",
         "slurm_spank_init",
         "slurm_spank_init_post_opt",
         "slurm_spank_user_init",

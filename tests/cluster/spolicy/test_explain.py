@@ -60,7 +60,8 @@ def test_the_json_has_its_promised_shape(client: Client) -> None:
 )
 def test_a_line_that_reaches_no_rule(client: Client, line: str, verdict: str, status: int) -> None:
     empty = {"verdict": verdict, "components": [], "findings": [], "rewrites": []}
-    assert spolicy_json(client, f"explain -- {line}", status) == empty
+    said = spolicy_json(client, f"explain -- {line}", status)
+    assert (said.pop("refusal", None) is not None, said) == (verdict == "invalid", empty)
 
 
 def test_needs_no_slurm_conf_and_no_policy(client: Client) -> None:

@@ -70,8 +70,8 @@ class Reader:
                     str(client.etc), "/etc/slurm"
                 )
                 assert matches(shown, printed), f"$ {command}\n{printed}"
-                # "..." would match an error of spolicy's too.
-                assert run.returncode in (0, 1), f"$ {command}\n{printed}"
+                # "..." would match an error of spolicy's too. sbatch gives 255 for a bad option.
+                assert run.returncode in (0, 1, 255), f"$ {command}\n{printed}"
                 assert run.returncode == 0 or shown != "...\n", f"$ {command}\n{printed}"
         return len(session)
 

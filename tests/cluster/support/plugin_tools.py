@@ -57,3 +57,9 @@ def variables(printed: str) -> dict[str, str]:
 
 def script_of(client: Client, job_id: int) -> str:
     return client.run(f"scontrol write batch_script {job_id} -", check=True).stdout
+
+
+def without_note(result: Result) -> Result:
+    """What is left of a refusal by Slurm when the plugin's explanation is taken off its end."""
+    stderr = re.split(r"^(?:sbatch|salloc|srun): note: ", result.stderr, flags=re.MULTILINE)[0]
+    return Result(result.returncode, result.stdout, stderr)

@@ -31,15 +31,35 @@ TEST(Lints, FindATimeOrASizeInAnotherUnit) {
                      "#SBATCH --mem=0\n"});
 }
 
+TEST(Lints, FindAClockTimeAZeroSizeAndTasksThatNoNodeGets) {
+  expect_correction("--time=02:00", "clock-time", "--time=02:00:00");
+  expect_correction("-t 8:30", "clock-time", "--time=8:30:00");
+  expect_correction("--mem=0GB", "zero-memory", "--mem=1G");
+  expect_correction("-N2 -n2 --ntasks-per-node=4", "tasks-per-node",
+                    "-N2 --ntasks=8 --ntasks-per-node=4");
+  expect_no_mistake({"#SBATCH -t 2:00\n", "#SBATCH -t 05:00\n", "#SBATCH -t 00:30\n",
+                     "#SBATCH --mem=0G --exclusive\n", "#SBATCH -N2 -n40 --ntasks-per-node=24\n",
+                     "#SBATCH -n12 --ntasks-per-node=32 --exclusive\n",
+                     "#SBATCH -n1 --ntasks-per-node=1\n"});
+}
+
+TEST(Lints, FindALineThatEndsInACarriageReturn) {
+  EXPECT_THAT(mistakes_in("# note\r#SBATCH -t5\rtrue\r"),
+              testing::Contains(StartsWith("carriage-return job.sh:2")));
+  expect_no_mistake({"printf 'a\rb'\n"});
+}
+
 TEST(Lints, FindALogNameThatDoesNotSuitTheJob) {
   expect_correction("-a 1-3 -o run.out", "array-log", "-a 1-3 --output=run_%a.out");
   expect_correction("-a 1,5 -e a.b/%A", "array-log", "-a 1,5 --error=a.b/%A_%a");
   expect_correction("-o run_%.out", "log-name", "--output=run_%j.out");
+  expect_correction("-o run_%A_%a.out", "index-without-array", "--output=run_%A.out");
+  expect_correction("-e run_%a", "index-without-array", "--error=run_%j");
   expect_correction("-o job.sh", "log-name", "--output=job.sh.%j.out");
   expect_no_mistake({"#SBATCH -a 1-3 -o %j.out\n", "#SBATCH -a 1-3 -o %4a\n",
                      "#SBATCH -a 3-3 -o x\n", "#SBATCH -a 1-3 -o x --open-mode=append\n",
-                     "#SBATCH -a 1-3 -o /dev/null\n", "#SBATCH -o %A_%a\n", "#SBATCH -o 100%%\n",
-                     "#SBATCH -o %b%j\n"});
+                     "#SBATCH -a 1-3 -o /dev/null\n", "#SBATCH -a 1-3 -o %A_%a\n",
+                     "#SBATCH -o 100%%\n", "#SBATCH -o %b%j\n"});
   EXPECT_THAT(mistakes_in("#SBATCH -o %b%j\n", "sbatch job.sh", {}, v22_05),
               ElementsAre(StartsWith("log-name")));
 }
