@@ -39,6 +39,7 @@ ORDER = {
         "compare",
         "rules",
         "schema",
+        "why",
         "",
     ],
 }

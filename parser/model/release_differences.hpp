@@ -216,3 +216,6 @@ inline constexpr Releases cli_filter_shows_uid = before(v23_02);
 #define SLURM_LUA_HAS_SEGMENTS (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0))
 
 }  // namespace spolicy::by_release
+
+// node_info_t has alloc_cpus and alloc_memory. Before, slurm_get_select_nodeinfo gave them.
+#define SLURM_NODE_HAS_ITS_USAGE (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 5, 0))

@@ -24,6 +24,13 @@ const Flag top_flag{"top", "N", "list this many users (default 20)"};
 const Flag dry_run_flag{"dry-run", "", "check it, and only say what would change"};
 
 const std::vector<Subcommand> subcommand_table{
+    {"why",
+     "Say why jobs have not started, and what the site changed in them",
+     Operands::any,
+     "[JOBID...]",
+     {{"all", "", "list the whole queue by cause"}, json_flag},
+     "spolicy why 4711",
+     run_why},
     {"check",
      "Validate a policy and run its [[test]] cases",
      Operands::at_most_one,

@@ -28,6 +28,8 @@ _spolicy() {
     choices=$(compgen -u -- "$word")
   elif [[ $word == -* ]]; then
     choices=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  \(--[-a-z]*\) .*/\1/p')
+  elif [[ ${COMP_WORDS[1]} == why ]]; then
+    choices=$(squeue --me --noheader --states=PENDING --format=%F 2>/dev/null)
   fi
   mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }

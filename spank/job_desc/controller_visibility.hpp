@@ -28,7 +28,8 @@ bool controller_can_make(const Edit& edit, bool is_batch);
 // It is worked out once for a policy, which must outlive it.
 class ControllerVisibility {
  public:
-  explicit ControllerVisibility(const Policy& policy);
+  enum class Fields : std::uint8_t { needed, all };
+  explicit ControllerVisibility(const Policy& policy, Fields fields = Fields::needed);
 
   [[nodiscard]] const Policy& policy() const { return policy_; }
   [[nodiscard]] bool audits() const { return audits_; }

@@ -18,3 +18,7 @@ target_link_libraries(submit_counts PRIVATE common $<IF:$<BOOL:${SLURM_LIBRARY}>
 add_executable(print_readings differential/print_readings.cpp)
 target_link_libraries(print_readings PRIVATE parser)
 target_compile_options(print_readings PRIVATE -O0)
+
+add_executable(print_reasons programs/print_reasons.cpp ${PROJECT_SOURCE_DIR}/spank/cli/why/reasons.cpp)
+target_link_libraries(print_reasons PRIVATE parser)
+target_compile_options(print_reasons PRIVATE -O0)

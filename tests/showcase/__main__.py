@@ -75,6 +75,13 @@ def tour(cluster: Cluster) -> None:
     say("Nor does a change to a job that is already queued.")
     job_id = show(login, "sbatch --hold -t 10 --wrap true").job_id
     show(login, f"scontrol update job={job_id} partition=gpu", refused=True)
+    say("Slurm accepts some jobs that can never start. Any user can ask why, and what to do.")
+    job_id = show(login, "sbatch -p short -t 2:00:00 --wrap true").job_id
+    mend = show(login, f"spolicy why {job_id}").stdout.splitlines()[1].strip()
+    show(login, mend)
+    cluster.wait(job_id)
+    show(login, f"spolicy why {job_id}")
+
     say("To try it yourself: tests/demo --shell")
 
 
@@ -84,7 +91,7 @@ def shell(cluster: Cluster) -> None:
     print(
         "Edit $POLICY, which is live at once, and try:\n\n"
         "  sbatch job.sh\n  sbatch --site-check job.sh\n  sbatch --site-rules\n"
-        "  spolicy check $POLICY\n  man site-policy.toml\n",
+        "  spolicy why\n  spolicy check $POLICY\n  man site-policy.toml\n",
         flush=True,
     )
     kept = {name: os.environ[name] for name in ("TERM", "EDITOR") if name in os.environ}

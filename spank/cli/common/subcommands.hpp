@@ -17,5 +17,6 @@ ExitStatus run_report(const Arguments& arguments);
 ExitStatus run_rules(const Arguments& arguments);
 ExitStatus run_schema(const Arguments& arguments);
 ExitStatus run_snapshot(const Arguments& arguments);
+ExitStatus run_why(const Arguments& arguments);
 
 }  // namespace spolicy

@@ -35,6 +35,8 @@ class ControllerRecords {
   bool is_private(std::uint16_t kind);
   std::span<const partition_info_t> partitions();
   std::span<const node_info_t> nodes();
+  // Makes nodes() list the GRES in use too, which costs the controller more.
+  void load_node_details() { node_details_ = SHOW_DETAIL; }
   // How many records nodes() would have to fetch, as the partitions show.
   std::size_t nodes_to_fetch();
   bool is_federated();
@@ -54,6 +56,7 @@ class ControllerRecords {
   Libslurm libslurm_;
   std::optional<std::string> user_;
   std::uint16_t refused_kinds_ = 0;
+  std::uint16_t node_details_ = 0;
   // A request to a controller that is down takes about ten seconds to fail, so none follows it.
   std::optional<std::string> failure_;
   std::shared_ptr<partition_info_msg_t> partitions_;

@@ -12,23 +12,6 @@
 namespace spolicy {
 namespace {
 
-// A function of later releases takes a step's id where it took a job's.
-struct JobIdArgument {
-  std::uint32_t id;
-
-  // NOLINTNEXTLINE(google-explicit-constructor): the function's declaration picks one.
-  operator std::uint32_t() const { return id; }
-
-  // NOLINTNEXTLINE(google-explicit-constructor)
-  operator slurm_step_id_t() const {
-    slurm_step_id_t whole_job{};
-    whole_job.job_id = id;
-    whole_job.step_id = NO_VAL;
-    whole_job.step_het_comp = NO_VAL;
-    return whole_job;
-  }
-};
-
 // From "gpu:a100:2(IDX:0,3),fpga(CNT:1)".
 std::vector<Resource> gres_in_detail(std::string_view detail) {
   constexpr std::string_view count_label = "CNT:";

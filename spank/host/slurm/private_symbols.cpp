@@ -51,6 +51,17 @@ std::optional<std::string> configured_node_name(void* libslurm, const std::strin
   return take_string(libslurm, name);
 }
 
+std::string slurm_job_state_name(void* libslurm, std::uint32_t state) {
+  return slurm_symbol<const char*(std::uint32_t)>(libslurm, "slurm_job_state_string")(state);
+}
+
+// Later releases have the longer name.
+std::string slurm_reason_name(void* libslurm, std::uint32_t reason) {
+  const char* name = "slurm_job_state_reason_string";
+  if (dlsym(libslurm, name) == nullptr) name = "slurm_job_reason_string";
+  return slurm_symbol<const char*(std::uint32_t)>(libslurm, name)(reason);
+}
+
 // Each command has a struct for the options that only it has.
 bool process_is_sbatch() noexcept { return dlsym(RTLD_DEFAULT, "sbopt") != nullptr; }
 bool process_is_salloc() noexcept { return dlsym(RTLD_DEFAULT, "saopt") != nullptr; }

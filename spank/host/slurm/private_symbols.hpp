@@ -31,6 +31,10 @@ inline bool is_enforced(const slurm_conf_t& conf, Enforced what) {
 // The NodeName that slurm.conf gives to a NodeHostname.
 std::optional<std::string> configured_node_name(void* libslurm, const std::string& host);
 
+// As squeue writes them: "PENDING", "QOSMaxJobsPerUserLimit".
+std::string slurm_job_state_name(void* libslurm, std::uint32_t state);
+std::string slurm_reason_name(void* libslurm, std::uint32_t reason);
+
 // In sbatch, salloc and srun.
 
 // Each is false if its symbol is gone.

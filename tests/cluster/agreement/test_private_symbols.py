@@ -15,6 +15,7 @@ PLACES = {
     "slurm_conf": [*COMMANDS, "slurmctld", "libslurm"],
     "slurm_conf_get_nodename": [*COMMANDS, "libslurm"],
     "slurm_xfree": [*COMMANDS, "slurmctld", "libslurm"],
+    "slurm_job_state_string": ["libslurm"],
     "sbopt": ["sbatch"],
     "saopt": ["salloc"],
     "opt": COMMANDS,
@@ -38,6 +39,7 @@ PLACES = {
     "assoc_mgr_fill_in_qos": ["slurmctld"],
     "assoc_mgr_get_default_qos_info": ["slurmctld"],
 }
+REASON_NAMERS = {"slurm_job_reason_string", "slurm_job_state_reason_string"}
 LUA_VERSION, LUA_KEYS = "plugin_version", ["_job_desc", "_job_rec_ptr"]
 
 
@@ -72,6 +74,10 @@ def test_only_one_command_exports_the_symbol_that_identifies_it(symbol: str) -> 
     assert [command for command in COMMANDS if symbol in visible_in(command)] == PLACES[symbol]
 
 
+def test_libslurm_names_a_jobs_reason_under_one_of_two_symbols() -> None:
+    assert REASON_NAMERS & visible_in("libslurm")
+
+
 def test_job_submit_lua_has_its_version_and_its_metatable_keys(cluster: Cluster) -> None:
     shown = cluster.admin.run("scontrol show config", check=True).stdout
     [folder] = re.findall(r"^PluginDir\s*= (\S+)", shown, re.MULTILINE)
@@ -84,4 +90,4 @@ def test_job_submit_lua_has_its_version_and_its_metatable_keys(cluster: Cluster)
 
 def test_every_private_symbol_is_tested_here() -> None:
     source = (CHECKOUT / "spank/host/slurm/private_symbols.cpp").read_text()
-    assert set(re.findall(r'"(\w+)"', source)) == {*PLACES, LUA_VERSION, *LUA_KEYS}
+    assert set(re.findall(r'"(\w+)"', source)) == {*PLACES, *REASON_NAMERS, LUA_VERSION, *LUA_KEYS}

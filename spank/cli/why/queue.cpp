@@ -1,0 +1,168 @@
+#include "spank/cli/why/queue.hpp"
+
+#include <fmt/chrono.h>
+#include <fmt/format.h>
+#include <slurm/slurm_errno.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <span>
+
+#include "parser/values/cursor.hpp"
+#include "parser/values/numbers.hpp"
+#include "spank/cluster/model/cluster.hpp"
+#include "spank/host/slurm/libslurm.hpp"
+#include "spank/host/slurm/load_job.hpp"
+#include "spank/host/slurm/private_symbols.hpp"
+#include "spank/host/system/users.hpp"
+
+namespace spolicy {
+namespace {
+
+constexpr std::uint16_t all_local_jobs = SHOW_ALL | SHOW_LOCAL;
+
+// "1,4-6" or "1-99:2".
+std::string_view pending_tasks(const JobInfo& job) {
+  return Cursor{text_of(job.array_task_str)}.take_field("%");
+}
+
+bool has_task(const JobInfo& job, Count task) {
+  const auto holds_task = [task](std::string_view range) {
+    Cursor rest{range};
+    const Count first = parse_integer(rest.take_field("-")).value_or(0);
+    const Count last = parse_integer(rest.take_field(":")).value_or(first);
+    return task >= first && task <= last &&
+           (task - first) % parse_integer(rest.rest).value_or(1) == 0;
+  };
+  return job.array_task_id == task ||
+         std::ranges::any_of(split(pending_tasks(job), ','), holds_task);
+}
+
+}  // namespace
+
+std::optional<JobId> parse_job_id(std::string_view text) {
+  Cursor rest{text};
+  const auto take_number = [&rest] { return parse_integer(rest.take_while(decimal_digits)); };
+  const auto number = take_number();
+  if (!number || *number == 0 || *number >= NO_VAL) return std::nullopt;
+  JobId id{static_cast<std::uint32_t>(*number)};
+  if (rest.done() || rest.rest == "_*" || rest.skip("_[")) return id;
+  if (!rest.at_one_of("_+")) return std::nullopt;
+  auto& part = rest.take(1) == "_" ? id.task : id.offset;
+  part = take_number();
+  return part && rest.done() ? std::optional(id) : std::nullopt;
+}
+
+Queue::Queue(void* libslurm) : libslurm_(libslurm) {
+  SLURM_API(libslurm, slurm_init_job_desc_msg)(&unset_);
+  // libslurm otherwise cuts an array's list of tasks after 64 characters.
+  setenv("SLURM_BITSTR_LEN", "0", 1);
+}
+
+Jobs Queue::kept(int status, job_info_msg_t* message) {
+  if (status != SLURM_SUCCESS || message == nullptr) return kept(nullptr);
+  return kept({message, &SLURM_API(libslurm_, slurm_free_job_info_msg)});
+}
+
+Jobs Queue::kept(std::shared_ptr<job_info_msg_t> message) {
+  if (const int error = errno; !message) {
+    if (error == ESLURM_INVALID_JOB_ID) return {};
+    throw LookUpFailed(
+        fmt::format("cannot ask the controller: {}", SLURM_API(libslurm_, slurm_strerror)(error)));
+  }
+  Jobs jobs;
+  for (const JobInfo& job : std::span(message->job_array, message->record_count))
+    jobs.push_back(&job);
+  messages_.push_back(std::move(message));
+  const auto place = [](const JobInfo* job) {
+    return std::tuple(number_of_whole_job(*job), job->array_task_id, job->het_job_offset);
+  };
+  std::ranges::sort(jobs, {}, place);
+  return jobs;
+}
+
+// Only for a list that has all the jobs of its users.
+void Queue::index(const Jobs& jobs) {
+  std::unordered_map<std::uint32_t, Jobs> by_user;
+  std::unordered_map<std::uint32_t, Jobs> by_number;
+  for (const JobInfo* job : jobs) {
+    by_user[job->user_id].push_back(job);
+    by_number[id_of(*job)].push_back(job);
+    if (const auto whole = number_of_whole_job(*job); whole != id_of(*job)) by_number[whole].push_back(job);
+  }
+  by_user_.merge(by_user);
+  by_number_.merge(by_number);
+}
+
+const Jobs& Queue::all() {
+  if (all_) return *all_;
+  job_info_msg_t* message = nullptr;
+  const int status = SLURM_API(libslurm_, slurm_load_jobs)(0, &message, all_local_jobs);
+  index(all_.emplace(kept(status, message)));
+  return *all_;
+}
+
+const Jobs& Queue::of_user(std::uint32_t uid) {
+  if (!all_ && !by_user_.contains(uid)) {
+    job_info_msg_t* message = nullptr;
+    const int status = SLURM_API(libslurm_, slurm_load_job_user)(&message, uid, all_local_jobs);
+    index(kept(status, message));
+  }
+  return by_user_[uid];
+}
+
+Jobs Queue::find(const JobId& id) {
+  if (!all_ && !by_number_.contains(id.number))
+    by_number_[id.number] = kept(load_job(libslurm_, id.number, all_local_jobs));
+  Jobs jobs = by_number_[id.number];
+  std::erase_if(jobs, [&id](const JobInfo* job) {
+    return (id.task && !has_task(*job, *id.task)) ||
+           (id.offset && (job->het_job_id == 0 || job->het_job_offset != id.offset));
+  });
+  return jobs;
+}
+
+std::string Queue::state_of(const JobInfo& job) const {
+  return slurm_job_state_name(libslurm_, job.job_state & JOB_STATE_BASE);
+}
+
+const std::string& Queue::reason_of(const JobInfo& job) {
+  const auto [entry, is_new] = reasons_.try_emplace(job.state_reason);
+  if (is_new) entry->second = slurm_reason_name(libslurm_, job.state_reason);
+  return entry->second;
+}
+
+const std::optional<std::string>& Queue::owner_of(const JobInfo& job) {
+  const auto [entry, is_new] = owners_.try_emplace(job.user_id);
+  if (!is_new) return entry->second;
+  const auto found = find_user(job.user_id);
+  if (const auto* user = std::get_if<User>(&found)) entry->second = user->name;
+  return entry->second;
+}
+
+std::uint32_t number_of_whole_job(const JobInfo& job) {
+  const std::uint32_t whole = std::max(job.array_job_id, job.het_job_id);
+  return whole != 0 ? whole : id_of(job);
+}
+
+std::string shown_id(const JobInfo& job) {
+  if (job.het_job_id != 0) return fmt::format("{}+{}", job.het_job_id, job.het_job_offset);
+  if (job.array_task_id != NO_VAL) return fmt::format("{}_{}", job.array_job_id, job.array_task_id);
+  if (pending_tasks(job).empty()) return std::to_string(id_of(job));
+  return fmt::format("{}_[{}]", job.array_job_id, pending_tasks(job));
+}
+
+std::string clock_text(std::time_t time) {
+  const auto local = [](std::time_t each) {
+    std::tm parts{};
+    localtime_r(&each, &parts);
+    return parts;
+  };
+  static const std::tm today = local(std::time(nullptr));
+  const std::tm then = local(time);
+  const bool is_today = then.tm_year == today.tm_year && then.tm_yday == today.tm_yday;
+  return is_today ? fmt::format("{:%H:%M}", then) : fmt::format("{:%Y-%m-%d %H:%M}", then);
+}
+
+}  // namespace spolicy
