@@ -28,6 +28,8 @@ def matches(shown: str, printed: str) -> bool:
     pieces = re.split(r"^ *\.\.\.\n|\.\.\.", shown, flags=re.MULTILINE)
     pattern = ".*".join(map(re.escape, pieces))
     pattern = re.sub(r"(batch\\ job\\ )\d+", r"\1\\d+", pattern)
+    if "4711" in shown:  # Any job's id. The indent of the lines below it depends on its length.
+        pattern = re.sub(r"(\\ ){2,}", " +", pattern.replace("4711", r"\d+"))
     return re.fullmatch(pattern, printed, re.DOTALL) is not None
 
 

@@ -171,8 +171,8 @@ CASES = {
     "jobsaccount": full("MaxJobsPerAccount", "-q jobsaccount", "for each account, and your account has 1"),
     "cpuaccount": full("MaxCpuPerAccount", "-q cpuaccount", "for each account; your account has 1 CPU in use"),
     "ajobs": full("AssocMaxJobsLimit", "-A ajobs", "your account ajobs allows 1 running job for each user, and you have 1"),
-    "agroupjobs": full("AssocGrpJobsLimit", "-A agroupjobs", "the account agroupjobs allows 1 running job in all"),
-    "agroupcpu": full("AssocGrpCpuLimit", "-A agroupcpu", "the account agroupcpu allows 1 CPU in all; it has 1 CPU in use"),
+    "agroupjobs": full("AssocGrpJobsLimit", "-A agroupjobs", "account agroupjobs allows 1 running job in all"),
+    "agroupcpu": full("AssocGrpCpuLimit", "-A agroupcpu", "account agroupcpu allows 1 CPU in all; it has 1 CPU in use"),
 }
 # fmt: on
 
