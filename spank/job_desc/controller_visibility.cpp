@@ -67,7 +67,8 @@ bool may_read_any_fact(const Rule& rule) {
 
 std::vector<const OptionField*> fields_needed(const Policy& policy, bool wants_all) {
   const auto is_derived = [](const auto& each) { return each.second->lua.has_value(); };
-  const bool all = wants_all || may_audit(policy) || std::ranges::any_of(policy.rules, may_read_any_fact) ||
+  const bool all = wants_all || may_audit(policy) ||
+                   std::ranges::any_of(policy.rules, may_read_any_fact) ||
                    std::ranges::any_of(policy.site_facts, is_derived) || !policy.rewrites.empty();
   const Fact can_run = find_fact(policy, fact_that_answers(Question::can_run, {})).value();
   std::set<std::string_view> named;
@@ -238,7 +239,9 @@ bool controller_can_make(const Edit& edit, bool is_batch) {
 }
 
 ControllerVisibility::ControllerVisibility(const Policy& policy, Fields fields)
-    : policy_(policy), audits_(may_audit(policy)), fields_(fields_needed(policy, fields == Fields::all)) {
+    : policy_(policy),
+      audits_(may_audit(policy)),
+      fields_(fields_needed(policy, fields == Fields::all)) {
   for (const SiteOption& option : policy.options) site_options_.push_back("site-" + option.name);
   const auto arrives_changed = [](const Fact* fact) {
     return arrives_as(*fact, Fidelity::presence);

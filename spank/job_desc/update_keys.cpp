@@ -63,7 +63,8 @@ std::optional<std::vector<SentField>> fields_to_update(const SentJob& before,
       if (before.value_of(sent.field) == value) continue;
       const auto* text = std::get_if<std::string>(&sent.value);
       // Slurm keeps "cpu=4" in step with CPUsPerTask.
-      if (name == "tres_per_task" && text != nullptr && text->starts_with("cpu") && text->find(',') == std::string::npos)
+      if (name == "tres_per_task" && text != nullptr && text->starts_with("cpu") &&
+          text->find(',') == std::string::npos)
         continue;
       if (value == SentValue() && text != nullptr) value = std::string();
       changed.emplace(name, SentField{sent.field, std::move(value)});

@@ -46,7 +46,9 @@ def fill(cluster: Cluster) -> None:
     program = cluster.folder / "fill_queue"
     subprocess.run(["cc", HERE / "fill_queue.c", "-o", program, "-lslurm"], check=True)
     cluster.admin.run([program], input=job_lines(), check=True, timeout=3600)
-    wait_for(lambda: "None" not in cluster.admin.run("squeue -h -t PD -o %r").stdout, "reasons", 600)
+    wait_for(
+        lambda: "None" not in cluster.admin.run("squeue -h -t PD -o %r").stdout, "reasons", 600
+    )
 
 
 def run(rounds: int) -> None:
@@ -56,15 +58,29 @@ def run(rounds: int) -> None:
     with accounted(site, "associations,limits,qos", f"{accounts()}\n{own}") as cluster:
         # A command takes 250 ms to read the 5,000 lines of nodes, which would hide the difference.
         large = set(conf_lines())
-        lines = [line for line in cluster.admin.slurm_conf.read_text().splitlines() if line not in large]
+        lines = [
+            line for line in cluster.admin.slurm_conf.read_text().splitlines() if line not in large
+        ]
         cluster.admin.slurm_conf.write_text("\n".join(lines) + "\n")
         fill(cluster)
-        outlooks = Counter(job["outlook"] for job in spolicy_json(cluster.admin, "why --all", 0, timeout=600)["jobs"])
+        outlooks = Counter(
+            job["outlook"]
+            for job in spolicy_json(cluster.admin, "why --all", 0, timeout=600)["jobs"]
+        )
         assert outlooks.total() == JOBS and outlooks["never"] > JOBS / 200, outlooks
 
-        print(f"\nA large site with {JOBS:,} pending jobs, of which {outlooks['never']} will never start")
-        commands = {"squeue": "squeue", "all": f"{built('spolicy')} why --all", "one": f"{built('spolicy')} why {len(LABS) + 10}"}
-        ms = times({name: Contender(cluster.admin, words) for name, words in commands.items()}, max(rounds // 30, 10))
+        print(
+            f"\nA large site with {JOBS:,} pending jobs, of which {outlooks['never']} will never start"
+        )
+        commands = {
+            "squeue": "squeue",
+            "all": f"{built('spolicy')} why --all",
+            "one": f"{built('spolicy')} why {len(LABS) + 10}",
+        }
+        ms = times(
+            {name: Contender(cluster.admin, words) for name, words in commands.items()},
+            max(rounds // 30, 10),
+        )
         ratio = ms["all"] / ms["squeue"]
         report("squeue, ms", f"{ms['squeue']:.0f}")
         report("spolicy why --all", f"x{ratio:.2f}", "x2", ratio.median <= 2)

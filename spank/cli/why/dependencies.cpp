@@ -52,10 +52,13 @@ Diagnosis Diagnoser::wait_for_job(const JobInfo& job, std::string_view dependenc
   // A workflow has thousands of links, nearly always between the jobs of one user.
   constexpr std::size_t most_asked_alone = 3;
   if (++links_ > most_asked_alone) queue_.of_user(job.user_id);
-  const JobInfo* other = telling_record(
-      is_singleton ? namesakes_before(job, queue_.of_user(job.user_id)) : id ? queue_.find(*id) : Jobs{},
-      has_failed);
-  Diagnosis found{has_failed ? Outlook::never : Outlook::waiting, {},
+  const JobInfo* other =
+      telling_record(is_singleton ? namesakes_before(job, queue_.of_user(job.user_id))
+                     : id         ? queue_.find(*id)
+                                  : Jobs{},
+                     has_failed);
+  Diagnosis found{has_failed ? Outlook::never : Outlook::waiting,
+                  {},
                   has_failed ? "failed dependency" : "dependency"};
   found.message = is_singleton ? fmt::format("it needs your earlier jobs named {} to end",
                                              quoted_name(text_of(job.name)))
@@ -84,10 +87,11 @@ Diagnosis Diagnoser::wait_for_job(const JobInfo& job, std::string_view dependenc
   --depth_;
   found.blocker = behind.blocker != nullptr ? behind.blocker : other;
   const Diagnosis& last = of(*found.blocker);
-  found.message += found.blocker == other
-                       ? fmt::format(". Job {} {}: {}", shown_id(*other), to_text(last.outlook), last.message)
-                       : fmt::format(". The chain leads to job {}, which {}: {}",
-                                     shown_id(*found.blocker), to_text(last.outlook), last.message);
+  found.message +=
+      found.blocker == other
+          ? fmt::format(". Job {} {}: {}", shown_id(*other), to_text(last.outlook), last.message)
+          : fmt::format(". The chain leads to job {}, which {}: {}", shown_id(*found.blocker),
+                        to_text(last.outlook), last.message);
   // Most other types are met once the other job is cancelled, or passes its deadline.
   if (behind.outlook == Outlook::never && type == "afterok") {
     found.outlook = Outlook::never;
@@ -120,12 +124,15 @@ std::optional<Diagnosis> Diagnoser::dependency_of(const JobInfo& job) {
   std::optional<Diagnosis> chosen;
   for (const auto each : std::span(open).first(count)) {
     Diagnosis found = wait_for_job(job, each);
-    const auto rank = [](const Diagnosis& it) { return std::pair(it.outlook, it.repair.job == nullptr); };
+    const auto rank = [](const Diagnosis& it) {
+      return std::pair(it.outlook, it.repair.job == nullptr);
+    };
     if (!chosen || (needs_one ? rank(found) > rank(*chosen) : rank(found) < rank(*chosen)))
       chosen = std::move(found);
   }
   if (count == 1) return chosen;
-  chosen.value().message += fmt::format(". It waits for {} of {} jobs", needs_one ? "any one" : "each", count);
+  chosen.value().message +=
+      fmt::format(". It waits for {} of {} jobs", needs_one ? "any one" : "each", count);
   return chosen;
 }
 

@@ -77,8 +77,8 @@ bool Diagnoser::stands(const Obstacle& obstacle, const JobInfo& job, const Reaso
 
 Diagnoser::Request& Diagnoser::request_of(const JobInfo& job) {
   const ListedJob listed = queue_.listed(job);
-  const auto [entry, is_new] = requests_.try_emplace(
-      fmt::format("{} {} {} {}", job.user_id, job.state_reason, text_of(job.state_desc), listed.request_key()));
+  const auto [entry, is_new] = requests_.try_emplace(fmt::format(
+      "{} {} {} {}", job.user_id, job.state_reason, text_of(job.state_desc), listed.request_key()));
   Request& request = entry->second;
   if (!is_new) return request;
 
@@ -151,11 +151,10 @@ Diagnosis Diagnoser::of_pending(const JobInfo& job) {
   } else if (!is_sure) {
     message += ". Slurm does not say so, and an administrator may have made an exception";
   }
-  if (job.priority == 0 && !request.reason.is_for(obstacle))
-    message += ". Also, " + found.message;
-  const std::string cause =
-      fmt::format("{} {} {} {} {}", static_cast<int>(obstacle.check), obstacle.subject, text_of(job.partition), text_of(job.qos),
-                  has_part(obstacle.message, "account") ? text_of(job.account) : "");
+  if (job.priority == 0 && !request.reason.is_for(obstacle)) message += ". Also, " + found.message;
+  const std::string cause = fmt::format(
+      "{} {} {} {} {}", static_cast<int>(obstacle.check), obstacle.subject, text_of(job.partition),
+      text_of(job.qos), has_part(obstacle.message, "account") ? text_of(job.account) : "");
   return {is_sure ? Outlook::never : Outlook::unknown, std::move(message), cause, found.repair};
 }
 
@@ -173,20 +172,21 @@ Diagnosis Diagnoser::with_components(const JobInfo& job) {
     cause = other;
   }
   if (cause != &job)
-    worst.message = fmt::format("it starts together with {}, where {}", shown_id(*cause), worst.message);
+    worst.message =
+        fmt::format("it starts together with {}, where {}", shown_id(*cause), worst.message);
   return worst;
 }
 
 const Diagnosis& Diagnoser::of(const JobInfo& job) {
-  const auto [entry, is_new] = jobs_.try_emplace(id_of(job), Diagnosis{Outlook::waiting, "it is pending"});
+  const auto [entry, is_new] =
+      jobs_.try_emplace(id_of(job), Diagnosis{Outlook::waiting, "it is pending"});
   Diagnosis& found = entry->second;
   if (!is_new) return found;
   if (is_pending(job)) return found = with_components(job);
   const std::string state = queue_.state_of(job);
   if (is_running(job)) {
-    return found = {Outlook::started,
-                    fmt::format("it is {} on {}, since {}", lower_case(state), text_of(job.nodes),
-                                clock_text(job.start_time))};
+    return found = {Outlook::started, fmt::format("it is {} on {}, since {}", lower_case(state),
+                                                  text_of(job.nodes), clock_text(job.start_time))};
   }
   return found = {text_of(job.nodes).empty() ? Outlook::never : Outlook::started,
                   fmt::format("it ended as {} at {}", state, clock_text(job.end_time))};

@@ -33,16 +33,16 @@ Inquiry::Inquiry(void* libslurm, Policy site_policy)
 }
 
 Site Inquiry::site_of(const JobInfo& job) {
-    Site site;
-    site.emplace<StatedFacts>(
-        FactValues{{"host", std::string(Cursor{text_of(job.alloc_node)}.take_field("."))},
-                   {"workdir", std::string(text_of(job.work_dir))}});
-    site.add_function([this](Question question, std::string_view key) {
-      return ask_cluster(cluster, question, key);
-    });
-    const std::string owner = queue.owner_text(job);
-    site.add_sources_of(owners_.try_emplace(owner, live_site({.user = owner})).first->second);
-    return site;
-  }
+  Site site;
+  site.emplace<StatedFacts>(
+      FactValues{{"host", std::string(Cursor{text_of(job.alloc_node)}.take_field("."))},
+                 {"workdir", std::string(text_of(job.work_dir))}});
+  site.add_function([this](Question question, std::string_view key) {
+    return ask_cluster(cluster, question, key);
+  });
+  const std::string owner = queue.owner_text(job);
+  site.add_sources_of(owners_.try_emplace(owner, live_site({.user = owner})).first->second);
+  return site;
+}
 
 }  // namespace spolicy

@@ -61,13 +61,14 @@ NodeWait wait_for_reservation(const reserve_info_t& reservation, const JobInfo& 
   const std::string end = clock_text(reservation.end_time);
   if (reservation.start_time <= now) return {fmt::format("{} has its nodes until {}", name, end)};
   const Count minutes = (reservation.start_time - now) / 60;
-  NodeWait wait{fmt::format("{} takes its nodes from {} to {}, and the job would not end before. "
-                            "The longest time that could start now is {}",
-                            name, clock_text(reservation.start_time), end,
-                            to_text(Minutes::of(minutes)))};
+  NodeWait wait{
+      fmt::format("{} takes its nodes from {} to {}, and the job would not end before. "
+                  "The longest time that could start now is {}",
+                  name, clock_text(reservation.start_time), end, to_text(Minutes::of(minutes)))};
   // The user needs a moment to run the command, and Slurm to start the job.
   constexpr Count margin = 5;
-  if (minutes >= 2 * margin && job.time_min == 0) wait.time_that_fits = Minutes::of(minutes - margin);
+  if (minutes >= 2 * margin && job.time_min == 0)
+    wait.time_that_fits = Minutes::of(minutes - margin);
   return wait;
 }
 

@@ -89,7 +89,8 @@ void Queue::index(const Jobs& jobs) {
   for (const JobInfo* job : jobs) {
     by_user[job->user_id].push_back(job);
     by_number[id_of(*job)].push_back(job);
-    if (const auto whole = number_of_whole_job(*job); whole != id_of(*job)) by_number[whole].push_back(job);
+    if (const auto whole = number_of_whole_job(*job); whole != id_of(*job))
+      by_number[whole].push_back(job);
   }
   by_user_.merge(by_user);
   by_number_.merge(by_number);

@@ -42,7 +42,9 @@ class Queue {
   const std::string& reason_of(const JobInfo& job);
   // Nothing if this host does not know the user.
   const std::optional<std::string>& owner_of(const JobInfo& job);
-  std::string owner_text(const JobInfo& job) { return owner_of(job).value_or(std::to_string(job.user_id)); }
+  std::string owner_text(const JobInfo& job) {
+    return owner_of(job).value_or(std::to_string(job.user_id));
+  }
 
  private:
   Jobs kept(std::shared_ptr<job_info_msg_t> message);

@@ -124,10 +124,11 @@ std::optional<Reason> reason_of_limit(Cursor name) {
                   Outlook::unknown, "least"};
   }
   const bool is_over_alone = scope->name == "PerJob" || scope->name == "PerNode";
-  return Reason{fmt::format("it {} over its {}'s limit on {}{}{}", is_over_alone ? "is" : "would go",
-                            holder, measure->words, thing->words, scope->words),
-                is_over_alone ? Outlook::unknown : Outlook::waiting,
-                std::string(measure->name.empty() ? thing->topic : measure->topic)};
+  return Reason{
+      fmt::format("it {} over its {}'s limit on {}{}{}", is_over_alone ? "is" : "would go", holder,
+                  measure->words, thing->words, scope->words),
+      is_over_alone ? Outlook::unknown : Outlook::waiting,
+      std::string(measure->name.empty() ? thing->topic : measure->topic)};
 }
 
 std::string_view topic_of(const Obstacle& obstacle) {
@@ -138,14 +139,16 @@ std::string_view topic_of(const Obstacle& obstacle) {
   if (obstacle.check != Check::accounting_limit) return "nodes";
   const std::string& subject = obstacle.subject;
   if (has_part(subject, "minutes")) return "minutes";
-  const bool is_own_topic = subject == limit_on::running_jobs || has_word("billing cpu mem node time least", subject);
+  const bool is_own_topic =
+      subject == limit_on::running_jobs || has_word("billing cpu mem node time least", subject);
   return is_own_topic ? std::string_view(subject) : "gres";
 }
 
 }  // namespace
 
 std::string_view to_text(Outlook outlook) {
-  constexpr std::array phrases{"will never start", "may never start", "is held", "is waiting", "has started"};
+  constexpr std::array phrases{"will never start", "may never start", "is held", "is waiting",
+                               "has started"};
   return phrases.at(static_cast<std::size_t>(outlook));
 }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "parser/values/quoting.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/quoting.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/job_desc/update_keys.hpp"
@@ -22,7 +22,10 @@ namespace {
 class RemedySearch {
  public:
   RemedySearch(const JobInfo& job, Inquiry& inquiry, List site_options)
-      : job_(job), inquiry_(inquiry), listed_(inquiry.queue.listed(job)), site_(inquiry.site_of(job)) {
+      : job_(job),
+        inquiry_(inquiry),
+        listed_(inquiry.queue.listed(job)),
+        site_(inquiry.site_of(job)) {
     listed_.spank_job_env = std::move(site_options);
     UncertainFields uncertain;
     submission_ = listed_.submission(inquiry.visibility, built_for, uncertain);
@@ -37,12 +40,14 @@ class RemedySearch {
     if (!fields) return std::nullopt;
     for (const auto& [field, value] : *fields) {
       // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the message is only read.
-      field.to_message(message, value, [](char*& text, const char* by) { text = const_cast<char*>(by); });
+      field.to_message(message, value,
+                       [](char*& text, const char* by) { text = const_cast<char*>(by); });
     }
     const auto describe = [this] { return &listed_.description(); };
     const DecodedJob update = decode_update(SlurmRecord(&message), {listed_, describe},
                                             inquiry_.visibility, built_for, site_);
-    if (update.candidates.empty() || !is_allowed(update) || !has_no_obstacle(changed)) return std::nullopt;
+    if (update.candidates.empty() || !is_allowed(update) || !has_no_obstacle(changed))
+      return std::nullopt;
     return scontrol_words(*fields);
   }
 
@@ -55,13 +60,16 @@ class RemedySearch {
       words = update_for(moved);
       return words.has_value();
     };
-    in_cluster(component(), [&](const FitContext& context) { find_other_partition(context, component(), accept); });
+    in_cluster(component(), [&](const FitContext& context) {
+      find_other_partition(context, component(), accept);
+    });
     return words;
   }
 
   // Empty if the search finds none.
   Fix changes_past(const Cause& cause) {
-    FixTester tester(command_job(), {.components = submission_.components}, FixTester::Judges::cluster_alone);
+    FixTester tester(command_job(), {.components = submission_.components},
+                     FixTester::Judges::cluster_alone);
     tester.watch(0, cause.partition);
     SharedCandidate job = tester.original();
     for (const auto& [objection, obstacle] : tester.original()->obstacles) {
@@ -77,14 +85,18 @@ class RemedySearch {
     Submission changed = submission_;
     for (const OptionChange& change : changes) apply_change(changed.components.front(), change, {});
     const auto before = decide(inquiry_.policy, submission_, site_, options_).findings;
-    return std::ranges::any_of(decide(inquiry_.policy, changed, site_, options_).findings, [&](const Finding& each) {
-      return each.level == Level::reject && std::ranges::count(before, each.rule, &Finding::rule) == 0;
-    });
+    return std::ranges::any_of(decide(inquiry_.policy, changed, site_, options_).findings,
+                               [&](const Finding& each) {
+                                 return each.level == Level::reject &&
+                                        std::ranges::count(before, each.rule, &Finding::rule) == 0;
+                               });
   }
 
  private:
   [[nodiscard]] const Component& component() const { return submission_.components.front(); }
-  CommandJob command_job() { return {inquiry_.policy, no_invocation_, submission_, site_, options_}; }
+  CommandJob command_job() {
+    return {inquiry_.policy, no_invocation_, submission_, site_, options_};
+  }
 
   void in_cluster(const Component& now, const std::function<void(const FitContext&)>& use) {
     JobFacts facts(command_job(), submission_);
@@ -94,7 +106,9 @@ class RemedySearch {
 
   bool has_no_obstacle(const Component& changed) {
     bool is_clear = true;
-    in_cluster(changed, [&](const FitContext& context) { is_clear = obstacles_of(context, changed).empty(); });
+    in_cluster(changed, [&](const FitContext& context) {
+      is_clear = obstacles_of(context, changed).empty();
+    });
     return is_clear;
   }
 
@@ -106,11 +120,14 @@ class RemedySearch {
     DecideOptions options = options_;
     options.runs = [&](const Rule& rule) { return visibility.runs(rule); };
     options.knows = [&](const Fact& fact) { return visibility.knows(fact, update.uncertain); };
-    options.makes_edit = [this](const Edit& edit) { return controller_can_make(edit, job_.batch_flag != 0); };
+    options.makes_edit = [this](const Edit& edit) {
+      return controller_can_make(edit, job_.batch_flag != 0);
+    };
     options.request_time = &time;
     const auto& [after, before] = update.candidates.front();
     const auto passes = [&, &before = before](const Submission& job) {
-      return !refuses(decide_update(inquiry_.policy, before.value(), job, site_, options), OnError::reject);
+      return !refuses(decide_update(inquiry_.policy, before.value(), job, site_, options),
+                      OnError::reject);
     };
     return passes(after) && std::ranges::all_of(update.partly_updated, passes);
   }
@@ -137,7 +154,8 @@ std::string advice_to_submit(const Fix& changes) {
   Names dropped;
   for (const auto& [option, change, value] : changes)
     (change == Change::set ? used : dropped).push_back(long_form(option, value));
-  return fmt::format("Cancel it, and submit it again{}{}{}.", used.empty() ? "" : " with " + names_listed(used),
+  return fmt::format("Cancel it, and submit it again{}{}{}.",
+                     used.empty() ? "" : " with " + names_listed(used),
                      used.empty() || dropped.empty() ? "" : ", and",
                      dropped.empty() ? "" : " without " + names_listed(dropped));
 }
@@ -146,27 +164,34 @@ std::string advice_to_submit(const Fix& changes) {
 
 Remedy remedy_for(const Repair& repair, Inquiry& inquiry, SubmittedJobs& submitted) {
   // Where the model is unsure of the obstacle, it is unsure of the fix too.
-  if (repair.job == nullptr || (repair.obstacle && repair.obstacle->obstacle.value().is_doubtful)) return {};
+  if (repair.job == nullptr || (repair.obstacle && repair.obstacle->obstacle.value().is_doubtful))
+    return {};
   const JobInfo& job = *repair.job;
   const auto id = id_for_scontrol(job, inquiry.queue);
-  const bool may_release = job.state_reason == WAIT_HELD_USER || job.state_reason == WAIT_RESV_DELETED;
+  const bool may_release =
+      job.state_reason == WAIT_HELD_USER || job.state_reason == WAIT_RESV_DELETED;
   // Any update ends a hold for BadConstraints.
-  const bool may_mend = id && (job.priority != 0 || may_release || (repair.obstacle && job.state_reason == FAIL_BAD_CONSTRAINTS));
+  const bool may_mend = id && (job.priority != 0 || may_release ||
+                               (repair.obstacle && job.state_reason == FAIL_BAD_CONSTRAINTS));
   List commands;
   if (repair.obstacle || !repair.changes.empty()) {
     RemedySearch search(job, inquiry, submitted.site_options(job));
-    auto words = may_mend && repair.obstacle ? search.update_by_moving(repair.changes) : std::nullopt;
+    auto words =
+        may_mend && repair.obstacle ? search.update_by_moving(repair.changes) : std::nullopt;
     const Fix past = repair.obstacle && !words ? search.changes_past(*repair.obstacle) : Fix{};
     Fix changes = repair.changes;
     changes.insert(changes.end(), past.begin(), past.end());
     if (may_mend && !words) words = search.update_for(changes);
     // A command is never escaped, so it must hold nothing that needs it.
     if (!words || printable(join(*words, " ")) != join(*words, " "))
-      return {.advice = past.empty() || search.is_refused_if_submitted(past) ? "" : advice_to_submit(past)};
+      return {.advice = past.empty() || search.is_refused_if_submitted(past)
+                            ? ""
+                            : advice_to_submit(past)};
     commands.push_back(fmt::format("scontrol update job={} {}", id.value(), join(*words, " ")));
   }
   if (may_mend && job.priority == 0 && may_release) {
-    commands.push_back("scontrol release " + (job.het_job_id != 0 ? std::to_string(job.het_job_id) : id.value()));
+    commands.push_back("scontrol release " +
+                       (job.het_job_id != 0 ? std::to_string(job.het_job_id) : id.value()));
   }
   return {join(commands, " && ")};
 }

@@ -25,9 +25,9 @@ struct SubmittedJobs::Comparison {
   [[nodiscard]] bool agrees_on(Field field) const {
     const auto value_in = [field](const SentJob& job) {
       const SentValue value = job.value_of(field);
-      const bool is_usual = value == SentValue(std::uint64_t{1}) ||
-                            (field.name == std::string_view("num_tasks") &&
-                             value == job.value_of(other_fields().min_nodes));
+      const bool is_usual =
+          value == SentValue(std::uint64_t{1}) || (field.name == std::string_view("num_tasks") &&
+                                                   value == job.value_of(other_fields().min_nodes));
       return is_usual && field.name != std::string_view("max_nodes") ? SentValue() : value;
     };
     return value_in(sent) == value_in(recorded);

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "parser/values/resources.hpp"
 #include "parser/values/cursor.hpp"
+#include "parser/values/resources.hpp"
 #include "spank/cli/why/diagnosis.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/host/slurm/load_job.hpp"
@@ -83,14 +83,19 @@ bool waits_for_its_turn(const JobInfo& job) {
 
 std::optional<Diagnosis> Diagnoser::wait_for_cluster(const JobInfo& job, const Request& request) {
   const Obstacle* limit = full_limit(request.prospects, request.reason);
-  if (limit != nullptr && (job.user_id == getuid() || !inquiry_.records.is_private(PRIVATE_DATA_USAGE))) {
-    Diagnosis found = waiting(limit->message, limit->message.substr(0, limit->message.find_first_of(",;")));
+  if (limit != nullptr &&
+      (job.user_id == getuid() || !inquiry_.records.is_private(PRIVATE_DATA_USAGE))) {
+    Diagnosis found =
+        waiting(limit->message, limit->message.substr(0, limit->message.find_first_of(",;")));
     if (limit->subject == limit_on::running_jobs && has_part(limit->message, "for each user")) {
       const bool of_qos = limit->message.starts_with("the QOS");
-      const auto same = of_qos ? &JobInfo::qos : limit->message.starts_with("your") ? &JobInfo::account : &JobInfo::partition;
-      found.message += first_end_of(running_among(queue_.of_user(job.user_id), [&](const JobInfo& other) {
-        return text_of(other.*same) == text_of(job.*same);
-      }));
+      const auto same = of_qos                               ? &JobInfo::qos
+                        : limit->message.starts_with("your") ? &JobInfo::account
+                                                             : &JobInfo::partition;
+      found.message +=
+          first_end_of(running_among(queue_.of_user(job.user_id), [&](const JobInfo& other) {
+            return text_of(other.*same) == text_of(job.*same);
+          }));
     }
     return found;
   }
@@ -98,7 +103,8 @@ std::optional<Diagnosis> Diagnoser::wait_for_cluster(const JobInfo& job, const R
 
   const auto open = std::ranges::find_if_not(request.prospects, &Prospect::is_blocked);
   const bool is_for_nodes = waits_for_its_turn(job) || job.state_reason == WAIT_NODE_NOT_AVAIL ||
-                            job.state_reason == WAIT_RESERVATION || job.state_reason == WAIT_PART_NODE_LIMIT;
+                            job.state_reason == WAIT_RESERVATION ||
+                            job.state_reason == WAIT_PART_NODE_LIMIT;
   if (open == request.prospects.end() || !is_for_nodes) return std::nullopt;
   try {
     const FitContext context = context_of(job, request);
@@ -120,14 +126,16 @@ std::optional<Diagnosis> Diagnoser::wait_for_cluster(const JobInfo& job, const R
 
 // An array's tasks that Slurm has not split off yet count as one job.
 std::string Diagnoser::jobs_ahead(const JobInfo& job) {
-  if (inquiry_.hides_other_jobs)
-    return ". PrivateData hides the jobs that are ahead of it";
-  const auto place_of = [](const JobInfo& each) { return std::pair(-Count{each.priority}, id_of(each)); };
+  if (inquiry_.hides_other_jobs) return ". PrivateData hides the jobs that are ahead of it";
+  const auto place_of = [](const JobInfo& each) {
+    return std::pair(-Count{each.priority}, id_of(each));
+  };
   if (lines_.empty()) {
     for (const JobInfo* other : queue_.all()) {
       const bool may_start = waits_for_its_turn(*other) || other->state_reason == WAIT_LICENSES;
       if (!is_pending(*other) || other->priority == 0 || !may_start) continue;
-      for (const auto name : split(text_of(other->partition), ',')) lines_[name].push_back(place_of(*other));
+      for (const auto name : split(text_of(other->partition), ','))
+        lines_[name].push_back(place_of(*other));
     }
     for (auto& [name, line] : lines_) std::ranges::sort(line);
   }
@@ -140,7 +148,10 @@ std::string Diagnoser::jobs_ahead(const JobInfo& job) {
   if (!best) return {};
   const auto [count, name] = *best;
   return fmt::format(". {} ahead of it in the {} partition",
-                     count == 0 ? "No job is" : count == 1 ? "1 job is" : fmt::format("{} jobs are", count), name);
+                     count == 0   ? "No job is"
+                     : count == 1 ? "1 job is"
+                                  : fmt::format("{} jobs are", count),
+                     name);
 }
 
 std::string Diagnoser::hidden_records(const JobInfo& job) {
@@ -148,20 +159,24 @@ std::string Diagnoser::hidden_records(const JobInfo& job) {
   const auto note = [&](std::uint16_t kind, const char* name, bool matters) {
     if (matters && inquiry_.records.is_private(kind)) hidden.emplace_back(name);
   };
-  const bool is_for_nodes = job.state_reason == WAIT_NODE_NOT_AVAIL || job.state_reason == WAIT_RESERVATION;
+  const bool is_for_nodes =
+      job.state_reason == WAIT_NODE_NOT_AVAIL || job.state_reason == WAIT_RESERVATION;
   note(PRIVATE_DATA_PARTITIONS, "partitions", true);
   note(PRIVATE_DATA_NODES, "nodes", true);
   note(PRIVATE_DATA_RESERVATIONS, "reservations", is_for_nodes || waits_for_its_turn(job));
   note(PRIVATE_DATA_USAGE, "usage of others", !is_for_nodes && !waits_for_its_turn(job));
   if (hidden.empty()) return {};
-  return fmt::format(". PrivateData hides the {}, so there may be more to it", names_listed(hidden));
+  return fmt::format(". PrivateData hides the {}, so there may be more to it",
+                     names_listed(hidden));
 }
 
 Diagnosis Diagnoser::in_slurms_words(const JobInfo& job, const Request& request) {
   Diagnosis found{request.reason.outlook, request.reason.sentence,
                   fmt::format("{} {}", queue_.reason_of(job), text_of(job.partition))};
-  if (job.state_desc != nullptr) found.message += fmt::format(". Slurm says \"{}\"", job.state_desc);
-  if (found.outlook == Outlook::unknown && std::ranges::any_of(request.prospects, &Prospect::is_clear))
+  if (job.state_desc != nullptr)
+    found.message += fmt::format(". Slurm says \"{}\"", job.state_desc);
+  if (found.outlook == Outlook::unknown &&
+      std::ranges::any_of(request.prospects, &Prospect::is_clear))
     found.message += ". The cluster's records do not show why, and the reason may be out of date";
   found.message += hidden_records(job);
   return found;
@@ -171,15 +186,20 @@ Diagnosis Diagnoser::wait_of(const JobInfo& job, Request& request) {
   const std::time_t now = inquiry_.cluster.now();
   if (auto found = wait_for_own_reservation(job, inquiry_)) return *found;
   if (job.eligible_time > now) {
-    return waiting(fmt::format("{} {}", job.restart_cnt > 0 ? "it was requeued, and may start again at" : "its --begin is",
-                               clock_text(job.eligible_time)), "begin");
+    return waiting(fmt::format("{} {}",
+                               job.restart_cnt > 0 ? "it was requeued, and may start again at"
+                                                   : "its --begin is",
+                               clock_text(job.eligible_time)),
+                   "begin");
   }
-  if (job.array_max_tasks > 0 && (job.array_task_str != nullptr || job.state_reason == WAIT_ARRAY_TASK_LIMIT)) {
+  if (job.array_max_tasks > 0 &&
+      (job.array_task_str != nullptr || job.state_reason == WAIT_ARRAY_TASK_LIMIT)) {
     const Jobs running = running_among(queue_.find({job.array_job_id}), [](auto&) { return true; });
     if (running.size() >= job.array_max_tasks) {
       return waiting(fmt::format("its array runs {} at a time, by its %{}, and has {} running{}",
                                  count_of(job.array_max_tasks, "task"), job.array_max_tasks,
-                                 running.size(), first_end_of(running)), "throttle");
+                                 running.size(), first_end_of(running)),
+                     "throttle");
     }
   }
   if (!request.wait) request.wait = wait_for_cluster(job, request);

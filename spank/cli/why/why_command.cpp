@@ -34,7 +34,9 @@ struct JobAnswer {
 
 // Of an array, the tasks that are pending, or else one that has started.
 Jobs records_to_explain(Jobs records) {
-  const auto rank = [](const JobInfo* job) { return is_pending(*job) ? 0 : is_running(*job) ? 1 : 2; };
+  const auto rank = [](const JobInfo* job) {
+    return is_pending(*job) ? 0 : is_running(*job) ? 1 : 2;
+  };
   std::ranges::stable_sort(records, {}, rank);
   const auto pending = std::ranges::count(records, 0, rank);
   if (!records.empty()) records.resize(static_cast<std::size_t>(std::max<Count>(pending, 1)));
@@ -71,8 +73,9 @@ Json answer_json(const JobAnswer& answer, Queue& queue) {
   json["user"] = queue.owner_text(*job);
   if (!remedy.command.empty()) json["command"] = remedy.command;
   for (const auto& [rewrite, typed] : changes) {
-    Json& entry = json["rewrites"].emplace_back(
-        Json{{"rule", rewrite.rule}, {"component", rewrite.component}, {"option", "--" + rewrite.option}});
+    Json& entry = json["rewrites"].emplace_back(Json{{"rule", rewrite.rule},
+                                                     {"component", rewrite.component},
+                                                     {"option", "--" + rewrite.option}});
     if (rewrite.change == Change::unset) entry["value"] = nullptr;
     if (rewrite.value) entry["value"] = *rewrite.value;
     if (typed) entry["given"] = typed->text.value_or("");
@@ -83,10 +86,11 @@ Json answer_json(const JobAnswer& answer, Queue& queue) {
 std::string change_text(const SiteChange& change) {
   const auto& [rewrite, typed] = change;
   if (rewrite.change == Change::unset) {
-    return fmt::format("The site dropped your {} [{}].", long_form(rewrite.option, typed ? typed->text : std::nullopt), rewrite.rule);
+    return fmt::format("The site dropped your {} [{}].",
+                       long_form(rewrite.option, typed ? typed->text : std::nullopt), rewrite.rule);
   }
-  return fmt::format("The site set {} [{}]{}.", long_form(rewrite.option, rewrite.value), rewrite.rule,
-                     typed && typed->text ? "; you asked for " + *typed->text : "");
+  return fmt::format("The site set {} [{}]{}.", long_form(rewrite.option, rewrite.value),
+                     rewrite.rule, typed && typed->text ? "; you asked for " + *typed->text : "");
 }
 
 // `label` stands before the first line, and the others are indented by `indent`.
@@ -112,7 +116,8 @@ std::string opening_of(const JobAnswer& answer, Queue& queue) {
 // A command stays on one line, so that it can be copied.
 std::string answer_text(const JobAnswer& answer, std::size_t indent, Queue& queue) {
   const auto& [id, job, diagnosis, remedy, changes] = answer;
-  std::string text = paragraph(short_id(answer) + "  ", indent, opening_of(answer, queue) + diagnosis->message + ".");
+  std::string text = paragraph(short_id(answer) + "  ", indent,
+                               opening_of(answer, queue) + diagnosis->message + ".");
   if (!remedy.command.empty()) text += std::string(indent, ' ') + remedy.command + "\n";
   if (!remedy.advice.empty()) text += paragraph("", indent, remedy.advice);
   for (const SiteChange& change : changes) text += paragraph("", indent, change_text(change));
@@ -137,27 +142,35 @@ std::string group_text(const std::vector<const JobAnswer*>& group, Queue& queue)
   return paragraph(fmt::format("{:>6}", group.size()), indent,
                    fmt::format("{}: {}.", ids.front(), group.front()->diagnosis->message)) +
          paragraph("", indent,
-                   fmt::format("{} {}, of {}", group.size() == 1 ? "Job" : "Jobs", first_few(ids, group.size()), first_few(owners, uids.size())));
+                   fmt::format("{} {}, of {}", group.size() == 1 ? "Job" : "Jobs",
+                               first_few(ids, group.size()), first_few(owners, uids.size())));
 }
 
 // Each group has the message of its first job.
 std::string text_by_cause(const std::vector<JobAnswer>& answers, Queue& queue) {
-  constexpr std::array headings{"Will never start", "May never start", "Held", "Waiting", "Started"};
+  constexpr std::array headings{"Will never start", "May never start", "Held", "Waiting",
+                                "Started"};
   std::map<Outlook, std::map<std::string_view, std::vector<const JobAnswer*>>> causes;
   for (const JobAnswer& each : answers) {
-    if (each.job != nullptr) causes[each.diagnosis->outlook][each.diagnosis->cause].push_back(&each);
+    if (each.job != nullptr)
+      causes[each.diagnosis->outlook][each.diagnosis->cause].push_back(&each);
   }
   std::string text;
   for (auto& [outlook, by_cause] : causes) {
     std::vector<std::vector<const JobAnswer*>> groups;
     std::size_t count = 0;
     for (auto& [cause, group] : by_cause) count += groups.emplace_back(std::move(group)).size();
-    std::ranges::stable_sort(groups, std::greater<>(), [](const auto& group) { return group.size(); });
-    text += fmt::format("{}: {}\n", headings.at(static_cast<std::size_t>(outlook)), counted(count, "job"));
+    std::ranges::stable_sort(groups, std::greater<>(),
+                             [](const auto& group) { return group.size(); });
+    text += fmt::format("{}: {}\n", headings.at(static_cast<std::size_t>(outlook)),
+                        counted(count, "job"));
     for (const auto& group : groups) text += group_text(group, queue);
     text += "\n";
   }
-  return text + paragraph("", 0, "\"spolicy why JOBID\" says how to mend a job, and what the site changed in it.");
+  return text +
+         paragraph(
+             "", 0,
+             "\"spolicy why JOBID\" says how to mend a job, and what the site changed in it.");
 }
 
 void check_operands(const Arguments& arguments) {
@@ -165,7 +178,8 @@ void check_operands(const Arguments& arguments) {
     throw CannotRun("--all is for the whole queue, so it takes no job id");
   for (const std::string& word : arguments.operands) {
     if (!parse_job_id(word))
-      throw CannotRun(fmt::format("{} is not a job id, such as 4711, 4711_3 or 4711+1", quoted_name(word)));
+      throw CannotRun(
+          fmt::format("{} is not a job id, such as 4711, 4711_3 or 4711+1", quoted_name(word)));
   }
 }
 
@@ -174,21 +188,27 @@ void check_operands(const Arguments& arguments) {
 ExitStatus run_why(const Arguments& arguments) {
   check_operands(arguments);
   const Installation installation = required_installation();
-  Inquiry inquiry(open_libslurm(installation.slurm_conf),
-                  is_present(installation.policy()) ? load_policy(installation.policy()) : Policy());
+  Inquiry inquiry(open_libslurm(installation.slurm_conf), is_present(installation.policy())
+                                                              ? load_policy(installation.policy())
+                                                              : Policy());
   std::vector<JobAnswer> answers = jobs_asked_about(arguments, inquiry.queue);
   const bool is_all = arguments.has("all");
   const bool hides_jobs = inquiry.hides_other_jobs;
-  const bool by_cause = is_all || (answers.size() > most_listed_alone && arguments.operands.size() <= 1 && !arguments.has("json"));
+  const bool by_cause = is_all || (answers.size() > most_listed_alone &&
+                                   arguments.operands.size() <= 1 && !arguments.has("json"));
   try {
-    if (is_all && !answers.empty() && inquiry.cluster.settings().has_accounting) inquiry.source.load_all_users();
+    if (is_all && !answers.empty() && inquiry.cluster.settings().has_accounting)
+      inquiry.source.load_all_users();
   } catch (const NotKnown&) {
     // Slurm's own reasons then stand.
   }
 
   SubmittedJobs submitted(inquiry, std::max(most_listed_alone, arguments.operands.size()));
   Diagnoser diagnoser(inquiry, submitted);
-  const Diagnosis no_job{Outlook::unknown, hides_jobs ? "no such job is in the queue, or PrivateData hides it" : "no such job is in the queue; sacct lists those that have ended"};
+  const Diagnosis no_job{Outlook::unknown,
+                         hides_jobs
+                             ? "no such job is in the queue, or PrivateData hides it"
+                             : "no such job is in the queue; sacct lists those that have ended"};
   for (JobAnswer& each : answers) {
     each.diagnosis = each.job != nullptr ? &diagnoser.of(*each.job) : &no_job;
     if (by_cause || each.job == nullptr || has_ended(*each.job)) continue;
@@ -198,7 +218,8 @@ ExitStatus run_why(const Arguments& arguments) {
 
   if (is_all && hides_jobs) print_message("note", "PrivateData hides the jobs of other users");
   if (arguments.has("json")) {
-    if (is_all) std::ranges::stable_sort(answers, {}, [](auto& each) { return each.diagnosis->outlook; });
+    if (is_all)
+      std::ranges::stable_sort(answers, {}, [](auto& each) { return each.diagnosis->outlook; });
     Json jobs = Json::array();
     for (const JobAnswer& each : answers) jobs.push_back(answer_json(each, inquiry.queue));
     write_output(json_line({{"jobs", std::move(jobs)}}));
@@ -208,7 +229,8 @@ ExitStatus run_why(const Arguments& arguments) {
     write_output(text_by_cause(answers, inquiry.queue));
   } else {
     std::size_t indent = 0;
-    for (const JobAnswer& each : answers) indent = std::max(indent, std::min<std::size_t>(each.id.size(), 10) + 2);
+    for (const JobAnswer& each : answers)
+      indent = std::max(indent, std::min<std::size_t>(each.id.size(), 10) + 2);
     for (const JobAnswer& each : answers) write_output(answer_text(each, indent, inquiry.queue));
   }
   return ExitStatus::success;

@@ -71,7 +71,10 @@ std::span<const node_info_t> ControllerRecords::nodes() {
   if (!nodes_) {
     auto& load = SLURM_API(libslurm(), slurm_load_node);
     nodes_ = fetch(
-        PRIVATE_DATA_NODES, [&](auto** message) { return load(0, message, static_cast<std::uint16_t>(include_hidden | node_details_)); },
+        PRIVATE_DATA_NODES,
+        [&](auto** message) {
+          return load(0, message, static_cast<std::uint16_t>(include_hidden | node_details_));
+        },
         &SLURM_API(libslurm(), slurm_free_node_info_msg));
   }
   return {nodes_->node_array, nodes_->record_count};

@@ -42,12 +42,17 @@ def run_round(cluster: Cluster, trials: list[Trial], counts: Counter[str]) -> li
     counts.update(f"held, stuck, called {held[job]['outlook']}" for job in stuck)
     counts.update(f"released, stuck, called {each['outlook']}" for each in stuck.values())
     print(*(f"{jobs[job]}{it}" for job, it in stuck.items() if it["outlook"] != "never"), sep="\n")
-    wrong = [f"CRIED WOLF: {jobs[job]}{held[job]}" for job in started if held[job]["outlook"] == "never"]
+    wrong = [
+        f"CRIED WOLF: {jobs[job]}{held[job]}" for job in started if held[job]["outlook"] == "never"
+    ]
 
     # A job that is moved may find its new partition busy, so that one may be waiting.
     cluster.admin.run(["scancel", *map(str, started)], check=True)
     mended = [job for job, answer in stuck.items() if "command" in answer]
-    said = {job: cluster.admin.run(["sh", "-c", stuck[job]["command"]], user=generate.USER) for job in mended}
+    said = {
+        job: cluster.admin.run(["sh", "-c", stuck[job]["command"]], user=generate.USER)
+        for job in mended
+    }
     started = started_jobs(cluster)
     after = ask(cluster, mended)
     counts.update(f"mended, {each['outlook']}" for each in after.values())
@@ -73,7 +78,9 @@ def test_no_job_that_starts_was_called_never(seed: int) -> None:
     selection = any_cluster.selection_of(seed)
     places = [any_cluster.place(chance, number, selection) for number in range(100)]
     islands = [each.island for each in places]
-    conf = any_cluster.cluster_conf(chance, seed) + [line for each in islands for line in each.lines]
+    conf = any_cluster.cluster_conf(chance, seed) + [
+        line for each in islands for line in each.lines
+    ]
     files = {"gres.conf": any_cluster.gres_conf(chance, islands)}
     all_qos = ",".join(line.split()[2] for each in places for line in each.qos)
     accounts = f"add qos {all_qos}\nadd account physics QOS=normal,{all_qos}\n"

@@ -83,11 +83,21 @@ def test_each_job_is_explained_and_each_command_mends_its_job(site: Site) -> Non
 
     # With nothing in their way, the jobs that waited for others start, and no other does.
     site.cluster.admin.run(["scancel", *map(str, in_the_way)], check=True)
-    on_this_host = ["singleton", "licence", *(name for name in CASES if CASES[name].first == CASES[name].options and "-p" not in CASES[name].options)]
+    on_this_host = [
+        "singleton",
+        "licence",
+        *(
+            name
+            for name in CASES
+            if CASES[name].first == CASES[name].options and "-p" not in CASES[name].options
+        ),
+    ]
     site.wait_for_start(*(jobs[name] for name in on_this_host))
     assert set(never) <= set(site.reasons())
     site.cluster.admin.run(["scancel", *(str(jobs[name]) for name in on_this_host)], check=True)
 
+    # No update takes a GPU away, so that job was told what to submit.
+    site.wait_for_start(site.submit("-q gpujob --gres=gpu:1"))
     mended = [name for name, answer in answers.items() if "command" in answer]
     for name in mended:
         site.follow(answers[name])
@@ -96,7 +106,6 @@ def test_each_job_is_explained_and_each_command_mends_its_job(site: Site) -> Non
     reasons = site.reasons()
     assert not {name: reasons[jobs[name]] for name in mended if jobs[name] in reasons}
     assert "Security violation" not in site.cluster.controller.output()
-    site.wait_for_start(site.submit("-q gpujob --gres=gpu:1"))
 
 
 def wait_for_answer(site: Site, job: int, key: str, value: object) -> dict:
@@ -135,9 +144,15 @@ def test_a_job_whose_reservation_has_ended_can_be_released(site: Site) -> None:
 
 @pytest.mark.parametrize(
     ("options", "change"),
-    [("-p short", "TimeLimit=5:00:00"), ("-q wall -t 10", "TimeLimit=90"), ("-q cpujob", "NumCPUs=4 NumTasks=4")],
+    [
+        ("-p short", "TimeLimit=5:00:00"),
+        ("-q wall -t 10", "TimeLimit=90"),
+        ("-q cpujob", "NumCPUs=4 NumTasks=4"),
+    ],
 )
-def test_a_job_that_an_administrator_has_exempted_is_not_never(site: Site, options: str, change: str) -> None:
+def test_a_job_that_an_administrator_has_exempted_is_not_never(
+    site: Site, options: str, change: str
+) -> None:
     job = site.submit(f"-H {options}")
     site.scontrol(f"update job={job} {change}")
     wait_for(lambda: site.cluster.admin.run(f"sacct -n -j {job}").stdout, "slurmdbd")
@@ -208,7 +223,13 @@ def test_what_the_site_changed_is_shown_while_the_record_has_it(site: Site) -> N
     site.login.write("big.sh", "#!/bin/sh\n#SBATCH --mem=100G\ntrue\n")
     job = site.login.run("sbatch -H --comment=capped big.sh", user=USER).job_id
     untouched = site.submit("-H --comment=capped --mem=4G -C centos79")
-    memory = {"rule": "small-memory", "component": 0, "option": "--mem", "value": "4G", "given": "100G"}
+    memory = {
+        "rule": "small-memory",
+        "component": 0,
+        "option": "--mem",
+        "value": "4G",
+        "given": "100G",
+    }
     feature = {"rule": "old-os", "component": 0, "option": "--constraint", "value": "centos79"}
     wait_for_answer(site, job, "rewrites", [memory, feature])
     shown = spolicy(site.login, f"why {job}", user=USER, check=True).stdout

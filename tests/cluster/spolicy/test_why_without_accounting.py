@@ -68,7 +68,9 @@ def test_it_shows_nothing_that_private_data_hides() -> None:
         login = cluster.client()
         cluster.admin.run("scontrol update node=c2 State=DRAIN Reason=secret", check=True)
         theirs = [submit(login, "-p one -c 32 -J secret", "daemon") for _ in range(2)]
-        own = [submit(login, each) for each in ["-p one", "-p two -w c2", f"-d afterok:{theirs[1]}"]]
+        own = [
+            submit(login, each) for each in ["-p one", "-p two -w c2", f"-d afterok:{theirs[1]}"]
+        ]
         wait_for(lambda: cluster.job(own[0])["Reason"] == "Priority", "Slurm's reason")
 
         ids = " ".join(map(str, [*own, theirs[1]]))
