@@ -69,9 +69,7 @@ def run(rounds: int) -> None:
         )
         assert outlooks.total() == JOBS and outlooks["never"] > JOBS / 200, outlooks
 
-        print(
-            f"\nA large site with {JOBS:,} pending jobs, of which {outlooks['never']} will never start"
-        )
+        print(f"\nA large site with {JOBS:,} pending jobs, {outlooks['never']} of them for ever")
         commands = {
             "squeue": "squeue",
             "all": f"{built('spolicy')} why --all",

@@ -1,4 +1,4 @@
-"""On generated clusters, no job that starts was called `never`, and the commands mend the others."""
+"""On generated clusters, no job that starts was called `never`, and each command mends its job."""
 
 import random
 import re

@@ -118,7 +118,8 @@ def wait_for_answer(site: Site, job: int, key: str, value: object) -> dict:
 
 
 def test_a_job_that_shows_priority_and_can_never_start_is_never() -> None:
-    accounts = f"add qos small MaxTRESPerJob=cpu=2\nadd account lab\nadd user {USER} Account=lab QOS=normal,small"
+    accounts = "add qos small MaxTRESPerJob=cpu=2\nadd account lab\n"
+    accounts += f"add user {USER} Account=lab QOS=normal,small"
     # The backfill scheduler would soon find the limit too.
     with running_site("SchedulerType=sched/builtin", accounts=accounts) as site:
         site.wait_for_start(site.submit("-p crowded -c 4"))

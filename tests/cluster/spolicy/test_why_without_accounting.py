@@ -24,7 +24,8 @@ def test_it_needs_no_policy_and_fits_80_columns(cluster: Cluster, bare: Client) 
     os.close(leader)
     assert max(map(len, lines)) <= 80
     assert " ".join(" ".join(lines[:-1]).split()) == (
-        f"{job} will never start: the short partition allows 01:00:00, and the job asks for 02:00:00."
+        f"{job} will never start: the short partition allows 01:00:00, "
+        "and the job asks for 02:00:00."
     )
     bare.run(["sh", "-c", lines[-1]], user=USER, check=True)
     wait_for(lambda: cluster.job(job)["JobState"] == "RUNNING", "its start")
