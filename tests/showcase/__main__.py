@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness import USER, Client, Cluster, Result
+from harness import USER, Client, Cluster, Result, wait_for
 from harness.build import BUILD, public_folder
 
 POLICY = Path(__file__).with_name("site-policy.toml").read_text()
@@ -77,6 +77,7 @@ def tour(cluster: Cluster) -> None:
     show(login, f"scontrol update job={job_id} partition=gpu", refused=True)
     say("Slurm accepts some jobs that can never start. Any user can ask why, and what to do.")
     job_id = show(login, "sbatch -p short -t 2:00:00 --wrap true").job_id
+    wait_for(lambda: cluster.job(job_id)["Reason"] != "None", "Slurm's reason")
     mend = show(login, f"spolicy why {job_id}").stdout.splitlines()[1].strip()
     show(login, mend)
     cluster.wait(job_id)

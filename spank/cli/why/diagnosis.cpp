@@ -148,6 +148,8 @@ Diagnosis Diagnoser::of_pending(const JobInfo& job) {
   const bool is_sure = is_certain(job, request);
   if (!is_sure && request.reason.is_for(obstacle)) {
     message += ". Slurm's own reason is " + queue_.reason_of(job);
+  } else if (!is_sure && job.state_reason == WAIT_NO_REASON) {
+    message += ". Slurm has not confirmed that yet, so ask again in a minute";
   } else if (!is_sure) {
     message += ". Slurm does not say so, and an administrator may have made an exception";
   }

@@ -16,6 +16,7 @@ def submit(client: Client, options: str, user: str = USER) -> int:
 def test_it_needs_no_policy_and_fits_80_columns(cluster: Cluster, bare: Client) -> None:
     bare.policy.unlink()
     job = submit(bare, "-p short -t 2:00:00")
+    wait_for(lambda: cluster.job(job)["Reason"] != "None", "Slurm's reason")
     leader, follower = pty.openpty()
     termios.tcsetwinsize(follower, (24, 80))
     bare.run([built("spolicy"), "why"], user=USER, stdout=follower, check=True)

@@ -257,7 +257,7 @@ CASES = {
         mends="Partition=cpu",
     ),
     "its account": Case(
-        "Job|PartitionConfig",
+        "Job|PartitionConfig|None",
         "-p for_account",
         "never",
         "does not take the account lab",
