@@ -21,7 +21,7 @@ def login(with_memory: Cluster) -> Client:
 
 
 def step_in(host: Client, job: str, step: str) -> Result:
-    return host.run(["salloc", "-Q", *shlex.split(job), "srun", *shlex.split(step)])
+    return host.run(["salloc", "-Q", "-w", HOST, *shlex.split(job), "srun", *shlex.split(step)])
 
 
 SMALL = "-n1 -c4 --mem=2G"
@@ -73,7 +73,7 @@ def test_a_step_that_is_larger_than_its_job_is_explained(
 
 def test_a_step_in_a_batch_script_is_explained(with_memory: Cluster, login: Client) -> None:
     step = f"SLURM_CONF={login.slurm_conf} srun -n1 --mem=9G true"
-    job = login.run(f"sbatch {SMALL} --wrap '{step}'").job_id
+    job = login.run(f"sbatch -w {HOST} {SMALL} --wrap '{step}'").job_id
     assert f"and job {job} has 2G\n" in with_memory.output(job)
 
 
