@@ -6,6 +6,7 @@
 
 #include "parser/lints/lint_helpers.hpp"
 #include "parser/lints/pasted_characters.hpp"
+#include "parser/options/option_table.hpp"
 #include "parser/refusals/guesses.hpp"
 #include "parser/script/directives.hpp"
 #include "parser/values/cursor.hpp"
@@ -247,6 +248,11 @@ class LineExplainer {
       return {phrase.place, is_directive_ ? long_form(meant.name, meant.value) : word};
     };
     for (const MeantOption& meant : retyped.options) {
+      // A trial reads the whole script, so spare those that cannot work.
+      const Option* known = find_option(meant.name);
+      if (known != nullptr &&
+          !accepts(*known, meant.value, invocation_.command, invocation_.release))
+        continue;
       std::vector<OptionChange> fix{{meant.name, Change::set, meant.value}};
       const bool is_renamed = refusal_.kind == Kind::value && meant.name != blamed_.name;
       if (is_renamed || !retyped.unknown_name.empty())
