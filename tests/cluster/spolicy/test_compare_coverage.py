@@ -37,7 +37,8 @@ def refusing(condition: str, in_update: str | None = None) -> str:
 def compared(client: Client, lua: str, policy: str, flags: str = "") -> Any:
     client.write("filter.lua", lua)
     client.write("port.toml", policy)
-    result = spolicy(client, f"compare --json --lua filter.lua --policy port.toml {flags}")
+    words = f"compare --json --lua filter.lua --policy port.toml {flags}"
+    result = spolicy(client, words, timeout=300)
     found = json.loads(result.stdout or "null")
     assert found and result.returncode == bool(found["differences"]), result
     return found
@@ -124,6 +125,39 @@ def test_it_lists_what_never_ran_or_fired(laptop: Client, version: str) -> None:
 def test_it_says_when_everything_was_tried(laptop: Client) -> None:
     result = compared(laptop, refusing('job.comment == "no"'), rule('forbid.comment = "no"'))
     assert result["trust"].startswith("Every line of the filter ran and every rule fired.")
+
+
+def is_refused(client: Client, example: Any) -> bool:
+    user = None if example["user"] == "root" else example["user"]
+    return client.run(["sh", "-c", example["run"]], user=user).returncode != 0
+
+
+def test_the_gate_alone_and_updates_come_out_as_on_a_real_controller(gated: Cluster) -> None:
+    policy = (
+        rule('forbid.script = { glob = "*secret*" }', "script")
+        + rule('default.--comment = "none"', "comment")
+        + rule("limit.time = { max = 90 }\nwhen.--time = true", "time")
+        + rule('cap.--mem = "2G"', "memory")
+    )
+    lua = refusing(
+        '(job.script or ""):find("secret") or '
+        "job.time_limit > 90 and job.time_limit ~= slurm.NO_VAL",
+        in_update='job.name == "fixed"',
+    ).replace("uid)", 'uid) job.comment = job.comment or "none"', 1)
+    gated.server.write_policy(policy)
+    alone = compared(gated.admin, lua, policy, f"--user={USER} --without-plugin")["differences"]
+    causes = {
+        "only the policy changes min_mem_per_node, by memory",
+        "in an update, only the filter refuses it, at filter.lua:8",
+        "in an update, only the policy refuses it, by memory",
+        "in an update, only the policy refuses it, by time",
+        "only the filter refuses it, at filter.lua:3",
+    }
+    assert {each["cause"] for each in alone} == causes
+    for each in alone:
+        assert each["run"].startswith("scontrol update") == ("update" in each["cause"])
+        for example in each["examples"]:
+            assert is_refused(gated.admin, example) == (each["kind"] == "policy_refuses"), example
 
 
 def test_examples_that_could_run_come_first(gated: Cluster) -> None:

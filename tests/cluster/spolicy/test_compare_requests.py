@@ -71,7 +71,7 @@ def cluster() -> Iterator[Cluster]:
 
 
 def compared(client: Client, flags: str) -> Any:
-    result = spolicy(client, f"compare --json --policy port.toml {flags}")
+    result = spolicy(client, f"compare --json --policy port.toml {flags}", timeout=300)
     assert result.stdout, result
     return json.loads(result.stdout)
 
