@@ -367,7 +367,7 @@ void ClientGate::explain_at_exit() {
 void ClientGate::at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS) return;
   if (srun_inside_job_) return explain_missing_step(errno);
-  if (decision_) print_error(explain_refusal(stderr_tail(), command_job(), *decision_));
+  if (decision_) print_error(explain_refusal(stderr_tail(), command_job(), *decision_, status));
 } catch (const std::exception&) {
   // Slurm's own message stands alone.
 }

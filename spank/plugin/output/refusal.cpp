@@ -6,6 +6,10 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <csignal>
+#include <cstdio>
+#include <thread>
 
 #include "parser/refusals/refused_line.hpp"
 #include "parser/values/cursor.hpp"
@@ -140,6 +144,23 @@ const KnownError* error_in(std::string_view printed) {
   return nullptr;
 }
 
+// A controller that is slow must not hold the command up. salloc and srun have by now blocked or
+// taken the signals that would end them.
+void exit_soon(int status) {
+  static_cast<void>(std::fflush(stdout));
+  sigset_t ending;
+  sigemptyset(&ending);
+  for (const int number : {SIGINT, SIGTERM}) {
+    if (std::signal(number, SIG_DFL) == SIG_IGN) static_cast<void>(std::signal(number, SIG_IGN));
+    sigaddset(&ending, number);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
+  std::thread([status] {
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    _exit(status);
+  }).detach();
+}
+
 // Tools retry these in a loop, so the snapshot is believed as long as it says that waiting helps.
 std::optional<Cause> explain_queue_limit(Job& job, Site& site, QueueLimit kind) {
   std::optional<Obstacle> limit;
@@ -222,10 +243,11 @@ std::string explain_refused_line(const Refusal& refusal, const Invocation& invoc
 }
 
 std::string explain_refusal(std::string_view printed, const CommandJob& refused,
-                            const Decision& decision) {
+                            const Decision& decision, int status) {
   const Submission& submission = refused.submission;
   const KnownError* error = error_in(printed);
   if (error == nullptr) return {};
+  exit_soon(status);
   const auto* queue = std::ranges::find_if(
       queue_limits, [printed](const auto& each) { return has_part(printed, each.first); });
   if (queue == queue_limits.end()) refused.site.recheck_cluster();

@@ -4,6 +4,8 @@ import contextlib
 import functools
 import re
 import shlex
+import signal
+import socket
 from collections import Counter
 from collections.abc import Iterator
 
@@ -275,3 +277,35 @@ def test_no_hint_offers_a_size_that_no_job_could_use() -> None:
         login = cluster.client(plugin_line())
         assert note_of(submit(login, "--partition=bare --mem=4G")).endswith("Remove --mem.\n")
         assert submit(login, "--partition=bare").returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("command", "ending"), [("sbatch", None), ("salloc", signal.SIGINT), ("srun", signal.SIGTERM)]
+)
+def test_a_slow_controller_does_not_hold_the_command(
+    limited: Cluster, command: str, ending: signal.Signals | None
+) -> None:
+    """The command's own port leads to the controller once, and then to no answer."""
+    with socket.create_server(("127.0.0.1", 0)) as relay:
+        relay.settimeout(30)
+        conf = [f"SlurmctldPort={relay.getsockname()[1]}", "MessageTimeout=100"]
+        login = limited.client(plugin_line(), conf=conf)
+        line = f"{command} --partition=gpuu {'--wrap ' * (command == 'sbatch')}true"
+        with login.start(line, user=OWNER) as process:
+            try:
+                with (
+                    relay.accept()[0] as near,
+                    socket.create_connection(("127.0.0.1", limited.controller_port)) as far,
+                ):
+                    for source, target in [(near, far), (far, near)]:
+                        size = source.recv(4, socket.MSG_WAITALL)
+                        rest = source.recv(int.from_bytes(size, "big"), socket.MSG_WAITALL)
+                        target.sendall(size + rest)
+                with relay.accept()[0]:
+                    if ending:
+                        process.send_signal(ending)
+                    errors = process.communicate(timeout=30)[1].decode()
+            finally:
+                process.kill()
+    assert "Invalid partition name" in errors and "note" not in errors
+    assert process.returncode == (-ending if ending else 1)
