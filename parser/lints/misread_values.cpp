@@ -94,8 +94,9 @@ std::optional<MessageAndHint> check_unreached_tasks_per_node(const Submission& s
   const bool is_too_few = tasks == nodes || (tasks < per_node && job.find("exclusive") == nullptr);
   if (per_node < 2 || !is_too_few) return std::nullopt;
   return MessageAndHint{
-      fmt::format("--ntasks={} wins over --ntasks-per-node={}, so no node runs that many tasks",
-                  tasks, per_node),
+      fmt::format(
+          "--ntasks={} is too few for --ntasks-per-node={}, so no node runs that many tasks", tasks,
+          per_node),
       fmt::format("{} Or remove --ntasks-per-node.",
                   write_instead(submission, ntasks->origin,
                                 long_form("ntasks", std::to_string(nodes * per_node))))};

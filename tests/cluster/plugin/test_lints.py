@@ -184,7 +184,10 @@ def test_what_the_lints_on_sizes_and_line_ends_say_is_so(linted: Client, cluster
         assert (lints_in(result), cluster.job(result.job_id)[field]) == ([lint], value)
 
 
-def test_ntasks_wins_over_tasks_per_node(linted: Client, cluster: Cluster) -> None:
+def test_too_few_tasks_for_tasks_per_node(linted: Client, cluster: Cluster) -> None:
+    mended = run_job(linted, "-N1 --ntasks=2 --ntasks-per-node=2", "srun echo task")
+    assert (lints_in(mended), cluster.output(mended.job_id)) == ([], "task\ntask\n")
     result = run_job(linted, "-N1 -n1 --ntasks-per-node=2", "srun echo task")
-    assert lints_in(result) == ["tasks-per-node"]
-    assert cluster.output(result.job_id).splitlines().count("task") == 1
+    assert lints_in(result) == ["tasks-per-node"] and '"--ntasks=2"' in result.stderr
+    if slurm_release() <= (24, 11):  # In 26.05 the job stays pending.
+        assert cluster.output(result.job_id).splitlines().count("task") == 1
