@@ -74,9 +74,11 @@ void check_can_run(const Policy& policy, const Installation& installation, Docto
       !runs_job_submit_lua(installation.setting("jobsubmitplugins"))) {
     return;
   }
+  const char* effect =
+      installation.gate() == GateState::off ? "refuses no job, since" : "judges a job before";
   report.warning("can-run",
-                 fmt::format("\"{}\" judges a job before job_submit.lua may change it", rule->name),
-                 "If that script routes or resizes jobs, give the rule level = \"warn\".");
+                 fmt::format("\"{}\" {} job_submit.lua may change it", rule->name, effect),
+                 "Move that script's rules to the policy, and turn the controller's gate on.");
 }
 
 }  // namespace

@@ -66,6 +66,7 @@ bool touches_features(const Obstacle& it) {
   return it.check == Check::feature_name || it.check == Check::features;
 }
 bool touches_time(const Obstacle& it) { return it.subject == "time" || it.subject == "minutes"; }
+bool touches_all_but_time(const Obstacle& it) { return !touches_names(it) && it.subject != "time"; }
 // Whatever depends on the CPUs, memory or GRES that the job gets.
 bool touches_size(const Obstacle& it) {
   return it.check >= Check::topology && it.check != Check::partition_time && it.subject != "time";
@@ -88,7 +89,7 @@ constexpr auto known_gaps = std::to_array<Gap>({
     {"MaxNodeCount", touches_nodes},  // Nodes of any size may join.
     {"NodeFeaturesPlugins", touches_nodes},
     {"SchedulerParameters=ignore_constraint_validation", touches_features},
-    {"SelectType", touches_size},
+    {"SelectType", touches_all_but_time},
     {"core-spec", touches_size},
     {"cpus-per-tres", touches_size},
     {"mem-per-tres", touches_size},
@@ -122,13 +123,29 @@ const Qos* qos_of_partition(Cluster& cluster, const Partition& partition) try {
   return nullptr;
 }
 
-// The two functions below are about things that are covered alone, and not together.
+bool touches_account_list(const Obstacle& it) {
+  return it.check == Check::partition_access && it.subject == "account";
+}
+
+// Slurm takes AllowAccounts for unset if none of those accounts exists.
+bool may_allow_any_account(const FitContext& context, const Partition& partition) try {
+  const Names& allowed = partition.accounts.allowed;
+  if (allowed.empty() || !by_release::account_lists_cover_children(context.submission.release))
+    return false;
+  const Names& existing = context.cluster.account_names();
+  return std::ranges::find_first_of(allowed, existing, equal_ignoring_case) == allowed.end();
+} catch (const NotKnown&) {
+  return true;
+}
+
+// The next three functions are about things that are covered alone, and not together.
 
 bool may_get_other_time(const ClusterSettings& settings, const Component& component,
                         const Placement& placement, std::span<const Qos* const> both_qos,
                         const Demand& demand) {
   const auto& time = demand.asked.time;
-  if (time && !time->unlimited) return false;
+  // A QOS may let --time-min be above --time.
+  if (time && !time->unlimited) return demand.time > time;
   // The backfill scheduler then cuts an unlimited time down to a limit.
   const auto stops = [](auto& each) { return has_part(lower_case(each), "assoc_limit_stop"); };
   if (settings.enforces_limits && std::ranges::any_of(settings.parameters, stops)) return true;
@@ -137,7 +154,8 @@ bool may_get_other_time(const ClusterSettings& settings, const Component& compon
   const auto is_list = [&](auto option) {
     return has_part(component.text(option).value_or(""), ",");
   };
-  if (is_list("partition") || is_list("reservation") || component.text("deadline")) return true;
+  if (is_list("partition") || is_list("reservation")) return true;
+  if (component.text("deadline") || component.text("time-min")) return true;
   // With no default, it picks a time that fits these limits.
   const auto has_grp_wall = [](const auto* it) {
     return it != nullptr && it->limits.per_group.contains(limit_on::wall_minutes);
@@ -149,12 +167,26 @@ bool may_get_other_time(const ClusterSettings& settings, const Component& compon
          (has_grp_wall(placement.association) || std::ranges::any_of(both_qos, picks));
 }
 
-bool may_get_other_size(const Partition& partition, const Demand& demand) {
+bool may_get_other_size(const Component& component, const Partition& partition,
+                        const Demand& demand) {
+  const bool has_several = has_part(component.text("partition").value_or(""), ",");
+  const Amounts& asked = demand.asked;
+  const bool has_mincpus = asked.least_cpus_per_node > asked.task_size().value_or(1);
+  if (demand.has_cpus_for_memory && (has_several || asked.overcommit || has_mincpus)) return true;
   if (partition.has_zero_memory_per_cpu && demand.takes_all_memory) return true;
   // Slurm does not always multiply what is asked per GPU by all of these GPUs.
   const bool is_per_gpu =
       demand.cpus_per_gpu > 0 || (demand.memory && demand.memory->per == MemoryDemand::Per::gpu);
-  return is_per_gpu && (demand.asked.tasks_per_gpu || demand.asked.gpus.size() > 1);
+  return is_per_gpu && (asked.tasks_per_gpu || asked.gpus.size() > 1);
+}
+
+// Slurm may round the GPUs of --ntasks-per-gpu down to none, count fewer sockets than
+// --sockets-per-node, or spread --gpus over more nodes than there are tasks.
+bool may_get_other_gpus(const Amounts& asked) {
+  if (asked.gpus.empty()) return asked.tasks_per_gpu.has_value();
+  return std::ranges::any_of(asked.gpus, [&asked](const GresRequest& each) {
+    return each.per_socket > 0 || (asked.tasks && !asked.nodes && each.per_job > *asked.tasks);
+  });
 }
 
 }  // namespace
@@ -180,12 +212,15 @@ void add_doubts(const FitContext& context, const Component& component, const Pla
   const Partition& partition = placement.partition;
   // Slurm may send the job to an alternate partition, or judge it only once this one is up.
   doubt_if(!partition.is_up || partition.has_other_flags, touches_all);
+  if (std::ranges::any_of(found, touches_account_list))
+    doubt_if(may_allow_any_account(context, partition), touches_account_list);
   const std::array both_qos{placement.qos, qos_of_partition(context.cluster, partition)};
   doubt_if(std::ranges::any_of(both_qos,
                                [](auto* qos) { return qos != nullptr && qos->has_other_flags; }),
            touches_all);
   doubt_if(may_get_other_time(settings, component, placement, both_qos, demand), touches_time);
-  doubt_if(may_get_other_size(partition, demand), touches_size);
+  doubt_if(may_get_other_size(component, partition, demand), touches_size);
+  doubt_if(may_get_other_gpus(demand.asked), touches_nodes);
 }
 
 }  // namespace spolicy

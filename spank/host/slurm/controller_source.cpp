@@ -201,7 +201,8 @@ SharedRecord ControllerSource::record_of(RecordKind kind, const std::string& nam
       return user_record(name);
     case RecordKind::account_list:
       if (records_.is_private(PRIVATE_DATA_USAGE)) return nullptr;
-      load_all_users();
+      // The answer about one user has every account too.
+      if (!accounting_ || accounting_->accounts.empty()) load_all_users();
       return share(AccountList{qos_records().accounts});
     case RecordKind::reservations:
       return share(reservation_list(records_));

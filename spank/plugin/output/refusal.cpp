@@ -271,6 +271,13 @@ std::string explain_refusal(std::string_view printed, const CommandJob& refused,
       if (!waiting_helps) add_hint(*cause, index, refused, decision);
       if (error->code == ESLURM_ACCOUNTING_POLICY)
         cause->message += waiting_helps ? "; waiting helps" : "; waiting does not help";
+      // A rule on can_run may just have warned of it, with the same hint.
+      if (presentation.notices && refused.policy.settings.mode == Mode::enforce &&
+          std::ranges::any_of(decision.findings, [&cause](const Finding& each) {
+            return each.level == Level::warn && each.message == cause->message;
+          })) {
+        return {};
+      }
       return render_cause(*cause, index, submission, presentation);
     }
     const auto rewrite = rewrite_behind(*error, job.current);

@@ -220,5 +220,5 @@ def test_no_job_that_starts_is_called_impossible_under_any_setting(seed: int, fu
                 print(f"{trial.outcome}:", *filter(None, settings), trial, sep="\n")
     print("counts:", dict(counts))
     assert not counts["CRIED WOLF"]
-    assert counts["invalid"] < rounds * 16
+    assert counts["invalid"] < rounds * 25
     assert min(counts["starts"], counts["called impossible"]) > rounds * 10

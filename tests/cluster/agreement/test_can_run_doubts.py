@@ -78,6 +78,11 @@ def since(release: tuple[int, int], *case: str) -> object:
     return pytest.param(*case, marks=pytest.mark.since(*release))
 
 
+def in_22_05(*case: str) -> object:
+    later = slurm_release() > (22, 5)
+    return pytest.param(*case, marks=pytest.mark.skipif(later, reason="only Slurm 22.05 starts it"))
+
+
 @pytest.mark.parametrize(
     ("options", "refused"),
     [
@@ -86,9 +91,11 @@ def since(release: tuple[int, int], *case: str) -> object:
         ("-p plain -q costly --deadline=now+1hour", "-p plain -c17 --deadline=now+1hour"),
         ("-p plain --prefer=fb -C amd", "-p plain -C amd"),
         ("-p pergpu --gres=gpu:4 --ntasks-per-gpu=1", "-p pergpu --gres=gpu:4"),
-        ("-p threecpus -n3 -c2", "-p threecpus -n5 -c2"),
+        in_22_05("-p threecpus -n3 -c2", "-p threecpus -n5 -c2"),
         ("-p zero", "-p zero --mem=11000"),
-        ("-p plain --ntasks-per-socket=1 -n4 -N1", "-p plain --ntasks-per-socket=1 -n17 -N1"),
+        in_22_05(
+            "-p plain --ntasks-per-socket=1 -n4 -N1", "-p plain --ntasks-per-socket=1 -n17 -N1"
+        ),
         since((26, 5), "-p plain -L comsol", "-p plain -L comsol -c17"),
         since((24, 5), "-p plain -q four --exclusive=topo -c1", "-p plain -q four --exclusive"),
         since((23, 2), "-p plain -q nogpu --exclusive", "-p plain -q nogpu -G1"),

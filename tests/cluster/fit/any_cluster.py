@@ -5,7 +5,6 @@ island has its own QOS, account and reservation, so that the jobs of a round sha
 """
 
 import random
-import re
 from dataclasses import dataclass, replace
 
 from harness import HOST, slurm_release
@@ -38,6 +37,7 @@ QOS_FLAGS: Since = {
     ],
     (23, 11): ["Relative"],
 }
+PLAIN_GPUS = "gpu:a100:4"
 MORE_GRES = ["gpu:a100:2,mps:200", "bandwidth:no_consume:4", "gpu:a100:4,bandwidth:8"]
 
 
@@ -119,10 +119,9 @@ def any_kind(chance: random.Random, node: Kind, selection: str) -> Kind:
     if not node.gres and chance.random() < 0.15:
         gres = chance.choice(MORE_GRES)
         node = replace(node, gres=gres, line=f"{node.line} Gres={gres}")
-    if not selection.startswith("cons_tres"):
-        # No other plugin can share a GPU.
-        gres, line = (re.sub(r",(shard|mps):\d+", "", each) for each in [node.gres, node.line])
-        node = replace(node, gres=gres, line=line)
+    if node.gres and not selection.startswith("cons_tres"):
+        # No other plugin can share a GPU, and a mix of types crashes select/linear in 22.05.
+        node = replace(node, gres=PLAIN_GPUS, line=node.line.replace(node.gres, PLAIN_GPUS))
     line = f"{node.line} Weight={chance.randint(1, 3)}"
     if "ThreadsPerCore=2" in line and chance.random() < 0.2:
         return replace(node, cpus=node.cpus // 2, line=f"{line} CPUs={node.cpus // 2}")
@@ -247,9 +246,7 @@ def cluster_conf(chance: random.Random, number: int) -> list[str]:
 
 
 def gres_conf(chance: random.Random, islands: list[Island]) -> str:
-    """Some GPUs are near some cores, and some clusters give a GPU only to a job that names it."""
+    """Some give a GPU only to a job that names it. Cores= on a cloud node crashes slurmctld."""
     flags = " Flags=explicit" if slurm_release() >= (23, 2) and chance.random() < 0.3 else ""
-    return "".join(
-        f"{line}{flags}{chance.choice(['', '', ' Cores=0-3'])}\n" if "=gpu" in line else f"{line}\n"
-        for line in generate.gres_conf(islands).replace(" Type=no_consume", "").splitlines()
-    )
+    lines = generate.gres_conf(islands).replace(" Type=no_consume", "")
+    return lines.replace(" Name=gpu", f" Name=gpu{flags}")

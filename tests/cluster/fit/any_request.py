@@ -16,6 +16,9 @@ EXCLUSIVE = [
     {"hint", "ntasks-per-core", "threads-per-core", "extra-node-info"},
     {"exclusive", "oversubscribe"},
     {"core-spec", "thread-spec"},
+    # These crash the slurmctld of 24.11.
+    {"spread-job", "gpus"},
+    {"spread-job", "ntasks-per-gpu"},
 ]
 SINCE = {
     "tres-per-task": (23, 2),

@@ -19,6 +19,14 @@ def test_it_warns_of_a_mistake_and_of_a_job_that_would_never_start(client: Clien
         assert result.job_id and rules_in(result.stderr) == rules
 
 
+def test_the_cause_of_a_refusal_is_given_once(client: Client) -> None:
+    client.write_policy(STARTER)
+    for quiet in ["", "--quiet"]:
+        result = client.run(f"sbatch {quiet} --gres=gpu:v100:2 --wrap true", user=USER)
+        assert "submission failed" in result.stderr
+        assert result.stderr.count("has a v100 GPU") == 1
+
+
 @pytest.fixture(scope="module")
 def large() -> Iterator[Cluster]:
     lines = [

@@ -150,6 +150,40 @@ TEST(Obstacles, ADoubtfulOneStopsNoJob) {
   }
 }
 
+TEST(Coverage, AnOptionOutsideItDoubtsWhatItTouches) {
+  test::SmallCluster source;
+  for (const char* options : {"-t601 --bb=x", "-Camd --prefer=ib", "-c17 --core-spec=1"})
+    EXPECT_TRUE(FittedJob(source, options).can_run()) << options;
+  for (const char* options : {"-t601 --prefer=ib", "-Camd --core-spec=1", "-c17 --contiguous -Jx"})
+    EXPECT_FALSE(FittedJob(source, options).can_run()) << options;
+}
+
+TEST(Coverage, ASettingOutsideItDoubtsWhatItTouches) {
+  const std::vector<std::tuple<const char*, const char*, bool>> cases{
+      {"SelectType=select/cons_tres", "-c17", false},
+      {"SelectType=select/linear", "-c17", true},
+      {"SelectType=select/linear", "-t601", false},
+      {"SchedulerParameters=bf_continue", "-c17", false},
+      {"SchedulerParameters=unheard", "-t601", true},
+      {"LicenseParameters=RemoteFuzzyMatch", "-Lunheard", true},
+      {"MaxNodeCount", "-N5", true},
+      {"MaxNodeCount", "-psmall -N3", false},
+  };
+  for (const auto& [parameter, options, is_true] : cases) {
+    test::SmallCluster source;
+    source.state(RecordKind::settings, "", ClusterSettings{.parameters = {parameter}});
+    EXPECT_EQ(FittedJob(source, options).can_run(), is_true) << parameter << " " << options;
+  }
+}
+
+TEST(Coverage, AFlagOutsideItDoubtsEverything) {
+  test::SmallCluster source;
+  source.add({.name = "odd", .has_other_flags = true}, {test::nodes_with(1, 4, 1000)});
+  source.state(RecordKind::qos, "brief", Qos{.name = "brief", .has_other_flags = true});
+  EXPECT_TRUE(FittedJob(source, "-podd -c5").can_run());
+  EXPECT_TRUE(FittedJob(source, "-qbrief -t601").can_run());
+}
+
 TEST(CanRun, NeedsOnlyOneOfTheJobsPartitions) {
   test::SmallCluster source;
   EXPECT_TRUE(FittedJob(source, "-psmall,cpu -t120").can_run());
