@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstring>
 #include <exception>
+#include <filesystem>
 
 #include "parser/values/text.hpp"
 #include "spank/cli/common/subcommands.hpp"
@@ -213,6 +214,9 @@ ExitStatus run_spolicy(std::span<const std::string> words) {
       throw CannotRun(fmt::format("cannot write the result: {}", std::strerror(errno)));
     }
     return status;
+  } catch (const std::filesystem::filesystem_error& error) {
+    print_message("error", fmt::format("cannot use \"{}\": {}", error.path1().string(), error.code().message()));
+    return ExitStatus::could_not_run;
   } catch (const std::exception& error) {
     print_message("error", error.what());
     return ExitStatus::could_not_run;

@@ -191,6 +191,14 @@ def test_a_useless_file_from_sacct_is_an_error(host: Client, text: str, message:
     assert message in result.stderr
 
 
+def test_a_path_that_cannot_be_used_is_named_in_plain_words(host: Client) -> None:
+    host.write("p.toml", TIME)
+    (host.work / "loop").symlink_to("loop")
+    result = spolicy(host, "install --to loop p.toml")
+    assert result.returncode == 2
+    assert result.stderr.startswith(f'spolicy: error: cannot use "{host.work}/loop": Too many')
+
+
 def test_a_compressed_log_is_named_as_such(host: Client) -> None:
     host.write("log.gz", gzip.compress(audit_line().encode()))
     assert "zcat" in spolicy(host, "report log.gz").stderr
