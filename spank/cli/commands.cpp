@@ -215,7 +215,8 @@ ExitStatus run_spolicy(std::span<const std::string> words) {
     }
     return status;
   } catch (const std::filesystem::filesystem_error& error) {
-    print_message("error", fmt::format("cannot use \"{}\": {}", error.path1().string(), error.code().message()));
+    print_message("error", fmt::format("cannot use \"{}\": {}", error.path1().string(),
+                                       error.code().message()));
     return ExitStatus::could_not_run;
   } catch (const std::exception& error) {
     print_message("error", error.what());

@@ -51,6 +51,11 @@ FactReport facts_to_list(const Policy& policy, const Submission& submission) {
   return may_audit(policy) ? FactReport::for_audit : FactReport::none;
 }
 
+bool may_have_gate() {
+  const char* plugins = loaded_slurm_conf(RTLD_DEFAULT).job_submit_plugins;
+  return plugins != nullptr && runs_job_submit_lua(plugins);
+}
+
 bool has_failed_lua(const Decision& decision) {
   return std::ranges::any_of(decision.findings, [](const Finding& finding) {
     return std::ranges::any_of(finding.failed, &FailedEntry::lua);
@@ -257,6 +262,7 @@ NextAction ClientGate::after_component(spank_t spank) noexcept {
   catch_failures([&] {
     export_site_options(spank);
     export_rewrites(spank);
+    if (decision_ && may_audit(policy_) && may_have_gate()) send_audit_id(spank, audit_id_);
   });
   if (failure_ || !parsed_ || cursor_.is_last(*parsed_)) {
     next_action_ = report();
@@ -297,8 +303,7 @@ void ClientGate::export_rewrites(spank_t spank) const {
   if (!decision_ || failure_ || policy_.settings.mode != Mode::enforce) return;
   const std::size_t index = cursor_.index();
   if (index == 0) export_variables(spank, *decision_, command_);
-  const char* plugins = loaded_slurm_conf(RTLD_DEFAULT).job_submit_plugins;
-  if (plugins == nullptr || !runs_job_submit_lua(plugins)) return;
+  if (!may_have_gate()) return;
   mark_job(spank, std::get<Submission>(parsed_.value()).components.at(index),
            decision_->components.at(index));
 }
@@ -401,7 +406,7 @@ NextAction ClientGate::report_decision(const Decision& decision, const Submissio
     print_site_check(command_job(), decision, arguments_.on_error);
   } else {
     print_decision(decision, submission, policy_, arguments_.on_error);
-    record_decision(decision, submission, policy_, cache_, site, arguments_.on_error);
+    record_decision(decision, submission, policy_, cache_, site, arguments_.on_error, audit_id_);
   }
   if (refuses(decision, arguments_.on_error)) return NextAction::exit_failure;
   return check_only_ ? NextAction::exit_success : NextAction::proceed;

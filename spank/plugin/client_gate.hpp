@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "spank/host/audit/record.hpp"
 #include "spank/host/live_site.hpp"
 #include "spank/plugin/command/plugstack.hpp"
 #include "spank/plugin/read/component_cursor.hpp"
@@ -90,6 +91,7 @@ class ClientGate {
   bool decision_postponed_ = false;
   std::optional<Site> site_;
   std::optional<Decision> decision_;
+  std::optional<AuditId> audit_id_;
   std::optional<std::vector<Component>> with_filtered_files_;  // See export_file.hpp.
   std::optional<OptionEdits> edits_;
   ParseHook hook_;

@@ -32,7 +32,6 @@ std::string audit_line(Record record);
 void log_faults(const Decision& decision, const Policy& policy, PolicyCache& cache);
 // Sends the audit line, if one is asked for, and the faults.
 void record_decision(const Decision& decision, const Submission& submission, const Policy& policy,
-                     PolicyCache& cache, Site& site, OnError on_error,
-                     std::optional<AuditId> id = std::nullopt);
+                     PolicyCache& cache, Site& site, OnError on_error, std::optional<AuditId> id);
 
 }  // namespace spolicy
