@@ -70,7 +70,7 @@ bool add_generated_jobs(Tally& tally, const Policy& policy, PolicyCache& cache,
         const auto spent =
             std::chrono::seconds(std::clock() / CLOCKS_PER_SEC) + filter.time_spent();
         return Reach{result && result->is_new, result && result->is_accepted,
-                     spent > std::chrono::minutes(1)};
+                     spent > std::chrono::minutes(1), result ? result->topics : List()};
       });
 }
 

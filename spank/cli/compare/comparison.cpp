@@ -14,6 +14,7 @@
 #include "spank/cli/sacct/submit_line.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/policy/decide.hpp"
+#include "spank/policy/facts/fact_names.hpp"
 
 namespace spolicy {
 namespace {
@@ -213,9 +214,16 @@ ComparedJob Comparer::compared(Results results, bool is_update) {
   const Finding* refusal = refusal_in(decision);
   ComparedJob result{.stopped = std::move(filtered.stopped), .is_new = filtered.took_new_path};
   for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
-    const bool is_new = seen_outcomes_.emplace(index, decision.outcomes[index], is_update).second;
-    result.is_new = result.is_new || is_new;
+    const Outcome outcome = decision.outcomes[index];
+    if (!seen_outcomes_.emplace(index, outcome, is_update).second) continue;
+    result.is_new = true;
+    if (outcome != Outcome::passed && outcome != Outcome::fired) continue;
+    for (const Fact* fact : facts_read(policy_.rules[index])) {
+      for (const auto option : options_behind(*fact)) result.topics.push_back(topic_of(option));
+    }
   }
+  for (const std::string& field : filtered.newly_read)
+    result.topics.push_back(topic_of_field(field));
   if (filtered.error) {
     result.differences = {filter_failure(*filtered.error, refusal, filter_.is_cli_filter())};
   } else if ((filtered.code != 0) != (refusal != nullptr)) {

@@ -14,6 +14,7 @@ struct ComparedJob {
   std::vector<FilterAction> stopped;
   bool is_open = false;      // A rule that could not be judged may be why they differ.
   bool is_new = false;       // It is the first to take some path through the filter or a rule.
+  List topics;               // Those that the new path reads.
   bool is_accepted = false;  // By both.
   bool could_run = true;     // It is worked out only for a job that differs.
 };

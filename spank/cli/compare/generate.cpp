@@ -1,6 +1,7 @@
 #include "spank/cli/compare/generate.hpp"
 
 #include <algorithm>
+#include <map>
 #include <random>
 #include <set>
 #include <utility>
@@ -17,6 +18,7 @@ struct Choices {
   std::function<bool(const GeneratedJob&)> is_chosen;
   std::vector<JobChange> changes;
   bool selects_rules = false;  // Each value may have rules of its own, as a partition has.
+  std::string topic;
 };
 
 void set_options(GeneratedJob& job, const OptionList& options) {
@@ -33,7 +35,8 @@ Choices choices_for(const std::string& topic, const Mentioned& mentioned) {
   Choices choices{
       [=](const GeneratedJob& job) { return std::ranges::any_of(job.options, is_of_topic); },
       {},
-      topic == "partition" || mentioned.is_key};
+      topic == "partition" || topic == user_topic || mentioned.is_key,
+      topic};
   auto& changes = choices.changes;
   if (topic == user_topic) {
     for (const std::string& name : mentioned.names)
@@ -105,10 +108,11 @@ class JobGenerator {
     plain_ = plain;
     visit(plain);
     if (kept_.empty()) kept_ = {plain};
-    // The options that a job has are those that got it this far, so their bounds come first.
+    // The options that got a job this far come first, with those that are read where it has got to.
     for (std::size_t own = 0, any = 0; any < kept_.size() && !is_done();) {
       if (own < kept_.size()) {
-        vary_own_options(GeneratedJob(kept_[own++]));
+        vary_own_options(GeneratedJob(kept_[own]), List(topics_[own]));
+        ++own;
       } else {
         vary_all_options(GeneratedJob(kept_[any]), kept_.size() - any);
         ++any;
@@ -129,13 +133,17 @@ class JobGenerator {
     if (!tried_.insert(job.user + kind + command_line_of(job)).second) return;
     const Reach reach = try_job_(job);
     is_late_ = reach.is_last;
+    if (reach.is_new) topics_[kept_.size()] = reach.topics;
     if (reach.is_new) kept_.push_back(job);
     if (!reach.is_accepted || job.user != plain_.user || std::exchange(has_good_job_, true)) return;
     for (const Choices& choices : all_) {
       for (const JobChange& change : choices.changes) {
         if (!choices.selects_rules) break;
-        change(kept_.emplace_back(job));
-        visit(GeneratedJob(kept_.back()));
+        GeneratedJob start = job;
+        change(start);
+        const std::size_t before = kept_.size();
+        visit(start);
+        if (kept_.size() == before) kept_.push_back(start);
       }
     }
   }
@@ -145,9 +153,9 @@ class JobGenerator {
     visit(job);
   }
 
-  void vary_own_options(const GeneratedJob& start) {
+  void vary_own_options(const GeneratedJob& start, const List& topics) {
     for (const Choices& choices : all_) {
-      if (!choices.is_chosen(start)) continue;
+      if (!choices.is_chosen(start) && std::ranges::count(topics, choices.topic) == 0) continue;
       for (const JobChange& change : choices.changes) visit(start, change);
     }
   }
@@ -184,6 +192,7 @@ class JobGenerator {
   bool has_good_job_ = false;
   std::set<std::string> tried_;
   std::vector<GeneratedJob> kept_;
+  std::map<std::size_t, List> topics_;  // By the position in `kept_`.
   // NOLINTNEXTLINE(cert-msc32-c,cert-msc51-cpp,bugprone-random-generator-seed): runs must repeat.
   std::minstd_rand chance_{1};
   bool is_late_ = false;

@@ -12,6 +12,7 @@ struct Reach {
   bool is_new = false;  // Later jobs then build on it.
   bool is_accepted = false;
   bool is_last = false;  // The time has run out.
+  List topics;           // Those that the filter or a rule has read there.
 };
 
 // What a filter may get beside submissions.

@@ -335,6 +335,16 @@ std::string topic_of(std::string_view option) {
   return std::string(option);
 }
 
+std::string topic_of_field(std::string_view field) {
+  for (const Topic& topic : topics) {
+    if (has_word(topic.fields, field)) return std::string(topic.name);
+  }
+  for (const Option& option : all_options()) {
+    if (std::ranges::count(lua_fields_for(option.name), field) > 0) return topic_of(option.name);
+  }
+  return topic_of(field);
+}
+
 std::vector<OptionList> options_for_conditions(const Policy& policy) {
   std::vector<OptionList> all;
   for (const Rule& rule : policy.rules) {

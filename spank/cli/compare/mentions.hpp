@@ -36,5 +36,7 @@ std::vector<OptionList> options_for_conditions(const Policy& policy);
 
 // The option that stands for this one.
 std::string topic_of(std::string_view option);
+// The same for a field of job_desc, or a name in a cli_filter's options.
+std::string topic_of_field(std::string_view field);
 
 }  // namespace spolicy

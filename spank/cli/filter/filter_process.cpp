@@ -160,7 +160,10 @@ bool FilterProcess::take_events(std::string& received, FilterResult& result) {
     if (event == "calls") coverage_[subject].called.insert(parse_integer(value).value_or(0));
     if (event == "has") coverage_[subject].with_code.insert(parse_integer(value).value_or(0));
     if (event == "runs") coverage_[subject].run.insert(parse_integer(value).value_or(0));
-    if (event == "takes" && paths_taken_.insert(subject).second) result.took_new_path = true;
+    if (event == "takes" && paths_taken_.insert(subject).second) {
+      result.took_new_path = true;
+      if (!value.empty()) result.newly_read.push_back(value);
+    }
     if (event == "says" && result.message.size() < longest_message)
       result.message += (result.message.empty() ? "" : "\n") + subject;
     if (event == "says" || (event == "returns" && result.place.empty())) result.place = place;

@@ -31,6 +31,7 @@ struct FilterResult {
   std::vector<FilterAction> variables;
   std::vector<FilterAction> stopped;  // Such as "running sacctmgr ...".
   bool took_new_path = false;
+  std::vector<std::string> newly_read;  // The fields that it read on a line for the first time.
 };
 
 struct FilterOptions {

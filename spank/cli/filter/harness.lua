@@ -51,11 +51,11 @@ local function opaque(get, set) return setmetatable({}, { __index = get, __newin
 local files, taken = setmetatable({}, { __mode = "k" }), {}
 local last_place, lines_left = "", 0
 
-local function note_path(next_step)
+local function note_path(next_step, field)
   local path = last_place .. " " .. next_step
   if taken[path] then return false end
   taken[path] = true
-  put("takes", path, "", "")
+  put("takes", path, field or "", "")
   return true
 end
 
@@ -219,7 +219,7 @@ local function job_desc_of(fields, environment, argv, spank_env, associations)
   end
 
   local function get(_, name)
-    note_path(tostring(name))
+    note_path(tostring(name), name)
     name = aliases[name] or name
     if name == "pn_min_memory" then
       local per_cpu = fields.min_mem_per_cpu
@@ -290,7 +290,7 @@ local function run_cli_filter(chunk, typed, environment, argv)
     given[kept_as[name] or name] = kept_as[name] and text == "" and name or text
   end
   local options = opaque(function(_, name)
-    note_path(name)
+    note_path(name, name)
     if name == "type" then return command end
     if name == "argv" then return by_position(argv) or {} end
     if name == "spank" or name == "spank_job_env" then return {} end
