@@ -39,14 +39,14 @@ bool outputs_are_merged() {
          output.st_ino == errors.st_ino;
 }
 
+}  // namespace
+
 bool wants_notices(const Submission& submission, const Policy& policy) {
   if (policy.settings.notices != Notices::automatic) {
     return policy.settings.notices == Notices::always;
   }
   return !any_component_has(submission, "quiet") && !outputs_are_merged();
 }
-
-}  // namespace
 
 void print_output(std::string_view text) noexcept { write_without_sigpipe(STDOUT_FILENO, text); }
 

@@ -25,4 +25,7 @@ Presentation presentation_for(Command command, int descriptor, OnError on_error 
 
 bool any_component_has(const Submission& submission, std::string_view option);
 
+// Whether the warnings and notes of a job that the policy accepts are shown.
+bool wants_notices(const Submission& submission, const Policy& policy);
+
 }  // namespace spolicy

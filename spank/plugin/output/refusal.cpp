@@ -272,7 +272,8 @@ std::string explain_refusal(std::string_view printed, const CommandJob& refused,
       if (error->code == ESLURM_ACCOUNTING_POLICY)
         cause->message += waiting_helps ? "; waiting helps" : "; waiting does not help";
       // A rule on can_run may just have warned of it, with the same hint.
-      if (presentation.notices && refused.policy.settings.mode == Mode::enforce &&
+      if (wants_notices(submission, refused.policy) &&
+          refused.policy.settings.mode == Mode::enforce &&
           std::ranges::any_of(decision.findings, [&cause](const Finding& each) {
             return each.level == Level::warn && each.message == cause->message;
           })) {

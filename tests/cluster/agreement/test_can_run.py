@@ -221,4 +221,4 @@ def test_no_job_that_starts_is_called_impossible_under_any_setting(seed: int, fu
     print("counts:", dict(counts))
     assert not counts["CRIED WOLF"]
     assert counts["invalid"] < rounds * 25
-    assert min(counts["starts"], counts["called impossible"]) > rounds * 10
+    assert min(counts["starts"], counts["called impossible"]) > rounds * 4

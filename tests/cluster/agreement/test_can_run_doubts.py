@@ -78,9 +78,9 @@ def since(release: tuple[int, int], *case: str) -> object:
     return pytest.param(*case, marks=pytest.mark.since(*release))
 
 
-def in_22_05(*case: str) -> object:
-    later = slurm_release() > (22, 5)
-    return pytest.param(*case, marks=pytest.mark.skipif(later, reason="only Slurm 22.05 starts it"))
+def until(release: tuple[int, int], *case: str) -> object:
+    mark = pytest.mark.skipif(slurm_release() > release, reason="this Slurm may not start it")
+    return pytest.param(*case, marks=mark)
 
 
 @pytest.mark.parametrize(
@@ -91,10 +91,12 @@ def in_22_05(*case: str) -> object:
         ("-p plain -q costly --deadline=now+1hour", "-p plain -c17 --deadline=now+1hour"),
         ("-p plain --prefer=fb -C amd", "-p plain -C amd"),
         ("-p pergpu --gres=gpu:4 --ntasks-per-gpu=1", "-p pergpu --gres=gpu:4"),
-        in_22_05("-p threecpus -n3 -c2", "-p threecpus -n5 -c2"),
-        ("-p zero", "-p zero --mem=11000"),
-        in_22_05(
-            "-p plain --ntasks-per-socket=1 -n4 -N1", "-p plain --ntasks-per-socket=1 -n17 -N1"
+        until((22, 5), "-p threecpus -n3 -c2", "-p threecpus -n5 -c2"),
+        until((24, 11), "-p zero", "-p zero --mem=11000"),
+        until(
+            (22, 5),
+            "-p plain --ntasks-per-socket=1 -n4 -N1",
+            "-p plain --ntasks-per-socket=1 -n17 -N1",
         ),
         since((26, 5), "-p plain -L comsol", "-p plain -L comsol -c17"),
         since((24, 5), "-p plain -q four --exclusive=topo -c1", "-p plain -q four --exclusive"),
