@@ -79,7 +79,9 @@ def tour(cluster: Cluster) -> None:
     job_id = show(login, "sbatch -p short -t 2:00:00 --wrap true").job_id
     wait_for(lambda: cluster.job(job_id)["Reason"] != "None", "Slurm's reason")
     mend = show(login, f"spolicy why {job_id}").stdout.splitlines()[1].strip()
-    show(login, mend)
+    print(f"$ {mend}")
+    # With no accounting, Slurm 26.05 now and then fails a change of partition with a stale errno.
+    wait_for(lambda: login.run(["sh", "-c", mend], user=USER).returncode == 0, "the update", 10)
     cluster.wait(job_id)
     show(login, f"spolicy why {job_id}")
 

@@ -27,7 +27,7 @@ std::vector<std::string_view> options_that_exempt(const Obstacle& obstacle) {
   auto options = split(obstacle.options, ' ');
   if (is_about_nodes(obstacle.check)) options.emplace_back("max-nodes");
   if (std::ranges::count(options, "ntasks") > 0) options.emplace_back("overcommit");
-  if (obstacle.check > Check::partition_access) {
+  if (obstacle.check >= Check::partition_access) {
     std::erase_if(options, [](auto option) { return has_word("account partition qos", option); });
   }
   return options;
@@ -134,8 +134,12 @@ Diagnosis Diagnoser::of_pending(const JobInfo& job) {
     found = wait_of(job, request);
   }
   const bool has_own_trouble = request.obstacle || job.priority == 0;
-  if (found.repair.job == nullptr || (has_own_trouble && found.repair.job != &job))
+  if (found.outlook == Outlook::never && found.blocker != nullptr) {
+    // No one command would mend both this job and the one that it waits for.
+    if (has_own_trouble) found.repair = {};
+  } else if (found.repair.job == nullptr || (has_own_trouble && found.repair.job != &job)) {
     found.repair = {&job};
+  }
   if (!request.obstacle) return found;
 
   found.repair.obstacle = request.obstacle;

@@ -148,7 +148,10 @@ std::optional<NodeWait> NodesNow::unavailable(const FitContext& context, const C
                                   trouble.first));
       if (!trouble.second.empty()) parts.back() += " (" + quoted_name(trouble.second) + ")";
     }
-    if (parts.size() > most_shown) parts.resize(most_shown + 1), parts.back() = "and others";
+    if (parts.size() > most_shown) {
+      parts.resize(most_shown);
+      parts.emplace_back("and others");
+    }
     return NodeWait{"it needs nodes that are out of service: " + join(parts, "; ")};
   }
   for (const auto& [start, hosts] : by_start) {

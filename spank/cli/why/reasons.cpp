@@ -131,7 +131,7 @@ std::optional<Reason> reason_of_limit(Cursor name) {
       std::string(measure->name.empty() ? thing->topic : measure->topic)};
 }
 
-std::string_view topic_of(const Obstacle& obstacle) {
+std::string_view reason_topic_of(const Obstacle& obstacle) {
   if (obstacle.check == Check::reservation) return "reservation";
   if (obstacle.check == Check::license) return "license";
   if (obstacle.check == Check::partition_time) return "partition-time";
@@ -152,7 +152,7 @@ std::string_view to_text(Outlook outlook) {
   return phrases.at(static_cast<std::size_t>(outlook));
 }
 
-bool Reason::is_for(const Obstacle& obstacle) const { return has_word(topics, topic_of(obstacle)); }
+bool Reason::is_for(const Obstacle& obstacle) const { return has_word(topics, reason_topic_of(obstacle)); }
 
 std::optional<Reason> reason_named(std::string_view name) {
   for (const auto& [names, sentence, outlook, topics] : named_reasons) {

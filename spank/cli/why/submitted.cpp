@@ -7,6 +7,7 @@
 #include "parser/options/option_queries.hpp"
 #include "parser/read.hpp"
 #include "spank/cli/common/shared_flags.hpp"
+#include "spank/cli/common/terminal.hpp"
 #include "spank/cli/sacct/submit_line.hpp"
 #include "spank/host/slurm/job_origin.hpp"
 #include "spank/host/system/built_for.hpp"
@@ -59,6 +60,7 @@ std::optional<SubmittedJobs::Submitted> SubmittedJobs::look_up(const JobInfo& jo
     past.submit_line = load_submit_line(libslurm, job, number, has_database_);
   } catch (const LookUpFailed&) {
     has_database_ = false;
+    print_message("note", "slurmdbd does not answer, so the jobs' submit lines are not known");
   }
   const auto extra_options = plugins_options(inquiry_.policy);
   const auto line = read_submit_line(past, extra_options);

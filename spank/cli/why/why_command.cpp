@@ -83,7 +83,7 @@ Json answer_json(const JobAnswer& answer, Queue& queue) {
   return json;
 }
 
-std::string change_text(const SiteChange& change) {
+std::string site_change_text(const SiteChange& change) {
   const auto& [rewrite, typed] = change;
   if (rewrite.change == Change::unset) {
     return fmt::format("The site dropped your {} [{}].",
@@ -120,7 +120,7 @@ std::string answer_text(const JobAnswer& answer, std::size_t indent, Queue& queu
                                opening_of(answer, queue) + diagnosis->message + ".");
   if (!remedy.command.empty()) text += std::string(indent, ' ') + remedy.command + "\n";
   if (!remedy.advice.empty()) text += paragraph("", indent, remedy.advice);
-  for (const SiteChange& change : changes) text += paragraph("", indent, change_text(change));
+  for (const SiteChange& change : changes) text += paragraph("", indent, site_change_text(change));
   return text;
 }
 

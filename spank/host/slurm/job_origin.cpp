@@ -2,6 +2,7 @@
 
 #include <slurm/slurmdb.h>
 
+#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <memory>

@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Iterator
 
 import pytest
-from harness import USER, built, wait_for
-from support.pending_jobs import CASES, Site, provoke, running_site
+from harness import built, wait_for
+from support.pending_jobs import CASES, OWNER, Site, provoke, running_site
 from support.spolicy_tools import spolicy
 
 OTHER_USER = "daemon"
@@ -28,7 +28,7 @@ def site(shared_site: Site) -> Iterator[Site]:
 
 @contextlib.contextmanager
 def counted_requests(site: Site) -> Iterator[dict[str, int]]:
-    """Is then filled with the number of each kind of request that USER can have sent."""
+    """Is then filled with the number of each kind of request that OWNER can have sent."""
 
     def counts() -> dict[str, int]:
         report = site.cluster.admin.run("sdiag", check=True).stdout
@@ -119,7 +119,7 @@ def wait_for_answer(site: Site, job: int, key: str, value: object) -> dict:
 
 def test_a_job_that_shows_priority_and_can_never_start_is_never() -> None:
     accounts = "add qos small MaxTRESPerJob=cpu=2\nadd account lab\n"
-    accounts += f"add user {USER} Account=lab QOS=normal,small"
+    accounts += f"add user {OWNER} Account=lab QOS=normal,small"
     # The backfill scheduler would soon find the limit too.
     with running_site("SchedulerType=sched/builtin", accounts=accounts) as site:
         site.wait_for_start(site.submit("-p crowded -c 4"))
@@ -134,7 +134,7 @@ def test_a_job_that_shows_priority_and_can_never_start_is_never() -> None:
 
 @pytest.mark.full
 def test_a_job_whose_reservation_has_ended_can_be_released(site: Site) -> None:
-    site.scontrol(f"create reservation=brief Start=now End=now+5 Nodes=c10 Users={USER}")
+    site.scontrol(f"create reservation=brief Start=now End=now+5 Nodes=c10 Users={OWNER}")
     job = site.submit("--begin=now+20 --reservation=brief")
     wait_for(lambda: site.cluster.job(job)["Priority"] == "0", "its end", 90)
     [answer] = site.why(job)
@@ -166,7 +166,7 @@ def test_a_job_that_an_administrator_has_exempted_is_not_never(
 
 def test_a_held_job_that_could_not_start_is_mended_and_released(site: Site) -> None:
     site.login.write("long.sh", "#!/bin/sh\n#SBATCH -p short -t 2:00:00\nsleep 100\n")
-    job = site.login.run("sbatch -H long.sh", user=USER).job_id
+    job = site.login.run("sbatch -H long.sh", user=OWNER).job_id
     [answer] = site.why(job)
     assert (answer["outlook"], answer["reason"]) == ("never", "JobHeldUser")
     assert answer["command"] == f"scontrol update job={job} Partition=cpu && scontrol release {job}"
@@ -193,6 +193,8 @@ def test_a_chain_of_dependencies_leads_to_the_job_that_blocks_it(site: Site) -> 
     assert f"needs job {failed} to succeed, and that ended as FAILED" in answers[0]["message"]
     assert f"The chain leads to job {first}, which will never start" in answers[1]["message"]
     assert "command" not in answers[2]
+    [held] = site.why(site.submit(f"-H -d afterok:{first}"))
+    assert (held["outlook"], held.get("command")) == ("never", None)
     site.follow(answers[1])
     site.wait_for_start(first, second, third, cleanup)
 
@@ -212,7 +214,7 @@ def test_a_heterogeneous_job_shares_the_outlook_of_its_worst_component(site: Sit
 def test_a_command_for_an_array_leaves_its_running_tasks_alone(site: Site) -> None:
     job = site.submit("-p short -a 1-6%1")
     wait_for(lambda: site.why(f"{job}_1")[0]["outlook"] == "started", "the first task")
-    site.login.run(f"scontrol hold {job}_[2-6]", user=USER, check=True)
+    site.login.run(f"scontrol hold {job}_[2-6]", user=OWNER, check=True)
     answer = site.why(f"{job}_4")[0]
     assert answer["outlook"] == "held"
     site.follow(answer)
@@ -222,7 +224,7 @@ def test_a_command_for_an_array_leaves_its_running_tasks_alone(site: Site) -> No
 
 def test_what_the_site_changed_is_shown_while_the_record_has_it(site: Site) -> None:
     site.login.write("big.sh", "#!/bin/sh\n#SBATCH --mem=100G\ntrue\n")
-    job = site.login.run("sbatch -H --comment=capped big.sh", user=USER).job_id
+    job = site.login.run("sbatch -H --comment=capped big.sh", user=OWNER).job_id
     untouched = site.submit("-H --comment=capped --mem=4G -C centos79")
     memory = {
         "rule": "small-memory",
@@ -233,13 +235,13 @@ def test_what_the_site_changed_is_shown_while_the_record_has_it(site: Site) -> N
     }
     feature = {"rule": "old-os", "component": 0, "option": "--constraint", "value": "centos79"}
     wait_for_answer(site, job, "rewrites", [memory, feature])
-    shown = spolicy(site.login, f"why {job}", user=USER, check=True).stdout
+    shown = spolicy(site.login, f"why {job}", user=OWNER, check=True).stdout
     assert "The site set --mem=4G [small-memory]; you asked for 100G.\n" in shown
     assert site.why(untouched)[0]["rewrites"] == []
     # Only its owner may read the script.
     assert site.why(job, user=OTHER_USER)[0]["rewrites"] == []
 
-    site.login.run(f"scontrol update job={job} MinMemoryNode=1024", user=USER, check=True)
+    site.login.run(f"scontrol update job={job} MinMemoryNode=1024", user=OWNER, check=True)
     assert site.why(job)[0]["rewrites"] == [feature]
 
 
@@ -247,7 +249,7 @@ def test_the_requests_do_not_grow_with_the_queue(site: Site) -> None:
     site.wait_for_start(site.submit("-p tight -c 4"))
     sent = []
     for _ in range(2):
-        for user in [USER, OTHER_USER] * 3:
+        for user in [OWNER, OTHER_USER] * 3:
             first = site.submit("-p tight -L ansys", user=user)
             last = site.submit(f"-d afterok:{first}", user=user)
         site.wait_for_reason(first, "Priority")

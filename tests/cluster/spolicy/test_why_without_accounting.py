@@ -28,7 +28,8 @@ def test_it_needs_no_policy_and_fits_80_columns(cluster: Cluster, bare: Client) 
         f"{job} will never start: the short partition allows 01:00:00, "
         "and the job asks for 02:00:00."
     )
-    bare.run(["sh", "-c", lines[-1]], user=USER, check=True)
+    # With no accounting, Slurm 26.05 now and then fails a change of partition with a stale errno.
+    wait_for(lambda: bare.run(["sh", "-c", lines[-1]], user=USER).returncode == 0, "the update", 10)
     wait_for(lambda: cluster.job(job)["JobState"] == "RUNNING", "its start")
     assert "has started: it is running on" in spolicy(bare, f"why {job}", check=True).stdout
 

@@ -6,11 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from harness import HOST, USER, Cluster, plugin_line, wait_for
+from harness import HOST, Cluster, plugin_line, wait_for
 
 from .accounting import accounted
 from .gated import gated_cluster
 from .spolicy_tools import spolicy_json
+
+# Slurm 26.05 finds no account for "nobody".
+OWNER = "mail"
 
 POLICY = """
 [[rule]]
@@ -88,7 +91,7 @@ ACCOUNTS = "\n".join(
         *(f"add qos {name} {limit}" for name, limit in QOS_LIMITS.items()),
         "add account lab",
         *(f"add account {name} {limit}" for name, limit in ACCOUNT_LIMITS.items()),
-        f"add user {USER},daemon Account=lab,{','.join(ACCOUNT_LIMITS)} DefaultAccount=lab "
+        f"add user {OWNER},daemon Account=lab,{','.join(ACCOUNT_LIMITS)} DefaultAccount=lab "
         f"QOS=normal,{','.join(QOS_LIMITS)} DefaultQOS=normal",
     ]
 )
@@ -291,7 +294,7 @@ CASES = {
         "-p booked --reservation=later",
         "waiting",
         f"its reservation later begins at {CLOCK}",
-        admin=reserve("later", f"Start=now+2hours Nodes=n5 Users={USER}"),
+        admin=reserve("later", f"Start=now+2hours Nodes=n5 Users={OWNER}"),
     ),
     "wall": Case(
         "QOSMaxWallDurationPerJobLimit",
@@ -416,7 +419,7 @@ class Site:
         self.cluster = cluster
         self.login = cluster.client(plugin_line(), policy=POLICY)
 
-    def submit(self, options: str = "", command: str = "sleep 3000", user: str = USER) -> int:
+    def submit(self, options: str = "", command: str = "sleep 3000", user: str = OWNER) -> int:
         words = f"sbatch -t 60 -o /dev/null {options} --wrap '{command}'"
         return self.login.run(words, user=user).job_id
 
@@ -434,12 +437,12 @@ class Site:
     def wait_for_reason(self, job: int, reason: str) -> None:
         wait_for(lambda: self.reasons().get(job) == reason, f"{reason} for job {job}", 30)
 
-    def why(self, words: object, user: str | None = USER) -> list[dict[str, Any]]:
+    def why(self, words: object, user: str | None = OWNER) -> list[dict[str, Any]]:
         return spolicy_json(self.login, f"why {words}", 0, user=user)["jobs"]
 
     def follow(self, answer: dict[str, Any]) -> None:
         """Runs the offered command, in a shell of the job's owner."""
-        self.login.run(["sh", "-c", answer["command"]], user=USER, check=True)
+        self.login.run(["sh", "-c", answer["command"]], user=OWNER, check=True)
 
 
 @contextlib.contextmanager
