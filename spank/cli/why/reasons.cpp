@@ -152,7 +152,9 @@ std::string_view to_text(Outlook outlook) {
   return phrases.at(static_cast<std::size_t>(outlook));
 }
 
-bool Reason::is_for(const Obstacle& obstacle) const { return has_word(topics, reason_topic_of(obstacle)); }
+bool Reason::is_for(const Obstacle& obstacle) const {
+  return has_word(topics, reason_topic_of(obstacle));
+}
 
 std::optional<Reason> reason_named(std::string_view name) {
   for (const auto& [names, sentence, outlook, topics] : named_reasons) {
