@@ -135,6 +135,7 @@ constexpr auto rows = std::to_array<Variable>({
 });
 
 // The rows of one command, with their names written out.
+// NOLINTBEGIN(modernize-avoid-c-style-cast): it takes the template's argument for a cast.
 template <Command command>
 constexpr auto variables = [] {
   constexpr auto is_read = [](const Variable& row) { return row.availability.has(command); };
@@ -147,6 +148,7 @@ constexpr auto variables = [] {
   }
   return own;
 }();
+// NOLINTEND(modernize-avoid-c-style-cast)
 
 }  // namespace variable_rows
 }  // namespace

@@ -81,7 +81,7 @@ std::optional<std::string> joined_value(const std::string& name, std::string_vie
         !joined.ends_with(':')) {
       joined += ':';
     } else if (!has_part(",:=&|", {&joined.back(), 1}) && !Cursor{part}.at_one_of(",:=&|") &&
-               !(has_unit && !is_number)) {
+               (!has_unit || is_number)) {
       if (!is_prose || parts.size() > 4 ||
           !has_word("partition nodelist exclude mail-type array", name))
         return std::nullopt;

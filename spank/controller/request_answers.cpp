@@ -140,9 +140,10 @@ Answer RequestAnswers::default_partition() const {
   return Unknown{};
 }
 
+// A list of several gives the job no partition.
 Answer RequestAnswers::reservation_partition(std::string_view names) const {
   const LuaTable reservations(request_.slurm, "reservations");
-  return or_absent(LuaTable(reservations, first_of(names).c_str()).text("partition"));
+  return or_absent(LuaTable(reservations, std::string(names).c_str()).text("partition"));
 }
 
 std::optional<std::string> RequestAnswers::job_partition() const {

@@ -43,7 +43,7 @@ void judge(const Policy& policy, const Submission& submission) {
   expect_printable(render_decision(decision, submission, policy, presentation));
   expect_printable(explain_decision(decision, submission, policy, presentation));
   expect_printable(
-      summarise_job(decision, submission, policy, site, {.program = "sbatch", .width = 80}));
+      render_decision(decision, submission, policy, {.program = "sbatch", .width = 80}));
 
   const std::string line =
       audit_line(audit_record(decision, submission, policy, cache, site, OnError::allow));

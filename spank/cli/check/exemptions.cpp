@@ -33,7 +33,7 @@ bool always_holds_now(const Clause& clause, const Value& today) {
          (matcher.min_excluded ? *first < today : *first <= today);
 }
 
-bool has_ended(const Rule& rule, const Value& today) {
+bool has_lapsed(const Rule& rule, const Value& today) {
   const auto is_over = [&](const Clause& clause) {
     return std::ranges::any_of(clause.entries,
                                [&](const Entry& each) { return never_holds_again(each, today); });
@@ -109,7 +109,7 @@ std::vector<Diagnostic> exemption_warnings(const Policy& policy, PolicyCache& ca
   UnknownNames names(cache, stated);
   for (const Rule& rule : policy.rules) {
     if (rule.kind != Rule::Kind::exemption || rule.broken) continue;
-    if (const auto* day = std::get_if<Value>(&today); day != nullptr && has_ended(rule, *day)) {
+    if (const auto* day = std::get_if<Value>(&today); day != nullptr && has_lapsed(rule, *day)) {
       found.push_back(
           {rule.where, "this exemption has ended", "Remove it, or move its date.", rule.name});
       continue;

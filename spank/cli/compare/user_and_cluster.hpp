@@ -49,7 +49,7 @@ class UserAndCluster {
  private:
   Answer ask_of_user(Question question, std::string_view key);
   bool is_in_any(const Names& groups);
-  Names hosts_in(const std::string& partition);
+  Names hosts_in(const std::string& name);
   bool may_use(const std::string& name, bool is_root);
 
   std::unique_ptr<AnswerSource> source_;

@@ -145,7 +145,8 @@ bool FilterProcess::take_events(std::string& received, FilterResult& result) {
   constexpr std::size_t longest_message = 4096;
   while (std::ranges::count(received, '\0') >= 4) {
     Cursor rest{received};
-    const auto word = [&rest] { return std::string(rest.take_field({"", 1})); };
+    static constexpr char nul = '\0';
+    const auto word = [&rest] { return std::string(rest.take_field({&nul, 1})); };
     const auto [event, subject, value, place] = std::array{word(), word(), word(), word()};
     received = std::string(rest.rest);
     const auto note = [](std::vector<FilterAction>& actions, FilterAction action) {

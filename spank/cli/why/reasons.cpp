@@ -157,8 +157,9 @@ bool Reason::is_for(const Obstacle& obstacle) const {
 }
 
 std::optional<Reason> reason_named(std::string_view name) {
-  for (const auto& [names, sentence, outlook, topics] : named_reasons) {
-    if (has_word(names, name)) return Reason{std::string(sentence), outlook, std::string(topics)};
+  for (const auto& [names, sentence, outlook, its_topics] : named_reasons) {
+    if (has_word(names, name))
+      return Reason{std::string(sentence), outlook, std::string(its_topics)};
   }
   return reason_of_limit({name});
 }

@@ -143,7 +143,7 @@ class RemedySearch {
 
 // Nothing where scontrol cannot name the pending tasks of an array without its running ones.
 std::optional<std::string> id_for_scontrol(const JobInfo& job, Queue& queue) {
-  const std::string id = shown_id(job);
+  std::string id = shown_id(job);
   if (!has_part(id, "[")) return id;
   if (queue.find({job.array_job_id}).size() == 1) return std::to_string(job.array_job_id);
   return has_part(id, ":") ? std::nullopt : std::optional(shell_quoted(id));

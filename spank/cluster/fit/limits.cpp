@@ -271,7 +271,7 @@ void AccountingLimits::check_minutes(const Usage& usage, const Demand& demand, b
       if (!is_wall) over.options += " " + usage.options;
       if (longest.count == 0) over.suggestions.clear();
       // A large budget would last for years.
-      constexpr Count day = 24 * 60;
+      constexpr Count day = Count{24} * 60;
       if (is_endless && longest.count > day)
         over.suggestions = {{change_to("time", to_text(Minutes::of(day)))}};
       over.is_doubtful = (usage.is_doubtful && !is_wall) || !needs_all || !has_sure_time;

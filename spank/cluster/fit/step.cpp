@@ -56,6 +56,7 @@ class StepFit {
 
   [[nodiscard]] Supply supply(const std::function<Count(const AllocatedNode&)>& count_on) const {
     std::vector<Count> counts;
+    counts.reserve(usable_.size());
     for (const AllocatedNode* node : usable_) counts.push_back(count_on(*node));
     std::ranges::sort(counts, std::greater());
     counts.resize(static_cast<std::size_t>(most_nodes_));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <memory>
 #include <utility>
 
 #include "parser/model/release_differences.hpp"
@@ -54,8 +55,8 @@ double billing_weight(std::string_view weights, std::string_view resource) {
   for (const std::string_view entry : split(weights, ',')) {
     Cursor text{entry};
     if (!equal_ignoring_case(text.take_field("="), resource)) continue;
-    const char* end = text.rest.data() + text.rest.size();
-    const char* unit = std::from_chars(text.rest.data(), end, weight).ptr;
+    const char* end = std::to_address(text.rest.end());
+    const char* unit = std::from_chars(std::to_address(text.rest.begin()), end, weight).ptr;
     if (unit == end) continue;
     const std::string_view units = resource == "mem" ? "GTP" : "KMGTP";
     const auto power = units.find(static_cast<char>(*unit & ~0x20));

@@ -96,7 +96,7 @@ void read_dependency(const Component& component, std::string_view part, Dependen
 
 }  // namespace
 
-Cause value_cause(const Component& component, const std::string& option, std::string message,
+Cause value_cause(const Component& component, const std::string& option, const std::string& message,
                   std::vector<Fix> fixes, std::string hint) {
   const GivenOption* given = component.find(option);
   return {message, std::move(hint), given != nullptr ? std::optional(given->origin) : std::nullopt,

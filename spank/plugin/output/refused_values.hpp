@@ -12,7 +12,7 @@
 namespace spolicy {
 
 // It underlines the option. `hint` follows the first of the fixes that meets the policy.
-Cause value_cause(const Component& component, const std::string& option, std::string message,
+Cause value_cause(const Component& component, const std::string& option, const std::string& message,
                   std::vector<Fix> fixes = {}, std::string hint = {});
 
 using FindCause = std::optional<Cause>(const FitContext& context, const Component& component);

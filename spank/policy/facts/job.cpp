@@ -282,9 +282,8 @@ std::optional<SettingValue> Job::most_on_node(PartitionSetting setting) {
 std::optional<Value> Job::partition() {
   if (auto named = option("partition")) return named;
   if (const auto reservation = option("reservation")) {
-    if (auto reserved = ask(Question::reservation_partition, to_text(*reservation))) {
-      return reserved;
-    }
+    const std::string name = variant.reservation.value_or(to_text(*reservation));
+    if (auto reserved = ask(Question::reservation_partition, name)) return reserved;
   }
   return ask(Question::default_partition);
 }

@@ -26,6 +26,23 @@ std::vector<std::optional<std::string>> each_name_in(const Component& component,
   return names;
 }
 
+// Slurm queues a job with several reservations and no partition in the default one, but starts it
+// in that of a reservation.
+void add_each_reservation(std::vector<JobVariant>& variants, const Component& component) {
+  const auto text = component.text("reservation");
+  if (!text || text->find(',') == std::string_view::npos || variants.front().partition) return;
+  const auto names = each_name_in(component, "reservation");
+  if (names.size() * variants.size() > most_variants) {
+    throw RuleFault({.message = fmt::format("it lists more than {} pairs of reservation and QOS",
+                                            most_variants),
+                     .blame = Blame::job});
+  }
+  for (std::size_t at = 0, count = variants.size(); at < count; ++at) {
+    for (const auto& name : names)
+      variants.push_back({.qos = variants[at].qos, .reservation = name});
+  }
+}
+
 }  // namespace
 
 std::vector<JobVariant> variants_of(const Component& component) {
@@ -51,9 +68,11 @@ bool has_node_range(const Component& component) {
 
 std::vector<JobVariant> variants_at_each_end(const Component& component) {
   auto variants = variants_of(component);
+  add_each_reservation(variants, component);
   if (!has_node_range(component)) return variants;
   for (std::size_t at = 0, count = variants.size(); at < count; ++at) {
-    variants.push_back({variants[at].partition, variants[at].qos, RangeEnd::most});
+    variants.push_back(
+        {variants[at].partition, variants[at].qos, RangeEnd::most, variants[at].reservation});
   }
   return variants;
 }

@@ -15,12 +15,14 @@ struct JobVariant {
   std::optional<std::string> partition;
   std::optional<std::string> qos;
   RangeEnd end = RangeEnd::least;
+  // One of several, for a job that names no partition.
+  std::optional<std::string> reservation;
   friend bool operator==(const JobVariant&, const JobVariant&) = default;
 };
 
 // Each partition with each QOS. Throws RuleFault if there are too many pairs.
 std::vector<JobVariant> variants_of(const Component& component);
-// The same, at each end of a range of nodes.
+// The same, at each end of a range of nodes, and in each reservation that can set the partition.
 std::vector<JobVariant> variants_at_each_end(const Component& component);
 bool has_node_range(const Component& component);
 

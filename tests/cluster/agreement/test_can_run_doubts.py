@@ -112,9 +112,12 @@ def test_a_job_with_several_reservations_may_start_in_any(site: Cluster) -> None
         words = f"Reservation={name} Users={USER} StartTime=now Duration=600 Partition={partition}"
         site.admin.run(f"scontrol create reservation {words} Nodes={nodes}", check=True)
     assert_starts(site, "--reservation=r1,r2 -t5 -Camd", "--reservation=r1 -t5 -Camd")
-    host = site.client(plugin_line(), policy='[[rule]]\nname = "cpu"\nrequire.partition = "cpu"')
-    job_id = host.run("sbatch -H --reservation=r1,r2 --wrap true", user=USER).job_id
-    assert site.job(job_id)["Partition"] == "cpu"
+    submit = "sbatch -H --reservation=r1,r2 --wrap true"
+    assert site.job(site.admin.run(submit, user=USER).job_id)["Partition"] == "cpu"
+    for partition, is_refused in [("cpu", True), ("short", True), ("long", True), ("gpu", False)]:
+        policy = f'[[rule]]\nname = "closed"\nforbid.partition = "{partition}"'
+        result = site.client(plugin_line(), policy=policy).run(submit, user=USER)
+        assert ("[closed]" in result.stderr, result.returncode != 0) == (is_refused, is_refused)
 
 
 def test_the_gate_says_how_old_its_snapshot_is(site: Cluster) -> None:
