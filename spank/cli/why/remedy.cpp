@@ -33,6 +33,10 @@ class RemedySearch {
 
   // The words for scontrol update, if Slurm and the policy take them and the job can then run.
   std::optional<List> update_for(const Fix& changes) {
+    // The model can tell where such a job does not fit, but not always where it does.
+    const bool is_hard_to_place = job_.core_spec != NO_VAL16 || job_.cpus_per_tres != nullptr;
+    if (is_hard_to_place && std::ranges::count(changes, "partition", &OptionChange::option) > 0)
+      return std::nullopt;
     Component changed = component();
     for (const OptionChange& change : changes) apply_change(changed, change, {});
     JobMessage message = inquiry_.queue.unset_description();
@@ -104,7 +108,8 @@ class RemedySearch {
     with_cluster(job, use);
   }
 
-  bool has_no_obstacle(const Component& changed) {
+  bool has_no_obstacle(Component changed) {
+    changed.erase("time-min");  // Slurm holds an update to the job's whole time limit.
     bool is_clear = true;
     in_cluster(changed, [&](const FitContext& context) {
       is_clear = obstacles_of(context, changed).empty();

@@ -1,4 +1,4 @@
-"""On generated clusters, no job that starts was called `never`, and the commands mend the rest."""
+"""On generated clusters, no job that starts was called `never`, and each command mends its job."""
 
 import random
 import re
@@ -15,7 +15,7 @@ from support.spolicy_tools import spolicy_json
 from .test_can_run import drop_node_lines, set_up
 
 
-def ask(cluster: Cluster, jobs: list[int]) -> dict[int, dict]:
+def ask(cluster: Cluster, jobs: list[int] | list[str]) -> dict[int, dict]:
     words = f"why {' '.join(map(str, jobs))}"
     answers = spolicy_json(cluster.admin, words, 0, user=generate.USER, timeout=600)["jobs"]
     return {int(re.match(r"\d+", each["id"])[0]): each for each in answers}
@@ -53,7 +53,8 @@ def run_round(cluster: Cluster, trials: list[Trial], counts: Counter[str]) -> li
         for job in mended
     }
     started = started_jobs(cluster)
-    after = ask(cluster, mended)
+    # Where Slurm has split an array, a command is for one task.
+    after = ask(cluster, [stuck[job]["id"].partition("_[")[0] for job in mended])
     counts.update(f"mended, {each['outlook']}" for each in after.values())
     wrong += [
         f"BAD COMMAND: {jobs[job]}{stuck[job]}\n{said[job].stderr}{after[job]}"
@@ -96,7 +97,6 @@ def test_no_job_that_starts_was_called_never() -> None:
             trials = [Trial("sbatch", any_request.request(chance, each)) for each in places]
             wrong += run_round(cluster, trials, counts)
     print(*sorted(counts.items()), *wrong, sep="\n")
-    assert not [each for each in wrong if each.startswith("CRIED WOLF")]
-    # As with a hint, the model may miss an obstacle in the partition that a command moves a job to.
-    assert len(wrong) <= 1 < counts["mended, started"]
+    assert not wrong
+    assert counts["mended, started"] > 1
     assert min(counts["held, stuck, called never"], counts["held, starts, called held"]) > 10

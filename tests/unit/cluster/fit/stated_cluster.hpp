@@ -87,6 +87,7 @@ struct SmallCluster : StatedCluster {
                           .enforces_associations = true,
                           .enforces_qos = true,
                           .enforces_limits = true});
+    state(RecordKind::account_list, "", AccountList{{"bio", "chem"}});
     state(RecordKind::qos_list, "", QosList{{"brief", "normal", "secret"}});
     state(RecordKind::qos, "normal", Qos{"normal"});
     state(RecordKind::qos, "secret", Qos{"secret"});

@@ -112,7 +112,9 @@ TEST(ClusterFixes, AreTheSameWhoeverAsks) {
   };
   test::SmallCluster source;
   for (const auto& [options, hint] : cases) {
-    EXPECT_THAT(hints_on(source, options), ElementsAre(hint, hint, hint)) << options;
+    List hints;
+    EXPECT_NO_THROW(hints = hints_on(source, options)) << options;
+    EXPECT_THAT(hints, ElementsAre(hint, hint, hint)) << options;
   }
 }
 
