@@ -185,9 +185,10 @@ std::optional<std::vector<HostRange>> parse_host_list(std::string_view list) {
     return ranges && visit_hosts(start, name.substr(0, open), [&](const std::string& prefix) {
              if (is_expanded) expanded_bytes += sizeof(std::string);
              for (auto [first, last, digits] : *ranges) {
-               for (; first <= last; first = power_of_ten(digits), ++digits) {
-                 if (!add(prefix, {first, std::min(last, power_of_ten(digits) - 1), digits}))
-                   return false;
+               for (; first <= last; ++digits) {
+                 const auto next = power_of_ten(digits);
+                 if (!add(prefix, {first, std::min(last, next - 1), digits})) return false;
+                 first = next;
                }
              }
              return !has_part(prefix, "]");

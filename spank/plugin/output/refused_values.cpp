@@ -51,14 +51,13 @@ void read_dependency(const Component& component, std::string_view part, Dependen
   static const Names types{"after",      "afterany", "afterburstbuffer", "aftercorr",
                            "afternotok", "afterok",  "expand",           "singleton"};
   const std::string whole(component.text("dependency").value_or(""));
-  const auto fail = [&](std::string message, std::string_view wrong,
+  const auto fail = [&](const std::string& message, std::string_view wrong,
                         const std::optional<std::string>& right, std::string hint = {}) {
     std::vector<Fix> fixes;
     const auto at = whole.find(wrong);
     if (right)
       fixes = {{change_to("dependency", std::string(whole).replace(at, wrong.size(), *right))}};
-    found.mistake =
-        value_cause(component, "dependency", std::move(message), fixes, std::move(hint));
+    found.mistake = value_cause(component, "dependency", message, fixes, std::move(hint));
   };
   Cursor rest{part};
   // A bare id stands for afterany.
