@@ -90,7 +90,6 @@ constexpr auto known_errors = std::to_array<KnownError>({
     {ESLURM_REQUESTED_PART_CONFIG_UNAVAILABLE, is_of_partition_limit, size_options},
     {ESLURM_TOO_MANY_REQUESTED_CPUS, is_of_nodes, size_options},
     {ESLURM_INVALID_NODE_COUNT, is_of_nodes, size_options, refused_no_nodes},
-    {ESLURM_BAD_TASK_COUNT, is_of_nodes, size_options},
     {ESLURM_INVALID_TASK_MEMORY, is_of_nodes, "mem mem-per-cpu mem-per-gpu"},
     {ESLURM_INVALID_TIME_LIMIT, is_of_time, "time time-min deadline", refused_time},
     {ESLURM_INVALID_TIME_MIN_LIMIT, is_of_time, "time-min time", refused_time},

@@ -34,13 +34,6 @@ EXPLAINED = [
         "Use --array=1-3%5, and submit the other tasks later.",
     ),
     Case(
-        "BAD_TASK_COUNT",
-        "--partition=wide --ntasks=2",
-        "3 nodes or more",
-        "Use --nodes=3 and --ntasks=3, or --partition=cpu.",
-        since=(26, 5),
-    ),
-    Case(
         "BATCH_CONSTRAINT",
         "--constraint=intel --batch=amd",
         "--constraint asks for",
@@ -336,6 +329,7 @@ NOT_PROVOKED = {
         DUPLICATE_JOB_ID MISSING_WORK_DIR AUTH_NOBODY INVALID_EXTERNAL_JOB""",
     "It tells of the controller's state, and no change to the job helps.": """
         SUBMISSIONS_DISABLED WRITING_TO_FILE ERROR_ON_DESC_TO_RECORD_COPY MAX_JOB_COUNT DISABLED""",
+    "The commands never ask for more nodes than there are tasks.": "BAD_TASK_COUNT",
     "A new job has no id yet that another could depend on.": "CIRCULAR_DEPENDENCY",
     BUSY: """
         CAN_NOT_START_IMMEDIATELY FRAGMENTATION NOT_TOP_PRIORITY NODE_NOT_AVAIL QOS_THRES JOB_HELD
