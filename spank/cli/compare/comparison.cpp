@@ -215,10 +215,15 @@ ComparedJob Comparer::compared(Results results, bool is_update) {
   ComparedJob result{.stopped = std::move(filtered.stopped), .is_new = filtered.took_new_path};
   for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
     const Outcome outcome = decision.outcomes[index];
-    if (!seen_outcomes_.emplace(index, outcome, is_update).second) continue;
+    const bool is_alone = std::ranges::none_of(decision.findings, [&](const Finding& each) {
+      return each.level == Level::reject && each.rule != policy_.rules[index].name;
+    });
+    const bool is_first = seen_outcomes_.emplace(index, outcome, is_update).second;
+    const bool is_first_alone = is_alone && seen_alone_.emplace(index, outcome, is_update).second;
+    if (!is_first && !is_first_alone) continue;
     result.is_new = true;
     if (outcome != Outcome::passed && outcome != Outcome::fired) continue;
-    for (const Fact* fact : facts_read(policy_.rules[index])) {
+    for (const Fact* fact : facts_read_with_edits(policy_.rules[index])) {
       for (const auto option : options_behind(*fact)) result.topics.push_back(topic_of(option));
     }
   }

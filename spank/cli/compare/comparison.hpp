@@ -56,6 +56,8 @@ class Comparer {
   ControllerVisibility visibility_;
   std::vector<ExtraOption> extra_options_;
   std::set<std::tuple<std::size_t, Outcome, bool>> seen_outcomes_;  // By rule, and for an update.
+  // The same, for the jobs that no other rule refuses. Only those can show a wrong bound.
+  std::set<std::tuple<std::size_t, Outcome, bool>> seen_alone_;
   std::set<std::string> places_for_steps_;
   std::optional<std::pair<std::string, Results>> last_held_;  // Its updates come in a row.
 };
