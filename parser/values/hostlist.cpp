@@ -182,17 +182,18 @@ std::optional<std::vector<HostRange>> parse_host_list(std::string_view list) {
                             : number_ranges(name.substr(open + 1, name.size() - open - 2));
     const bool is_expanded = name.find('[') < open;
     std::string start;
-    return ranges && visit_hosts(start, name.substr(0, open), [&](const std::string& prefix) {
-             if (is_expanded) expanded_bytes += sizeof(std::string);
-             for (auto [first, last, digits] : *ranges) {
-               for (; first <= last; ++digits) {
-                 const auto next = power_of_ten(digits);
-                 if (!add(prefix, {first, std::min(last, next - 1), digits})) return false;
-                 first = next;
-               }
-             }
-             return !has_part(prefix, "]");
-           });
+    if (!ranges) return false;
+    return visit_hosts(start, name.substr(0, open), [&](const std::string& prefix) {
+      if (is_expanded) expanded_bytes += sizeof(std::string);
+      for (auto [first, last, digits] : *ranges) {
+        for (; first <= last; ++digits) {
+          const auto next = power_of_ten(digits);
+          if (!add(prefix, {first, std::min(last, next - 1), digits})) return false;
+          first = next;
+        }
+      }
+      return !has_part(prefix, "]");
+    });
   };
   if (!for_each_name(list, add_name)) return std::nullopt;
   return merged(std::move(hosts));
