@@ -14,6 +14,7 @@
 #include "parser/options/env_options.hpp"
 #include "parser/options/option_queries.hpp"
 #include "parser/reader.hpp"
+#include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 
 namespace spolicy {
