@@ -98,7 +98,7 @@ bool ClientGate::is_step() const {
 NextAction ClientGate::before_options(spank_t spank, std::span<char* const> arguments,
                                       spank_opt_cb_f callback) noexcept {
   plugin_words_ = arguments;
-  if (srun_inside_job_) explain_at_exit();
+  if (srun_inside_job_) register_explanation();
   if (srun_inside_job_ && !may_need_site_options(words_)) return NextAction::proceed;
   catch_failures([&] { start(spank, arguments, callback); });
   return next_action_;
@@ -322,7 +322,7 @@ NextAction ClientGate::report() noexcept try {
   report_snapshot_problem();
   if (next == NextAction::proceed && policy_.settings.explain_refusals &&
       start_keeping_stderr_tail()) {
-    explain_at_exit();
+    register_explanation();
   }
   return next;
 } catch (const std::exception& error) {
@@ -345,7 +345,7 @@ void ClientGate::report_snapshot_problem() const {
 }
 
 void ClientGate::before_unloading() noexcept {
-  has_step_ = true;
+  is_unloaded_ = true;
   if (parsed_ && !has_reported_) catch_failures([this] { read_refused_line(); });
 }
 
@@ -357,19 +357,23 @@ void ClientGate::read_refused_line() {
 
 void ClientGate::explain_line_at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS || has_reported_) return;
-  if (!has_step_) read_refused_line();
+  if (!is_unloaded_) read_refused_line();
   if (const auto* refusal = std::get_if<Refusal>(&*parsed_); refusal != nullptr && !failure_)
     print_error(explain_refused_line(*refusal, reader_->invocation(), reader_->named_script()));
 } catch (const std::exception&) {
   // Slurm's own message stands alone.
 }
 
-void ClientGate::explain_at_exit() {
-  if (std::exchange(explains_at_exit_, true)) return;
-  on_exit([](int status, void* gate) { static_cast<ClientGate*>(gate)->at_exit(status); }, this);
+// Exit handlers run in reverse order. This one is registered late, so that it runs before Slurm's
+// own have unloaded the plugins that a request to the controller needs.
+void ClientGate::register_explanation() {
+  if (std::exchange(has_registered_explanation_, true)) return;
+  on_exit([](int status,
+             void* gate) { static_cast<ClientGate*>(gate)->explain_refusal_at_exit(status); },
+          this);
 }
 
-void ClientGate::at_exit(int status) noexcept try {
+void ClientGate::explain_refusal_at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS) return;
   if (srun_inside_job_) return explain_missing_step(errno);
   if (decision_) print_error(explain_refusal(stderr_tail(), command_job(), *decision_, status));
@@ -379,7 +383,7 @@ void ClientGate::at_exit(int status) noexcept try {
 
 // The policy is loaded only now, so that a step that works does not pay for it.
 void ClientGate::explain_missing_step(int error) const {
-  if (has_step_ || next_action_ != NextAction::proceed) return;
+  if (is_unloaded_ || next_action_ != NextAction::proceed) return;
   const Policy policy = load_policy(read_plugin_arguments(plugin_words_).policy, WithTests::no,
                                     WithIndirectFacts::no);
   if (!policy.settings.explain_refusals || policy.settings.mode == Mode::off) return;

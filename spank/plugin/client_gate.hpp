@@ -63,8 +63,8 @@ class ClientGate {
   void report_snapshot_problem() const;
   void read_refused_line();
   void explain_line_at_exit(int status) noexcept;
-  void explain_at_exit();
-  void at_exit(int status) noexcept;
+  void register_explanation();
+  void explain_refusal_at_exit(int status) noexcept;
   void explain_missing_step(int error) const;
   NextAction report_failure();
   NextAction report_decision(const Decision& decision, const Submission& submission, Site& site);
@@ -96,10 +96,10 @@ class ClientGate {
   std::optional<OptionEdits> edits_;
   ParseHook hook_;
   bool hook_was_called_ = false;
-  bool has_step_ = false;
+  bool is_unloaded_ = false;
 
   bool has_reported_ = false;  // Slurm has taken every option.
-  bool explains_at_exit_ = false;
+  bool has_registered_explanation_ = false;
   bool check_only_ = false;  // The user gave --site-check.
   // Why the job cannot be checked.
   std::optional<std::string> failure_;

@@ -108,19 +108,19 @@ std::optional<Diagnosis> Diagnoser::dependency_of(const JobInfo& job) {
   const bool needs_one = has_part(text, "?");
   auto open = split(text, needs_one ? '?' : ',');
   if (open.empty()) return std::nullopt;
-  const auto failed = std::ranges::stable_partition(
-      open, [](std::string_view each) { return !each.ends_with(failed_mark); });
-  const bool is_lost = needs_one ? failed.size() == open.size() : !failed.empty();
+  const auto is_open = [](std::string_view each) { return !each.ends_with(failed_mark); };
+  const auto failed = std::stable_partition(open.begin(), open.end(), is_open);
+  const bool is_lost = needs_one ? failed == open.begin() : failed != open.end();
   if (is_lost) {
-    Diagnosis found = wait_for_job(job, failed.front());
+    Diagnosis found = wait_for_job(job, *failed);
     List kept;
-    for (const auto each : std::span(open.begin(), failed.begin()))
+    for (const auto each : std::span(open.begin(), failed))
       kept.emplace_back(Cursor{each}.take_field("("));
     found.repair = {&job, {}, {change_to("dependency", join(kept, ","))}};
     found.message += ". Cancel the job, or let it run without that";
     return found;
   }
-  const auto count = static_cast<std::size_t>(failed.begin() - open.begin());
+  const auto count = static_cast<std::size_t>(failed - open.begin());
   std::optional<Diagnosis> chosen;
   for (const auto each : std::span(open).first(count)) {
     Diagnosis found = wait_for_job(job, each);
