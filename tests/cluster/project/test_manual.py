@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 import pytest
-from harness import CHECKOUT, Client, Cluster, built, slurm_release, wait_for
+from harness import CHECKOUT, Client, Cluster, built, plugin_line, slurm_release, wait_for
 from harness.build import slurm_plugins
 from support.accounting import accounted
 from support.examples import Reader
@@ -14,6 +14,18 @@ from support.rest_api import post
 
 REFERENCE = ["man/site-policy.toml.5.md", "man/spank-site-policy.8.md", "man/spolicy.1.md"]
 GUIDE = (CHECKOUT / "man/spank-site-policy-guide.7.md").read_text()
+USERS = "man/spank-site-policy-users.7.md"
+# The rules behind the examples of that page. The test reads both outputs from one pipe.
+USERS_POLICY = """
+site.notices = "always"
+option.project = { value = "CODE", help = "project to charge this job to" }
+rule = [
+  { name = "two-days", cap.--time = "2-0" },
+  { name = "default-memory", default.--mem-per-cpu = "2G" },
+  { name = "memory", limit.mem = { max = "64G" } },
+  { name = "mistakes", lint = true },
+]
+"""
 # These are lists and figures, or introduce the page.
 NEEDS_NO_EXAMPLE = {
     *("NAME", "DESCRIPTION", "COMMANDS", "LIMITS", "MEASURED COST"),
@@ -27,7 +39,7 @@ def test_the_examples_hold(client: Client, page: str) -> None:
     assert Reader(client, built("spolicy")).follow((CHECKOUT / page).read_text()) > 0
 
 
-@pytest.mark.parametrize("page", REFERENCE)
+@pytest.mark.parametrize("page", [*REFERENCE, USERS])
 def test_each_section_starts_with_an_example(page: str) -> None:
     """At most one paragraph may come before it."""
     sections = re.findall(r"(?ms)^## ([^\n]*)\n\n(.*?)(?=^## |\Z)", (CHECKOUT / page).read_text())
@@ -51,6 +63,21 @@ def new_site() -> Iterator[Cluster]:
         recorded = "sacct -anXP -o SubmitLine"
         wait_for(lambda: cluster.admin.run(recorded).stdout.count("sbatch") == 2, "slurmdbd")
         yield cluster
+
+
+def test_the_users_page_shows_what_they_get(new_site: Cluster) -> None:
+    client = new_site.client(plugin_line())
+    client.write_policy(USERS_POLICY)
+    client.write("job.sh", "#!/bin/sh\n")
+    reader = Reader(client, built("spolicy"))
+    start, _, end = (CHECKOUT / USERS).read_text().partition("## WHY A JOB WAITS")
+    new_site.cancel_jobs()
+    assert reader.follow(start) == start.count("\n$ ")
+    new_site.cancel_jobs()
+    job = client.run("sbatch -p short -t 3-0 job.sh").job_id
+    recorded = f"sacct -nXP -j {job} -o SubmitLine"
+    wait_for(lambda: "sbatch" in client.run(recorded).stdout, "slurmdbd")
+    assert reader.follow(end) == 1
 
 
 def test_the_guide_can_be_followed(new_site: Cluster) -> None:

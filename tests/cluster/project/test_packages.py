@@ -24,6 +24,7 @@ PROMISED = [
     "share/man/man1/spolicy.1",
     "share/man/man5/site-policy.toml.5",
     "share/man/man7/spank-site-policy-guide.7",
+    "share/man/man7/spank-site-policy-users.7",
     "share/man/man8/spank-site-policy.8",
     "share/spank-site-policy/job_submit.lua",
     "share/spank-site-policy/site-policy.schema.json",
