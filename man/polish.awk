@@ -17,6 +17,9 @@ NR == 1 { print "'\\\" t" }  # Has man run tbl.
   next
 }
 
+# groff draws a table's last line where the blank line after it should be.
+/^\.TE$/ { print; print ".if n .if \\n(.g \\&"; next }
+
 /^\.EX$/ { example = 1; print ".RS 4" }
 /^\.EE$/ { example = 0; print; print ".RE"; next }
 

@@ -13,9 +13,9 @@ string(REGEX REPLACE "\\[([^][]+)\\]\\(([^():]+\\.md)?(#[^()]*)?\\)" "\\1" text 
 file(WRITE ${PAGE}.md "${text}")
 
 execute_process(
-  COMMAND ${LOWDOWN} -s -Tman --out-no-smarty --parse-no-super -M title=${title}
-    -M section=${section} -M date=${date} -M "source=spank-site-policy ${VERSION}"
-    -M shiftheadinglevelby=-1 ${PAGE}.md
+  COMMAND ${LOWDOWN} -s -Tman --out-no-smarty --parse-no-super --parse-no-intraemph
+    -M title=${title} -M section=${section} -M date=${date}
+    -M "source=spank-site-policy ${VERSION}" -M shiftheadinglevelby=-1 ${PAGE}.md
   COMMAND awk -f ${CMAKE_CURRENT_LIST_DIR}/polish.awk
   OUTPUT_VARIABLE roff COMMAND_ERROR_IS_FATAL ANY)
 file(WRITE ${PAGE} "${roff}")

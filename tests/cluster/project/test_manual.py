@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 from harness import CHECKOUT, Client, Cluster, built, plugin_line, slurm_release, wait_for
-from harness.build import slurm_plugins
+from harness.build import BUILD, slurm_plugins
 from support.accounting import accounted
 from support.examples import Reader
 from support.installed import installed_prefix
@@ -48,6 +49,13 @@ def test_each_section_starts_with_an_example(page: str) -> None:
         name for name, start in starts.items() if not any(each.startswith("```") for each in start)
     }
     assert len(starts) > 5 and lacking <= NEEDS_NO_EXAMPLE
+
+
+@pytest.mark.parametrize("source", sorted(CHECKOUT.glob("man/*.md")), ids=lambda path: path.stem)
+def test_names_keep_their_underscores_in_roff(source: Path) -> None:
+    """Markdown can take those of two names, such as job_submit and cli_filter, for emphasis."""
+    roff = (BUILD / "man" / source.stem).read_text()
+    assert roff.count("_") >= re.sub("<!--.*-->", "", source.read_text()).count("_") > 0
 
 
 @pytest.fixture
