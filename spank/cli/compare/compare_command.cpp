@@ -47,7 +47,7 @@ auto unreached_in(const FilterProcess& filter) {
   return all;
 }
 
-// Returns false if the time ran out.
+// Returns false if it stopped at a limit.
 bool add_generated_jobs(Tally& tally, const Policy& policy, PolicyCache& cache,
                         UserAndCluster& site, const FilterProcess& filter,
                         const GeneratedJob& plain) {
@@ -70,7 +70,8 @@ bool add_generated_jobs(Tally& tally, const Policy& policy, PolicyCache& cache,
         const auto spent =
             std::chrono::seconds(std::clock() / CLOCKS_PER_SEC) + filter.time_spent();
         return Reach{result && result->is_new, result && result->is_accepted,
-                     spent > std::chrono::minutes(1), result ? result->topics : List()};
+                     spent > std::chrono::minutes(1), result ? result->topics : List(),
+                     result ? result->treatment : ""};
       });
 }
 

@@ -209,18 +209,34 @@ Comparer::Results Comparer::update(const GivenOption& change, const FilterJob& s
   return results;
 }
 
+// A line may choose between a few values, or work one out from the job. Only the first kind counts.
+std::string Comparer::treatment_in(const FilterResult& filtered) {
+  constexpr std::size_t most_values = 16;
+  std::string text = fmt::format("{} {}", filtered.path, filtered.code);
+  for (const auto* actions : {&filtered.fields, &filtered.variables}) {
+    for (const auto& [name, value, place] : *actions) {
+      auto& values = values_set_[place + name];
+      const auto index = std::ranges::find(values, value) - values.begin();
+      if (index == std::ssize(values) && values.size() < most_values) values.push_back(value);
+      text += fmt::format(" {}", index);
+    }
+  }
+  return text;
+}
+
 ComparedJob Comparer::compared(Results results, bool is_update) {
   auto& [filtered, by_filter, decision, by_policy] = results;
   const Finding* refusal = refusal_in(decision);
-  ComparedJob result{.stopped = std::move(filtered.stopped), .is_new = filtered.took_new_path};
+  ComparedJob result{.stopped = std::move(filtered.stopped),
+                     .is_new = filtered.took_new_path,
+                     .treatment = treatment_in(filtered)};
   for (std::size_t index = 0; index < decision.outcomes.size(); ++index) {
     const Outcome outcome = decision.outcomes[index];
     const bool is_alone = std::ranges::none_of(decision.findings, [&](const Finding& each) {
       return each.level == Level::reject && each.rule != policy_.rules[index].name;
     });
-    const bool is_first = seen_outcomes_.emplace(index, outcome, is_update).second;
-    const bool is_first_alone = is_alone && seen_alone_.emplace(index, outcome, is_update).second;
-    if (!is_first && !is_first_alone) continue;
+    if (outcome == Outcome::fired) fired_rules_.insert(index);
+    if (!seen_outcomes_.emplace(index, outcome, is_update, is_alone).second) continue;
     result.is_new = true;
     if (outcome != Outcome::passed && outcome != Outcome::fired) continue;
     for (const Fact* fact : facts_read_with_edits(policy_.rules[index])) {
@@ -252,9 +268,7 @@ List Comparer::unfired_rules() const {
   List names;
   for (std::size_t index = 0; index < policy_.rules.size(); ++index) {
     const Rule& rule = policy_.rules[index];
-    if ((rule.lints.empty() || has_requirements(rule)) &&
-        !seen_outcomes_.contains({index, Outcome::fired, false}) &&
-        !seen_outcomes_.contains({index, Outcome::fired, true}))
+    if ((rule.lints.empty() || has_requirements(rule)) && !fired_rules_.contains(index))
       names.push_back(rule.name);
   }
   return names;

@@ -16,6 +16,7 @@ struct ComparedJob {
   bool is_new = false;       // It is the first to take some path through the filter or a rule.
   List topics;               // Those that the new path reads.
   bool is_accepted = false;  // By both.
+  std::string treatment;     // It is the same for two jobs that the filter has treated alike.
   bool could_run = true;     // It is worked out only for a job that differs.
 };
 
@@ -46,6 +47,7 @@ class Comparer {
   std::pair<FilterResult, ChangedJob> run_cli_filter(const GeneratedJob& job,
                                                      const Submission& submission);
   Results update(const GivenOption& change, const FilterJob& sent, const Results& submitted);
+  std::string treatment_in(const FilterResult& filtered);
   ComparedJob compared(Results results, bool is_update);
 
   const Policy& policy_;
@@ -55,9 +57,11 @@ class Comparer {
   bool has_plugin_;
   ControllerVisibility visibility_;
   std::vector<ExtraOption> extra_options_;
-  std::set<std::tuple<std::size_t, Outcome, bool>> seen_outcomes_;  // By rule, and for an update.
-  // The same, for the jobs that no other rule refuses. Only those can show a wrong bound.
-  std::set<std::tuple<std::size_t, Outcome, bool>> seen_alone_;
+  // The rule, its outcome, whether that was for an update, and whether no other rule refused the
+  // job. Only such a job can show a wrong bound.
+  std::set<std::tuple<std::size_t, Outcome, bool, bool>> seen_outcomes_;
+  std::set<std::size_t> fired_rules_;
+  std::map<std::string, std::vector<LuaField>> values_set_;  // By the filter's line and the field.
   std::set<std::string> places_for_steps_;
   std::optional<std::pair<std::string, Results>> last_held_;  // Its updates come in a row.
 };

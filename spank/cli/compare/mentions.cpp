@@ -22,6 +22,7 @@ namespace spolicy {
 namespace {
 
 constexpr std::size_t most_values_of_topic = 24;
+constexpr std::size_t most_tied_names = 64;  // Such as those in a table of partitions.
 
 struct Topic {
   std::string_view name;
@@ -45,12 +46,6 @@ constexpr auto topics = std::to_array<Topic>({
     {program_topic, "", "argc argv", "argc argv script program"},
     {user_topic, "", "user_name", "user admin uid"},
 });
-
-bool takes_numbers(std::string_view topic) {
-  const Option* option = find_option(topic);
-  return has_word("gpus array user program", topic) ||
-         (option != nullptr && option->type != ValueType::text && option->type != ValueType::flag);
-}
 
 bool takes_names(std::string_view topic) {
   return has_word("gpus user program", topic) || !takes_numbers(topic);
@@ -106,9 +101,9 @@ bool is_field(const std::string& name) {
 }
 
 template <class Item>
-void add_if_new(std::vector<Item>& items, const Item& item) {
-  if (items.size() < most_values_of_topic && std::ranges::count(items, item) == 0)
-    items.push_back(item);
+void add_if_new(std::vector<Item>& items, const Item& item,
+                std::size_t most = most_values_of_topic) {
+  if (items.size() < most && std::ranges::count(items, item) == 0) items.push_back(item);
 }
 
 struct LuaLine {
@@ -133,7 +128,7 @@ std::vector<LuaLine> lines_of_lua(std::string_view source) {
     if (token.kind == LuaToken::Kind::name) identifiers.push_back(lower_case(token.text));
     const std::string name =
         is_key ? std::string(token.text) : example_of_pattern(token.plain_string().value_or(""));
-    if (may_be_name(name)) add_if_new(literals.names, name);
+    if (may_be_name(name)) add_if_new(literals.names, name, most_tied_names);
     if (!is_key && !name.empty()) texts.push_back(name);
     // A cli_filter has times and sizes as text.
     if (const auto time = has_part(name, ":") ? parse_time(name) : std::nullopt)
@@ -194,7 +189,7 @@ class MentionFinder {
   void add_value(const std::string& topic, const Value& value) {
     Mentioned& known = mentions_[topic];
     if (const auto* text = std::get_if<std::string>(&value); text != nullptr && !text->empty())
-      add_if_new(known.names, *text);
+      add_if_new(known.names, *text, most_tied_names);
     if (const auto* count = std::get_if<Count>(&value)) add_if_new(known.numbers, *count);
     if (const auto* time = std::get_if<Minutes>(&value)) add_if_new(known.numbers, time->count);
     if (const auto* size = std::get_if<Mebibytes>(&value)) add_if_new(known.numbers, size->count);
@@ -312,7 +307,7 @@ class MentionFinder {
       for (const std::string& name : topic == "wrap"      ? line.texts
                                      : takes_names(topic) ? found.names
                                                           : List())
-        add_if_new(known.names, name);
+        add_if_new(known.names, name, only_where_tied ? most_tied_names : most_values_of_topic);
       for (const Count number : takes_numbers(topic) ? found.numbers : std::vector<Count>())
         add_if_new(known.numbers, number);
       is_taken = is_taken || (takes_names(topic) && found.numbers.empty()) ||
@@ -333,6 +328,12 @@ std::string topic_of(std::string_view option) {
     if (has_word(topic.options, option)) return std::string(topic.name);
   }
   return std::string(option);
+}
+
+bool takes_numbers(std::string_view topic) {
+  const Option* option = find_option(topic);
+  return has_word("gpus array user program", topic) ||
+         (option != nullptr && option->type != ValueType::text && option->type != ValueType::flag);
 }
 
 std::string topic_of_field(std::string_view field) {

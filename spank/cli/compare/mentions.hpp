@@ -38,5 +38,6 @@ std::vector<OptionList> options_for_conditions(const Policy& policy);
 std::string topic_of(std::string_view option);
 // The same for a field of job_desc, or a name in a cli_filter's options.
 std::string topic_of_field(std::string_view field);
+bool takes_numbers(std::string_view topic);
 
 }  // namespace spolicy

@@ -15,6 +15,10 @@ namespace {
 
 using Spellings = std::vector<OptionList>;
 
+constexpr Count most_cpus = 10'000;
+constexpr Count most_minutes = 1'000'000;
+constexpr Count most_mebibytes = Count{1} << 25;
+
 template <class... Parts>
 GivenOption spelt(const std::string& option, fmt::format_string<Parts...> form, Parts&&... parts) {
   return {option, fmt::format(form, std::forward<Parts>(parts)...)};
@@ -58,19 +62,22 @@ Spellings gpu_spellings(const Mentioned& mentioned) {
                 {spelt("gpus-per-socket", "{}", count), spelt("sockets-per-node", "1")}});
   }
   for (const std::string& name : mentioned.names) {
+    if (const auto start = name.find("gpu:"); start != std::string::npos)
+      all.push_back({{"gres", name.substr(start)}});
     if (name.starts_with("gpu") || name.starts_with("gres") || name.starts_with("tres") ||
         name.find_first_of("/:") != std::string::npos)
       continue;
     all.insert(all.end(), {{spelt("gres", "gpu:{}:1", name)},
                            {spelt("gpus", "{}:1", name)},
-                           {spelt("gres", "{}:1", name)}});
+                           {spelt("gres", "{}:1", name)},
+                           {spelt("gres", "gpu:1,{}:1", name)}});
   }
   return all;
 }
 
 Spellings cpu_spellings(const Mentioned& mentioned) {
   Spellings all{{{"exclusive"}}};
-  for (const Count count : numbers_around(mentioned.numbers, 10'000, {1, 2})) {
+  for (const Count count : numbers_around(mentioned.numbers, most_cpus, {1, 2})) {
     for (const char* option :
          {"cpus-per-task", "ntasks", "ntasks-per-node", "mincpus", "cpus-per-gpu"})
       all.push_back({spelt(option, "{}", count)});
@@ -85,7 +92,7 @@ Spellings cpu_spellings(const Mentioned& mentioned) {
 Spellings memory_spellings(const Mentioned& mentioned) {
   Spellings all{{spelt("mem", "0")}, {spelt("mem-per-cpu", "0")}};
   for (const Count size :
-       numbers_around(with_multiples(mentioned.numbers, 1024, 4096), Count{1} << 25, {1024})) {
+       numbers_around(with_multiples(mentioned.numbers, 1024, 4096), most_mebibytes, {1024})) {
     if (size < 4) continue;
     for (const char* option : {"mem", "mem-per-cpu", "mem-per-gpu"})
       all.push_back({{option, to_text(Mebibytes::of(size))}});
@@ -99,7 +106,7 @@ Spellings number_spellings(const std::string& option, ValueType type, const Ment
   if (type == ValueType::time) {
     all.push_back({spelt(option, "UNLIMITED")});
     for (const Count minutes :
-         numbers_around(with_multiples(mentioned.numbers, 60, 1000), 1'000'000, {10}))
+         numbers_around(with_multiples(mentioned.numbers, 60, 1000), most_minutes, {10}))
       all.push_back({spelt(option, "{}", minutes)});
     return all;
   }
@@ -146,6 +153,24 @@ Spellings name_spellings(const std::string& option, const Mentioned& mentioned) 
 }
 
 }  // namespace
+
+GivenOption NumberOption::with(Count other) const {
+  return spelt(name, "{}{}{}", prefix, other, topic_of(name) == "mem" ? "M" : "");
+}
+
+std::optional<NumberOption> number_option(const GivenOption& given) {
+  const std::string text = given.text.value_or("");
+  if (const auto size = topic_of(given.name) == "mem" ? parse_memory(text) : std::nullopt)
+    return NumberOption{given.name, "", size->count, most_mebibytes};
+  const std::size_t start = text.find_last_not_of("0123456789") + 1;
+  const auto number = parse_integer(text.substr(start));
+  if (!number || !takes_numbers(topic_of(given.name))) return std::nullopt;
+  // A GRES other than a GPU may count bytes.
+  const Count largest = given.name.starts_with("time")                ? most_minutes
+                        : has_part(text, ",") && given.name == "gres" ? Count{1} << 50
+                                                                      : most_cpus;
+  return NumberOption{given.name, text.substr(0, start), *number, largest};
+}
 
 std::vector<List> programs_for(const Mentioned& mentioned) {
   const std::string script = "./job.sh";

@@ -28,7 +28,7 @@ std::string how_far_to_trust(const ComparisonSummary& summary) {
   add(summary.tally.stopped.size(), "line",
       " of the filter could not run a program or write a file");
   if (!summary.places_for_steps.empty()) gaps.emplace_back("no rule acts on steps");
-  if (summary.was_cut_short) gaps.emplace_back("the time ran out");
+  if (summary.was_cut_short) gaps.emplace_back("it stopped at its limit of time or of jobs");
   if (gaps.empty()) {
     return "Every line of the filter ran and every rule fired. A difference can still hide behind "
            "a value that no job had.";

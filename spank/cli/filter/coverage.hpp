@@ -13,6 +13,7 @@ struct FileCoverage {
   std::set<long long> called;  // The first line of each such function, and 0 for the file itself.
   std::set<long long> with_code;
   std::set<long long> run;
+  std::set<long long> left;  // Those on which a call has ended.
 };
 
 struct UnreachedLine {

@@ -161,6 +161,7 @@ bool FilterProcess::take_events(std::string& received, FilterResult& result) {
     if (event == "calls") coverage_[subject].called.insert(parse_integer(value).value_or(0));
     if (event == "has") coverage_[subject].with_code.insert(parse_integer(value).value_or(0));
     if (event == "runs") coverage_[subject].run.insert(parse_integer(value).value_or(0));
+    if (event == "leaves") coverage_[subject].left.insert(parse_integer(value).value_or(0));
     if (event == "takes" && paths_taken_.insert(subject).second) {
       result.took_new_path = true;
       if (!value.empty()) result.newly_read.push_back(value);
@@ -169,6 +170,7 @@ bool FilterProcess::take_events(std::string& received, FilterResult& result) {
       result.message += (result.message.empty() ? "" : "\n") + subject;
     if (event == "says" || (event == "returns" && result.place.empty())) result.place = place;
     if (event == "returns") result.code = parse_integer(subject).value_or(-1);
+    if (event == "returns") result.path = value;
     if (event == "fails") result.error = subject;
     if (event == "returns" || event == "fails") return true;
   }

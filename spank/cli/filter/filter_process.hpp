@@ -30,6 +30,7 @@ struct FilterResult {
   std::vector<FilterAction> defaults;  // The options that it set before the user's were read.
   std::vector<FilterAction> variables;
   std::vector<FilterAction> stopped;  // Such as "running sacctmgr ...".
+  std::string path;                   // A hash of the lines that it ran, in their order.
   bool took_new_path = false;
   std::vector<std::string> newly_read;  // The fields that it read on a line for the first time.
 };

@@ -46,45 +46,75 @@ local function report(event, subject, value) put(event, subject, value or "", pl
 local function opaque(get, set) return setmetatable({}, { __index = get, __newindex = set }) end
 
 -- Which lines run. `compare` builds on each job that is the first to go from one line to another, or
--- to read some field on a line, which shows how far a condition with `and` has got.
+-- to read some field on a line, which shows how far a condition with `and` has got. It also builds
+-- on the first accepted job to do so, since only there can a wrong bound show.
 
-local files, taken = setmetatable({}, { __mode = "k" }), {}
-local last_place, lines_left = "", 0
+local functions, files, start = setmetatable({}, { __mode = "k" }), {}, { place = "", next = {} }
+local last, lines_left, path_hash, unaccepted, entered
 
-local function note_path(next_step, field)
-  local path = last_place .. " " .. next_step
-  if taken[path] then return false end
-  taken[path] = true
-  put("takes", path, field or "", "")
-  return true
+local function note_step(step, field)
+  local path = last.next[step]
+  if not path then
+    path = { name = last.place .. " " .. (field or step.place) }
+    last.next[step] = path
+    put("takes", path.name, field or "", "")
+  end
+  if not path.is_accepted then unaccepted[path] = true end
 end
 
-local function note_line(_, line)
-  if line >= first_line then return end
-  local running = getinfo(2, "f").func
-  if not files[running] then
-    local about = getinfo(running, "SL")
-    local path = match(about.source, "^@(.*)") or ""
-    files[running] = { path = path, name = match(path, "[^/]*$") .. ":" }
-    if note_path(path .. about.linedefined) then
-      put("calls", path, about.linedefined, "")
-      for each in next, about.activelines do put("has", path, each, "") end
-    end
+local function note_function(running, line)
+  local about = getinfo(running, "SL")
+  local path = match(about.source, "^@(.*)") or ""
+  files[path] = files[path] or {}
+  local known = files[path][about.linedefined]
+  if not known then
+    known = { path = path, first = line }
+    files[path][about.linedefined] = known
+    put("calls", path, about.linedefined, "")
+    for each in next, about.activelines do put("has", path, each, "") end
   end
-  local file = files[running]
-  if note_path(file.name .. line) then put("runs", file.path, line, "") end
-  last_place, lines_left = file.name .. line, lines_left - 1
+  functions[running] = known
+  return known
+end
+
+-- The function's last call has ended.
+local function note_return(called)
+  local line = entered[called]
+  if line and not line.has_returned then put("leaves", called.path, line.number, "") end
+  if line then line.has_returned = true end
+end
+
+local function note_line(_, number)
+  if number >= first_line then return end
+  local running = getinfo(2, "f").func
+  local called = functions[running] or note_function(running, number)
+  local line = called[number]
+  if not line then
+    line = { number = number, place = format("%s:%d", match(called.path, "[^/]*$"), number), next = {} }
+    called[number] = line
+    put("runs", called.path, number, "")
+  end
+  if number == called.first then note_return(called) end
+  note_step(line)
+  last, entered[called], lines_left = line, line, lines_left - 1
+  path_hash = (path_hash * 8191 + number) % 2147483647
   if lines_left == 0 then sethook() end
 end
 
 -- A long loop is not followed to its end, and what comes after it counts as not reached.
 local function followed(most_lines, ...)
-  last_place, lines_left = "", most_lines
+  last, lines_left, path_hash, unaccepted, entered = start, most_lines, 0, {}, {}
   sethook(note_line, "l")
   local ran, result = pcall(...)
   sethook()
   if not ran then return put("fails", tostring(result), "", "") end
-  put("returns", format("%.0f", tonumber(result) or 0), "", lines_left > 0 and last_place or "")
+  result = tonumber(result) or 0
+  for called in next, entered do note_return(called) end
+  for path in next, result == 0 and unaccepted or {} do
+    path.is_accepted = true
+    put("takes", "accepted " .. path.name, "", "")
+  end
+  put("returns", format("%.0f", result), format("%d", path_hash), lines_left > 0 and last.place or "")
 end
 
 -- Files and programs.
@@ -112,8 +142,9 @@ package.path = package.path .. ";" .. folder .. "/?.lua"
 local real_require, real_lines = require, io.lines
 function require(name)
   local file = gsub(tostring(name), "%.", "/")
-  for pattern in package.path:gmatch("[^;]+") do
-    if not package.loaded[name] then report("loads", (gsub(pattern, "%?", { ["?"] = file }))) end
+  -- Some filters add to the path for each job, so it can be long.
+  for pattern in (package.loaded[name] and "" or package.path):gmatch("[^;]+") do
+    report("loads", (gsub(pattern, "%?", { ["?"] = file })))
   end
   -- Called from here, it would put this file's line in front of "module not found".
   local found, module = pcall(real_require, name)
@@ -219,7 +250,7 @@ local function job_desc_of(fields, environment, argv, spank_env, associations)
   end
 
   local function get(_, name)
-    note_path(tostring(name), name)
+    note_step(tostring(name), tostring(name))
     name = aliases[name] or name
     if name == "pn_min_memory" then
       local per_cpu = fields.min_mem_per_cpu
@@ -290,7 +321,7 @@ local function run_cli_filter(chunk, typed, environment, argv)
     given[kept_as[name] or name] = kept_as[name] and text == "" and name or text
   end
   local options = opaque(function(_, name)
-    note_path(name, name)
+    note_step(name, name)
     if name == "type" then return command end
     if name == "argv" then return by_position(argv) or {} end
     if name == "spank" or name == "spank_job_env" then return {} end

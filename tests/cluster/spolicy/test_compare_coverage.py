@@ -82,6 +82,93 @@ def test_a_rule_that_the_filter_lacks_is_found(laptop: Client, body: str) -> Non
     assert [each["cause"] for each in result["differences"]] == ["only the policy refuses it, by r"]
 
 
+ROUTING = """\
+function slurm_job_submit(job)
+  if job.time_limit > 600 then return slurm.ERROR end
+  local memory = job.min_mem_per_node or 0
+  if job.gres and not job.partition then
+    job.partition = memory <= %s and "small" or "large"
+  end
+  return slurm.SUCCESS
+end
+"""
+ROUTING_PORT = """\
+[fact.size]
+type = "count"
+lua = "job['--mem'] ~= math.huge and job['--mem'] or 0"
+
+[[rule]]
+name = "time"
+require.--time.max = 600
+
+[[rule]]
+name = "route"
+when = [{ --gres = true }, { --gpus-per-node = true }]
+default.--partition = { lua = "job.size <= %s and 'small' or 'large'" }
+"""
+
+
+@pytest.mark.parametrize(
+    ("in_filter", "in_port", "shown"),
+    [
+        ("20480", "20480", None),
+        ("20480", "20479", 20480),
+        ("20480", "20481", 20481),
+        # Neither file has the number that shows it.
+        ("(70001 + 2) / 3", "(70001 - 1) / 3", 23334),
+    ],
+)
+def test_a_wrong_bound_in_a_rewrite_is_found(
+    laptop: Client, in_filter: str, in_port: str, shown: int | None
+) -> None:
+    # Only so many of a filter's numbers are tried as they stand.
+    other_sizes = f"local memory_sizes = {{ {', '.join(map(str, range(5000, 5030)))} }} "
+    result = compared(laptop, other_sizes + ROUTING % in_filter, ROUTING_PORT % in_port)
+    if shown is None:
+        assert result["differences"] == []
+        return
+    [found] = result["differences"]
+    assert found["cause"] == "partition differs between filter.lua:5 and route"
+    assert {f"--mem={shown}M", f"--mem={shown / 1024:g}G"} & set(found["run"].split()), found
+
+
+def test_a_wrong_bound_in_one_row_of_a_table_is_found(laptop: Client) -> None:
+    """There are more numbers than are tried as they stand."""
+    sizes = [1000 * gpus + 7 for gpus in range(31, 61)]
+    lua = f"""\
+local sizes = {{ {", ".join(map(str, sizes))} }}
+function slurm_job_submit(job)
+  local gpus = tonumber((job.gres or ""):match("gpu:(%d+)$"))
+  if not sizes[gpus] then return slurm.SUCCESS end
+  return (job.min_mem_per_node or 0) > sizes[gpus] and slurm.ERROR or slurm.SUCCESS
+end
+"""
+    sizes[-1] += 1
+    laptop.write("sizes.lua", f"sizes = {{ {', '.join(map(str, sizes))} }}")
+    gpus = "tonumber((job['--gpus-per-node'] or job['--gres'] or ''):match('%d+$'))"
+    check = f"(job['--mem'] or 0) > (sizes[{gpus}] or math.huge)"
+    policy = '[site]\nlua = "sizes.lua"\n' + rule(f'forbid.lua = "{check}"\nmessage = "No."')
+    runs = [each["run"] for each in compared(laptop, lua, policy)["differences"]]
+    assert "sbatch --gres=gpu:30 --mem=60008M --wrap=true" in runs
+
+
+@pytest.mark.parametrize("version", ["5.1", "5.4"])
+def test_an_if_on_one_line_is_reached_once_it_returns(laptop: Client, version: str) -> None:
+    lua = """\
+local function is_odd(text)
+  if text == "odd" then return true end
+  if os.time() == 0 then return true end
+end
+function slurm_job_submit(job)
+  if os.time() == 0 then slurm.log_user("No."); return slurm.ERROR end
+  if is_odd(job.comment) or is_odd(nil) then return slurm.ERROR end
+  return slurm.SUCCESS
+end
+"""
+    result = compared(laptop, lua, rule('forbid.comment = "odd"'), f"--lua-version={version}")
+    assert (result["differing"], result["unreached"]) == (0, ["filter.lua:3", "filter.lua:6"])
+
+
 UNREACHED = """\
 local limits = require("limits")
 local function unused(text)
