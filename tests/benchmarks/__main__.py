@@ -4,6 +4,7 @@ import os
 import pkgutil
 import platform
 import re
+from functools import partial
 from pathlib import Path
 
 from harness import slurm_release
@@ -29,8 +30,11 @@ def main() -> None:
     parts = {name: module.run for name, module in modules.items() if hasattr(module, "run")}
     parser = argparse.ArgumentParser(prog="tests/bench")
     parser.add_argument("--rounds", type=int, default=1000, help="runs of each contender")
+    parser.add_argument("--case", default="*", help="for scaling: a pattern, such as 'gate/*'")
+    parser.add_argument("--scale", type=int, default=1, help="for scaling: multiplies each size")
     parser.add_argument("part", nargs="*", help=", ".join(parts))
     arguments = parser.parse_args()
+    parts["scaling"] = partial(parts["scaling"], pattern=arguments.case, scale=arguments.scale)
     if unknown := set(arguments.part) - set(parts):
         parser.error(f"no part is named {unknown.pop()}")
     print(describe_machine())

@@ -14,15 +14,15 @@ from .measure import report
 from .rules import DEFAULTED, GOOD_JOB, as_policy, rules
 
 _LINES_IN_FILE = 10_000
-_HEADER = (
+HEADER = (
     "JobID|User|UID|Group|Submit|Partition|Account|QOS|Timelimit|ReqTRES|AllocTRES|Constraints|"
     "Reservation|WorkDir|JobName|SubmitLine"
 )
 _STAMP = {"format": 1, "time": "2030-01-31T12:00:00Z", "host": "login1", "command": "sbatch"}
 
 
-def audit_lines(client: Client) -> list[str]:
-    """Half of them break a rule. They come from 500 users."""
+def audit_lines(client: Client, count: int = _LINES_IN_FILE) -> list[str]:
+    """Half of them break a rule. There are 20 for each user."""
     decisions = []
     for rule in rules():
         for options in ("", rule.broken_by):
@@ -31,19 +31,19 @@ def audit_lines(client: Client) -> list[str]:
     return [
         json.dumps(
             _STAMP
-            | {"user": f"user{n % 500}", "gate": "plugin", "slurm": "22.05"}
+            | {"user": f"user{n % (count // 20 + 1)}", "gate": "plugin", "slurm": "22.05"}
             | decisions[n % len(decisions)],
             separators=(",", ":"),
         )
-        for n in range(_LINES_IN_FILE)
+        for n in range(count)
     ]
 
 
-def sacct_rows() -> list[str]:
+def sacct_rows(count: int = _LINES_IN_FILE) -> list[str]:
     """No two are alike. Three in four are scripts, which are judged in several ways."""
     chance = random.Random(1)
     rows = []
-    for number in range(1, _LINES_IN_FILE + 1):
+    for number in range(1, count + 1):
         cpus, gpus = chance.choice([1, 1, 4, 16]), chance.choice([0, 0, 0, 2])
         size, hours = cpus * chance.randrange(500, 4000), chance.randrange(1, 24)
         asked = f"billing={cpus},cpu={cpus},{f'gres/gpu={gpus},' * bool(gpus)}mem={size}M,node=1"
@@ -94,7 +94,7 @@ def run(rounds: int) -> None:
         print(f"\nReplaying {count:,} audit lines through 50 rules, once")
         measure(client, count, lines, json.loads)
         rows = sacct_rows()
-        client.write("jobs", "".join(f"{row}\n" for row in [_HEADER, *rows]))
+        client.write("jobs", "".join(f"{row}\n" for row in [HEADER, *rows]))
         print(f"\nReplaying {count:,} rows from sacct through 50 rules, once")
-        names = _HEADER.split("|")
+        names = HEADER.split("|")
         measure(client, count, rows, lambda row: dict(zip(names, row.split("|"), strict=True)))
