@@ -9,7 +9,6 @@
 #include "parser/values/text.hpp"
 #include "spank/policy/facts/fact_names.hpp"
 #include "spank/policy/facts/stated_site.hpp"
-#include "spank/policy/rewrite/open_caps.hpp"
 #include "spank/policy/rewrite/undone_rewrites.hpp"
 
 namespace spolicy {
@@ -383,8 +382,9 @@ std::optional<std::string> ControllerVisibility::why_doubt_passes(const Rule& ru
 std::optional<std::string> ControllerVisibility::why_partly_judged(const Rule& rule) const {
   if (why_client_only(rule)) return std::nullopt;
   if (auto reason = way_round(rule)) return reason;
+  if (!open_caps_) open_caps_.emplace(policy_);
   for (const Edit& edit : rule.edits) {
-    if (const auto cap = open_cap(policy_, rule, edit)) {
+    if (const auto cap = open_caps_->of(rule, edit)) {
       return fmt::format("{}; a check with {} closes that", cap->way_round, cap->limit);
     }
   }

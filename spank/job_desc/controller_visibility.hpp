@@ -12,6 +12,7 @@
 
 #include "spank/job_desc/field_table.hpp"
 #include "spank/policy/model/policy.hpp"
+#include "spank/policy/rewrite/open_caps.hpp"
 
 namespace spolicy {
 
@@ -81,7 +82,8 @@ class ControllerVisibility {
   std::set<std::string_view> unconfirmed_;
   std::vector<const OptionField*> fields_;
   std::vector<std::string> site_options_;
-  std::vector<bool> runs_;  // Of each rule.
+  std::vector<bool> runs_;                     // Of each rule.
+  mutable std::optional<OpenCaps> open_caps_;  // Only why_partly_judged() needs it.
 };
 
 }  // namespace spolicy

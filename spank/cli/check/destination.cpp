@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <memory>
 
 #include "spank/cli/common/installation.hpp"
@@ -50,12 +51,16 @@ fs::path absolute_without_slash(const fs::path& path) {
 }
 
 void point_to_source(CheckResult& result, const std::string& checked, const std::string& source) {
+  // Each file is copied once, however many diagnostics it has.
+  std::map<std::string, std::shared_ptr<const PolicyFile>> renamed;
   for (auto* list : {&result.errors, &result.test_failures, &result.warnings}) {
     for (auto& diagnostic : *list) {
       auto& file = diagnostic.where.file;
       if (!file || !file->path.starts_with(checked)) continue;
-      file = std::make_shared<PolicyFile>(
-          PolicyFile{source + file->path.substr(checked.size()), file->text});
+      const std::string path = source + file->path.substr(checked.size());
+      auto& copy = renamed[path];
+      if (!copy) copy = std::make_shared<PolicyFile>(PolicyFile{path, file->text});
+      file = copy;
     }
   }
 }

@@ -77,9 +77,9 @@ std::optional<std::string_view> effect_on_request(const Rule& rule, const Edit& 
   return "replaces";
 }
 
-void warn_about_open_caps(const Policy& policy, const Rule& rule, std::vector<Diagnostic>& found) {
+void warn_about_open_caps(const OpenCaps& caps, const Rule& rule, std::vector<Diagnostic>& found) {
   for (const Edit& edit : rule.edits) {
-    if (const auto cap = open_cap(policy, rule, edit)) {
+    if (const auto cap = caps.of(rule, edit)) {
       found.push_back({edit.where, cap->way_round,
                        fmt::format("Add a check with {} for the same jobs.", cap->limit),
                        rule.name});
@@ -186,11 +186,12 @@ std::vector<Diagnostic> policy_warnings(const Policy& policy, PolicyCache& cache
         found.push_back(default_warning(key, table->where, {}, false));
     }
   }
+  const OpenCaps caps(policy);
   for (const Rule& rule : policy.rules) {
     if (rule.broken) continue;
     if (rule.kind == Rule::Kind::exemption) warn_about_exemption(rule, found);
     warn_about_silent_rewrite(rule, found);
-    warn_about_open_caps(policy, rule, found);
+    warn_about_open_caps(caps, rule, found);
     if (looks_up) warn_about_required_default(rule, needs_defaults, found);
     for (const Clause* clause : clauses_of(rule)) {
       for (const auto& [fact, matcher, where] : clause->entries) {

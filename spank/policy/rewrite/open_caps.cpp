@@ -35,35 +35,40 @@ constexpr auto capped_options = std::to_array<CappedOption>({
     {"mincpus", "--cpus-per-task or --ntasks-per-node", "cpus_per_node"},
 });
 
-bool has_same_values(const Clause& one, const Clause& other) {
-  return std::ranges::equal(one.entries, other.entries, [](const Entry& a, const Entry& b) {
-    return a.matcher.values == b.matcher.values;
-  });
-}
-
-// Only conditions that are written alike are taken to choose the same jobs.
-bool covers_jobs_of(const Rule& check, const Rule& rule) {
-  const auto is_covered = [](const std::vector<Clause>& own, const std::vector<Clause>& other) {
-    // Wording is slow, and each cap is held against every check.
-    return own.empty() ||
-           (std::ranges::equal(own, other, has_same_values) && describe(own) == describe(other));
-  };
-  return is_covered(check.when, rule.when) && is_covered(check.unless, rule.unless);
-}
-
-bool has_limit(const Rule& check, std::string_view fact, const std::optional<Value>& cap) {
-  const auto is_limit = [&](const Entry& entry) {
-    if (entry.fact.name != fact || !entry.matcher.max) return false;
-    const auto* most = std::get_if<Value>(&*entry.matcher.max);
-    return most == nullptr || !cap || *most <= *cap;
-  };
-  return (check.limit && std::ranges::any_of(check.limit->entries, is_limit)) ||
-         (check.require.size() == 1 && std::ranges::any_of(check.require[0].entries, is_limit));
+// Only conditions that are written alike are taken to choose the same jobs. A description may leave
+// some of the values out.
+std::string condition_key(const std::vector<Clause>& clauses) {
+  std::string key = clauses.empty() ? "" : "\n" + describe(clauses);
+  for (const Clause& clause : clauses) {
+    for (const Entry& entry : clause.entries) {
+      for (const Value& value : entry.matcher.values) key += "\n" + to_text(value);
+    }
+  }
+  return key;
 }
 
 }  // namespace
 
-std::optional<OpenCap> open_cap(const Policy& policy, const Rule& rule, const Edit& edit) {
+OpenCaps::OpenCaps(const Policy& policy) {
+  const auto add_limits = [this](const Rule& check, const Clause& clause) {
+    for (const auto& [fact, matcher, where] : clause.entries) {
+      if (!matcher.max) continue;
+      const auto* fixed = std::get_if<Value>(&*matcher.max);
+      const auto most = fixed != nullptr ? std::optional(*fixed) : std::nullopt;
+      const std::tuple key(fact.name, condition_key(check.when), condition_key(check.unless));
+      auto& lowest = lowest_limits_.try_emplace(key, most).first->second;
+      if (most < lowest) lowest = most;
+    }
+  };
+  for (const IndexedRule& each : policy.checks) {
+    const Rule& check = policy.rules[each.index];
+    if (check.level != Level::reject) continue;
+    if (check.limit) add_limits(check, *check.limit);
+    if (check.require.size() == 1) add_limits(check, check.require.front());
+  }
+}
+
+std::optional<OpenCap> OpenCaps::of(const Rule& rule, const Edit& edit) const {
   const auto* row = std::ranges::find(capped_options, edit.option, &CappedOption::option);
   if (edit.verb != Edit::Verb::cap || row == capped_options.end()) return std::nullopt;
   std::string text = constant_value(edit).value_or("");
@@ -73,12 +78,12 @@ std::optional<OpenCap> open_cap(const Policy& policy, const Rule& rule, const Ed
   }
   const Type type = find_fact_row(row->fact)->type;
   const auto cap = row->has_same_unit ? parse_value(type, text) : std::nullopt;
-  const auto closes = [&](const IndexedRule& each) {
-    const Rule& check = policy.rules[each.index];
-    return check.level == Level::reject && has_limit(check, row->fact, cap) &&
-           covers_jobs_of(check, rule);
-  };
-  if (std::ranges::any_of(policy.checks, closes)) return std::nullopt;
+  for (const std::string& when : {std::string(), condition_key(rule.when)}) {
+    for (const std::string& unless : {std::string(), condition_key(rule.unless)}) {
+      const auto limit = lowest_limits_.find({std::string(row->fact), when, unless});
+      if (limit != lowest_limits_.end() && (!cap || limit->second <= cap)) return std::nullopt;
+    }
+  }
   const std::string most = !cap                  ? "..."
                            : type == Type::count ? to_text(*cap)
                                                  : fmt::format("\"{}\"", to_text(*cap));
