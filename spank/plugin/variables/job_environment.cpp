@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <exception>
 #include <map>
 
@@ -86,9 +87,14 @@ List unset_variables_from_rewrites(const Policy& policy, Command command) {
 void unset_variables_against_rewrites(const Decision& decision, Command command) {
   for (const std::string& name : variables_against_rewrites(decision, this_job(command)))
     unsetenv(name.c_str());
-  for (const auto& [name, rewrite] : last_changes(decision)) {
-    if (!rewrite.value) unsetenv(name.c_str());
+  // A pattern may drop thousands, and each call of unsetenv passes over the whole environment.
+  const auto changes = last_changes(decision);
+  char** kept = environ;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const auto change = changes.find(std::string(*entry, std::strcspn(*entry, "=")));
+    if (change == changes.end() || change->second.value) *kept++ = *entry;
   }
+  *kept = nullptr;
 }
 
 void export_variables(spank_t spank, const Decision& decision, Command command) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
 #include "spank/policy/model/diagnostic.hpp"
@@ -13,18 +14,6 @@ namespace spolicy {
 namespace {
 
 constexpr std::size_t most_variants = 4096;
-
-// Each name once, or a single empty entry if the option is not there.
-std::vector<std::optional<std::string>> each_name_in(const Component& component,
-                                                     std::string_view option) {
-  std::vector<std::optional<std::string>> names;
-  std::set<std::string_view> seen;
-  for (const auto name : split(component.text(option).value_or(""), ',')) {
-    if (seen.insert(name).second) names.emplace_back(name);
-  }
-  if (names.empty()) names.emplace_back();
-  return names;
-}
 
 // Slurm queues a job with several reservations and no partition in the default one, but starts it
 // in that of a reservation.
@@ -45,6 +34,17 @@ void add_each_reservation(std::vector<JobVariant>& variants, const Component& co
 
 }  // namespace
 
+std::vector<std::optional<std::string>> each_name_in(const Component& component,
+                                                     std::string_view option) {
+  std::vector<std::optional<std::string>> names;
+  std::set<std::string_view> seen;
+  for (const auto name : split(component.text(option).value_or(""), ',')) {
+    if (seen.insert(name).second) names.emplace_back(name);
+  }
+  if (names.empty()) names.emplace_back();
+  return names;
+}
+
 std::vector<JobVariant> variants_of(const Component& component) {
   const auto partitions = each_name_in(component, "partition");
   const auto qos_names = each_name_in(component, "qos");
@@ -54,8 +54,13 @@ std::vector<JobVariant> variants_of(const Component& component) {
          .blame = Blame::job});
   }
   std::vector<JobVariant> variants;
+  const std::string_view list = component.text("partition").value_or("");
+  std::size_t at = 0;
   for (const auto& partition : partitions) {
-    for (const auto& qos : qos_names) variants.push_back({partition, qos});
+    at = list.find(partition.value_or(""), at);
+    for (const auto& qos : qos_names)
+      variants.push_back({.partition = partition, .qos = qos, .partition_at = at});
+    at += partition.value_or("").size();
   }
   return variants;
 }
@@ -71,8 +76,8 @@ std::vector<JobVariant> variants_at_each_end(const Component& component) {
   add_each_reservation(variants, component);
   if (!has_node_range(component)) return variants;
   for (std::size_t at = 0, count = variants.size(); at < count; ++at) {
-    variants.push_back(
-        {variants[at].partition, variants[at].qos, RangeEnd::most, variants[at].reservation});
+    variants.push_back(variants[at]);
+    variants.back().end = RangeEnd::most;
   }
   return variants;
 }
@@ -85,9 +90,12 @@ const std::string* name_in_variant(const JobVariant& variant, const GivenOption&
   // A rewrite may have replaced the list that the name came from. Only a user writes a list this
   // long, and searching it once for each variant would take quadratic time.
   constexpr std::size_t long_list = 4096;
-  if (option.text == name || option.text->size() > long_list) return &*name;
-  const auto names = split(*option.text, ',');
-  return std::ranges::find(names, *name) != names.end() ? &*name : nullptr;
+  const std::string_view list = *option.text;
+  if (list == name || list.size() > long_list) return &*name;
+  const std::size_t at = std::min(variant.partition_at, list.size());
+  if ((at == 0 || list[at - 1] == ',') && Cursor{list.substr(at)}.take_field(",") == name)
+    return &*name;
+  return std::ranges::count(split(list, ','), *name) > 0 ? &*name : nullptr;
 }
 
 }  // namespace spolicy

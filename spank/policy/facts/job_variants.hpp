@@ -2,6 +2,7 @@
 // rules run once for each.
 #pragma once
 
+#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,9 +18,12 @@ struct JobVariant {
   RangeEnd end = RangeEnd::least;
   // One of several, for a job that names no partition.
   std::optional<std::string> reservation;
-  friend bool operator==(const JobVariant&, const JobVariant&) = default;
+  std::size_t partition_at = 0;  // Its place in the text of --partition, which spares a search.
 };
 
+// Each name of the list once, or a single empty entry if the option is not there.
+std::vector<std::optional<std::string>> each_name_in(const Component& component,
+                                                     std::string_view option);
 // Each partition with each QOS. Throws RuleFault if there are too many pairs.
 std::vector<JobVariant> variants_of(const Component& component);
 // The same, at each end of a range of nodes, and in each reservation that can set the partition.

@@ -235,19 +235,20 @@ DraftAtEnd merge_ends(Evaluation& evaluation, std::size_t index, const Rule& rul
 
 }  // namespace
 
-void run_rewrite(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index,
-                 const Rule& rule, RewriteBranch& branch) {
+std::optional<Component> run_rewrite(DecisionBuilder& builder, Evaluation& evaluation,
+                                     std::size_t index, const Rule& rule, RewriteBranch& branch) {
   DraftAtEnd result = draft_at(RangeEnd::least, builder, evaluation, index, rule, branch);
   if (has_node_range(branch.component)) {
     DraftAtEnd high = draft_at(RangeEnd::most, builder, evaluation, index, rule, branch);
     result = merge_ends(evaluation, index, rule, std::move(high), std::move(result));
   }
-  if (!result.fires) return;
+  if (!result.fires) return std::nullopt;
   Draft& draft = result.draft;
   add_findings(builder, Job(evaluation, index, branch.component, result.variant), rule, draft);
-  if (draft.impossible) return;
+  if (draft.impossible) return std::nullopt;
   branch.edits.insert(branch.edits.end(), draft.edits.begin(), draft.edits.end());
-  if (rule.level != Level::audit) branch.component = std::move(draft.component);
+  if (rule.level == Level::audit) return std::nullopt;
+  return std::exchange(branch.component, std::move(draft.component));
 }
 
 }  // namespace spolicy

@@ -26,7 +26,8 @@ struct RewriteBranch {
 };
 
 // Changes the branch, and gives the rule's outcome and findings to the builder.
-void run_rewrite(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index,
-                 const Rule& rule, RewriteBranch& branch);
+// If it changes the component, it gives what that was before.
+std::optional<Component> run_rewrite(DecisionBuilder& builder, Evaluation& evaluation,
+                                     std::size_t index, const Rule& rule, RewriteBranch& branch);
 
 }  // namespace spolicy

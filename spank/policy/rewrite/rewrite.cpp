@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "parser/read.hpp"
+#include "parser/values/text.hpp"
 #include "spank/policy/messages/problems.hpp"
 #include "spank/policy/rewrite/branch.hpp"
 
@@ -34,54 +35,38 @@ void check_branch_count(std::size_t count, const Component& component) {
        .blame = Blame::job});
 }
 
-bool moves_job(const AppliedEdit& edit) {
-  return edit.rule->level != Level::audit &&
-         (edit.change.option == "partition" || edit.change.option == "qos");
-}
-
-// A rewrite has changed the list of partitions or QOS. The branch goes on with its own name if that
-// is still listed, and with each name that the rewrite added.
-std::vector<JobVariant> variants_after_move(const RewriteBranch& branch,
-                                            const std::vector<JobVariant>& earlier) {
-  const auto is_in = [](const std::vector<JobVariant>& variants, auto member,
-                        const JobVariant& variant) {
-    return std::any_of(variants.begin(), variants.end(),
-                       [&](const JobVariant& other) { return other.*member == variant.*member; });
-  };
-  const std::vector<JobVariant> now = variants_of(branch.component);
-  std::vector<JobVariant> kept;
-  for (const JobVariant& variant : now) {
-    const auto continues = [&](auto member) {
-      return variant.*member == branch.variant.*member || !is_in(earlier, member, variant) ||
-             !is_in(now, member, branch.variant);
-    };
-    if (continues(&JobVariant::partition) && continues(&JobVariant::qos)) kept.push_back(variant);
-  }
-  return kept;
-}
-
-bool may_move_job(const Rule& rule) {
-  return std::any_of(rule.edits.begin(), rule.edits.end(), [](const Edit& edit) {
-    return edit.option == "partition" || edit.option == "qos";
-  });
+// A rewrite may have changed the list of partitions or QOS. The branch goes on with its own name if
+// that is still listed, and with each name that the rewrite added.
+std::vector<std::optional<std::string>> names_after_rewrite(std::string_view option,
+                                                            const std::optional<std::string>& own,
+                                                            const Component& before,
+                                                            const Component& after) {
+  if (before.text(option) == after.text(option)) return {own};
+  auto names = each_name_in(after, option);
+  if (std::ranges::count(names, own) == 0) return names;
+  const auto listed = split(before.text(option).value_or(""), ',');
+  const std::set earlier(listed.begin(), listed.end());
+  std::erase_if(names, [&](const auto& name) { return name != own && earlier.contains(*name); });
+  return names;
 }
 
 void run_in_branches(DecisionBuilder& builder, Evaluation& evaluation, std::size_t index,
                      const Rule& rule, std::vector<RewriteBranch>& branches) {
   for (std::size_t at = 0, count = branches.size(); at < count; ++at) {
-    const auto earlier =
-        may_move_job(rule) ? variants_of(branches[at].component) : std::vector<JobVariant>{};
-    const auto done = static_cast<std::ptrdiff_t>(branches[at].edits.size());
-    run_rewrite(builder, evaluation, index, rule, branches[at]);
-    if (std::none_of(branches[at].edits.begin() + done, branches[at].edits.end(), moves_job))
-      continue;
-    const auto variants = variants_after_move(branches[at], earlier);
-    check_branch_count(branches.size() + variants.size() - 1, branches[at].component);
-    for (const JobVariant& variant : variants) {
-      if (&variant != &variants.front())
-        branches.push_back({variant, branches[at].component, branches[at].edits});
+    const auto before = run_rewrite(builder, evaluation, index, rule, branches[at]);
+    if (!before) continue;
+    auto& [variant, after, edits] = branches[at];
+    const auto partitions = names_after_rewrite("partition", variant.partition, *before, after);
+    const auto qos_names = names_after_rewrite("qos", variant.qos, *before, after);
+    const std::size_t pairs = partitions.size() * qos_names.size();
+    if (pairs > 1) check_branch_count(branches.size() + pairs - 1, after);
+    variant.partition = partitions.front();
+    variant.qos = qos_names.front();
+    for (std::size_t pair = 1; pair < pairs; ++pair) {
+      branches.push_back({{partitions[pair / qos_names.size()], qos_names[pair % qos_names.size()]},
+                          branches[at].component,
+                          branches[at].edits});
     }
-    branches[at].variant = variants.front();
   }
 }
 
