@@ -51,7 +51,7 @@ bool reread_changing_lists(const Policy& policy, PolicyCache& cache) {
 }
 
 Decision confirmed_decision(const CommandJob& job, OnError on_error) {
-  const auto& [policy, invocation, submission, site, options] = job;
+  const auto& [policy, invocation, submission, site, options, fix_time] = job;
   Decision decision = decide(policy, submission, site, options);
   if (!refuses(decision, on_error)) return decision;
   const bool for_groups = is_refused_for_groups(policy, decision);

@@ -160,6 +160,8 @@ CommandJob ClientGate::command_job() {
     return gate_state_in_command();
   };
   const auto& submission = std::get<Submission>(parsed_.value());
+  // With a cli_filter, the job is decided again for each component, and only the last hints show.
+  const bool is_final = !filter_defaults_ || cursor_.is_last(*parsed_);
   return {policy_,
           reader_.value().invocation(),
           submission,
@@ -167,7 +169,8 @@ CommandJob ClientGate::command_job() {
           {.cache = &cache_,
            .report = facts_to_list(policy_, submission),
            .read_export_file = read_export_file,
-           .controller_judges = rules_of_controller(policy_, gate_state)}};
+           .controller_judges = rules_of_controller(policy_, gate_state)},
+          is_final ? &fix_time_ : &no_fix_time_};
 }
 
 void ClientGate::decide_job() {
@@ -358,8 +361,10 @@ void ClientGate::read_refused_line() {
 void ClientGate::explain_line_at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS || has_reported_) return;
   if (!is_unloaded_) read_refused_line();
-  if (const auto* refusal = std::get_if<Refusal>(&*parsed_); refusal != nullptr && !failure_)
-    print_error(explain_refused_line(*refusal, reader_->invocation(), reader_->named_script()));
+  const auto* refusal = std::get_if<Refusal>(&*parsed_);
+  if (refusal == nullptr || failure_) return;
+  exit_soon(status);
+  print_error(explain_refused_line(*refusal, reader_->invocation(), reader_->named_script()));
 } catch (const std::exception&) {
   // Slurm's own message stands alone.
 }
@@ -375,18 +380,19 @@ void ClientGate::register_explanation() {
 
 void ClientGate::explain_refusal_at_exit(int status) noexcept try {
   if (status == EXIT_SUCCESS) return;
-  if (srun_inside_job_) return explain_missing_step(errno);
+  if (srun_inside_job_) return explain_missing_step(errno, status);
   if (decision_) print_error(explain_refusal(stderr_tail(), command_job(), *decision_, status));
 } catch (const std::exception&) {
   // Slurm's own message stands alone.
 }
 
 // The policy is loaded only now, so that a step that works does not pay for it.
-void ClientGate::explain_missing_step(int error) const {
+void ClientGate::explain_missing_step(int error, int status) const {
   if (is_unloaded_ || next_action_ != NextAction::proceed) return;
   const Policy policy = load_policy(read_plugin_arguments(plugin_words_).policy, WithTests::no,
                                     WithIndirectFacts::no);
   if (!policy.settings.explain_refusals || policy.settings.mode == Mode::off) return;
+  exit_soon(status);
   const bool has_taken_options = cursor_.index() > 0;
   print_error(has_taken_options ? explain_refused_step(words_, error)
                                 : explain_refused_step_line(words_));

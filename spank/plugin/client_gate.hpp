@@ -65,7 +65,7 @@ class ClientGate {
   void explain_line_at_exit(int status) noexcept;
   void register_explanation();
   void explain_refusal_at_exit(int status) noexcept;
-  void explain_missing_step(int error) const;
+  void explain_missing_step(int error, int status) const;
   NextAction report_failure();
   NextAction report_decision(const Decision& decision, const Submission& submission, Site& site);
 
@@ -81,6 +81,8 @@ class ClientGate {
   PluginArguments arguments_;
   Policy policy_;
   PolicyCache cache_;
+  TimeBudget fix_time_{fix_time_in_command};
+  TimeBudget no_fix_time_{{}};
   bool has_finished_loading_ = false;
   SiteOptions site_options_;
   ComponentCursor cursor_;

@@ -143,23 +143,6 @@ const KnownError* error_in(std::string_view printed) {
   return nullptr;
 }
 
-// A controller that is slow must not hold the command up. salloc and srun have by now blocked or
-// taken the signals that would end them.
-void exit_soon(int status) {
-  static_cast<void>(std::fflush(stdout));
-  sigset_t ending;
-  sigemptyset(&ending);
-  for (const int number : {SIGINT, SIGTERM}) {
-    if (std::signal(number, SIG_DFL) == SIG_IGN) static_cast<void>(std::signal(number, SIG_IGN));
-    sigaddset(&ending, number);
-  }
-  pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
-  std::thread([status] {
-    std::this_thread::sleep_for(std::chrono::seconds(2));
-    _exit(status);
-  }).detach();
-}
-
 // Tools retry these in a loop, so the snapshot is believed as long as it says that waiting helps.
 std::optional<Cause> explain_queue_limit(Job& job, Site& site, QueueLimit kind) {
   std::optional<Obstacle> limit;
@@ -232,6 +215,22 @@ std::optional<Cause> rewrite_behind(const KnownError& error, const Component& co
 }
 
 }  // namespace
+
+// salloc and srun have by now blocked or taken the signals that would end them.
+void exit_soon(int status) {
+  static_cast<void>(std::fflush(stdout));
+  sigset_t ending;
+  sigemptyset(&ending);
+  for (const int number : {SIGINT, SIGTERM}) {
+    if (std::signal(number, SIG_DFL) == SIG_IGN) static_cast<void>(std::signal(number, SIG_IGN));
+    sigaddset(&ending, number);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &ending, nullptr);
+  std::thread([status] {
+    std::this_thread::sleep_for(std::chrono::seconds(2));
+    _exit(status);
+  }).detach();
+}
 
 std::string explain_refused_line(const Refusal& refusal, const Invocation& invocation,
                                  std::optional<Script> script) {

@@ -46,7 +46,8 @@ void DecisionBuilder::add_fault(const Rule& rule, Diagnostic fault) {
 }
 
 void DecisionBuilder::check_time() const {
-  TimeBudget* time = evaluation_.options.request_time;
+  const DecideOptions& options = evaluation_.options;
+  TimeBudget* time = options.in_controller() ? options.request_time : options.candidate_time;
   if (time == nullptr || !time->is_spent()) return;
   throw RuleFault(
       {.message = fmt::format("the job takes more than {} ms to judge", time->limit().count()),

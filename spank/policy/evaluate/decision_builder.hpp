@@ -39,7 +39,7 @@ class DecisionBuilder {
   [[nodiscard]] bool counts_against_job(const Diagnostic& fault) const {
     return fault.blame == Blame::job && evaluation_.options.in_controller();
   }
-  // Throws RuleFault once the controller's time for this request is used up.
+  // Throws RuleFault once the time for this request, or for this candidate for a fix, is used up.
   void check_time() const;
   // With the findings in the order of their rules.
   Decision finish() &&;

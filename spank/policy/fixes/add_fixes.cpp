@@ -63,6 +63,19 @@ JobEdits edits_down_to(Level level, const EditsByFinding& fixes) {
   return all;
 }
 
+// The edits of the finding's own component are nearly always enough, and trying to leave out each
+// of the others would take a candidate each. None if the time runs out first.
+JobEdits edits_for(FixTester& tester, const Finding& finding, const JobEdits& all,
+                   const JobEdits& kept) {
+  const std::vector<Objection> objections = objections_in(finding);
+  const JobEdits own(all.lower_bound({finding.component, ""}),
+                     all.lower_bound({finding.component + 1, ""}));
+  if (own == all || mends(tester.run(own), objections, *tester.original()))
+    return fewest_edits(tester, own, objections, kept);
+  JobEdits edits = fewest_edits(tester, all, objections, kept);
+  return tester.is_out_of_time() ? JobEdits{} : edits;
+}
+
 // All the findings are mended in one job, so that their fixes agree on each option's value.
 EditsByFinding find_fixes(FixTester& tester, std::vector<Finding>& findings) {
   SharedCandidate job = tester.original();
@@ -77,12 +90,17 @@ EditsByFinding find_fixes(FixTester& tester, std::vector<Finding>& findings) {
     }
   }
   tester.start_clock();
-  EditsByFinding fixes;
+  std::multimap<std::size_t, Finding*> by_component;
   for (Finding& finding : findings) {
-    if (!wants_fix(finding) || !mends(job, objections_in(finding), *tester.original())) continue;
-    fixes[&finding] =
-        fewest_edits(tester, job->edits, objections_in(finding), replacements[&finding]);
+    if (wants_fix(finding) && mends(job, objections_in(finding), *tester.original()))
+      by_component.emplace(finding.component, &finding);
   }
+  EditsByFinding fixes;
+  for (const auto& [component, finding] : by_component) {
+    JobEdits edits = edits_for(tester, *finding, job->edits, replacements[finding]);
+    if (!edits.empty()) fixes[finding] = std::move(edits);
+  }
+  tester.start_clock();
   const JobEdits all = edits_down_to(Level::warn, fixes);
   const SharedCandidate together = all == job->edits ? job : tester.run(all);
   const auto holds = [&](const auto& fix) {
@@ -128,7 +146,6 @@ void add_fixes(Decision& decision, const CommandJob& job) {
     if (wants_fix(finding)) watch_obstacles(tester, finding);
   }
   const EditsByFinding fixes = find_fixes(tester, decision.findings);
-  tester.start_clock();
   if (refuses(decision, OnError::allow)) {
     decision.corrected_command = corrected_command(tester, edits_down_to(Level::reject, fixes));
   }

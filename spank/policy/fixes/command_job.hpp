@@ -13,6 +13,8 @@ struct CommandJob {
   const Submission& submission;  // As it was read from `invocation`.
   Site& site;
   DecideOptions options;
+  // For all the searches for fixes of one command. Unset: each has a limit of its own.
+  TimeBudget* fix_time = nullptr;
 };
 
 // Reads the facts of whole components, outside any decision.

@@ -110,6 +110,13 @@ FixTester::FixTester(CommandJob job, const Decision& decision, Judges judges)
   start_clock();
 }
 
+void FixTester::start_clock() {
+  TimeBudget& in_all = job_.fix_time != nullptr ? *job_.fix_time : own_fix_time_;
+  running_.reset();
+  running_.emplace(time_.emplace(in_all.left() / 2));
+  quick_options_.lua_time = quick_options_.candidate_time = &*time_;
+}
+
 bool FixTester::is_out_of_time() const {
   const TimeBudget* of_gate = job_.options.fit_time;
   return time_.value().was_spent() || (of_gate != nullptr && of_gate->was_spent());
@@ -122,6 +129,7 @@ std::optional<Cause> FixTester::why_it_cannot_run(std::size_t component) {
 
 void FixTester::watch(std::size_t component, std::optional<std::string> partition) {
   if (!watched_.emplace(component, std::move(partition)).second) return;
+  recent_.clear();
   if (auto found = obstacles_after(*original_, component, {})) {
     original_->obstacles.merge(*found);
   }
@@ -129,8 +137,7 @@ void FixTester::watch(std::size_t component, std::optional<std::string> partitio
 
 std::optional<Obstacles> FixTester::obstacles_after(const FixCandidate& job, std::size_t index,
                                                     const JobEdits& edits) {
-  const TimeBudget::Running running(time_.value());
-  if (time_->is_spent()) return std::nullopt;
+  if (time_.value().is_spent()) return std::nullopt;
   Component component = with_edits(job.decision.components[index], index, edits);
   const auto watched = watched_.find(index);
   if (watched != watched_.end() && watched->second &&
@@ -197,6 +204,7 @@ std::shared_ptr<FixCandidate> FixTester::decided(const JobEdits& edits, EditPlac
   }
   auto candidate = std::make_shared<FixCandidate>(FixCandidate{edits, std::move(*submission)});
   candidate->decision = decide(job_.policy, candidate->submission, job_.site, quick_options_);
+  if (is_out_of_time()) return nullptr;
   list_objections(*candidate);
   return candidate;
 }
@@ -213,12 +221,18 @@ std::shared_ptr<FixCandidate> FixTester::changed_in_place(const JobEdits& edits)
 
 SharedCandidate FixTester::run(const JobEdits& edits, EditPlace place) {
   if (edits.empty()) return original_;
-  std::shared_ptr<FixCandidate> candidate;
-  if (const TimeBudget::Running running(time_.value()); !time_->is_spent()) {
-    ++count_;
-    candidate = judges_ == Judges::cluster_alone ? changed_in_place(edits) : decided(edits, place);
-  }
-  return candidate && is_sound(*candidate) && add_obstacles(*candidate) ? candidate : nullptr;
+  if (time_.value().is_spent()) return nullptr;
+  ++count_;
+  const bool is_as_typed = place == EditPlace::where_typed;
+  const auto known = std::ranges::find(recent_, edits, &FixCandidate::edits);
+  if (is_as_typed && known != recent_.end()) return *known;
+  const auto candidate =
+      judges_ == Judges::cluster_alone ? changed_in_place(edits) : decided(edits, place);
+  if (!candidate || !is_sound(*candidate) || !add_obstacles(*candidate)) return nullptr;
+  constexpr std::size_t most_kept = 8;
+  if (is_as_typed) recent_.push_front(candidate);
+  if (recent_.size() > most_kept) recent_.pop_back();
+  return candidate;
 }
 
 SharedCandidate FixTester::in_other_partition(const FixCandidate& job, std::size_t component) {

@@ -2,9 +2,9 @@
 // what then keeps the job off the cluster.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -74,8 +74,9 @@ class FixTester {
   // The job in another partition that takes it as it is. Null if there is none.
   SharedCandidate in_other_partition(const FixCandidate& job, std::size_t component);
 
-  // Each call allows this much more CPU time.
-  void start_clock() { quick_options_.lua_time = &time_.emplace(std::chrono::milliseconds(300)); }
+  // Starts a stage of the search. It gets half of the time that is left, so that the later stages
+  // have some too.
+  void start_clock();
   [[nodiscard]] bool is_out_of_time() const;
   [[nodiscard]] std::size_t count() const { return count_; }
 
@@ -91,7 +92,11 @@ class FixTester {
   JobFacts cluster_facts_;
   std::shared_ptr<FixCandidate> original_;
   std::map<std::size_t, std::optional<std::string>> watched_;
-  std::optional<TimeBudget> time_;
+  // The findings of one component need the same few candidates.
+  std::deque<SharedCandidate> recent_;
+  TimeBudget own_fix_time_{fix_time_in_command};
+  std::optional<TimeBudget> time_;  // Of this stage.
+  std::optional<TimeBudget::Running> running_;
   std::size_t count_ = 0;
 };
 

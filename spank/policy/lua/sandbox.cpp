@@ -111,7 +111,9 @@ MaybeValue LuaSandbox::evaluate(Job& job, const LuaExpression& expression) {
   try {
     if (is_out_of_time(run)) throw RuleFault(lua_failure(run, LUA_ERRRUN));
     blame = Blame::site;
-    if (std::exchange(needs_reset_, false)) reset_lua_state(run, ExpectedJobs::one);
+    const bool is_for_fix = job.evaluation.options.candidate_time != nullptr;
+    if (std::exchange(needs_reset_, false))
+      reset_lua_state(run, is_for_fix ? ExpectedJobs::fix_candidates : ExpectedJobs::one);
     // An earlier expression may have used up the job's time or memory.
     const int compiled = push_lua_expression(run, expression);
     if (compiled != LUA_ERRSYNTAX) blame = Blame::job;

@@ -170,7 +170,10 @@ void seed_random_numbers(LuaRun& run) {
 
 void reset_lua_state(LuaRun& run, ExpectedJobs expected) {
   if (run.load_error) throw RuleFault(*run.load_error);
-  if (!run.memory.restore()) {
+  const bool is_restored = run.memory.restore();
+  if (!is_restored && expected == ExpectedJobs::fix_candidates) {
+    load_lua_state(run, true);
+  } else if (!is_restored) {
     static_cast<void>(lua_library());  // Its fault is not kept, since Lua may yet be installed.
     // Loading has a limit of its own, as it is done once for all jobs.
     TimeBudget budget(lua_time_in_command);

@@ -9,8 +9,8 @@
 namespace spolicy {
 
 // A command judges one job, so a snapshot would not pay. It gets one only if it needs the state a
-// second time.
-enum class ExpectedJobs : std::uint8_t { one, many };
+// second time. The search for fixes loads the state within its own time, and keeps no error.
+enum class ExpectedJobs : std::uint8_t { one, many, fix_candidates };
 // Leaves the state as site.lua left it, or throws RuleFault.
 void reset_lua_state(LuaRun& run, ExpectedJobs expected);
 

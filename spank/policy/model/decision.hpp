@@ -45,6 +45,9 @@ struct DecideOptions {
   TimeBudget* lua_time = nullptr;
   // For all the work on one request. Only the controller's gate sets it.
   TimeBudget* request_time = nullptr;
+  // For all the work on a candidate for a fix, site.lua included. Its decision is void if this
+  // runs out.
+  TimeBudget* candidate_time = nullptr;
   // For fitting the job to the cluster. can_run is true if this runs out. Unset: no limit.
   TimeBudget* fit_time = nullptr;
   // Gives the contents of sbatch's --export-file. Unset: it is taken to be empty.

@@ -1,5 +1,6 @@
 #include "spank/policy/model/time_budget.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <utility>
 
@@ -23,7 +24,7 @@ std::chrono::nanoseconds read_clock(clockid_t clock) {
 
 TimeBudget::Running::Running(TimeBudget& budget) : budget_(budget) {
   if (!budget.cpu_time_at_start_) budget.cpu_time_at_start_ = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  budget.charged_until_ = read_clock(CLOCK_MONOTONIC_COARSE);
+  if (budget.running_++ == 0) budget.charged_until_ = read_clock(CLOCK_MONOTONIC_COARSE);
 }
 
 void TimeBudget::charge() {
@@ -31,12 +32,23 @@ void TimeBudget::charge() {
   left_ -= now - std::exchange(charged_until_, now);
 }
 
+std::chrono::nanoseconds TimeBudget::cpu_time_left() {
+  const auto now = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  if (!cpu_time_at_start_) cpu_time_at_start_ = now;
+  return limit_ * slowdown - (now - *cpu_time_at_start_);
+}
+
+std::chrono::milliseconds TimeBudget::left() {
+  using std::chrono::milliseconds;
+  return std::max(std::chrono::floor<milliseconds>(cpu_time_left() / slowdown), milliseconds(0));
+}
+
 // Reading the thread's CPU time is a system call, so it only confirms what the wall clock says.
 bool TimeBudget::is_spent() {
   if (spent_) return true;
   charge();
   if (left_.count() > 0) return false;
-  left_ = limit_ * slowdown - (read_clock(CLOCK_THREAD_CPUTIME_ID) - cpu_time_at_start_.value());
+  left_ = cpu_time_left();
   spent_ = left_.count() <= 0;
   return spent_;
 }

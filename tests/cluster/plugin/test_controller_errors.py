@@ -5,7 +5,6 @@ import functools
 import re
 import shlex
 import signal
-import socket
 from collections import Counter
 from collections.abc import Iterator
 
@@ -23,6 +22,8 @@ from harness import (
 )
 from support.controller_errors import EXPLAINED, LEFT_TO_SLURM, NOT_PROVOKED, Case
 from support.limited_cluster import OWNER, QUEUE_LIMITS, SIZE_LIMITS, Limit, limited_cluster
+from support.plugin_tools import COMMANDS
+from support.stalled_controller import ENDINGS, run_until_controller_stalls
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +83,10 @@ def test_the_plugin_knows_just_the_errors_that_are_explained_here() -> None:
         assert (known | others) - set(error_numbers()) == {"ERROR_ON_DESC_TO_RECORD_COPY"}
 
 
+USUAL_REQUESTS = ["PARTITION_INFO", "NODE_INFO", "ASSOC_MGR_INFO"]
+OWN_REQUEST = {"INVALID_LICENSES": "LICENSE_INFO", "RESERVATION_INVALID": "RESERVATION_INFO"}
+
+
 @pytest.mark.parametrize("case", EXPLAINED, ids=lambda case: f"{case.error} {case.options[:50]}")
 def test_an_error_gets_its_cause_and_a_fix_that_slurm_takes(
     limited: Cluster, login: Client, case: Case
@@ -93,7 +98,10 @@ def test_an_error_gets_its_cause_and_a_fix_that_slurm_takes(
             update = "scontrol update PartitionName=cpu Default="
             limited.admin.run(update + "NO", check=True)
             stack.callback(limited.admin.run, update + "YES", check=True)
-        refused = submit(login, case.options, case.user)
+        with requests_counted(limited) as sent:
+            refused = submit(login, case.options, case.user)
+        assert set(sent.values()) <= {1}
+        assert set(sent) <= {*USUAL_REQUESTS, "SUBMIT_BATCH_HET_JOB", OWN_REQUEST.get(case.error)}
         assert sentence_of(limited, case.error) in refused.stderr
         assert case.says in note_of(refused).partition("\n")[0]
         assert note_of(refused).partition("  hint: ")[2].strip() == case.hint
@@ -282,33 +290,12 @@ def test_no_hint_offers_a_size_that_no_job_could_use() -> None:
         assert submit(login, "--partition=bare").returncode == 0
 
 
-@pytest.mark.parametrize(
-    ("command", "ending"), [("sbatch", None), ("salloc", signal.SIGINT), ("srun", signal.SIGTERM)]
-)
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("command", COMMANDS)
 def test_a_slow_controller_does_not_hold_the_command(
     limited: Cluster, command: str, ending: signal.Signals | None
 ) -> None:
-    """The command's own port leads to the controller once, and then to no answer."""
-    with socket.create_server(("127.0.0.1", 0)) as relay:
-        relay.settimeout(30)
-        conf = [f"SlurmctldPort={relay.getsockname()[1]}", "MessageTimeout=100"]
-        login = limited.client(plugin_line(), conf=conf)
-        line = f"{command} --partition=gpuu {'--wrap ' * (command == 'sbatch')}true"
-        with login.start(line, user=OWNER) as process:
-            try:
-                with (
-                    relay.accept()[0] as near,
-                    socket.create_connection(("127.0.0.1", limited.controller_port)) as far,
-                ):
-                    for source, target in [(near, far), (far, near)]:
-                        size = source.recv(4, socket.MSG_WAITALL)
-                        rest = source.recv(int.from_bytes(size, "big"), socket.MSG_WAITALL)
-                        target.sendall(size + rest)
-                with relay.accept()[0]:
-                    if ending:
-                        process.send_signal(ending)
-                    errors = process.communicate(timeout=30)[1].decode()
-            finally:
-                process.kill()
+    line = f"{command} --partition=gpuu {'--wrap ' * (command == 'sbatch')}true"
+    status, errors = run_until_controller_stalls(limited, line, ending, answers=1, user=OWNER)
     assert "Invalid partition name" in errors and "note" not in errors
-    assert process.returncode == (-ending if ending else 1)
+    assert status == (-ending if ending else 1)

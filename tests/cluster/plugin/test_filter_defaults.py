@@ -182,6 +182,13 @@ def test_a_later_component_meets_a_requirement_by_its_default(cluster: Cluster) 
     assert [job["TimeLimit"] for job in cluster.show("job", job_id)] == ["00:05:00"] * 2
 
 
+def test_each_component_gets_a_tested_fix(cluster: Cluster) -> None:
+    client = with_filter(cluster, DEFAULTS, rule("limit.cpus.max = 8"))
+    said = client.run("sbatch -H -n2 -c8 : -n4 -c8 --wrap true").stderr
+    hints = [line for line in said.splitlines() if "hint:" in line]
+    assert hints == ["  hint: Use --cpus-per-task=4.", "  hint: Use --cpus-per-task=2."]
+
+
 @pytest.mark.parametrize("directive", ["", "--mail-type=BEGIN"])
 def test_add_keeps_the_mail_types_that_slurm_would_send(cluster: Cluster, directive: str) -> None:
     run = {"input": f"#!/bin/sh\n#SBATCH {directive}\n"}

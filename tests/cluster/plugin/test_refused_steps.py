@@ -2,11 +2,13 @@
 
 import re
 import shlex
+import signal
 from collections.abc import Iterator
 
 import pytest
-from harness import HOST, Client, Cluster, Result, plugin_line, slurm_release
+from harness import HOST, Client, Cluster, Result, plugin_line, slurm_release, wait_for
 from support.known_cluster import requests_sent
+from support.stalled_controller import ENDINGS, run_until_controller_stalls
 
 
 @pytest.fixture(scope="module")
@@ -89,6 +91,21 @@ def test_a_step_that_starts_costs_no_request_and_gets_no_note(
         result = step_in(login, "-n2", f"-x c1 {program}")
     assert (result.returncode, "note" in result.stderr) == (status, False)
     assert "JOB_INFO_SINGLE" not in sent
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_slow_controller_does_not_hold_a_refused_step(
+    with_memory: Cluster, ending: signal.Signals | None
+) -> None:
+    job = with_memory.admin.run(f"sbatch -w {HOST} {SMALL} --wrap 'sleep 100'").job_id
+    wait_for(lambda: with_memory.job(job)["JobState"] == "RUNNING", "the start of the job")
+    # srun itself asks for the allocation, and then for the step.
+    status, errors = run_until_controller_stalls(
+        with_memory, "srun --mem=9G true", ending, answers=2, env={"SLURM_JOB_ID": str(job)}
+    )
+    with_memory.cancel_jobs()
+    assert "Unable to create step" in errors and "note" not in errors
+    assert status == (-ending if ending else 1)
 
 
 def test_the_site_can_turn_the_notes_off(login: Client) -> None:

@@ -80,7 +80,7 @@ struct Trial : AnswerSource {
 
   Trial& run_with_fixes(const std::string& line, const std::string& script = {}) {
     run(line, script);
-    add_fixes(decision, {policy, invocation_of(line), submission, site, options});
+    add_fixes(decision, {policy, invocation_of(line), submission, site, options, fix_time});
     return *this;
   }
 
@@ -120,6 +120,7 @@ struct Trial : AnswerSource {
   Site site;
   PolicyCache cache;
   DecideOptions options{.cache = &cache};
+  TimeBudget* fix_time = nullptr;
   std::optional<Question> failing;
   std::vector<Question> asked;
   Submission submission;

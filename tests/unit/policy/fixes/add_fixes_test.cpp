@@ -4,6 +4,7 @@
 
 #include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
+#include "spank/policy/lua/run.hpp"
 #include "tests/unit/policy/trial.hpp"
 
 namespace spolicy {
@@ -126,6 +127,50 @@ TEST(Fixes, TheCorrectedCommandNeedsNoEditOfTheScript) {
   EXPECT_THAT(trial.run_with_fixes("sbatch job.sh", "#SBATCH -t5\n#SBATCH hetjob\n#SBATCH -t99\n")
                   .printed(),
               EndsWith("with site policy.\n"));
+}
+
+TEST(Fixes, TakeAFewCandidatesForEachComponent) {
+  // Each decision asks once who the user is.
+  Trial trial = rules_for("limit.time.max = 60\nlimit.mem.max = '4G'\nforbid.user = 'eve'",
+                          {{"user", std::string("ann")}});
+  TimeBudget time(std::chrono::minutes(10));
+  trial.fix_time = &time;
+  const auto decisions_for = [&trial](std::size_t components) {
+    trial.run_with_fixes("salloc " + join(List(components, "-t 90 --mem=9G"), " : "));
+    List expected(components, "Use --time=01:00:00 or less.");
+    expected.resize(2 * components, "Use --mem=4G or less.");
+    EXPECT_EQ(hints_of(trial), expected);
+    return std::ranges::count(trial.asked, Question::user);
+  };
+  const auto for_three = decisions_for(3);
+  EXPECT_GT(for_three, 3);
+  EXPECT_LE(decisions_for(12), 4 * for_three);
+}
+
+TEST(Fixes, TryNothingOnceTheCommandsTimeIsUsedUp) {
+  Trial trial =
+      rules_for("limit.cpus.max = 4\nforbid.user = 'eve'", {{"user", std::string("ann")}});
+  TimeBudget time(std::chrono::milliseconds(0));
+  trial.fix_time = &time;
+  trial.run_with_fixes("salloc -n2 -c8");
+  EXPECT_EQ(std::ranges::count(trial.asked, Question::user), 1);
+  EXPECT_THAT(hints_of(trial), ElementsAre(Not(HasSubstr("="))));
+}
+
+TEST(Fixes, ACandidateStopsInsideSiteLuaAndLeavesNoFault) {
+  Trial trial("site.lua = 'site.lua'\n" + one_rule("require.lua = 'loaded'"), {},
+              {{"site.lua",
+                "local text = ('x'):rep(2e6) for n = 1, 30 do text:upper() end\n"
+                "loaded = true"}});
+  TimeBudget time(std::chrono::milliseconds(5));
+  {
+    const TimeBudget::Running running(time);
+    trial.options.lua_time = trial.options.candidate_time = &time;
+    EXPECT_NE(trial.run("salloc").faults(), "");
+    EXPECT_FALSE(trial.cache.lua_run->memory.restore());
+  }
+  trial.options = {.cache = &trial.cache};
+  EXPECT_EQ(trial.run("salloc").faults(), "");
 }
 
 TEST(Fixes, AQuotedWordReadsBackAsItWas) {

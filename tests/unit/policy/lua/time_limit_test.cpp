@@ -58,6 +58,15 @@ TEST(LuaTimeLimit, WaitingForTheCpuDoesNotCount) {
   EXPECT_FALSE(budget.is_spent());
 }
 
+TEST(LuaTimeLimit, TheWorkAroundAnExpressionCountsToo) {
+  TimeBudget budget(std::chrono::milliseconds(1));
+  const TimeBudget::Running of_all(budget);
+  TimeBudget work(std::chrono::milliseconds(30));
+  while (work.left().count() > 0) continue;
+  const TimeBudget::Running of_expression(budget);
+  EXPECT_TRUE(budget.is_spent());
+}
+
 TEST(LuaTimeLimit, PatternsWithSeveralRepeatsStillGiveTheirAnswer) {
   std::string script;
   for (int line = 0; line < 2000; ++line) script += "conda foo list\n";
