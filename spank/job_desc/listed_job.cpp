@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <unordered_map>
 #include <vector>
 
 #include "parser/values/numbers.hpp"
@@ -55,11 +56,15 @@ MessageValue ListedJob::value_named(std::string_view name) const {
   if (name == "job_state") return static_cast<double>(job_.job_state);
   if (name == "het_job_id") return static_cast<double>(job_.het_job_id);
   if (name == "work_dir") return other_fields().work_dir.from_message(description_);
-  for (const OptionField& row : all_option_fields()) {
-    if (row.record_field != nullptr && row.record_field == name)
-      return row.field.from_message(description_);
-  }
-  return {};
+  static const auto fields = [] {
+    std::unordered_map<std::string_view, Field> by_name;
+    for (const OptionField& row : all_option_fields()) {
+      if (row.record_field != nullptr) by_name.emplace(row.record_field, row.field);
+    }
+    return by_name;
+  }();
+  const auto found = fields.find(name);
+  return found != fields.end() ? found->second.from_message(description_) : MessageValue();
 }
 
 SlurmRecord::Text ListedJob::text_named(const char* field) const {
@@ -86,13 +91,17 @@ std::string ListedJob::request_key() const {
     return found;
   }();
   std::string key;
-  for (const Field& field : fields) {
-    const MessageValue value = field.from_message(description_);
+  key.reserve(fields.size() * (sizeof(double) + 1));
+  const auto add = [&key](const MessageValue& value) {
     if (const auto* text = std::get_if<std::string_view>(&value)) key += *text;
     if (const auto* number = std::get_if<double>(&value))
       key.append(std::bit_cast<std::array<char, sizeof(double)>>(*number).data(), sizeof(double));
     key += '\0';
-  }
+  };
+  for (const Field& field : fields) add(field.from_message(description_));
+  add(static_cast<double>(job_.user_id));
+  add(static_cast<double>(job_.state_reason));
+  if (job_.state_desc != nullptr) key += job_.state_desc;
   return key;
 }
 

@@ -18,7 +18,7 @@ class ListedJob final : public SlurmRecord {
   ListedJob(const JobInfo& job, const JobMessage& unset);
 
   [[nodiscard]] const JobMessage& description() const { return description_; }
-  // It is equal for two jobs of one user that ask the cluster for the same.
+  // It is equal for two jobs of one user that ask the cluster for the same, and have one reason.
   [[nodiscard]] std::string request_key() const;
   // The options that ask for the job, without those that Slurm has worked out from the others.
   [[nodiscard]] Submission submission(const ControllerVisibility& visibility, Release release,

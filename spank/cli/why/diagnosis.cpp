@@ -76,10 +76,11 @@ bool Diagnoser::stands(const Obstacle& obstacle, const JobInfo& job, const Reaso
 }
 
 Diagnoser::Request& Diagnoser::request_of(const JobInfo& job) {
+  Request*& known = request_by_job_[&job];
+  if (known != nullptr) return *known;
   const ListedJob listed = queue_.listed(job);
-  const auto [entry, is_new] = requests_.try_emplace(fmt::format(
-      "{} {} {} {}", job.user_id, job.state_reason, text_of(job.state_desc), listed.request_key()));
-  Request& request = entry->second;
+  const auto [entry, is_new] = requests_.try_emplace(listed.request_key());
+  Request& request = *(known = &entry->second);
   if (!is_new) return request;
 
   UncertainFields uncertain;
@@ -101,6 +102,11 @@ Diagnoser::Request& Diagnoser::request_of(const JobInfo& job) {
     request.prospects.clear();
   }
   return request;
+}
+
+bool Diagnoser::needs_its_submission(const JobInfo& job) {
+  const Request& request = request_of(job);
+  return request.obstacle && !request.reason.is_for(request.obstacle->obstacle.value());
 }
 
 // An operator who changes a job's time, size or QOS exempts it from the limits on those, and no

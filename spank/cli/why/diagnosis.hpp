@@ -34,8 +34,10 @@ class Diagnoser {
   Diagnoser(Inquiry& inquiry, SubmittedJobs& submitted)
       : inquiry_(inquiry), queue_(inquiry.queue), submitted_(submitted), nodes_(inquiry.records) {}
 
-  // Throws LookUpFailed.
+  // These throw LookUpFailed.
   const Diagnosis& of(const JobInfo& job);
+  // Whether the job has an obstacle that Slurm does not name, which only its submission can confirm.
+  bool needs_its_submission(const JobInfo& job);
 
  private:
   // What is worked out once for all of a user's jobs that ask for the same, and have one reason.
@@ -71,6 +73,7 @@ class Diagnoser {
   SubmittedJobs& submitted_;
   NodesNow nodes_;
   std::unordered_map<std::string, Request> requests_;
+  std::unordered_map<const JobInfo*, Request*> request_by_job_;
   std::unordered_map<std::uint32_t, Diagnosis> jobs_;
   // By partition: the places of the jobs that could start, in the order in which Slurm tries them.
   std::map<std::string_view, std::vector<std::pair<Count, std::uint32_t>>> lines_;

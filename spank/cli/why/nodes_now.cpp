@@ -109,9 +109,12 @@ NodesNow::Nodes NodesNow::nodes_for(const FitContext& context, const Component& 
   const bool only_listed = count_nodes_in(prospect.nodes) <= std::ssize(listed);
   Nodes nodes;
   for (const NodeGroup& group : prospect.nodes) {
-    for (const std::string& host : context.cluster.hosts_of(*prospect.partition)[group.index]) {
-      if (listed.contains(host) || (!only_listed && !excluded.contains(host)))
-        nodes.push_back(&nodes_.at(host));
+    const Names& hosts = context.cluster.hosts_of(*prospect.partition)[group.index];
+    Nodes& of_kind = by_kind_[&hosts];
+    while (of_kind.size() < hosts.size()) of_kind.push_back(&nodes_.at(hosts[of_kind.size()]));
+    for (std::size_t at = 0; at < hosts.size(); ++at) {
+      if (listed.contains(hosts[at]) || (!only_listed && !excluded.contains(hosts[at])))
+        nodes.push_back(of_kind[at]);
     }
   }
   return nodes;

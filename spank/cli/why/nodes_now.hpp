@@ -46,6 +46,7 @@ class NodesNow {
 
   ControllerRecords& records_;
   std::unordered_map<std::string_view, Node> nodes_;
+  std::unordered_map<const Names*, Nodes> by_kind_;  // By a partition's hosts of one kind.
 };
 
 }  // namespace spolicy

@@ -3,13 +3,14 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 #include "parser/options/option_queries.hpp"
 #include "parser/read.hpp"
 #include "spank/cli/common/shared_flags.hpp"
 #include "spank/cli/common/terminal.hpp"
 #include "spank/cli/sacct/submit_line.hpp"
-#include "spank/host/slurm/job_origin.hpp"
 #include "spank/host/system/built_for.hpp"
 #include "spank/policy/decide.hpp"
 
@@ -51,17 +52,37 @@ SentJob fields_of(const Component& component, const JobInfo& job) {
                             .parse_date = [](const std::string&) { return std::time_t{1}; }});
 }
 
+void SubmittedJobs::prefetch(const Jobs& jobs) {
+  std::set<std::uint32_t> numbers;
+  for (const JobInfo* job : jobs) {
+    if (has_database_ && numbers.size() < most_ && listed_submit_line(*job) == nullptr)
+      numbers.insert(number_of_whole_job(*job));
+  }
+  if (!numbers.empty())
+    coming_ = std::async(load_submit_lines, inquiry_.records.libslurm(), std::move(numbers));
+}
+
+std::optional<std::string> SubmittedJobs::submit_line_of(const JobInfo& job,
+                                                         std::uint32_t number) try {
+  if (const char* line = listed_submit_line(job)) return line;
+  if (!has_database_) return std::nullopt;
+  if (coming_.valid()) lines_.merge(coming_.get());
+  if (!lines_.contains(number))
+    lines_.merge(load_submit_lines(inquiry_.records.libslurm(), {number}));
+  const auto& [submitted, line] = lines_.at(number);
+  return submitted >= job.submit_time - 1 ? std::optional(line) : std::nullopt;
+} catch (const LookUpFailed&) {
+  has_database_ = false;
+  print_message("note", "slurmdbd does not answer, so the jobs' submit lines are not known");
+  return std::nullopt;
+}
+
 std::optional<SubmittedJobs::Submitted> SubmittedJobs::look_up(const JobInfo& job,
                                                                std::uint32_t number) {
   void* libslurm = inquiry_.records.libslurm();
   SacctJob past{.name = std::string(text_of(job.name)),
                 .comment = std::string(text_of(job.comment))};
-  try {
-    past.submit_line = load_submit_line(libslurm, job, number, has_database_);
-  } catch (const LookUpFailed&) {
-    has_database_ = false;
-    print_message("note", "slurmdbd does not answer, so the jobs' submit lines are not known");
-  }
+  past.submit_line = submit_line_of(job, number);
   const auto extra_options = plugins_options(inquiry_.policy);
   const auto line = read_submit_line(past, extra_options);
   const bool has_line = line && !line->submission.argv.empty();

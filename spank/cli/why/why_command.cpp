@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <future>
 #include <set>
 
 #include "parser/values/quoting.hpp"
@@ -43,10 +44,21 @@ Jobs records_to_explain(Jobs records) {
   return records;
 }
 
-std::vector<JobAnswer> jobs_asked_about(const Arguments& arguments, Queue& queue) {
+// The controller sends the nodes while it packs the jobs.
+const Jobs& all_jobs(Inquiry& inquiry) {
+  // An error comes back when the records are used.
+  const auto nodes = std::async(std::launch::async, [&records = inquiry.records] {
+    records.partitions();
+    records.nodes();
+  });
+  return inquiry.queue.all();
+}
+
+std::vector<JobAnswer> jobs_asked_about(const Arguments& arguments, Inquiry& inquiry) {
+  Queue& queue = inquiry.queue;
   std::vector<JobAnswer> answers;
   if (arguments.operands.empty()) {
-    for (const JobInfo* job : arguments.has("all") ? queue.all() : queue.of_user(getuid())) {
+    for (const JobInfo* job : arguments.has("all") ? all_jobs(inquiry) : queue.of_user(getuid())) {
       if (is_pending(*job)) answers.push_back({shown_id(*job), job});
     }
   }
@@ -56,6 +68,36 @@ std::vector<JobAnswer> jobs_asked_about(const Arguments& arguments, Queue& queue
     for (const JobInfo* job : found) answers.push_back({shown_id(*job), job});
   }
   return answers;
+}
+
+// One request in place of one for each owner.
+void load_owners(const std::vector<JobAnswer>& answers, Inquiry& inquiry) try {
+  std::set<std::string> owners;
+  for (const JobAnswer& each : answers) {
+    if (const auto& name = inquiry.queue.owner_of(*each.job)) owners.insert(*name);
+  }
+  if (!owners.empty() && inquiry.cluster.settings().has_accounting)
+    inquiry.source.load_users({owners.begin(), owners.end()});
+} catch (const NotKnown&) {
+  // Slurm's own reasons then stand.
+}
+
+// The jobs that need none are diagnosed while slurmdbd answers.
+void prefetch_submit_lines(const std::vector<JobAnswer>& answers, bool for_all, Diagnoser& diagnoser,
+                           SubmittedJobs& submitted) {
+  Jobs in_need;
+  Jobs others;
+  for (const JobAnswer& each : answers) {
+    const JobInfo* job = each.job;
+    if (job == nullptr || has_ended(*job)) continue;
+    if (for_all || (is_pending(*job) && diagnoser.needs_its_submission(*job))) {
+      in_need.push_back(job);
+    } else if (job->dependency == nullptr) {
+      others.push_back(job);
+    }
+  }
+  submitted.prefetch(in_need);
+  for (const JobInfo* job : others) diagnoser.of(*job);
 }
 
 Json answer_json(const JobAnswer& answer, Queue& queue) {
@@ -191,20 +233,16 @@ ExitStatus run_why(const Arguments& arguments) {
   Inquiry inquiry(open_libslurm(installation.slurm_conf), is_present(installation.policy())
                                                               ? load_policy(installation.policy())
                                                               : Policy());
-  std::vector<JobAnswer> answers = jobs_asked_about(arguments, inquiry.queue);
+  std::vector<JobAnswer> answers = jobs_asked_about(arguments, inquiry);
   const bool is_all = arguments.has("all");
   const bool hides_jobs = inquiry.hides_other_jobs;
   const bool by_cause = is_all || (answers.size() > most_listed_alone &&
                                    arguments.operands.size() <= 1 && !arguments.has("json"));
-  try {
-    if (is_all && !answers.empty() && inquiry.cluster.settings().has_accounting)
-      inquiry.source.load_all_users();
-  } catch (const NotKnown&) {
-    // Slurm's own reasons then stand.
-  }
+  if (is_all) load_owners(answers, inquiry);
 
   SubmittedJobs submitted(inquiry, std::max(most_listed_alone, arguments.operands.size()));
   Diagnoser diagnoser(inquiry, submitted);
+  prefetch_submit_lines(answers, !by_cause && !inquiry.policy.rewrites.empty(), diagnoser, submitted);
   const Diagnosis no_job{Outlook::unknown,
                          hides_jobs
                              ? "no such job is in the queue, or PrivateData hides it"

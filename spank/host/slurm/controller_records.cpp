@@ -119,18 +119,17 @@ std::span<const slurm_license_info_t> ControllerRecords::licenses() {
   return {licenses_->lic_array, licenses_->num_lic};
 }
 
-std::shared_ptr<assoc_mgr_info_msg_t> ControllerRecords::accounting(AccountsOf whose,
-                                                                    std::string user) {
+std::shared_ptr<assoc_mgr_info_msg_t> ControllerRecords::accounting(std::optional<Names> users) {
   assoc_mgr_info_request_msg_t request{.flags = ASSOC_MGR_INFO_FLAG_QOS};
-  if (whose != AccountsOf::nobody) {
+  if (!users || !users->empty())
     request.flags |= ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_USERS;
-  }
-  const std::shared_ptr<std::remove_pointer_t<decltype(request.user_list)>> users(
+  const std::shared_ptr<std::remove_pointer_t<decltype(request.user_list)>> list(
       SLURM_API(libslurm(), slurm_list_create)(nullptr),
       &SLURM_API(libslurm(), slurm_list_destroy));
-  if (whose == AccountsOf::one_user) {
-    SLURM_API(libslurm(), slurm_list_append)(users.get(), user.data());
-    request.user_list = users.get();
+  if (users && !users->empty()) {
+    auto& append = SLURM_API(libslurm(), slurm_list_append);
+    for (std::string& name : *users) append(list.get(), name.data());
+    request.user_list = list.get();
   }
   auto& load = SLURM_API(libslurm(), slurm_load_assoc_mgr_info);
   return fetch(

@@ -20,8 +20,6 @@ namespace spolicy {
 // needed.
 using Libslurm = std::variant<void*, std::function<void*()>>;
 
-enum class AccountsOf : std::uint8_t { nobody, one_user, all_users };
-
 // Every method throws LookUpFailed, NotKnown or MissingSymbol if it cannot answer.
 class ControllerRecords {
  public:
@@ -42,8 +40,8 @@ class ControllerRecords {
   bool is_federated();
   std::span<const reserve_info_t> reservations();
   std::span<const slurm_license_info_t> licenses();
-  // Every QOS, and the associations of some users. This one is not kept.
-  std::shared_ptr<assoc_mgr_info_msg_t> accounting(AccountsOf whose, std::string user = {});
+  // Every QOS, and the associations of these users, or with nothing, of all. This one is not kept.
+  std::shared_ptr<assoc_mgr_info_msg_t> accounting(std::optional<Names> users);
   // Null if `host` is not a node.
   const node_info_t* node_of_host(const std::string& host);
 

@@ -232,7 +232,7 @@ SharedRecord ControllerSource::partition_record(RecordKind kind, const std::stri
 
 const AccountingRecords& ControllerSource::qos_records() {
   if (!accounting_) {
-    accounting_ = read_accounting(records_.libslurm(), *records_.accounting(AccountsOf::nobody));
+    accounting_ = read_accounting(records_.libslurm(), *records_.accounting(Names{}));
   }
   // Every database has one, so the controller has not heard from slurmdbd yet.
   if (accounting_->qos.empty()) throw NotKnown();
@@ -240,18 +240,26 @@ const AccountingRecords& ControllerSource::qos_records() {
 }
 
 SharedRecord ControllerSource::user_record(const std::string& name) {
-  if (!has_all_users_ && !(accounting_ && accounting_->users.contains(name))) {
-    accounting_ =
-        read_accounting(records_.libslurm(), *records_.accounting(AccountsOf::one_user, name));
-  }
+  if (!has_all_users_ && !std::ranges::binary_search(asked_users_, name)) load_users({name});
   const auto& users = qos_records().users;
   if (users.contains(name)) return share(users.at(name));
   return records_.is_private(PRIVATE_DATA_USAGE) ? nullptr : share(NoSuchRecord{});
 }
 
+void ControllerSource::load_users(const Names& names) {
+  // The controller compares each association with each name, so with many it is quicker to send all.
+  constexpr std::size_t most_named = 100;
+  if (names.size() > most_named) load_all_users();
+  if (has_all_users_) return;
+  accounting_ = read_accounting(records_.libslurm(), *records_.accounting(names));
+  asked_users_.clear();
+  for (const std::string& name : names) asked_users_.push_back(lower_case(name));
+  sort_unique(asked_users_);
+}
+
 Names ControllerSource::load_all_users() {
   if (!has_all_users_) {
-    accounting_ = read_accounting(records_.libslurm(), *records_.accounting(AccountsOf::all_users));
+    accounting_ = read_accounting(records_.libslurm(), *records_.accounting(std::nullopt));
   }
   has_all_users_ = true;
   Names names;

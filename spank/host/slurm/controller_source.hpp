@@ -16,6 +16,8 @@ class ControllerSource final : public ClusterSource {
   SharedRecord fetch(RecordKind kind, const std::string& name) override;
   // The names of all users, whose records then cost no further request. Throws as Cluster does.
   Names load_all_users();
+  // The records of these users then cost no further request.
+  void load_users(const Names& names);
 
  private:
   SharedRecord record_of(RecordKind kind, const std::string& name);
@@ -25,6 +27,7 @@ class ControllerSource final : public ClusterSource {
 
   ControllerRecords& records_;
   std::optional<AccountingRecords> accounting_;
+  Names asked_users_;  // Those that `accounting_` is about, in lower case and sorted.
   bool has_all_users_ = false;
 };
 
