@@ -115,11 +115,13 @@ OptionOrElement take_member(Cursor& members) {
   return {option, member.rest};
 }
 
-// The other members of each group that has `relation` and a member for which `is_given` holds.
-std::vector<OptionOrElement> other_members(unsigned relation, const auto& is_given) {
+// The other members of each group that has `relation`, and a member of `option` for which
+// `is_given` holds.
+std::vector<OptionOrElement> other_members(unsigned relation, std::string_view option,
+                                           const auto& is_given) {
   std::vector<OptionOrElement> others;
   for (const ExclusiveGroup& group : exclusive_groups) {
-    if ((group.relation & relation) == 0) continue;
+    if ((group.relation & relation) == 0 || !has_part(group.members, option)) continue;
     bool found = false;
     for (Cursor members{group.members}; !found && !members.done();) {
       found = is_given(take_member(members));
@@ -166,19 +168,19 @@ std::optional<std::string> find_exclusion(const Component& component, const Comp
 }
 
 std::vector<OptionOrElement> alternatives_to(const OptionOrElement& given) {
-  return other_members(alternatives, [&given](const auto& member) { return member == given; });
+  return other_members(alternatives, given.option, [&given](const auto& member) { return member == given; });
 }
 
 std::vector<std::string_view> alternative_options(std::string_view option) {
   const auto is_option = [option](const auto& member) { return member.option == option; };
   std::vector<std::string_view> names;
-  for (const auto& other : other_members(alternatives, is_option)) names.push_back(other.option);
+  for (const auto& other : other_members(alternatives, option, is_option)) names.push_back(other.option);
   return names;
 }
 
 std::optional<std::string_view> option_sharing_storage(std::string_view option) {
   const auto others =
-      other_members(last_wins, [option](const auto& member) { return member.option == option; });
+      other_members(last_wins, option, [option](const auto& member) { return member.option == option; });
   if (others.empty()) return std::nullopt;
   return others.front().option;
 }

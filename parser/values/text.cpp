@@ -23,7 +23,12 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 }
 
 bool has_word(std::string_view words, std::string_view word) {
-  return std::ranges::count(split(words, ' '), word) > 0;
+  while (!words.empty()) {
+    const std::size_t end = std::min(words.find(' '), words.size());
+    if (end > 0 && words.substr(0, end) == word) return true;
+    words.remove_prefix(std::min(end + 1, words.size()));
+  }
+  return false;
 }
 
 std::string join(std::span<const std::string> pieces, std::string_view separator) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,11 +12,14 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstddef>
+#include <memory>
+#include <tuple>
 
 namespace spolicy {
 namespace {
 
-// It runs in a child of a process that may have threads, so it allocates nothing.
+// It runs in a child that shares the memory of this process, so it allocates nothing.
 std::optional<PathState> look_at_path(std::string& path) {
   PathState state;
   struct stat status {};
@@ -39,6 +43,32 @@ void close_all_but(int kept) {
   }
 }
 
+// All the memory that the child writes.
+struct ProbeChild {
+  std::string path;
+  int to_parent;
+  std::array<std::byte, std::size_t{1} << 16U> stack;
+
+  static int run(void* self) {
+    ProbeChild& child = *static_cast<ProbeChild*>(self);
+    close_all_but(child.to_parent);
+    const auto state = look_at_path(child.path);
+    return state && write(child.to_parent, &*state, sizeof *state) > 0 ? 0 : 1;
+  }
+
+  // fork would copy the page tables, which takes a tenth of a submission's time. No handler of the
+  // command's may run in the child, so it gets no signal.
+  pid_t start() {
+    sigset_t all{};
+    sigset_t before{};
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const pid_t id = clone(run, stack.data() + stack.size(), CLONE_VM | SIGCHLD, this);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+    return id;
+  }
+};
+
 }  // namespace
 
 std::optional<PathState> PathProbe::state_of(const std::string& absolute_path) {
@@ -56,13 +86,10 @@ std::optional<PathState> PathProbe::ask_child(const std::string& path) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
   const auto [from_child, to_parent] = ends;
-  std::string scratch = path;
-  const pid_t child = fork();
-  if (child == 0) {
-    close_all_but(to_parent);
-    const auto state = look_at_path(scratch);
-    _exit(state && write(to_parent, &*state, sizeof *state) > 0 ? 0 : 1);
-  }
+  auto memory = std::make_unique_for_overwrite<ProbeChild>();
+  memory->path = path;
+  memory->to_parent = to_parent;
+  const pid_t child = memory->start();
   close(to_parent);
   pollfd answer{.fd = from_child, .events = POLLIN};
   const auto wait = std::chrono::ceil<std::chrono::milliseconds>(time_left_);
@@ -74,6 +101,8 @@ std::optional<PathState> PathProbe::ask_child(const std::string& path) {
     waitpid(child, nullptr, 0);
   } else if (child > 0) {
     kill(child, SIGKILL);
+    // The system call in which the child hangs may yet write its result there.
+    std::ignore = memory.release();
   }
   return is_known ? std::optional(state) : std::nullopt;
 }

@@ -15,6 +15,10 @@ struct Firing {
   MaybeBool fires;      // It is triggered, and the job is not exempt.
 };
 
+inline bool is_unknown_for(MaybeBool result, UnknownCause::Kind kind) {
+  return result.unknown != nullptr && result.unknown->kind == kind;
+}
+
 // `is_triggered` is called only if the rule may apply, and perhaps several times.
 template <class IsTriggered>
 Firing evaluate_rule(DecisionBuilder& builder, Job& job, const Rule& rule,
@@ -25,7 +29,11 @@ Firing evaluate_rule(DecisionBuilder& builder, Job& job, const Rule& rule,
     result.applies = result.triggered = applies(job, rule);
     if (!is_false(result.applies)) result.triggered = both(result.applies, is_triggered());
     if (is_false(result.triggered)) return result.triggered;
-    return both(result.triggered, negated(is_exempt(builder, job, rule)));
+    const MaybeBool fires = both(result.triggered, negated(is_exempt(builder, job, rule)));
+    // Few users are exempt, so the request would follow the look-up, while it mostly spares it.
+    const bool asks_first = is_unknown_for(result.triggered, UnknownCause::Kind::request_deferred) &&
+                            is_unknown_for(fires, UnknownCause::Kind::lookup_deferred);
+    return asks_first ? result.triggered : fires;
   };
   builder.check_time();
   evaluation.start_rule(rule);

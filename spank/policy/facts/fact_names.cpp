@@ -116,7 +116,8 @@ bool is_fact_group(const Policy& policy, std::string_view name) {
   }
   if (policy.site_facts.contains(name)) return false;
   const auto is_member = [name](const FactRow& row) {
-    return row.name.starts_with(name) && row.name.substr(name.size()).starts_with('.');
+    return row.name.size() > name.size() && row.name[name.size()] == '.' &&
+           row.name.starts_with(name);
   };
   return std::ranges::any_of(all_facts(), is_member) && find_fact_row(name) == nullptr &&
          find_option(name) == nullptr;
