@@ -6,6 +6,13 @@ find_path(JSON_INCLUDE_DIR nlohmann/json_fwd.hpp REQUIRED)
 find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+set(pcre2_for_plugin ${PCRE2_LIBRARY})
+find_library(PCRE2_ARCHIVE libpcre2-8.a)
+if(SITE_POLICY_STATIC AND PCRE2_ARCHIVE)
+  set(pcre2_for_plugin ${PCRE2_ARCHIVE})
+endif()
+
 find_package(Threads REQUIRED)
 
 find_package(Lua 5.3 REQUIRED)

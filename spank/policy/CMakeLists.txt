@@ -1,6 +1,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(policy STATIC ${sources})
 target_link_libraries(policy PUBLIC cluster PRIVATE ${CMAKE_DL_LIBS})
+# The plugin has PCRE2 inside it where it can. The other gates run with more rights, so they take the
+# system's library, and its updates.
+target_link_libraries(policy INTERFACE
+  "$<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,site_policy>,${pcre2_for_plugin},${PCRE2_LIBRARY}>")
 target_include_directories(policy SYSTEM PRIVATE ${TOML_INCLUDE_DIR} ${LUA_INCLUDE_DIR}
   ${PCRE2_INCLUDE_DIR})
 # toml++ gives its implementation only to the first file that includes it.
@@ -19,4 +23,4 @@ if(NOT lua_headers MATCHES "SONAME +([^\n]+)")
 endif()
 set(LUA_SONAME ${CMAKE_MATCH_1} CACHE INTERNAL "")
 target_compile_definitions(policy PRIVATE LUA_SONAME="${LUA_SONAME}" TOML_HEADER_ONLY=0
-  TOML_EXCEPTIONS=0 TOML_ENABLE_FORMATTERS=0 PCRE2_CODE_UNIT_WIDTH=8)
+  TOML_ENABLE_FORMATTERS=0 PCRE2_CODE_UNIT_WIDTH=8)

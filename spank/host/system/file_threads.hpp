@@ -43,7 +43,7 @@ bool is_ready(const std::future<Result>& result) {
   return result.valid() && result.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
 }
 
-// The thread takes none of slurmctld's signals, and nothing waits for it at exit. False if it
+// The thread takes none of the process's signals, and nothing waits for it at exit. False if it
 // cannot be started.
 bool start_without_signals(std::function<void()> body);
 

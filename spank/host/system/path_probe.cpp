@@ -1,20 +1,18 @@
 #include "spank/host/system/path_probe.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sched.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <climits>
 #include <csignal>
-#include <cstddef>
+#include <future>
 #include <memory>
-#include <tuple>
+
+#include "spank/host/system/file_threads.hpp"
 
 namespace spolicy {
 namespace {
@@ -35,39 +33,24 @@ std::optional<PathState> look_at_path(std::string& path) {
   return state;
 }
 
-// A tool that reads the command's output waits until every process has closed it.
-void close_all_but(int kept) {
-  constexpr int most_inherited = 64;
-  for (int descriptor = 0; descriptor < most_inherited; ++descriptor) {
-    if (descriptor != kept) close(descriptor);
+// A process cannot end while one of its threads waits on some file systems, so a child looks. fork
+// would copy the page tables, which takes a tenth of a submission's time.
+std::optional<PathState> look_in_child(std::string path) {
+  std::optional<PathState> state;
+  // NOLINTBEGIN(clang-analyzer-*): the child only makes system calls, on a stack that waits for it.
+  const pid_t child = vfork();
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // A tool that reads the command's output waits until every process has closed it.
+    constexpr int most_inherited = 64;
+    for (int descriptor = 0; descriptor < most_inherited; ++descriptor) close(descriptor);
+    state = look_at_path(path);
+    _exit(0);
   }
+  // NOLINTEND(clang-analyzer-*)
+  if (child > 0) waitpid(child, nullptr, 0);
+  return state;
 }
-
-// All the memory that the child writes.
-struct ProbeChild {
-  std::string path;
-  int to_parent;
-  std::array<std::byte, std::size_t{1} << 16U> stack;
-
-  static int run(void* self) {
-    ProbeChild& child = *static_cast<ProbeChild*>(self);
-    close_all_but(child.to_parent);
-    const auto state = look_at_path(child.path);
-    return state && write(child.to_parent, &*state, sizeof *state) > 0 ? 0 : 1;
-  }
-
-  // fork would copy the page tables, which takes a tenth of a submission's time. No handler of the
-  // command's may run in the child, so it gets no signal.
-  pid_t start() {
-    sigset_t all{};
-    sigset_t before{};
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const pid_t id = clone(run, stack.data() + stack.size(), CLONE_VM | SIGCHLD, this);
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-    return id;
-  }
-};
 
 }  // namespace
 
@@ -81,30 +64,13 @@ std::optional<PathState> PathProbe::state_of(const std::string& absolute_path) {
   return place->second;
 }
 
-// A thread would not do: a process cannot end while one of its threads waits on some file systems.
-std::optional<PathState> PathProbe::ask_child(const std::string& path) {
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return std::nullopt;
-  const auto [from_child, to_parent] = ends;
-  auto memory = std::make_unique_for_overwrite<ProbeChild>();
-  memory->path = path;
-  memory->to_parent = to_parent;
-  const pid_t child = memory->start();
-  close(to_parent);
-  pollfd answer{.fd = from_child, .events = POLLIN};
-  const auto wait = std::chrono::ceil<std::chrono::milliseconds>(time_left_);
-  const bool has_ended = child > 0 && poll(&answer, 1, static_cast<int>(wait.count())) == 1;
-  PathState state;
-  const bool is_known = has_ended && read(from_child, &state, sizeof state) == sizeof state;
-  close(from_child);
-  if (has_ended) {
-    waitpid(child, nullptr, 0);
-  } else if (child > 0) {
-    kill(child, SIGKILL);
-    // The system call in which the child hangs may yet write its result there.
-    std::ignore = memory.release();
-  }
-  return is_known ? std::optional(state) : std::nullopt;
+// vfork holds its caller until the child ends, so a thread calls it.
+std::optional<PathState> PathProbe::ask_child(const std::string& path) const {
+  auto task = std::make_shared<std::packaged_task<decltype(look_in_child)>>(look_in_child);
+  auto state = task->get_future();
+  const bool has_answered = start_without_signals([task, path] { (*task)(path); }) &&
+                            state.wait_for(time_left_) == std::future_status::ready;
+  return has_answered ? state.get() : std::nullopt;
 }
 
 }  // namespace spolicy

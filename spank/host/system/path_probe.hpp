@@ -16,7 +16,7 @@ class PathProbe {
   std::optional<PathState> state_of(const std::string& absolute_path);
 
  private:
-  std::optional<PathState> ask_child(const std::string& path);
+  [[nodiscard]] std::optional<PathState> ask_child(const std::string& path) const;
 
   // With the time to start and end the child, a submission waits for less than 100 ms.
   std::chrono::steady_clock::duration time_left_ = std::chrono::milliseconds(90);

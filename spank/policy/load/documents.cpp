@@ -71,25 +71,24 @@ std::optional<toml::source_position> overlong_key(std::string_view text) {
   return std::nullopt;
 }
 
-std::optional<toml::table> parse_document(Loader& loader) {
+std::optional<toml::table> parse_document(Loader& loader) try {
   const std::string_view text = loader.file->text;
   if (const auto position = overlong_key(text)) {
     loader.error({*position, *position}, "a dotted key has too many parts");
     return std::nullopt;
   }
-  toml::parse_result parsed = toml::parse(text);
-  if (!parsed) {
-    const bool has_null = text.find('\0') != std::string_view::npos;
-    loader.error(parsed.error().source(), fmt::format("not TOML: {}", parsed.error().description()),
-                 has_null ? "It looks like UTF-16. Save it as UTF-8." : "");
-    return std::nullopt;
-  }
-  const toml::node* version = parsed.table().get("version");
+  toml::table table = toml::parse(text);
+  const toml::node* version = table.get("version");
   if (version != nullptr && version->value_exact<Count>() != 1) {
     loader.error(version->source(), "this release reads only version = 1");
     return std::nullopt;
   }
-  return std::move(parsed).table();
+  return table;
+} catch (const toml::parse_error& error) {
+  const bool has_null = loader.file->text.find('\0') != std::string::npos;
+  loader.error(error.source(), fmt::format("not TOML: {}", error.description()),
+               has_null ? "It looks like UTF-16. Save it as UTF-8." : "");
+  return std::nullopt;
 }
 
 std::vector<const toml::table*> tables_under(Loader& loader, const toml::table& top,

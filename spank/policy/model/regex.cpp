@@ -1,6 +1,5 @@
 #include "spank/policy/model/regex.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 #include <pcre2.h>
 
@@ -16,38 +15,6 @@
 namespace spolicy {
 namespace {
 
-void* found_in_pcre2(void* address) {
-  if (address != nullptr) return address;
-  const char* reason = dlerror();
-  throw RuleFault(
-      {.message = fmt::format("cannot open PCRE2: {}", reason != nullptr ? reason : "")});
-}
-
-// It is opened when a rule first needs it, so that other submissions do not pay for that.
-struct Pcre2Library {
-  void* handle = found_in_pcre2(dlopen("libpcre2-8.so.0", RTLD_LAZY | RTLD_LOCAL));
-// NOLINTBEGIN(bugprone-macro-parentheses): it declares a member.
-#define SITE_POLICY_PCRE2(name)      \
-  decltype(&pcre2_##name##_8) name = \
-      reinterpret_cast<decltype(name)>(found_in_pcre2(dlsym(handle, "pcre2_" #name "_8")))
-  // NOLINTEND(bugprone-macro-parentheses)
-  SITE_POLICY_PCRE2(compile);
-  SITE_POLICY_PCRE2(code_free);
-  SITE_POLICY_PCRE2(get_error_message);
-  SITE_POLICY_PCRE2(dfa_match);
-  SITE_POLICY_PCRE2(match_data_create);
-  SITE_POLICY_PCRE2(match_data_free);
-  SITE_POLICY_PCRE2(match_context_create);
-  SITE_POLICY_PCRE2(match_context_free);
-  SITE_POLICY_PCRE2(set_callout);
-#undef SITE_POLICY_PCRE2
-};
-
-const Pcre2Library& pcre2() {
-  static const Pcre2Library library;
-  return library;
-}
-
 PCRE2_SPTR pcre2_text(std::string_view text) {
   return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
 }
@@ -58,7 +25,7 @@ Diagnostic compile_error(int code) {
             .hint = "Put a long list in a file: { file = \"list.txt\" }."};
   }
   std::array<PCRE2_UCHAR, 256> reason{};
-  pcre2().get_error_message(code, reason.data(), reason.size());
+  pcre2_get_error_message(code, reason.data(), reason.size());
   return {.message = fmt::format("not a regular expression: {}",
                                  reinterpret_cast<const char*>(reason.data()))};
 }
@@ -88,11 +55,11 @@ CompiledRegex::CompiledRegex(const Regex& regex) try : where_(regex.where) {
   const std::string whole = "(*LF)(?:" + posix_to_pcre2(regex.pattern) + ")\\z";
   int error = 0;
   PCRE2_SIZE offset = 0;
-  pcre2_code* code = pcre2().compile(pcre2_text(whole), whole.size(),
+  pcre2_code* code = pcre2_compile(pcre2_text(whole), whole.size(),
                                      options | (regex.ignore_case ? PCRE2_CASELESS : 0U), &error,
                                      &offset, nullptr);
   if (code == nullptr) throw RuleFault(compile_error(error));
-  code_ = std::shared_ptr<pcre2_code>(code, pcre2().code_free);
+  code_ = std::shared_ptr<pcre2_code>(code, pcre2_code_free);
 } catch (RuleFault& fault) {
   fault.diagnostic.where = regex.where;
 }
@@ -100,21 +67,20 @@ CompiledRegex::CompiledRegex(const Regex& regex) try : where_(regex.where) {
 bool CompiledRegex::matches(std::string_view text, std::chrono::milliseconds longest) const {
   constexpr std::chrono::milliseconds time_for_any_text{50};
   constexpr std::size_t bytes_per_millisecond = 8192;
-  const Pcre2Library& library = pcre2();
   const std::unique_ptr<pcre2_match_data, void (*)(pcre2_match_data*)> data(
-      library.match_data_create(1, nullptr), library.match_data_free);
+      pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
   const std::unique_ptr<pcre2_match_context, void (*)(pcre2_match_context*)> context(
-      library.match_context_create(nullptr), library.match_context_free);
+      pcre2_match_context_create(nullptr), pcre2_match_context_free);
   if (!data || !context) throw std::bad_alloc();
   const std::chrono::milliseconds time_for_size(text.size() / bytes_per_millisecond);
   MatchTime time{TimeBudget(std::min(longest, time_for_any_text + time_for_size))};
-  library.set_callout(context.get(), MatchTime::on_callout, &time);
+  pcre2_set_callout(context.get(), MatchTime::on_callout, &time);
 
   // The larger workspace holds more states than there is time for.
   for (const std::size_t size : {std::size_t{1} << 9, std::size_t{1} << 18}) {
     std::vector<int> workspace(size);
     const int result =
-        library.dfa_match(static_cast<const pcre2_code*>(code_.get()), pcre2_text(text),
+        pcre2_dfa_match(static_cast<const pcre2_code*>(code_.get()), pcre2_text(text),
                           text.size(), 0, 0, data.get(), context.get(), workspace.data(), size);
     if (result >= PCRE2_ERROR_NOMATCH) return result != PCRE2_ERROR_NOMATCH;
     if (result != PCRE2_ERROR_DFA_WSSIZE) break;
