@@ -168,19 +168,21 @@ std::optional<std::string> find_exclusion(const Component& component, const Comp
 }
 
 std::vector<OptionOrElement> alternatives_to(const OptionOrElement& given) {
-  return other_members(alternatives, given.option, [&given](const auto& member) { return member == given; });
+  return other_members(alternatives, given.option,
+                       [&given](const auto& member) { return member == given; });
 }
 
 std::vector<std::string_view> alternative_options(std::string_view option) {
   const auto is_option = [option](const auto& member) { return member.option == option; };
   std::vector<std::string_view> names;
-  for (const auto& other : other_members(alternatives, option, is_option)) names.push_back(other.option);
+  for (const auto& other : other_members(alternatives, option, is_option))
+    names.push_back(other.option);
   return names;
 }
 
 std::optional<std::string_view> option_sharing_storage(std::string_view option) {
-  const auto others =
-      other_members(last_wins, option, [option](const auto& member) { return member.option == option; });
+  const auto others = other_members(
+      last_wins, option, [option](const auto& member) { return member.option == option; });
   if (others.empty()) return std::nullopt;
   return others.front().option;
 }

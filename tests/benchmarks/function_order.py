@@ -26,7 +26,9 @@ TAIL = "  }\n} INSERT BEFORE .text;\n"
 
 
 def functions_run(client: Client) -> set[str]:
-    tool = "valgrind --tool=callgrind --demangle=no --compress-strings=no --callgrind-out-file=calls"
+    tool = (
+        "valgrind --tool=callgrind --demangle=no --compress-strings=no --callgrind-out-file=calls"
+    )
     client.run(f"{tool} {SUBMIT}", check=True, timeout=300)
     names, in_plugin = set(), False
     for line in (client.work / "calls").read_text().splitlines():
@@ -56,7 +58,9 @@ def short_names() -> dict[str, list[str]]:
 
 def main() -> None:
     with Cluster(slurmd=False) as cluster:
-        clients = [make_clients(cluster, with_defaults)["plugin"] for with_defaults in (False, True)]
+        clients = [
+            make_clients(cluster, with_defaults)["plugin"] for with_defaults in (False, True)
+        ]
         clients += [recipes_client(cluster, with_snapshot) for with_snapshot in (False, True)]
         runs = [sorted(functions_run(client)) for client in clients]
     short = short_names()

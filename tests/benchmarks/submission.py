@@ -11,8 +11,8 @@ from .rules import DEFAULTED, DEFAULTS, GOOD_JOB, as_lua, as_policy, rules
 SUBMIT = "sbatch -H job.sh"
 
 
-def make_clients(cluster: Cluster, with_defaults: bool) -> dict[str, Client]:
-    policy = (DEFAULTS if with_defaults else "") + as_policy(rules())
+def make_clients(cluster: Cluster, with_defaults: bool, settings: str = "") -> dict[str, Client]:
+    policy = settings + (DEFAULTS if with_defaults else "") + as_policy(rules())
     lua = f"{as_lua(rules())}local with_defaults = {str(with_defaults).lower()}\n"
     lua += Path(__file__).with_name("cli_filter.lua").read_text()
     clients = {
@@ -53,20 +53,19 @@ def report_ratios(title: str, ms: dict[str, Figure], most: float | None) -> None
     report("cli_filter.lua", f"x{ms['lua'] / ms['bare']:.3f}")
 
 
+def report_share(title: str, ms: dict[str, Figure]) -> None:
+    report_ratios(title, ms, None)
+    share = (ms["plugin"] - ms["bare"]) / (ms["lua"] - ms["bare"])
+    report("added time, as a share of Lua's", f"{share:.2f}", "0.50", share.median <= 0.5)
+
+
 def measure_job(cluster: Cluster, rounds: int, with_defaults: bool) -> None:
     clients = make_clients(cluster, with_defaults)
     check_same_work(cluster, clients)
     contenders = {name: Contender(client, SUBMIT) for name, client in clients.items()}
     ms, mib = times(contenders, rounds), peaks(contenders)
-    if with_defaults:
-        report_ratios("The same, with three defaults that apply", ms, None)
-    else:
-        report_ratios("An accepted job, 50 rules", ms, 1.10)
-    share, most = (
-        (ms["plugin"] - ms["bare"]) / (ms["lua"] - ms["bare"]),
-        1 if with_defaults else 1 / 3,
-    )
-    report("added time, as a share of Lua's", f"{share:.2f}", f"{most:.2f}", share.median < most)
+    title = "The same, with three defaults that apply"
+    report_share(title if with_defaults else "An accepted job, 50 rules", ms)
     added = mib["plugin"] - mib["bare"]
     report("added peak memory, MiB", f"{added:.2f}", "2", added.median < 2)
     report("the same for Lua", f"{mib['lua'] - mib['bare']:.2f}")

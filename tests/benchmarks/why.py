@@ -13,7 +13,7 @@ from harness import Cluster, built, wait_for
 from support.accounting import accounted
 from support.spolicy_tools import spolicy_json
 
-from .can_run import accounts
+from .can_run import accounts, drop_node_lines
 from .contenders import HERE
 from .large_site import LABS, NODES, conf_lines
 from .measure import Contender, report, times
@@ -56,12 +56,7 @@ def run(rounds: int) -> None:
     own = f"modify qos normal set MaxWall=2-0\nadd account own\nadd user {names} Account=own"
     site = Cluster(conf=[*conf_lines(), *CONF], slurmd=False)
     with accounted(site, "associations,limits,qos", f"{accounts()}\n{own}") as cluster:
-        # A command takes 250 ms to read the 5,000 lines of nodes, which would hide the difference.
-        large = set(conf_lines())
-        lines = [
-            line for line in cluster.admin.slurm_conf.read_text().splitlines() if line not in large
-        ]
-        cluster.admin.slurm_conf.write_text("\n".join(lines) + "\n")
+        drop_node_lines(cluster.admin)
         fill(cluster)
         outlooks = Counter(
             job["outlook"]

@@ -36,7 +36,8 @@ class Diagnoser {
 
   // These throw LookUpFailed.
   const Diagnosis& of(const JobInfo& job);
-  // Whether the job has an obstacle that Slurm does not name, which only its submission can confirm.
+  // Whether the job has an obstacle that Slurm does not name, which only its submission can
+  // confirm.
   bool needs_its_submission(const JobInfo& job);
 
  private:

@@ -83,8 +83,8 @@ void load_owners(const std::vector<JobAnswer>& answers, Inquiry& inquiry) try {
 }
 
 // The jobs that need none are diagnosed while slurmdbd answers.
-void prefetch_submit_lines(const std::vector<JobAnswer>& answers, bool for_all, Diagnoser& diagnoser,
-                           SubmittedJobs& submitted) {
+void prefetch_submit_lines(const std::vector<JobAnswer>& answers, bool for_all,
+                           Diagnoser& diagnoser, SubmittedJobs& submitted) {
   Jobs in_need;
   Jobs others;
   for (const JobAnswer& each : answers) {
@@ -242,7 +242,8 @@ ExitStatus run_why(const Arguments& arguments) {
 
   SubmittedJobs submitted(inquiry, std::max(most_listed_alone, arguments.operands.size()));
   Diagnoser diagnoser(inquiry, submitted);
-  prefetch_submit_lines(answers, !by_cause && !inquiry.policy.rewrites.empty(), diagnoser, submitted);
+  prefetch_submit_lines(answers, !by_cause && !inquiry.policy.rewrites.empty(), diagnoser,
+                        submitted);
   const Diagnosis no_job{Outlook::unknown,
                          hides_jobs
                              ? "no such job is in the queue, or PrivateData hides it"

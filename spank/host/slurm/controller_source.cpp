@@ -247,7 +247,8 @@ SharedRecord ControllerSource::user_record(const std::string& name) {
 }
 
 void ControllerSource::load_users(const Names& names) {
-  // The controller compares each association with each name, so with many it is quicker to send all.
+  // The controller compares each association with each name, so with many it is quicker to send
+  // all.
   constexpr std::size_t most_named = 100;
   if (names.size() > most_named) load_all_users();
   if (has_all_users_) return;

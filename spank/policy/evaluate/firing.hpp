@@ -31,8 +31,9 @@ Firing evaluate_rule(DecisionBuilder& builder, Job& job, const Rule& rule,
     if (is_false(result.triggered)) return result.triggered;
     const MaybeBool fires = both(result.triggered, negated(is_exempt(builder, job, rule)));
     // Few users are exempt, so the request would follow the look-up, while it mostly spares it.
-    const bool asks_first = is_unknown_for(result.triggered, UnknownCause::Kind::request_deferred) &&
-                            is_unknown_for(fires, UnknownCause::Kind::lookup_deferred);
+    const bool asks_first =
+        is_unknown_for(result.triggered, UnknownCause::Kind::request_deferred) &&
+        is_unknown_for(fires, UnknownCause::Kind::lookup_deferred);
     return asks_first ? result.triggered : fires;
   };
   builder.check_time();

@@ -55,9 +55,9 @@ CompiledRegex::CompiledRegex(const Regex& regex) try : where_(regex.where) {
   const std::string whole = "(*LF)(?:" + posix_to_pcre2(regex.pattern) + ")\\z";
   int error = 0;
   PCRE2_SIZE offset = 0;
-  pcre2_code* code = pcre2_compile(pcre2_text(whole), whole.size(),
-                                     options | (regex.ignore_case ? PCRE2_CASELESS : 0U), &error,
-                                     &offset, nullptr);
+  pcre2_code* code =
+      pcre2_compile(pcre2_text(whole), whole.size(),
+                    options | (regex.ignore_case ? PCRE2_CASELESS : 0U), &error, &offset, nullptr);
   if (code == nullptr) throw RuleFault(compile_error(error));
   code_ = std::shared_ptr<pcre2_code>(code, pcre2_code_free);
 } catch (RuleFault& fault) {
@@ -80,8 +80,8 @@ bool CompiledRegex::matches(std::string_view text, std::chrono::milliseconds lon
   for (const std::size_t size : {std::size_t{1} << 9, std::size_t{1} << 18}) {
     std::vector<int> workspace(size);
     const int result =
-        pcre2_dfa_match(static_cast<const pcre2_code*>(code_.get()), pcre2_text(text),
-                          text.size(), 0, 0, data.get(), context.get(), workspace.data(), size);
+        pcre2_dfa_match(static_cast<const pcre2_code*>(code_.get()), pcre2_text(text), text.size(),
+                        0, 0, data.get(), context.get(), workspace.data(), size);
     if (result >= PCRE2_ERROR_NOMATCH) return result != PCRE2_ERROR_NOMATCH;
     if (result != PCRE2_ERROR_DFA_WSSIZE) break;
   }
