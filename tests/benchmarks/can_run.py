@@ -1,4 +1,4 @@
-"""What `require.can_run`, and 50 rules with a snapshot, add to an accepted job at the large site."""
+"""What `require.can_run`, and 50 rules with a snapshot, add to a good job at the large site."""
 
 import re
 import statistics
