@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <ctime>
+#include <set>
+#include <utility>
 
 #include "parser/values/numbers.hpp"
 #include "parser/values/text.hpp"
@@ -38,24 +40,33 @@ void check_snapshot(const SnapshotSetting& setting, const Installation& installa
                  R"(Run "spolicy snapshot", and "systemctl enable --now spolicy-snapshot.timer".)");
 }
 
-void check_groups(const Policy& policy, DoctorReport& report) {
+void warn_of(Diagnostic problem, std::string check, DoctorReport& report) {
+  std::string hint = std::exchange(problem.hint, {});
+  report.warning(std::move(check), to_text(problem), std::move(hint));
+}
+
+void check_users_and_groups(const Policy& policy, DoctorReport& report) {
+  PolicyCache cache;
+  std::set<std::pair<std::string, std::string>> said;
+  for (const Diagnostic& each : exemption_warnings(policy, cache, {})) {
+    warn_of(each, "exemption", report);
+    said.emplace(each.rule, each.message);
+  }
   for (const auto& [kind, name, where, rule] : names_in_policy(policy)) {
     // A group with no name goes by its number.
     if (kind != NameKind::group || parse_integer(name)) continue;
-    if (!std::holds_alternative<Absent>(find_group(name))) continue;
-    report.warning(
-        "names",
-        to_text(Diagnostic{where, fmt::format("this host knows no group \"{}\"", name), "", rule}),
-        "Mend the name, or check the directory service.");
+    const std::string message = fmt::format("this host knows no group \"{}\"", name);
+    if (said.contains({rule, message}) || !std::holds_alternative<Absent>(find_group(name)))
+      continue;
+    warn_of({where, message, "Mend the name, or check the directory service.", rule}, "names",
+            report);
   }
 }
 
 void check_names(const Policy& policy, const Installation& installation, DoctorReport& report) try {
   ClientCluster controller(libslurm_on_demand(installation.slurm_conf));
   const auto cluster = [&controller]() -> Cluster& { return controller.cluster(); };
-  for (const Diagnostic& each : cluster_warnings(policy, cluster)) {
-    report.warning("names", to_text(each), each.hint);
-  }
+  for (const Diagnostic& each : cluster_warnings(policy, cluster)) warn_of(each, "names", report);
 } catch (const LookUpFailed& error) {
   report.warning("names", fmt::format("the policy's names are not checked: {}", error.what()),
                  "Run this again when the controller is up.");
@@ -87,10 +98,7 @@ void check_cluster(const Installation& installation, DoctorReport& report) {
   const Policy policy = load_policy(installation.policy());
   if (const auto setting = policy.settings.snapshot())
     check_snapshot(*setting, installation, report);
-  check_groups(policy, report);
-  PolicyCache cache;
-  for (const Diagnostic& each : exemption_warnings(policy, cache, {}))
-    report.warning("exemption", to_text(each), each.hint);
+  check_users_and_groups(policy, report);
   check_names(policy, installation, report);
   check_can_run(policy, installation, report);
 }

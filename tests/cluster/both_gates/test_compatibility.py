@@ -4,6 +4,7 @@ Each folder in tests/compatibility is named for a commit, and must never be edit
 
     policy/         a policy, with its list files and Lua file
     job_submit.lua  that commit's shim
+    snapshot        what its `spolicy snapshot` wrote, if it had that command
     audit.log       what both gates of that commit logged under the policy, through rsyslogd
     *.json          what that commit's spolicy printed for check, report and replay
 """
@@ -22,11 +23,13 @@ pytestmark = pytest.mark.parametrize(
 )
 
 
-def without_new_keys(now: Any, stored: Any) -> Any:
-    """A later version may add keys to its JSON."""
+def changed_keys(now: Any, stored: Any, path: tuple[str, ...] = ()) -> list[tuple[str, ...]]:
+    """The path to each value that differs. A later version may add keys to its JSON."""
     if not isinstance(now, dict) or not isinstance(stored, dict):
-        return now
-    return {key: without_new_keys(now[key], stored[key]) for key in stored if key in now}
+        return [] if now == stored else [path]
+    return [
+        each for key in stored for each in changed_keys(now.get(key), stored[key], (*path, key))
+    ]
 
 
 @pytest.mark.parametrize(
@@ -36,10 +39,12 @@ def without_new_keys(now: Any, stored: Any) -> Any:
 def test_spolicy_gives_the_same_results(bare: Client, commit: str, words: str, status: int) -> None:
     stored = json.loads((SAMPLES / commit / f"{words.split()[0]}.json").read_text())
     now = spolicy_json(bare, words, status, cwd=SAMPLES / commit)
+    judged_now = set()
     if "unjudged" in stored:  # A later version may be able to judge more of the rules.
-        assert now.pop("unjudged").items() <= stored.pop("unjudged").items()
-        assert set(now.pop("missing_facts")) <= set(stored.pop("missing_facts"))
-    assert without_new_keys(now, stored) == stored
+        assert now["unjudged"].items() <= stored["unjudged"].items()
+        judged_now = stored.pop("unjudged").keys() - now["unjudged"].keys()
+        assert set(now["missing_facts"]) <= set(stored.pop("missing_facts"))
+    assert [path for path in changed_keys(now, stored) if judged_now.isdisjoint(path)] == []
 
 
 def test_the_plugin_enforces_the_policy(cluster: Cluster, commit: str) -> None:
@@ -64,3 +69,16 @@ def test_the_shim_loads_todays_module(commit: str) -> None:
         update = f"scontrol update JobId={run('sbatch -H --wrap true', user=USER).job_id}"
         assert "denied" in run(f"{update} Partition=long", user=USER).stderr
         assert run(f"{update} Comment=kept", user=USER).returncode == 0
+
+
+def test_the_snapshot_answers_for_the_cluster(bare: Client, commit: str) -> None:
+    if not (SAMPLES / commit / "snapshot").exists():
+        pytest.skip("that commit wrote no snapshot")
+    explain = f"explain --policy policy/50-can-run.toml --snapshot snapshot --user {USER} -- salloc"
+    for options, cause in [
+        ("-A biology", None),
+        ("-A art", "biology"),
+        ("-p short -t 70", "01:00:00"),
+    ]:
+        said = spolicy_json(bare, f"{explain} {options}", int(bool(cause)), cwd=SAMPLES / commit)
+        assert [cause in each["message"] for each in said["findings"]] == [True] * bool(cause)

@@ -74,6 +74,16 @@ def test_the_plugin_looks_up_only_the_groups_that_a_rule_needs(
     assert 0 < len(directory.take_lookups()) <= most
 
 
+def test_an_exemptions_group_is_looked_up_only_for_a_job_that_needs_it(client: Client) -> None:
+    directory = Directory(client)
+    exemption = rule('when.groups = "g70100"\nexempt = true')
+    client.write_policy(exemption + rule("require.can_run = true", "fits"))
+    assert submit(client, directory).job_id
+    assert directory.take_lookups() == []
+    assert submit(client, directory, f"{SBATCH} -p short -t 70").job_id
+    assert len(directory.take_lookups()) == 1
+
+
 @pytest.mark.parametrize("state", DOWN)
 @pytest.mark.parametrize("on_error", ["allow", "reject"])
 def test_a_directory_that_is_down_is_a_fault_in_the_plugin(

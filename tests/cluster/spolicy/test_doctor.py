@@ -117,6 +117,9 @@ def test_finds_an_exemption_for_nobody(client: Client) -> None:
     exemption = '[[rule]]\nname = "e"\nexempt = true\nwhen.user = '
     client.write_policy(exemption + '"no-such-user"')
     assert 'no user "no-such-user"' in problems(client, 0)["warning exemption"]
+    client.write_policy(exemption + '"root"\nwhen.groups = "no-such-group"')
+    said = spolicy(client, "doctor").stdout
+    assert said.count("no-such-group") == said.count("Mend the name") == 1, said
     client.write_policy(exemption + '"root"\nwhen.today.max = 2020-01-31')
     assert "has ended" in problems(client, 0)["warning exemption"]
 

@@ -131,6 +131,15 @@ def test_a_job_that_shows_priority_and_can_never_start_is_never() -> None:
         assert "allows 2 CPUs for each job" in answer["message"]
         assert [each["outlook"] for each in site.why("--all")] == ["never", "waiting"]
 
+        # One request to slurmdbd gives each job its own line. An operator has changed the last.
+        array = site.submit("-p crowded -q small -c 3 --array=1-3")
+        raised = site.submit("-p crowded -q small -c 2")
+        wait_for_answer(site, array, "outlook", "never")
+        site.scontrol(f"update job={raised} CPUsPerTask=4 NumCPUs=4")
+        outlooks = {each["id"]: each["outlook"] for each in site.why("--all")}
+        assert outlooks[str(job)] == outlooks[f"{array}_[1-3]"] == "never"
+        assert outlooks[str(raised)] != "never"
+
 
 @pytest.mark.full
 def test_a_job_whose_reservation_has_ended_can_be_released(site: Site) -> None:
