@@ -144,7 +144,7 @@ class JobGenerator {
   // A search ends once so many jobs in a row have reached nothing new.
   static constexpr std::size_t patience = 3000;
   // Most bounds show from a job that is at the edge of being refused, so those come first.
-  enum class Turn : std::uint8_t { first, second, last };
+  enum class Turn : std::uint8_t { first, second, refused, last };
 
   [[nodiscard]] bool is_done() const { return is_late_ || tried_.size() >= most_jobs_; }
 
@@ -157,6 +157,7 @@ class JobGenerator {
     const Reach& reach = entry->second = try_job_(job);
     is_late_ = reach.is_last;
     if (reach.is_new) kept_.push_back(job);
+    if (reach.is_new && !reach.is_accepted) starts_.emplace(Turn::refused, job);
     if (!reach.is_accepted) return reach;
     for (const GivenOption& each : job.options) add_start(job, Turn::first, each.name);
     add_start(job, Turn::first, gpu_count_in(job));
@@ -207,7 +208,7 @@ class JobGenerator {
     if (seen_in_starts_.insert(what_is_new).second) starts_.emplace(turn, job);
   }
 
-  // For each number of an accepted job, tries both sides of each point at which the filter starts
+  // For each number of the job, tries both sides of each point at which the filter starts
   // to treat the job differently. No file need mention that number, as for memory per CPU.
   void find_bounds(const GeneratedJob& start) {
     std::map<std::string, NumberOption> options;

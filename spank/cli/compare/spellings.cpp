@@ -159,9 +159,10 @@ GivenOption NumberOption::with(Count other) const {
 }
 
 std::optional<NumberOption> number_option(const GivenOption& given) {
-  const std::string text = given.text.value_or("");
+  std::string text = given.text.value_or("");
   if (const auto size = topic_of(given.name) == "mem" ? parse_memory(text) : std::nullopt)
     return NumberOption{given.name, "", size->count, most_mebibytes};
+  if (given.name == "gres") text.erase(text.find_last_not_of("KMGT") + 1);
   const std::size_t start = text.find_last_not_of("0123456789") + 1;
   const auto number = parse_integer(text.substr(start));
   if (!number || !takes_numbers(topic_of(given.name))) return std::nullopt;

@@ -152,6 +152,14 @@ end
     assert "sbatch --gres=gpu:30 --mem=60008M --wrap=true" in runs
 
 
+def test_a_bound_is_found_from_a_job_that_is_over_it(laptop: Client) -> None:
+    size = 'tonumber((job.gres or ""):match("disk:(%d+)") or 0)'
+    lua = refusing(f"{size} > 3^7") + 'local gres_example = "gpu:2,disk:9000G"'
+    typed = size.replace("job.gres", "job['--gres']").replace('"', "'")
+    [found] = compared(laptop, lua, rule(f'forbid.lua = "{typed} > 3^7 + 1"'))["differences"]
+    assert "disk:2188 " in found["run"]
+
+
 @pytest.mark.parametrize("version", ["5.1", "5.4"])
 def test_an_if_on_one_line_is_reached_once_it_returns(laptop: Client, version: str) -> None:
     lua = """\
