@@ -84,9 +84,9 @@ void NodesNow::load() {
                   .memory = Mebibytes::of(
                       static_cast<Count>(node.real_memory - node.mem_spec_limit) - memory),
                   .gres = parse_node_gres(text_of(node.gres))};
-    for (NodeGres& used : parse_node_gres(text_of(node.gres_used)))
-      free.gres.push_back({std::move(used.name), std::move(used.type), -used.count});
-    nodes_.emplace(node.name, Node{&node, trouble_of(node), std::move(free), cpus == 0});
+    NodeKind used{.gres = parse_node_gres(text_of(node.gres_used))};
+    nodes_.emplace(node.name,
+                   Node{&node, trouble_of(node), std::move(free), std::move(used), cpus == 0});
   }
   for (const reserve_info_t& reservation : records_.reservations()) {
     if (reservation.core_spec_cnt > 0) continue;  // It leaves a part of each node to others.
@@ -199,12 +199,8 @@ std::string NodesNow::shortage(const FitContext& context, const Component& compo
     check(
         gres.on_each_node, gres.in_job,
         [&](const Node& node) {
-          Count free = 0;  // gres_on() takes no negative counts.
-          for (const NodeGres& each : node.free.gres) {
-            if (each.name == gres.name && (!gres.asked.type || each.type == gres.asked.type))
-              free += each.count;
-          }
-          return free;
+          return gres_on(node.free, gres.name, gres.asked.type) -
+                 gres_on(node.used, gres.name, gres.asked.type);
         },
         [&](Count count) { return gres_count_text(count, gres.name, gres.asked.type); });
   }

@@ -35,7 +35,8 @@ class NodesNow {
   struct Node {
     const node_info_t* record;
     std::string_view trouble;  // "down" or "drained". Empty if it is in service.
-    NodeKind free;
+    NodeKind free;             // With all of its GRES,
+    NodeKind used;             // of which these are in use.
     bool is_idle;
     std::vector<const reserve_info_t*> reservations;
   };

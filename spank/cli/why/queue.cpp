@@ -1,6 +1,5 @@
 #include "spank/cli/why/queue.hpp"
 
-#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <slurm/slurm_errno.h>
 
@@ -12,9 +11,11 @@
 #include "parser/values/cursor.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/cluster/model/cluster.hpp"
+#include "spank/cluster/request/request.hpp"
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/load_job.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
+#include "spank/host/system/this_host.hpp"
 #include "spank/host/system/users.hpp"
 
 namespace spolicy {
@@ -28,15 +29,7 @@ std::string_view pending_tasks(const JobInfo& job) {
 }
 
 bool has_task(const JobInfo& job, Count task) {
-  const auto holds_task = [task](std::string_view range) {
-    Cursor rest{range};
-    const Count first = parse_integer(rest.take_field("-")).value_or(0);
-    const Count last = parse_integer(rest.take_field(":")).value_or(first);
-    return task >= first && task <= last &&
-           (task - first) % parse_integer(rest.rest).value_or(1) == 0;
-  };
-  return job.array_task_id == task ||
-         std::ranges::any_of(split(pending_tasks(job), ','), holds_task);
+  return job.array_task_id == task || array_has_index(pending_tasks(job), task);
 }
 
 }  // namespace
@@ -155,15 +148,10 @@ std::string shown_id(const JobInfo& job) {
 }
 
 std::string clock_text(std::time_t time) {
-  const auto local = [](std::time_t each) {
-    std::tm parts{};
-    localtime_r(&each, &parts);
-    return parts;
-  };
-  static const std::tm today = local(std::time(nullptr));
-  const std::tm then = local(time);
-  const bool is_today = then.tm_year == today.tm_year && then.tm_yday == today.tm_yday;
-  return is_today ? fmt::format("{:%H:%M}", then) : fmt::format("{:%Y-%m-%d %H:%M}", then);
+  constexpr std::size_t date_length = 11;
+  static const std::string today = local_time_text(std::time(nullptr)).substr(0, date_length);
+  const std::string text = local_time_text(time);
+  return text.starts_with(today) ? text.substr(date_length) : text;
 }
 
 }  // namespace spolicy

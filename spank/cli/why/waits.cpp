@@ -87,11 +87,10 @@ std::optional<Diagnosis> Diagnoser::wait_for_cluster(const JobInfo& job, const R
       (job.user_id == getuid() || !inquiry_.records.is_private(PRIVATE_DATA_USAGE))) {
     Diagnosis found =
         waiting(limit->message, limit->message.substr(0, limit->message.find_first_of(",;")));
-    if (limit->subject == limit_on::running_jobs && has_part(limit->message, "for each user")) {
-      const bool of_qos = limit->message.starts_with("the QOS");
-      const auto same = of_qos                               ? &JobInfo::qos
-                        : limit->message.starts_with("your") ? &JobInfo::account
-                                                             : &JobInfo::partition;
+    if (limit->subject == limit_on::running_jobs && !limit->shared_option.empty()) {
+      const auto same = limit->shared_option == "qos"       ? &JobInfo::qos
+                        : limit->shared_option == "account" ? &JobInfo::account
+                                                            : &JobInfo::partition;
       found.message +=
           first_end_of(running_among(queue_.of_user(job.user_id), [&](const JobInfo& other) {
             return text_of(other.*same) == text_of(job.*same);

@@ -72,9 +72,7 @@ AccountingLimits::AccountingLimits(const FitContext& context, const Placement& p
   std::array order{own ? context.cluster.qos(*own) : nullptr, of_job};
   if (of_job != nullptr && of_job->overrides_partition_qos) std::swap(order[0], order[1]);
   for (const Qos* qos : order) {
-    if (qos == nullptr) continue;
-    add_qos(*qos, qos == of_job ? "the QOS " + qos->name
-                                : fmt::format("the {} partition's QOS", placement.partition.name));
+    if (qos != nullptr) add_qos(*qos, qos == of_job);
   }
   scales_time_ = of_job != nullptr && of_job->scales_time;
   const Association* association = placement.association;
@@ -82,15 +80,19 @@ AccountingLimits::AccountingLimits(const FitContext& context, const Placement& p
   const auto add = [&](const auto& record) {
     const char* whose = record.account == association->account ? "your" : "the";
     const Tres* used = record.in_use ? &*record.in_use : nullptr;
-    owners_.push_back({&record.limits, fmt::format("{} account {}", whose, record.account), false,
-                       used, used, used});
+    owners_.push_back({&record.limits, fmt::format("{} account {}", whose, record.account),
+                       "account", used, used, used});
   };
   add(*association);
   for (const AccountLimits& above : association->limits_above) add(above);
 }
 
-void AccountingLimits::add_qos(const Qos& qos, std::string name) {
-  Owner& owner = owners_.emplace_back(Owner{&qos.limits, std::move(name), true});
+void AccountingLimits::add_qos(const Qos& qos, bool is_of_job) {
+  Owner& owner = owners_.emplace_back(
+      is_of_job
+          ? Owner{&qos.limits, "the QOS " + qos.name, "qos"}
+          : Owner{&qos.limits, fmt::format("the {} partition's QOS", placement_.partition.name),
+                  "partition"});
   scales_limits_ = scales_limits_ || qos.scales_limits;
   fits_time_to_limits_ = fits_time_to_limits_ || qos.denies_on_limit;
   const Association* association = placement_.association;
@@ -136,7 +138,8 @@ Obstacle AccountingLimits::Limit::full(Count used, Count needed) const {
                          : fmt::format("{}; {} {} in use, and the job needs {}", text(), who,
                                        tres_text(key, used), tres_text(key, needed)),
           .is_doubtful = true,
-          .waiting_helps = true};
+          .waiting_helps = true,
+          .shared_option = scope == &JobLimits::per_user ? owner->option : ""};
 }
 
 std::vector<AccountingLimits::Limit> AccountingLimits::find(LimitScope scope,
@@ -145,14 +148,14 @@ std::vector<AccountingLimits::Limit> AccountingLimits::find(LimitScope scope,
   for (const Owner& owner : owners_) {
     const auto found = (owner.limits->*scope).find(key);
     if (found == (owner.limits->*scope).end()) continue;
-    if (!owner.is_qos && scales_limits_ && !counts_jobs(key)) break;
+    if (!owner.is_qos() && scales_limits_ && !counts_jobs(key)) break;
     // A QOS's limit on an account's jobs also takes the place of an association's on a user's.
-    if (!owner.is_qos && scope == &JobLimits::per_user &&
+    if (!owner.is_qos() && scope == &JobLimits::per_user &&
         !find(&JobLimits::per_account, key).empty()) {
       break;
     }
     all.push_back({&owner, scope, found->first, found->second});
-    if (owner.is_qos) break;
+    if (owner.is_qos()) break;
   }
   return all;
 }
@@ -199,7 +202,7 @@ void AccountingLimits::check_queue(QueueLimit kind, Count jobs,
                                    std::vector<Obstacle>& found) const {
   for (const Limit& limit : find(kind.scope, limit_on::submitted_jobs)) {
     const auto used = limit.in_use(limit.key);
-    if (limit.owner->is_qos != kind.is_of_qos || (used && *used + jobs <= limit.amount)) continue;
+    if (limit.owner->is_qos() != kind.is_of_qos || (used && *used + jobs <= limit.amount)) continue;
     if (jobs > limit.amount) {
       found.push_back(limit.too_many(jobs));
       continue;

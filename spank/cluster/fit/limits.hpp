@@ -50,12 +50,14 @@ class AccountingLimits {
  private:
   struct Owner {
     const JobLimits* limits;
-    std::string name;  // "the QOS short".
-    bool is_qos = false;
+    std::string name;         // "the QOS short".
+    std::string_view option;  // The one by which a job comes under these limits.
     // How much of each limit is in use. Null where that is not known.
     const Tres* by_user = nullptr;
     const Tres* by_account = nullptr;
     const Tres* in_all = nullptr;
+
+    [[nodiscard]] bool is_qos() const { return option != "account"; }
   };
   struct Limit {
     const Owner* owner;
@@ -70,7 +72,7 @@ class AccountingLimits {
     [[nodiscard]] Obstacle full(Count used, Count needed) const;
   };
 
-  void add_qos(const Qos& qos, std::string name);
+  void add_qos(const Qos& qos, bool is_of_job);
   [[nodiscard]] std::vector<Limit> find(LimitScope scope, std::string_view key) const;
   [[nodiscard]] const Owner* owner_of_max_time() const;
   void check_job_counts(const Component& component, std::vector<Obstacle>& found) const;

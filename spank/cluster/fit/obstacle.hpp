@@ -92,6 +92,8 @@ struct Obstacle {
   bool is_doubtful = false;
   // The job is within the limit by itself. Such an obstacle is also doubtful, so it blocks no job.
   bool waiting_helps = false;
+  // For such a limit on each user: "qos", "partition" or "account", whichever its jobs share.
+  std::string_view shared_option;
 
   // Whether it is a reason to give for a job that cannot run. A feature that no node has is the
   // better reason for a constraint that none meets.

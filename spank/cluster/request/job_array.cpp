@@ -80,6 +80,14 @@ std::optional<Count> array_size(std::string_view indexes) {
   return count_indexes(std::move(ranges));
 }
 
+bool array_has_index(std::string_view indexes, Count index) {
+  return std::ranges::any_of(split(indexes, ','), [index](std::string_view piece) {
+    const auto range = index_range({piece});
+    return range && index >= range->first && index <= range->last &&
+           (index - range->first) % range->step == 0;
+  });
+}
+
 std::optional<Count> array_throttle(std::string_view indexes) {
   Cursor text{indexes};
   text.take_field("%");

@@ -83,6 +83,7 @@ std::optional<Mebibytes> mem_per_gpu(const Request& request);
 
 // From the value of --array.
 std::optional<Count> array_size(std::string_view indexes);
+bool array_has_index(std::string_view indexes, Count index);
 std::optional<Count> array_throttle(std::string_view indexes);
 
 }  // namespace spolicy

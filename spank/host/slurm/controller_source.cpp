@@ -1,9 +1,7 @@
 #include "spank/host/slurm/controller_source.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
-#include <ctime>
 
 #include "parser/values/text.hpp"
 #include "spank/host/slurm/controller_checks.hpp"
@@ -12,6 +10,7 @@
 #include "spank/host/slurm/node_kinds.hpp"
 #include "spank/host/slurm/partition_fields.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
+#include "spank/host/system/this_host.hpp"
 
 namespace spolicy {
 namespace {
@@ -132,13 +131,6 @@ PartitionList partition_list(ControllerRecords& records) {
     if ((partition.flags & PART_FLAG_DEFAULT) != 0) list.default_name = list.names.back();
   }
   return list;
-}
-
-std::string local_time_text(std::time_t time) {
-  std::tm local{};
-  localtime_r(&time, &local);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M", &local)};
 }
 
 ReservationList reservation_list(ControllerRecords& records) {

@@ -62,4 +62,11 @@ Answer local_date() {
   return Value{Date{local.tm_year + 1900, local.tm_mon + 1, local.tm_mday}};
 }
 
+std::string local_time_text(std::time_t time) {
+  std::tm local{};
+  localtime_r(&time, &local);
+  std::array<char, 32> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), "%Y-%m-%d %H:%M", &local)};
+}
+
 }  // namespace spolicy

@@ -213,6 +213,8 @@ TEST(Request, CountsOtherResourcesAndLicenses) {
 }
 
 TEST(Request, CountsEachArrayIndexOnce) {
+  EXPECT_TRUE(array_has_index("1,4-10:3%2", 7));
+  EXPECT_FALSE(array_has_index("1,4-10:3%2", 8));
   EXPECT_EQ(array_size(""), std::nullopt);
   EXPECT_EQ(array_size("7"), 1);
   EXPECT_EQ(array_size("[0-15:4]%2"), 4);
