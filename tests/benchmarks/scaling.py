@@ -66,6 +66,8 @@ CASES: dict[str, tuple[Interface, str]] = {
 }
 # Sorting and the processor's caches add a little to ten.
 MOST_GROWTH = 13
+# The peaks of two equal runs differ by up to this much.
+NOISE_IN_MEBIBYTES = 1
 
 
 def growth(sizes: list[int], costs: list[float], noise: float) -> float:
@@ -94,7 +96,7 @@ def run(rounds: int, pattern: str = "*", scale: int = 1) -> None:
             ms = [each.milliseconds - each.milliseconds_of_slurm for each in costs]
             mib = [each.mebibytes for each in costs]
             of_time = growth(sizes, ms, costs[1].milliseconds / 4)
-            of_memory = growth(sizes, mib, 0.5)
+            of_memory = growth(sizes, mib, NOISE_IN_MEBIBYTES)
             print(
                 f"  {f'{interface}/{varied}':<28}{sizes[1]:>7}"
                 + "".join(f"{each:>9.2f}" for each in ms)

@@ -14,6 +14,7 @@ from .rules import DEFAULTED, GOOD_JOB, as_policy, rules
 
 NODES_IN_PARTITION = 20
 _LARGE_SITE = 5000
+DROPPED = "CONDA_"
 OPTIONS = "-p p0 -A ab1234 -q normal -t 60 -n 4 --mem=8G --gres=gpu:a100:1"
 """They meet every rule."""
 
@@ -129,9 +130,9 @@ def many_nodes(size: int) -> Input:
 
 def many_variables(size: int) -> Input:
     """A rule drops half of them."""
-    names = (f"{'CONDA' if number % 2 else 'MODULE'}_{number}" for number in range(size))
+    names = (f"{DROPPED if number % 2 else 'MODULE_'}{number}" for number in range(size))
     env = {name: f"/opt/{name.lower()}" for name in names}
-    return Input(_USUAL + _rule("clean", 'unset = ["env.CONDA_*"]'), env=env)
+    return Input(_USUAL + _rule("clean", f'unset = ["env.{DROPPED}*"]'), env=env)
 
 
 def many_rows(size: int) -> Input:

@@ -18,7 +18,7 @@ from support.installed import installed_prefix
 from support.known_cluster import CAN_RUN
 
 from .contenders import HERE
-from .scaling_inputs import NODES_IN_PARTITION, Input, site_conf
+from .scaling_inputs import DROPPED, NODES_IN_PARTITION, Input, site_conf
 
 _CONF = ["SelectTypeParameters=CR_Core_Memory", "ResumeTimeout=30000"]
 _TIMING = """
@@ -114,6 +114,8 @@ class Sites(ExitStack):
         """Slurm's own time grows with the square of the number of variables."""
         cost = self.cost(client, words, ends, says)
         client.write_plugstack()
+        if words[0] == "sbatch":
+            client.env = {name: text for name, text in client.env.items() if DROPPED not in name}
         return replace(cost, milliseconds_of_slurm=self.cost(client, words, ends).milliseconds)
 
 
