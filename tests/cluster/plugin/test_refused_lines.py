@@ -237,3 +237,12 @@ def test_public_scripts_get_their_line_and_cause(hosts: Hosts, full: bool) -> No
         map(str, explained)
     )
     assert mended and [each for each in mended if is_refused(Case(["sbatch"], each))] == []
+
+
+def test_a_file_system_that_hangs_does_not_hold_the_command(client: Client) -> None:
+    client.write("hangs.sh", "#!/bin/sh\ntrue\n")
+    preloaded = f"{client.env.get('LD_PRELOAD', '')} {built('hanging_files.so')}"
+    env = {"LD_PRELOAD": preloaded, "HANGING_FILES": str(client.write("hang", "all hangs.sh"))}
+    result = client.run("sbatch --mem=1.5G hangs.sh", env=env, timeout=30)
+    assert result.returncode == client.run("sbatch --mem=1.5G hangs.sh").returncode != 0
+    assert "Invalid --mem" in result.stderr and "note" not in result.stderr
