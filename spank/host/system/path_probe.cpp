@@ -33,10 +33,16 @@ std::optional<PathState> look_at_path(std::string& path) {
   return state;
 }
 
+// It is on the heap, since the compiler may drop what the child writes to a local variable.
+struct PathQuestion {
+  std::string path;
+  std::optional<PathState> state;
+  std::promise<void> answered;
+};
+
 // A process cannot end while one of its threads waits on some file systems, so a child looks. fork
 // would copy the page tables, which takes a tenth of a submission's time.
-std::optional<PathState> look_in_child(std::string path) {
-  std::optional<PathState> state;
+void look_in_child(PathQuestion& question) {
   // NOLINTBEGIN(clang-analyzer-*): the child only makes system calls, on a stack that waits for it.
   const pid_t child = vfork();
   if (child == 0) {
@@ -44,12 +50,12 @@ std::optional<PathState> look_in_child(std::string path) {
     // A tool that reads the command's output waits until every process has closed it.
     constexpr int most_inherited = 64;
     for (int descriptor = 0; descriptor < most_inherited; ++descriptor) close(descriptor);
-    state = look_at_path(path);
+    question.state = look_at_path(question.path);
     _exit(0);
   }
   // NOLINTEND(clang-analyzer-*)
   if (child > 0) waitpid(child, nullptr, 0);
-  return state;
+  question.answered.set_value();
 }
 
 }  // namespace
@@ -66,11 +72,11 @@ std::optional<PathState> PathProbe::state_of(const std::string& absolute_path) {
 
 // vfork holds its caller until the child ends, so a thread calls it.
 std::optional<PathState> PathProbe::ask_child(const std::string& path) const {
-  auto task = std::make_shared<std::packaged_task<decltype(look_in_child)>>(look_in_child);
-  auto state = task->get_future();
-  const bool has_answered = start_without_signals([task, path] { (*task)(path); }) &&
-                            state.wait_for(time_left_) == std::future_status::ready;
-  return has_answered ? state.get() : std::nullopt;
+  const auto question = std::make_shared<PathQuestion>(PathQuestion{path});
+  const auto answered = question->answered.get_future();
+  const bool is_known = start_without_signals([question] { look_in_child(*question); }) &&
+                        answered.wait_for(time_left_) == std::future_status::ready;
+  return is_known ? question->state : std::nullopt;
 }
 
 }  // namespace spolicy
