@@ -165,7 +165,7 @@ inline constexpr Releases include_starts_at_including_file = before(v23_02);
 // slurmstepd makes the folder of --output and --error.
 inline constexpr Releases makes_folders_for_logs = since(v23_02);
 // An account in a partition's AllowAccounts or DenyAccounts stands for those below it too.
-inline constexpr Releases account_lists_cover_children = since(v23_11);
+inline constexpr Releases account_lists_cover_children = since(v23_02);
 // Limits count an exclusive job's GPUs on all its nodes, and of all types.
 inline constexpr Releases limits_count_all_gpus_of_whole_nodes = since(v24_05);
 

@@ -166,7 +166,10 @@ def _rest_body(options: Options) -> dict[str, Any]:
 def rest_request(chance: Random) -> Request:
     is_plain = chance.random() < 0.5
     given, parts = (set(), []) if is_plain else _odd_parts(chance, odd.rest_fields())
-    options = _without(_plain_job(chance), given)
+    # slurmrestd 23.02 aborts on a job that has `nice`.
+    options = _without(
+        _plain_job(chance), given | ({"nice"} if slurm_release() == (23, 2) else set())
+    )
     body = _rest_body(options) | {name: value for part in parts for name, value in part.items()}
     return Request(options if is_plain else None, given | options.keys(), body=body)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
-from harness import Cluster
+from harness import Cluster, slurm_release
 from harness.records import parse_record
 from support.spolicy_tools import spolicy_json
 
@@ -18,7 +18,8 @@ from .routes import Routes
 from .site import PARTITIONS, USERS
 
 SUBMISSIONS = ["plugin", "bare", "forged", "rest"]
-UPDATES = ["scontrol", "rest update"]
+# slurmrestd 23.02 sends no update without slurmdbd.
+UPDATES = ["scontrol"] if slurm_release() == (23, 2) else ["scontrol", "rest update"]
 _JOBS_IN_A_ROUND = 20
 _UPDATES_OF_A_JOB = 2
 _SHOWN = re.compile(
@@ -139,7 +140,7 @@ class Round:
     def _update(self, case: Case) -> None:
         job_id = case.records[0]["JobId"]
         is_plain = self._chance.random() < (0.25 if case.options is None else 0.6)
-        if self._chance.random() < 0.7:
+        if self._chance.random() < 0.7 or "rest update" not in UPDATES:
             request = requests.scontrol_request(self._chance, is_plain)
             case.note("scontrol", request, self._routes.scontrol(case.user, job_id, request))
         else:

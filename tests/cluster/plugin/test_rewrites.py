@@ -232,6 +232,8 @@ def test_the_other_options_reach_slurm_as_if_typed(cluster: Cluster, command: st
             continue
         value = OTHER_VALUES.get(option, "2") if row["arity"] == "required" else None
         plain, given = job_line(command, ""), job_line(command, typed(option, value))
+        if option == "x11" and "unrecognized" in bare.run(given).stderr:
+            continue  # This Slurm was built without X11.
         for edit, line, equal in [
             (f"set.--{option} = {json.dumps(value or True)}", plain, given),
             (f'unset = ["--{option}"]', given, plain),
