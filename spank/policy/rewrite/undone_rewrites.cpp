@@ -26,10 +26,15 @@ bool has_same_value(const GivenOption* one, const GivenOption* other) {
   });
 }
 
-// Leaves out a rewrite that only spells the value in another way, or that a later one takes back.
+// Leaves out a rewrite that only spells the value in another way, or that a later one replaces.
 std::vector<const Rewrite*> rewrites_with_effect(const RewrittenState& state) {
+  std::map<std::pair<std::size_t, std::string_view>, const Rewrite*> last_applied;
+  for (const Rewrite& each : state.decision.rewrites) {
+    if (each.applied) last_applied[{each.component, each.option}] = &each;
+  }
   std::vector<const Rewrite*> found;
   for (const Rewrite& each : state.decision.rewrites) {
+    if (each.applied && last_applied.at({each.component, each.option}) != &each) continue;
     const GivenOption recorded{each.option, each.value};
     const GivenOption* result = each.change == Change::set ? &recorded : nullptr;
     if (each.applied) result = state.decision.components.at(each.component).find(each.option);
