@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "parser/options/option_table.hpp"
 #include "parser/values/arithmetic.hpp"
@@ -117,6 +118,7 @@ std::vector<LuaLine> lines_of_lua(std::string_view source) {
   LuaTokens tokens(source);
   int depth = 0;  // Of table constructors. All of one counts as the line where it starts.
   auto last = source.begin();
+  bool is_compared = false;
   for (LuaToken token = tokens.next(); token.kind != LuaToken::Kind::end; token = tokens.next()) {
     if (lines.empty() || (depth == 0 && has_part({last, token.text.begin()}, "\n")))
       lines.emplace_back();
@@ -126,9 +128,12 @@ std::vector<LuaLine> lines_of_lua(std::string_view source) {
     const bool is_key =
         token.kind == LuaToken::Kind::name && depth > 0 && tokens.peek().text == "=";
     if (token.kind == LuaToken::Kind::name) identifiers.push_back(lower_case(token.text));
-    const std::string name =
-        is_key ? std::string(token.text) : example_of_pattern(token.plain_string().value_or(""));
-    if (may_be_name(name)) add_if_new(literals.names, name, most_tied_names);
+    // A string after == is a value as it stands. Any other may be a pattern or a message.
+    const bool is_value = std::exchange(is_compared, token.is("==") || token.is("~="));
+    const std::string_view text = is_key ? token.text : token.plain_string().value_or("");
+    const std::string name = is_key || is_value ? std::string(text) : example_of_pattern(text);
+    if (is_value ? !name.empty() : may_be_name(name))
+      add_if_new(literals.names, name, most_tied_names);
     if (!is_key && !name.empty()) texts.push_back(name);
     // A cli_filter has times and sizes as text.
     if (const auto time = has_part(name, ":") ? parse_time(name) : std::nullopt)

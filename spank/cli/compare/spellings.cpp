@@ -197,9 +197,11 @@ std::vector<OptionList> spellings_of(const std::string& topic, const Mentioned& 
   const Option* option = find_option(topic);
   if (option == nullptr ? mentioned.names.empty() : option->type == ValueType::flag)
     return {{{topic}}};
-  if (option != nullptr && (option->type != ValueType::text || topic == "array"))
-    return number_spellings(topic, option->type, mentioned);
-  return name_spellings(topic, mentioned);
+  Spellings all = option != nullptr && (option->type != ValueType::text || topic == "array")
+                      ? number_spellings(topic, option->type, mentioned)
+                      : name_spellings(topic, mentioned);
+  if (option != nullptr && option->arity == Arity::optional) all.push_back({{topic}});
+  return all;
 }
 
 }  // namespace spolicy

@@ -16,6 +16,8 @@ TEST(Mentions, FindsTheValuesThatAFilterOrAPolicyComparesWith) {
   for (const auto& [lua, rule, topic, names, numbers] : std::initializer_list<Case>{
            {"if job_desc.time_limit > 2880 then end", "", "time", {}, {2880}},
            {"if job_desc.partition == 'gpu' then end", "", "partition", {"gpu"}, {}},
+           {"if job_desc.mail_user == '%u@x.org' then end", "", "mail-user", {"%u@x.org"}, {}},
+           {"if job_desc.name ~= 'my job (1)' then end", "", "job-name", {"my job (1)"}, {}},
            {"if job_desc.min_nodes > 4 then end", "", "nodes", {}, {4}},
            {"if job_desc.min_mem_per_cpu > 4000 then end", "", "mem", {}, {4000}},
            {"", "limit.time.max = '1-0'", "time", {}, {1440}},

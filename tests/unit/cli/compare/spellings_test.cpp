@@ -26,6 +26,8 @@ TEST(Spellings, TriesEachValueInEveryFormAndOnBothSides) {
            {"constraint", {.names = {"ib"}}, {"constraint=ib&other", "constraint=ib|other"}},
            {"chdir", {.names = {"/home"}}, {"chdir=/home/x"}},
            {"contiguous", {}, {"contiguous"}},
+           {"pty", {}, {"pty"}},
+           {"nice", {.numbers = {5}}, {"nice", "nice=6"}},
        }) {
     List shown;
     for (const OptionList& options : spellings_of(topic, mentioned)) {
