@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "parser/values/cursor.hpp"
+#include "parser/values/hostlist.hpp"
 #include "parser/values/numbers.hpp"
 #include "spank/cli/filter/job_fields.hpp"
 #include "spank/cluster/model/cluster.hpp"
@@ -56,11 +57,10 @@ class FieldMeanings {
     if (text.empty()) text = default_of(name);
     if (is_keyword(name, {"account", "qos"})) return lower_case(text);
     if (name == "partition") return in_order(text, ',', false);
-    if (name == "exc_nodes") return in_order(text, ',', false);
     if (name == "licenses" || has_part(name, "tres")) return in_order(text, ',', true);
-    if (name != "features" || text.find_first_of("|[(") != std::string::npos) return text;
+    if (name != "features") return text;
     std::ranges::replace(text, ',', '&');
-    return in_order(text, '&', false);
+    return text.find_first_of("|[(") == std::string::npos ? in_order(text, '&', false) : text;
   }
 
  private:
@@ -155,8 +155,10 @@ std::vector<Difference> changed_fields(const ChangedJob& by_filter, const Change
   for (const auto& [name, rule] : by_policy.setters) changed[name].rule = rule;
   std::vector<Difference> differences;
   for (const auto& [name, setters] : changed) {
-    if (FieldMeanings(by_filter.fields, site).of(name) ==
-        FieldMeanings(by_policy.fields, site).of(name))
+    const std::string one = FieldMeanings(by_filter.fields, site).of(name);
+    const std::string other = FieldMeanings(by_policy.fields, site).of(name);
+    if (one == other ||
+        (name == "exc_nodes" && contains_hosts(one, other) && contains_hosts(other, one)))
       continue;
     differences.push_back(field_difference(name, setters, field_text(by_filter.fields, name),
                                            field_text(by_policy.fields, name)));

@@ -103,6 +103,10 @@ def test_a_faithful_port_has_no_difference(laptop: Client) -> None:
     [
         ('job_desc.licenses = "b:1,a"', 'set.--licenses = "a,b"', 0),
         ('job_desc.features = "b&a"', 'set.--constraint = "a&b"', 0),
+        ('job_desc.features = "a|b,c"', 'set.--constraint = "a|b&c"', 0),
+        ('job_desc.exc_nodes = "n2,,n[1-3]"', 'set.--exclude = "n1,n[2-3]"', 0),
+        ('job_desc.exc_nodes = "n[1-3]"', 'set.--exclude = "n[1-2]"', 1),
+        ('job_desc.exc_nodes = ""', 'set.--exclude = "n1"', 1),
         ('job_desc.gres = "gpu:1"', 'set.--gpus-per-node = "1"', 0),
         ('job_desc.account = "ABC"', 'set.--account = "abc"', 0),
         ("job_desc.cpus_per_task = 2", "set.--cpus-per-task = 2", 0),
