@@ -13,6 +13,7 @@ SITE_POLICY_BUILD names the build folder. A test marked `full` runs only under -
 `full` fixture lets a test choose its size. One marked `since(23, 2)` skips on an earlier Slurm.
 """
 
+import signal
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
@@ -26,6 +27,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--full", action="store_true", help="run the long tests, at full size")
     parser.addoption("--clients", action="store_true", help="run the tests with real clients")
     parser.addoption("--sanitizers", action="store_true", help="the build has ASan and UBSan")
+
+
+def pytest_configure() -> None:
+    # A shell's background job ignores SIGINT, and the commands under test would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_report_header() -> str:
