@@ -51,7 +51,9 @@ const Jobs& all_jobs(Inquiry& inquiry) {
     records.partitions();
     records.nodes();
   });
-  return inquiry.queue.all();
+  const Jobs& jobs = inquiry.queue.all();
+  nodes.wait();
+  return jobs;
 }
 
 std::vector<JobAnswer> jobs_asked_about(const Arguments& arguments, Inquiry& inquiry) {

@@ -43,7 +43,8 @@ struct PathQuestion {
 // A process cannot end while one of its threads waits on some file systems, so a child looks. fork
 // would copy the page tables, which takes a tenth of a submission's time.
 void look_in_child(PathQuestion& question) {
-  // NOLINTBEGIN(clang-analyzer-*): the child only makes system calls, on a stack that waits for it.
+  // The child only makes system calls, on a stack that waits for it.
+  // NOLINTBEGIN(clang-analyzer-*,bugprone-unsafe-functions,cert-msc24-c,cert-msc33-c)
   const pid_t child = vfork();
   if (child == 0) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -53,7 +54,7 @@ void look_in_child(PathQuestion& question) {
     question.state = look_at_path(question.path);
     _exit(0);
   }
-  // NOLINTEND(clang-analyzer-*)
+  // NOLINTEND(clang-analyzer-*,bugprone-unsafe-functions,cert-msc24-c,cert-msc33-c)
   if (child > 0) waitpid(child, nullptr, 0);
   question.answered.set_value();
 }
