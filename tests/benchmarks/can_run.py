@@ -1,6 +1,5 @@
 """What `require.can_run`, and 50 rules with a snapshot, add to a good job at the large site."""
 
-import re
 import statistics
 import time
 
@@ -37,13 +36,9 @@ def drop_node_lines(client: Client) -> None:
 
 
 def measure_rules(cluster: Cluster, rounds: int) -> None:
-    """The job leaves its partition and its nodes to Slurm, so the rules need the snapshot."""
-    clients = submission.make_clients(cluster, False, 'site.snapshot = "snapshot"\n')
+    clients = submission.make_snapshot_clients(cluster)
     for client in clients.values():
         drop_node_lines(client)
-        script = (client.work / "job.sh").read_text()
-        client.write("job.sh", re.sub(r"#SBATCH --(partition|nodes)=.*\n", "", script))
-    clients["plugin"].run([built("spolicy"), "snapshot"], check=True)
     with requests_sent(cluster) as sent:
         trace = f"strace -e trace=openat {submission.SUBMIT}"
         assert "/snapshot" in clients["plugin"].run(trace, check=True).stderr

@@ -9,7 +9,7 @@ from collections import defaultdict
 from harness import CHECKOUT, Client, Cluster, built
 
 from .recipes import recipes_client
-from .submission import SUBMIT, make_clients
+from .submission import SUBMIT, make_clients, make_snapshot_clients
 
 HEAD = """\
 /* The functions that an accepted job runs. The kernel maps a library in pieces of 64 KiB, so with
@@ -20,7 +20,10 @@ SECTIONS {
     *(.text.startup .text.startup.*)
     *libboost_program_options.a:*(.text)
     *libpcre2-8.a:*pcre2_compile.o(.text)
+    *libpcre2-8.a:*pcre2_context.o(.text)
     *libpcre2-8.a:*pcre2_dfa_match.o(.text)
+    *libpcre2-8.a:*pcre2_match_data.o(.text)
+    *libpcre2-8.a:*pcre2_string_utils.o(.text)
 """
 TAIL = "  }\n} INSERT BEFORE .text;\n"
 
@@ -61,6 +64,7 @@ def main() -> None:
         clients = [
             make_clients(cluster, with_defaults)["plugin"] for with_defaults in (False, True)
         ]
+        clients.append(make_snapshot_clients(cluster)["plugin"])
         clients += [recipes_client(cluster, with_snapshot) for with_snapshot in (False, True)]
         runs = [sorted(functions_run(client)) for client in clients]
     short = short_names()

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from harness import Client, Cluster, plugin_line, wait_for
+from harness import Client, Cluster, built, plugin_line, wait_for
 
 from .measure import Contender, Figure, peaks, report, times
 from .rules import DEFAULTED, DEFAULTS, GOOD_JOB, as_lua, as_policy, rules
@@ -23,6 +23,16 @@ def make_clients(cluster: Cluster, with_defaults: bool, settings: str = "") -> d
     for name, client in clients.items():
         leaves_out = with_defaults and name != "bare"
         client.write("job.sh", GOOD_JOB.format(defaulted="" if leaves_out else DEFAULTED))
+    return clients
+
+
+def make_snapshot_clients(cluster: Cluster) -> dict[str, Client]:
+    """The job leaves its partition and its nodes to Slurm, so the rules need the snapshot."""
+    clients = make_clients(cluster, False, 'site.snapshot = "snapshot"\n')
+    for client in clients.values():
+        script = (client.work / "job.sh").read_text()
+        client.write("job.sh", re.sub(r"#SBATCH --(partition|nodes)=.*\n", "", script))
+    clients["plugin"].run([built("spolicy"), "snapshot"], check=True)
     return clients
 
 
