@@ -92,7 +92,8 @@ def test_it_finds_the_filters_holes_and_each_shows_on_a_real_cluster() -> None:
 def test_a_faithful_port_has_no_difference(laptop: Client) -> None:
     laptop.write("limits.lua", LIMITS)
     laptop.write_policy(TIME_RULES.format(default=60, most="2-0") + 'unless.command = "update"')
-    result = compared(laptop, OLD_FILTER.replace('== "gpu"', '== "x y"'), 0, jobs="")
+    never_of_gpus = OLD_FILTER.replace('job_desc.partition == "gpu"', "uid < 0")
+    result = compared(laptop, never_of_gpus, 0, jobs="")
     assert (result["differing"], result["differences"]) == (0, [])
     assert result["submissions"] > 100
     assert result["unreached"] == ["job_submit.lua:5", "job_submit.lua:6"]
