@@ -12,6 +12,7 @@
 #include "parser/values/numbers.hpp"
 #include "spank/cluster/model/cluster.hpp"
 #include "spank/cluster/request/request.hpp"
+#include "spank/host/slurm/controller_source.hpp"
 #include "spank/host/slurm/libslurm.hpp"
 #include "spank/host/slurm/load_job.hpp"
 #include "spank/host/slurm/private_symbols.hpp"
@@ -65,8 +66,13 @@ Jobs Queue::kept(std::shared_ptr<job_info_msg_t> message) {
         fmt::format("cannot ask the controller: {}", SLURM_API(libslurm_, slurm_strerror)(error)));
   }
   Jobs jobs;
-  for (const JobInfo& job : std::span(message->job_array, message->record_count))
+  // With no slurmdbd no account can be invalid, yet some releases give that reason to any job.
+  const bool has_accounts =
+      uses_slurmdbd(text_of(loaded_slurm_conf(libslurm_).accounting_storage_type));
+  for (JobInfo& job : std::span(message->job_array, message->record_count)) {
+    if (job.state_reason == FAIL_ACCOUNT && !has_accounts) job.state_reason = WAIT_NO_REASON;
     jobs.push_back(&job);
+  }
   messages_.push_back(std::move(message));
   const auto place = [](const JobInfo* job) {
     return std::tuple(number_of_whole_job(*job), job->array_task_id, job->het_job_offset);

@@ -5,8 +5,12 @@ import pty
 import termios
 
 import pytest
-from harness import CHECKOUT, USER, Client, Cluster, built, free_port, wait_for
+from harness import CHECKOUT, USER, Client, Cluster, built, free_port, slurm_release, wait_for
+from support.accounting import accounted
 from support.spolicy_tools import spolicy, spolicy_json
+
+# With no slurmdbd, the main scheduler of these releases takes every account for invalid.
+DOUBTS_EVERY_ACCOUNT = (23, 11) <= slurm_release() < (24, 11)
 
 
 def submit(client: Client, options: str, user: str = USER) -> int:
@@ -65,9 +69,22 @@ def test_a_controller_that_is_down_gets_one_line(cluster: Cluster) -> None:
     assert "cannot ask the controller" in result.stderr
 
 
+@pytest.mark.skipif(not DOUBTS_EVERY_ACCOUNT, reason="this Slurm does not give that reason wrongly")
+def test_an_account_is_not_called_invalid_where_there_are_none() -> None:
+    """With no backfill scheduler to clear it, Slurm's wrong reason stays."""
+    with Cluster(conf=["SchedulerType=sched/builtin"], slurmd=False) as cluster:
+        login = cluster.client()
+        job = submit(login, "")
+        wait_for(lambda: cluster.job(job)["Reason"] == "InvalidAccount", "Slurm's reason")
+        (answer,) = spolicy_json(login, f"why {job}", 0, user=USER)["jobs"]
+        assert answer["outlook"] == "waiting"
+        assert "account" not in answer["message"]
+
+
 def test_it_shows_nothing_that_private_data_hides() -> None:
     conf = ["PrivateData=cloud,jobs,nodes,reservations,usage", "PartitionName=one Nodes=c1"]
-    with Cluster(conf=[*conf, "PartitionName=two Nodes=c2"], slurmd=False) as cluster:
+    site = Cluster(conf=[*conf, "PartitionName=two Nodes=c2"], slurmd=False)
+    with accounted(site, "", "add account lab") if DOUBTS_EVERY_ACCOUNT else site as cluster:
         login = cluster.client()
         cluster.admin.run("scontrol update node=c2 State=DRAIN Reason=secret", check=True)
         theirs = [submit(login, "-p one -c 32 -J secret", "daemon") for _ in range(2)]

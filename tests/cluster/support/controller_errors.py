@@ -317,7 +317,7 @@ LEFT_TO_SLURM = [
     ("PARTITION_DOWN", "salloc --immediate --partition=down true", "", BUSY),
     (
         "UNSUPPORTED_GRES",
-        "sbatch --gpus=1 --wrap true",
+        "sbatch --ntasks=1 --gpus-per-task=1 --wrap true",
         "SelectType=select/linear SelectTypeParameters=CR_Memory",
         SAYS_IT,
     ),
