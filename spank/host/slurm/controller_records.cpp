@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <cstdio>
 #include <type_traits>
 
 #include "spank/host/slurm/libslurm.hpp"
@@ -15,6 +16,29 @@ namespace spolicy {
 namespace {
 
 constexpr std::uint16_t include_hidden = SHOW_ALL | SHOW_LOCAL;
+
+// While it lives, libslurm's log prints nothing.
+class MutedStderr {
+ public:
+  MutedStderr() {
+    // It stays open, since another thread may be printing to it.
+    static std::FILE* const nowhere = fopencookie(nullptr, "w", {});
+    if (nowhere != nullptr) stderr = nowhere;
+  }
+  ~MutedStderr() { stderr = usual_; }
+  MutedStderr(const MutedStderr&) = delete;
+  MutedStderr& operator=(const MutedStderr&) = delete;
+
+ private:
+  std::FILE* usual_ = stderr;
+};
+
+// Under PrivateData, slurmctld has no accounting records for a caller whom slurmdbd does not know.
+// Some releases say so. The others send an empty answer, which libslurm logs as malformed.
+bool means_unknown_caller(int error) {
+  return error == ESLURM_USER_ID_MISSING || error == ESLURM_PROTOCOL_INCOMPLETE_PACKET ||
+         error == SLURM_ERROR;
+}
 
 }  // namespace
 
@@ -120,6 +144,7 @@ std::span<const slurm_license_info_t> ControllerRecords::licenses() {
 }
 
 std::shared_ptr<assoc_mgr_info_msg_t> ControllerRecords::accounting(std::optional<Names> users) {
+  if (caller_is_unknown_) throw NotKnown();
   assoc_mgr_info_request_msg_t request{.flags = ASSOC_MGR_INFO_FLAG_QOS};
   if (!users || !users->empty())
     request.flags |= ASSOC_MGR_INFO_FLAG_ASSOC | ASSOC_MGR_INFO_FLAG_USERS;
@@ -132,9 +157,15 @@ std::shared_ptr<assoc_mgr_info_msg_t> ControllerRecords::accounting(std::optiona
     request.user_list = list.get();
   }
   auto& load = SLURM_API(libslurm(), slurm_load_assoc_mgr_info);
-  return fetch(
-      0, [&](auto** message) { return load(&request, message); },
-      &SLURM_API(libslurm(), slurm_free_assoc_mgr_info_msg));
+  const auto load_if_known = [&](auto** message) {
+    if (!is_private(PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)) return load(&request, message);
+    const MutedStderr muted;
+    const int status = load(&request, message);
+    caller_is_unknown_ = status != SLURM_SUCCESS && means_unknown_caller(errno);
+    if (caller_is_unknown_) throw NotKnown();
+    return status;
+  };
+  return fetch(0, load_if_known, &SLURM_API(libslurm(), slurm_free_assoc_mgr_info_msg));
 }
 
 std::shared_ptr<node_info_msg_t> ControllerRecords::fetch_node(std::string name) {

@@ -54,6 +54,7 @@ class ControllerRecords {
   Libslurm libslurm_;
   std::optional<std::string> user_;
   std::uint16_t refused_kinds_ = 0;
+  bool caller_is_unknown_ = false;  // To slurmdbd.
   std::uint16_t node_details_ = 0;
   // A request to a controller that is down takes about ten seconds to fail, so none follows it.
   std::optional<std::string> failure_;
