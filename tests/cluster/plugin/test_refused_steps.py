@@ -61,7 +61,7 @@ def test_a_step_that_is_larger_than_its_job_is_explained(
     with_memory: Cluster, login: Client, job: str, step: str, asks: str, has: str, fix: str | None
 ) -> None:
     bare = step_in(with_memory.admin, job, f"--immediate {step} true")
-    if slurm_release() >= (24, 11) and "nodes are busy" in bare.stderr:
+    if slurm_release() >= (24, 5) and "nodes are busy" in bare.stderr:
         pytest.skip("this Slurm does not refuse the step, but lets it wait for ever")
     result = step_in(login, job, f"{step} true")
     before, _, note = re.sub(r"job \d+", "job N", result.stderr).partition("srun: note: ")
