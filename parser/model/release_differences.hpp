@@ -177,6 +177,9 @@ inline constexpr Releases update_merges_gres = before(v23_02);
 inline constexpr Releases update_of_tasks_resets_cpus = since(v23_02);
 // scontrol update NumNodes=2 sends that as the maximum too.
 inline constexpr Releases update_of_nodes_sends_maximum = since(v23_02);
+// scontrol update QOS=... sets the job's time to that QOS's MaxWall, or to UNLIMITED if it has
+// none. This is so from 25.05.6 on, and from 25.11.1 to 25.11.4.
+inline constexpr Releases update_of_qos_may_reset_time = between(v25_05, v26_05);
 
 // ---- job_submit.lua ----
 

@@ -1,11 +1,13 @@
 #include "spank/job_desc/judge/request_judge.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <span>
 #include <utility>
 
 #include <slurm/slurm.h>
 
+#include "parser/model/release_differences.hpp"
 #include "spank/job_desc/kept_gres.hpp"
 #include "spank/policy/decide.hpp"
 #include "spank/policy/evaluate/groups.hpp"
@@ -104,7 +106,22 @@ void RequestJudge::add_rewrites(Judged& judged) {
     decision.outcomes[index] = earlier.outcomes[index];
 }
 
+// An update that names the job's own time stops Slurm from giving it a time that the rules forbid.
+void RequestJudge::keep_time_under_new_qos() {
+  JobMessage* change = request_.message;
+  if (change == nullptr || change->qos == nullptr || change->time_limit != NO_VAL) return;
+  const auto unset_time = [](JobMessage* message) { message->time_limit = NO_VAL; };
+  std::unique_ptr<JobMessage, decltype(unset_time)> trial(change, unset_time);
+  trial->time_limit = INFINITE;
+  const auto unlimited = judge_changes();
+  trial.reset();
+  if (unlimited && description_ != nullptr && refuses(unlimited->decision, on_error_))
+    change->time_limit = description_->time_limit;
+}
+
 std::optional<Judged> RequestJudge::judge_update() {
+  if (by_release::update_of_qos_may_reset_time(release_) && policy_.settings.mode == Mode::enforce)
+    keep_time_under_new_qos();
   auto judged = judge_changes();
   if (!judged || description_ == nullptr || refuses(judged->decision, on_error_) ||
       policy_.settings.mode != Mode::enforce || policy_.rules.empty()) {

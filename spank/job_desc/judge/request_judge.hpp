@@ -35,6 +35,7 @@ class RequestJudge {
 
  private:
   void rewrite();
+  void keep_time_under_new_qos();
   std::optional<Judged> judge_changes();
   Judged check();
   Judged with_hints(Judged judged);

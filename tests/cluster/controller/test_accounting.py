@@ -22,6 +22,11 @@ require.account = "Physics"
 name = "short-qos"
 when.partition = "short"
 require.qos = "low"
+
+[[rule]]
+name = "named-time"
+when.job_name = "brief"
+limit.time = { max = 60 }
 """
 
 # Not "nobody", for whom Slurm 26.05 finds no association.
@@ -107,3 +112,10 @@ def test_going_back_to_a_default_qos_that_passes_is_left_to_slurm(gated: Cluster
     job_id = gated.admin.run("sbatch -H -p gpu -q high -A physics --wrap true", user=STUDENT).job_id
     result = gated.admin.run(f"scontrol update JobId={job_id} QOS=", user=STUDENT)
     assert result.returncode == 0 or result.stderr.startswith("Invalid qos"), result
+
+
+def test_a_new_qos_does_not_lift_a_limit_on_time(gated: Cluster) -> None:
+    job = gated.admin.run("sbatch -H -J brief -t 30 --wrap true", user=STUDENT).job_id
+    gated.admin.run(f"scontrol update JobId={job} QOS=high", user=STUDENT, check=True)
+    record = gated.job(job)
+    assert (record["QOS"], record["TimeLimit"]) == ("high", "00:30:00")
