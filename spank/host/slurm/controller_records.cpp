@@ -161,7 +161,8 @@ std::shared_ptr<assoc_mgr_info_msg_t> ControllerRecords::accounting(std::optiona
     if (!is_private(PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS)) return load(&request, message);
     const MutedStderr muted;
     const int status = load(&request, message);
-    caller_is_unknown_ = status != SLURM_SUCCESS && means_unknown_caller(errno);
+    // The status does not tell: libslurm can return success for an answer that it could not read.
+    caller_is_unknown_ = *message == nullptr && means_unknown_caller(errno);
     if (caller_is_unknown_) throw NotKnown();
     return status;
   };
