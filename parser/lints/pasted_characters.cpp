@@ -7,6 +7,7 @@
 
 #include "parser/lints/finders.hpp"
 #include "parser/lints/lint_helpers.hpp"
+#include "parser/options/option_table.hpp"
 #include "parser/values/cursor.hpp"
 
 namespace spolicy {

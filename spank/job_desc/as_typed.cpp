@@ -7,6 +7,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
+#include "spank/cluster/request/amounts.hpp"
 #include "spank/cluster/request/gres_request.hpp"
 #include "spank/job_desc/decode.hpp"
 #include "spank/job_desc/field_values.hpp"

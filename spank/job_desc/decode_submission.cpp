@@ -10,6 +10,7 @@
 #include "parser/values/cursor.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/numbers.hpp"
+#include "spank/cluster/request/amounts.hpp"
 #include "spank/cluster/request/gres_request.hpp"
 #include "spank/job_desc/api_cpus.hpp"
 #include "spank/job_desc/decode.hpp"

@@ -9,6 +9,7 @@
 #include "parser/values/numbers.hpp"
 #include "parser/values/quoting.hpp"
 #include "parser/values/text.hpp"
+#include "spank/job_desc/field_table.hpp"
 
 namespace spolicy {
 namespace {

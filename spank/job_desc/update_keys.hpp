@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "spank/job_desc/encode.hpp"
+#include "spank/policy/model/value.hpp"
 
 namespace spolicy {
 

@@ -12,6 +12,7 @@
 #include "parser/values/resources.hpp"
 #include "parser/values/text.hpp"
 #include "spank/cli/filter/job_fields.hpp"
+#include "spank/policy/model/value.hpp"
 
 namespace spolicy {
 namespace {

@@ -8,6 +8,7 @@
 #include "parser/values/arithmetic.hpp"
 #include "parser/values/hostlist.hpp"
 #include "parser/values/quoting.hpp"
+#include "parser/values/text.hpp"
 #include "spank/cluster/fit/wording.hpp"
 #include "spank/cluster/request/amounts.hpp"
 

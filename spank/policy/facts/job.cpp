@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "parser/values/text.hpp"
+#include "spank/cluster/fit/obstacle.hpp"
 #include "spank/policy/facts/fact_table.hpp"
 #include "spank/policy/facts/option_facts.hpp"
 #include "spank/policy/facts/site_facts.hpp"

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "spank/policy/facts/fact_names.hpp"
+
 namespace spolicy {
 namespace {
 
